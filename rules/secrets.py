@@ -3,8 +3,9 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from threading import Lock
+from typing import Any
 from urllib.parse import quote, quote_plus
 
 MARK = "[REDACTED:autofix]"
@@ -80,6 +81,23 @@ class Redactor:
             pieces += [f"\n{MARK}"] * text.count("\n", max(start, position), end)
             position = max(position, end)
         return "".join([*pieces, text[position:]])
+
+    def redact_nested(self, value: object, *, verbatim: Collection[str] = ()) -> Any:
+        """JSON-like data with each string redacted, but for those under a `verbatim` key.
+
+        Name there what a mark would corrupt, such as a patch. Keys stay as they are.
+        """
+        match value:
+            case str():
+                return self.redact(value)
+            case Mapping():
+                return {
+                    key: item if key in verbatim else self.redact_nested(item, verbatim=verbatim)
+                    for key, item in value.items()
+                }
+            case list() | tuple() | set() | frozenset():
+                return [self.redact_nested(item, verbatim=verbatim) for item in value]
+        return value
 
     def holds_secret(self, text: str) -> bool:
         """Whether there is a held secret, a vendor's key or a private key: no mere guess."""

@@ -111,6 +111,14 @@ def test_a_secret_is_hidden_only_while_it_is_held():
     assert redactor.redact(text) == text
 
 
+def test_nested_data_is_redacted_but_for_what_must_stay_verbatim():
+    data = {"runs": ({"output": HELD, "patch": HELD, "exit": 1},), "notes": [HELD, None]}
+    assert Redactor([HELD]).redact_nested(data, verbatim={"patch"}) == {
+        "runs": [{"output": MARK, "patch": HELD, "exit": 1}],
+        "notes": [MARK, None],
+    }
+
+
 PIECES = [HELD, BEGIN, END, *KEY_BODY, "\n", " ", "=", "'", "password", "ghp_", "://a:", "@b", "İ"]
 
 
