@@ -6,7 +6,7 @@ to be plain conversation. Nothing that makes the provider fetch, run or charge f
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +25,8 @@ MOST_REQUEST_BYTES = 8 * 1024 * 1024
 Json = dict[str, Any]
 
 _PLAIN_BLOCKS = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking")
+_DIALECT = ("anthropic-version", "anthropic-beta")
+"""The headers that say how the client's request and its reply are to be read."""
 _OMITTED = {"type": "text", "text": "[Only text can be sent.]"}
 
 
@@ -58,7 +60,7 @@ class Gateway:
     ended: RunEnded | None = None
     """Why requests are no longer passed on, which is for the caller to raise."""
     _last: list[Any] = field(default_factory=list)
-    """The tools, system prompt and messages of the last request."""
+    """The last request: all but its messages, and then each of them."""
     _last_tokens: int = 0
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -82,7 +84,7 @@ class Gateway:
             try:
                 request = _Request.model_validate_json(await incoming.read())
                 if self.ended is None:
-                    reply = await self._pass_on(request, incoming.headers.get("anthropic-beta", ""))
+                    reply = await self._pass_on(request, incoming.headers)
                     headers = {"Content-Type": reply.content_type}
                     return web.Response(body=reply.content, headers=headers)
             except ValidationError:
@@ -93,7 +95,7 @@ class Gateway:
                 self.ended = ended
         return _error(str(self.ended))
 
-    async def _pass_on(self, request: _Request, betas: str) -> Relayed:
+    async def _pass_on(self, request: _Request, headers: Mapping[str, str]) -> Relayed:
         body = request.model_dump(exclude_defaults=True)
         for message in body["messages"]:
             # The model's own turns must return untouched, or their signatures break.
@@ -101,14 +103,15 @@ class Gateway:
             message["content"] = _plain(message["content"], str if own else self.redact)
         if "system" in body:
             body["system"] = _plain(body["system"], self.redact)
-        parts = [body.get("tools"), body.get("system"), *body["messages"]]
+        parts = [{key: body[key] for key in body.keys() - {"messages"}}, *body["messages"]]
         continues = bool(self._last) and parts[: len(self._last)] == self._last
         new: list[Any] = parts[len(self._last) :] if continues else parts
         tokens = REQUEST_OVERHEAD_TOKENS + len(json.dumps(new)) + continues * self._last_tokens
         for message in new if continues else body["messages"]:
             await self.transcribe(message["role"], self.redact(_words(message["content"])))
+        dialect = {name: headers[name] for name in _DIALECT if name in headers}
         reply = await self.meter.call(
-            tokens, lambda max_tokens: self.relay.send(_fitted(body, max_tokens), betas)
+            tokens, lambda max_tokens: self.relay.send(_fitted(body, max_tokens), dialect)
         )
         if reply.refused:
             raise Refusal

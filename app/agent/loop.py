@@ -146,4 +146,8 @@ def _drop_older_results(conversation: Conversation) -> bool:
     ]
     for index, result in results[: (len(results) + 1) // 2]:
         conversation.turns[index] = replace(result, text=_DROPPED)
+    conversation.turns = [
+        replace(turn, outdated=True) if isinstance(turn, Reply) else turn
+        for turn in conversation.turns
+    ]
     return bool(results)

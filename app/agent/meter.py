@@ -1,8 +1,10 @@
 """Pays for model calls: the most that one can cost is held before it is made."""
 
 import asyncio
+from bisect import bisect_right
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Protocol, TypeVar
 
 from app.domain.conversation import ModelError, Trouble, Usage
@@ -17,7 +19,11 @@ RETRY_SECONDS = (1, 4, 15, 30)
 LONGEST_WAIT_SECONDS = 60
 
 _PASSING = (Trouble.RATE_LIMITED, Trouble.UNAVAILABLE)
-_OUTCOMES = {Trouble.RATE_LIMITED: Outcome.RATE_LIMITED, Trouble.NO_CREDIT: Outcome.NO_CREDIT}
+_OUTCOMES = {
+    Trouble.RATE_LIMITED: Outcome.RATE_LIMITED,
+    Trouble.NO_CREDIT: Outcome.NO_CREDIT,
+    Trouble.REFUSED: Outcome.REJECTED,
+}
 
 
 class Billed(Protocol):
@@ -46,11 +52,15 @@ class Tariff:
     max_tokens: int
 
     def worst_cost(self, input_tokens: int, output_tokens: int) -> float:
-        """Writing to the cache may cost more than plain input."""
-        return max(
-            self.pricing(Usage(input_tokens, output_tokens, cache_write_tokens=written))
-            for written in (0, input_tokens)
-        )
+        """Input costs differently as it is plain, read from the cache or written to it."""
+        splits = ((0, 0), (input_tokens, 0), (0, input_tokens))
+        return max(self.pricing(Usage(input_tokens, output_tokens, *split)) for split in splits)
+
+    def affordable_output(self, input_tokens: int, usd: float) -> int:
+        """The longest reply that `usd` is sure to pay for."""
+        lengths = range(LEAST_OUTPUT_TOKENS, self.max_tokens + 1)
+        fitting = bisect_right(lengths, usd, key=partial(self.worst_cost, input_tokens))
+        return lengths[max(fitting - 1, 0)]
 
 
 @dataclass(frozen=True)
@@ -81,10 +91,7 @@ class Meter:
         least = self.tariff.worst_cost(input_tokens, LEAST_OUTPUT_TOKENS)
         most = self.tariff.worst_cost(input_tokens, self.tariff.max_tokens)
         hold = await self.budget.hold(least, most)
-        share = 1 if hold.usd >= most else (hold.usd - least) / (most - least)
-        max_tokens = LEAST_OUTPUT_TOKENS + int(
-            share * (self.tariff.max_tokens - LEAST_OUTPUT_TOKENS)
-        )
+        max_tokens = self.tariff.affordable_output(input_tokens, hold.usd)
         with observed(Work.MODEL_CALL, cost_usd=hold.usd) as facts:
             try:
                 answer = await send(max_tokens)

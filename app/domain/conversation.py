@@ -1,7 +1,7 @@
 """A conversation with a model, in no provider's wire format."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Any, Protocol
 
 
@@ -32,11 +32,12 @@ class Usage:
     input_tokens: int
     """All input, the cached tokens included."""
     output_tokens: int = 0
+    """All output, reasoning included."""
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
 
 
-class Ending(Enum):
+class Ending(StrEnum):
     FINISHED = auto()
     CUT_OFF = auto()
     REFUSED = auto()
@@ -51,6 +52,8 @@ class Reply:
     """None where the server did not say."""
     wire: list[Any]
     """The reply as its provider wants it back, with any signed or encrypted reasoning."""
+    outdated: bool = False
+    """Whether a turn before it has been changed, which voids reasoning that was signed for it."""
 
 
 Turn = str | Reply | ToolResult
@@ -68,6 +71,8 @@ class Trouble(Enum):
     UNAVAILABLE = auto()
     CONTEXT_FULL = auto()
     NO_CREDIT = auto()
+    REFUSED = auto()
+    """The provider's filter stopped the request or the reply."""
     REJECTED = auto()
     """Asking again would not help: a wrong key, an unknown model."""
 

@@ -1,7 +1,6 @@
 """A fix from start to end: gather, remedy, diagnose, reproduce, fix, validate, prove."""
 
 import traceback
-from typing import Any
 
 from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.asking import time_limit
@@ -13,7 +12,6 @@ from app.fix.remedy import remedy
 from app.fix.reproduce import reproduce
 from app.fix.run import Run, Scene
 from app.fix.workshop import Workshop
-from rules.secrets import Redactor
 from sandbox.protocol import PatchError, SandboxError
 
 
@@ -34,7 +32,9 @@ async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journa
         await journal.transcribe(Step.FIX, FAULT, run.redactor.redact(traceback.format_exc()))
         run.learn(outcome=Outcome.FAILED, reason=f"Autofix itself failed: {error!r}")
     run.learn(cost_usd=await budget.spent())
-    return FixResult.model_validate(_redacted(run.learned.model_dump(), run.redactor))
+    return FixResult.model_validate(
+        run.redactor.redact_nested(run.learned.model_dump(), verbatim={"patch"})
+    )
 
 
 async def _set_up_and_fix(run: Run) -> FixResult:
@@ -67,14 +67,3 @@ async def _revise(run: Run, scene: Scene, earlier: FixResult) -> FixResult:
         reason = "The failure no longer shows in the sandbox, so no revision could be proven."
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
     return await patch_and_prove(run, scene)
-
-
-def _redacted(value: Any, redactor: Redactor) -> Any:
-    match value:
-        case str():
-            return redactor.redact(value)
-        case list():
-            return [_redacted(item, redactor) for item in value]
-        case dict():
-            return {k: v if k == "patch" else _redacted(v, redactor) for k, v in value.items()}
-    return value

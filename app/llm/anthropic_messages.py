@@ -8,10 +8,12 @@ import anthropic
 from anthropic.types import Message
 
 from app.domain.conversation import Conversation, Ending, Reply, ToolCall, ToolResult, Turn
-from app.llm.anthropic_relay import usage_of
-from app.llm.errors import connection_error, status_error, unreadable_reply
+from app.llm.anthropic_relay import TIMEOUT, usage_of
+from app.llm.errors import connection_error, expecting, status_error
+from app.llm.replies import checked
 
 _CACHED: Any = {"cache_control": {"type": "ephemeral"}}
+_THINKING = ("thinking", "redacted_thinking")
 _ENDINGS: dict[str | None, Ending] = {
     "refusal": Ending.REFUSED,
     "max_tokens": Ending.CUT_OFF,
@@ -22,11 +24,17 @@ _ENDINGS: dict[str | None, Ending] = {
 class AnthropicMessages:
     def __init__(self, name: str, key: str, base_url: str) -> None:
         self.name = name
-        self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, max_retries=0)
+        self._client = anthropic.AsyncAnthropic(
+            api_key=key, base_url=base_url, max_retries=0, timeout=TIMEOUT
+        )
 
     async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
+        with expecting("Anthropic Messages"):
+            return checked(_reply(await self._create(conversation, max_tokens)))
+
+    async def _create(self, conversation: Conversation, max_tokens: int) -> Message:
         try:
-            message = await self._client.messages.create(
+            return await self._client.messages.create(
                 model=self.name,
                 max_tokens=max_tokens,
                 system=conversation.system,
@@ -37,14 +45,9 @@ class AnthropicMessages:
                 messages=_messages(conversation.turns),
             )
         except anthropic.APIStatusError as error:
-            raise status_error(
-                error.status_code, error.response.headers, error.response.text
-            ) from error
+            raise status_error(error.response) from error
         except anthropic.APIConnectionError as error:
             raise connection_error(error.__cause__) from error
-        if not isinstance(message, Message) or message.content is None:
-            raise unreadable_reply("Anthropic Messages")
-        return _reply(message)
 
     async def close(self) -> None:
         await self._client.close()
@@ -63,6 +66,8 @@ def _messages(turns: list[Turn]) -> list[Any]:
 
 def _blocks(turn: Turn) -> list[Any]:
     match turn:
+        case Reply(outdated=True):
+            return [block for block in turn.wire if block["type"] not in _THINKING]
         case Reply():
             return turn.wire
         case ToolResult(call_id, text, failed):

@@ -8,7 +8,10 @@ from typing import Any
 import httpx2
 
 from app.domain.conversation import Usage
-from app.llm.errors import connection_error, status_error, unreadable_reply
+from app.llm.errors import connection_error, expecting, late_error, status_error
+from app.llm.replies import counted
+
+TIMEOUT = httpx2.Timeout(600, connect=10)
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,11 @@ class AnthropicRelay:
     def __init__(self, name: str, key: str, base_url: str) -> None:
         self.name = name
         self._client = httpx2.AsyncClient(
-            base_url=base_url,
-            headers={"x-api-key": key, "anthropic-version": "2023-06-01"},
-            timeout=httpx2.Timeout(600, connect=10),
+            base_url=base_url, headers={"x-api-key": key}, timeout=TIMEOUT
         )
 
-    async def send(self, body: Mapping[str, Any], betas: str) -> Relayed:
+    async def send(self, body: Mapping[str, Any], headers: Mapping[str, str]) -> Relayed:
         """Waits for the whole reply, even a streamed one. Raises ModelError."""
-        headers = {"anthropic-beta": betas} if betas else {}
         try:
             response = await self._client.post(
                 "/v1/messages", json={**body, "model": self.name}, headers=headers
@@ -38,14 +38,12 @@ class AnthropicRelay:
         except httpx2.RequestError as error:
             raise connection_error(error) from error
         if not response.is_success:
-            raise status_error(response.status_code, response.headers, response.text)
+            raise status_error(response)
         content_type = response.headers.get("content-type", "")
-        try:
+        with expecting("Anthropic Messages"):
             streamed = content_type.startswith("text/event-stream")
             message = _outline(response.content) if streamed else response.json()
             usage = usage_of(message["usage"])
-        except (ValueError, KeyError):
-            raise unreadable_reply("Anthropic Messages") from None
         return Relayed(
             response.content, content_type, usage, message.get("stop_reason") == "refusal"
         )
@@ -56,11 +54,13 @@ class AnthropicRelay:
 
 def usage_of(counts: Mapping[str, Any]) -> Usage | None:
     """Anthropic counts cached tokens apart from `input_tokens`."""
-    if counts.get("input_tokens") is None or counts.get("output_tokens") is None:
+    if counts.get("input_tokens") is None:
         return None
     read = counts.get("cache_read_input_tokens") or 0
     written = counts.get("cache_creation_input_tokens") or 0
-    return Usage(counts["input_tokens"] + read + written, counts["output_tokens"], read, written)
+    return counted(
+        counts["input_tokens"] + read + written, counts.get("output_tokens"), read, written
+    )
 
 
 def _outline(stream: bytes) -> dict[str, Any]:
@@ -73,4 +73,6 @@ def _outline(stream: bytes) -> dict[str, Any]:
         elif event.get("type") == "message_delta":
             message["usage"] |= {k: count for k, count in event["usage"].items() if count}
             message |= event["delta"]
+        elif event.get("type") == "error":
+            raise late_error(json.dumps(event["error"]))
     return message

@@ -1,42 +1,50 @@
 """The Chat Completions API, which most self-hosted servers and gateways speak."""
 
+import json
 from typing import Any
 
+from openai import omit
+from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletion
 
-from app.domain.conversation import Conversation, Ending, Reply, ToolCall, ToolResult, Turn
-from app.llm.errors import unreadable_reply
-from app.llm.openai_client import OpenAIClient, named_errors, usage_of
+from app.domain.conversation import (
+    Conversation,
+    Ending,
+    Reply,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+    Turn,
+    Usage,
+)
+from app.llm.errors import late_error
+from app.llm.openai_client import OpenAIClient, named_errors
+from app.llm.replies import checked, counted
 
 _ENDINGS = {"length": Ending.CUT_OFF, "content_filter": Ending.REFUSED}
 
 
 class ChatCompletions(OpenAIClient):
     async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
-        with named_errors():
+        with named_errors("Chat Completions"):
             completion = await self._client.chat.completions.create(
                 model=self.name,
                 # Several servers silently ignore its newer name, and the cost cap depends on it.
                 max_tokens=max_tokens,
-                tools=[
-                    {
-                        "type": "function",
-                        "function": {
-                            "name": tool.name,
-                            "description": tool.description,
-                            "parameters": tool.schema,
-                        },
-                    }
-                    for tool in conversation.tools
-                ],
+                tools=list(map(_tool, conversation.tools)) or omit,
                 messages=[
                     {"role": "system", "content": conversation.system},
                     *map(_message, conversation.turns),
                 ],
             )
-        if not isinstance(completion, ChatCompletion) or not completion.choices:
-            raise unreadable_reply("Chat Completions")
-        return _reply(completion)
+            if error := getattr(completion, "error", None):  # as gateways pass a failure on
+                raise late_error(json.dumps(error))
+            return checked(_reply(completion))
+
+
+def _tool(tool: ToolSpec) -> Any:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+    return {"type": "function", "function": function}
 
 
 def _message(turn: Turn) -> Any:
@@ -50,21 +58,40 @@ def _message(turn: Turn) -> Any:
 
 
 def _reply(completion: ChatCompletion) -> Reply:
-    choice, usage = completion.choices[0], completion.usage
-    message = choice.message
-    said = {key: value for key, value in message.to_dict().items() if value}
+    choice = completion.choices[0]
+    said: Any = {key: part for key, part in choice.message.to_dict(warnings=False).items() if part}
+    calls = []
+    for call in said.get("tool_calls", ()):
+        function = call["function"]
+        calls.append(ToolCall(call["id"], function["name"], function["arguments"]))
+        function["arguments"] = _parsable(function["arguments"])
+    ending = _ENDINGS.get(choice.finish_reason, Ending.FINISHED)
     return Reply(
-        text=message.content or "",
-        calls=tuple(
-            ToolCall(call.id, call.function.name, call.function.arguments)
-            for call in message.tool_calls or ()
-            if call.type == "function"
-        ),
-        ending=Ending.REFUSED
-        if message.refusal
-        else _ENDINGS.get(choice.finish_reason, Ending.FINISHED),
-        usage=usage_of(usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details)
-        if usage
-        else None,
+        text=said.get("content", ""),
+        calls=tuple(calls),
+        ending=Ending.REFUSED if "refusal" in said else ending,
+        usage=_usage(completion.usage) if completion.usage else None,
         wire=[{"role": "assistant", "content": ""} | said],
+    )
+
+
+def _parsable(arguments: str) -> str:
+    """Self-hosted servers parse the calls that they are sent back, and refuse a broken one."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"
+
+
+def _usage(usage: CompletionUsage) -> Usage | None:
+    """Some servers count reasoning in the total alone."""
+    output = usage.completion_tokens
+    if usage.total_tokens and usage.prompt_tokens:
+        output = max(output or 0, usage.total_tokens - usage.prompt_tokens)
+    details = usage.prompt_tokens_details
+    return counted(
+        usage.prompt_tokens,
+        output,
+        details and details.cached_tokens,
+        details and details.cache_write_tokens,
     )

@@ -1,60 +1,84 @@
 """Names what went wrong with a call, the same way for every provider."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import httpx2
 
 from app.domain.conversation import ModelError, Trouble
 
-_CONTEXT_FULL = re.compile(
-    r"prompt is too long|context[ _](length|window|size|limit)|request_too_large", re.IGNORECASE
-)
-_NO_CREDIT = re.compile(r"credit balance|insufficient_quota|billing_error", re.IGNORECASE)
+# Providers and gateways agree on few statuses, so their codes and words decide first.
+_WORDS = {
+    Trouble.NO_CREDIT: (
+        r"credit.balance|insufficient_quota|billing_error|spend_limit|API usage limits"
+    ),
+    Trouble.RATE_LIMITED: r"rate_limit",
+    Trouble.CONTEXT_FULL: r"prompt is too long|context[ _](length|window|size|limit)",
+    Trouble.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
+}
+_STATUSES = {
+    402: Trouble.NO_CREDIT,
+    408: Trouble.UNAVAILABLE,
+    409: Trouble.UNAVAILABLE,
+    413: Trouble.CONTEXT_FULL,
+    429: Trouble.RATE_LIMITED,
+}
 # A proxy gave up waiting, so the model behind it may have finished the work.
 _GATEWAY_STATUSES = (502, 504, 524)
 _MAX_QUOTED_CHARS = 300
 
 
-def status_error(status: int, headers: Mapping[str, str], body: str) -> ModelError:
+def status_error(response: httpx2.Response) -> ModelError:
+    status = response.status_code
+    usual = _STATUSES.get(status, Trouble.UNAVAILABLE if status >= 500 else Trouble.REJECTED)
     return ModelError(
-        _trouble(status, body),
-        f"The model's provider answered {status}: {' '.join(body.split())[:_MAX_QUOTED_CHARS]}",
+        _trouble_in(response.text) or usual,
+        f"The model's provider answered {status}: {_quoted(response.text)}",
         maybe_billed=status in _GATEWAY_STATUSES,
-        retry_after=_seconds_to_wait(headers),
+        retry_after=_seconds_to_wait(response.headers),
     )
 
 
-def connection_error(cause: BaseException | None) -> ModelError:
+def late_error(words: str) -> ModelError:
+    """One that came with status 200, after the model had begun its work."""
     return ModelError(
-        Trouble.UNAVAILABLE,
-        f"The model's provider could not be reached: {cause!r}",
-        maybe_billed=not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout),
-    )
-
-
-def unreadable_reply(api: str) -> ModelError:
-    return ModelError(
-        Trouble.REJECTED,
-        f"The model's provider did not answer as the {api} API does. Check its base URL.",
+        _trouble_in(words) or Trouble.UNAVAILABLE,
+        f"The model failed: {_quoted(words)}",
         maybe_billed=True,
     )
 
 
+def connection_error(cause: BaseException | None) -> ModelError:
+    never_sent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
+    return ModelError(
+        Trouble.UNAVAILABLE,
+        f"The model's provider could not be reached: {cause!r}",
+        maybe_billed=not isinstance(cause, never_sent),
+    )
+
+
+@contextmanager
+def expecting(api: str) -> Iterator[None]:
+    """The SDKs check no reply, so one of another shape shows only as it is read."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        message = f"The model's provider did not answer as the {api} API does. Check its base URL."
+        raise ModelError(Trouble.REJECTED, message, maybe_billed=True) from error
+
+
+def _trouble_in(words: str) -> Trouble | None:
+    named = (one for one, pattern in _WORDS.items() if re.search(pattern, words, re.IGNORECASE))
+    return next(named, None)
+
+
+def _quoted(words: str) -> str:
+    return " ".join(words.split())[:_MAX_QUOTED_CHARS].encode(errors="replace").decode()
+
+
 def _seconds_to_wait(headers: Mapping[str, str]) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if headers.get(name, "").isdecimal():
-            return int(headers[name]) * unit
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
     return None
-
-
-def _trouble(status: int, body: str) -> Trouble:
-    if status == 402 or _NO_CREDIT.search(body):
-        return Trouble.NO_CREDIT
-    if status == 429:
-        return Trouble.RATE_LIMITED
-    if status == 413 or _CONTEXT_FULL.search(body):
-        return Trouble.CONTEXT_FULL
-    if status in (408, 409) or status >= 500:
-        return Trouble.UNAVAILABLE
-    return Trouble.REJECTED

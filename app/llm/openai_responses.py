@@ -3,25 +3,25 @@
 from hashlib import sha256
 from typing import Any
 
-from openai.types.responses import Response
+from openai.types.responses import Response, ResponseUsage
 
 from app.domain.conversation import (
     Conversation,
     Ending,
-    ModelError,
     Reply,
     ToolCall,
     ToolResult,
-    Trouble,
     Turn,
+    Usage,
 )
-from app.llm.errors import unreadable_reply
-from app.llm.openai_client import OpenAIClient, named_errors, usage_of
+from app.llm.errors import late_error
+from app.llm.openai_client import OpenAIClient, named_errors
+from app.llm.replies import checked, counted
 
 
 class OpenAIResponses(OpenAIClient):
     async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
-        with named_errors():
+        with named_errors("OpenAI Responses"):
             response = await self._client.responses.create(
                 model=self.name,
                 max_output_tokens=max_tokens,
@@ -42,12 +42,9 @@ class OpenAIResponses(OpenAIClient):
                 include=["reasoning.encrypted_content"],
                 prompt_cache_key=sha256(str(conversation.turns[0]).encode()).hexdigest(),
             )
-        if not isinstance(response, Response) or response.output is None:
-            raise unreadable_reply("OpenAI Responses")
-        if response.error:
-            message = f"The model failed: {response.error.message}"
-            raise ModelError(Trouble.UNAVAILABLE, message, maybe_billed=True)
-        return _reply(response)
+            if response.error:
+                raise late_error(f"{response.error.code}: {response.error.message}")
+            return checked(_reply(response))
 
 
 def _items(turn: Turn) -> list[Any]:
@@ -64,7 +61,6 @@ def _reply(response: Response) -> Reply:
     output = list(response.output)
     while output and output[-1].type == "reasoning":
         output.pop()  # Sent back without the item that it led to, reasoning is refused.
-    usage = response.usage
     return Reply(
         text=response.output_text,
         calls=tuple(
@@ -73,10 +69,18 @@ def _reply(response: Response) -> Reply:
             if item.type == "function_call"
         ),
         ending=_ending(response),
-        usage=usage_of(usage.input_tokens, usage.output_tokens, usage.input_tokens_details)
-        if usage
-        else None,
+        usage=_usage(response.usage) if response.usage else None,
         wire=[item.to_dict(exclude_none=True) for item in output],
+    )
+
+
+def _usage(usage: ResponseUsage) -> Usage | None:
+    details = usage.input_tokens_details
+    return counted(
+        usage.input_tokens,
+        usage.output_tokens,
+        details and details.cached_tokens,
+        details and details.cache_write_tokens,
     )
 
 

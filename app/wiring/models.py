@@ -1,9 +1,12 @@
 """Chooses a model and builds its client. Only the SDK that is used gets imported."""
 
+import re
 import shutil
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 from app.domain.conversation import Model
 from app.domain.fixing import Outcome, RunEnded
@@ -14,6 +17,8 @@ from rules.secrets import Redactor
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
 DEFAULT_GPT = "gpt-6.2-sol"
+
+_EITHER_KEY = "ANTHROPIC_API_KEY or OPENAI_API_KEY"
 
 
 @dataclass(frozen=True)
@@ -62,18 +67,26 @@ def choose_model(settings: ModelSettings, variables: Variables, wish: str | None
         raise RunEnded(Outcome.FAILED, reason)
     api, name = _split(wish or default)
     if api == "anthropic":
-        variable, key = "ANTHROPIC_API_KEY", variables.anthropic_api_key
+        vendor, key = "ANTHROPIC", variables.anthropic_api_key
         url = variables.anthropic_base_url or "https://api.anthropic.com"
     else:
-        variable, key = "OPENAI_API_KEY", variables.openai_api_key
+        vendor, key = "OPENAI", variables.openai_api_key
         url = variables.openai_base_url or "https://api.openai.com/v1"
     if key:
-        return ModelChoice(api, name, url, key.get_secret_value().strip())
-    if api == "chat" and variables.openai_base_url:
-        return ModelChoice(api, name, url, "none")  # A self-hosted server often asks for no key.
-    if not (wish or settings.default):
-        variable = "ANTHROPIC_API_KEY or OPENAI_API_KEY"
-    raise RunEnded(Outcome.FAILED, f"This needs a model, and there is no key. Set {variable}.")
+        return _usable(ModelChoice(api, name, url, key.get_secret_value().strip()), vendor)
+    if api == "chat" and variables.openai_base_url:  # A self-hosted server often asks for no key.
+        return _usable(ModelChoice(api, name, url, "none"), vendor)
+    wanted = f"{vendor}_API_KEY" if wish or settings.default else _EITHER_KEY
+    raise RunEnded(Outcome.FAILED, f"This needs a model, and there is no key. Set {wanted}.")
+
+
+def preload_model(settings: ModelSettings, variables: Variables, wish: str | None) -> None:
+    """Starts to import the model's SDK. That takes a second, which can pass during set-up."""
+    with suppress(RunEnded):  # It is raised again if a model turns out to be needed.
+        api = choose_model(settings, variables, wish).api
+        if settings.engine == "builtin":
+            sdk = "anthropic" if api == "anthropic" else "openai"
+            Thread(target=import_module, args=[sdk], daemon=True).start()
 
 
 def build_model(choice: ModelChoice) -> Model:
@@ -88,6 +101,17 @@ def build_model(choice: ModelChoice) -> Model:
     from app.llm.chat_completions import ChatCompletions
 
     return ChatCompletions(choice.name, choice.key, choice.base_url)
+
+
+def _usable(choice: ModelChoice, vendor: str) -> ModelChoice:
+    """Either slip would look like a broken connection, which is retried and charged."""
+    if not re.fullmatch(r"[!-~]+", choice.key):
+        reason = f"{vendor}_API_KEY holds a space or a character that no key has. Copy it again."
+        raise RunEnded(Outcome.FAILED, reason)
+    if not re.fullmatch(r"https?://[!-~]+", choice.base_url):
+        reason = f"{vendor}_BASE_URL must be an address that starts with https:// or http://."
+        raise RunEnded(Outcome.FAILED, reason)
+    return choice
 
 
 def _find_claude(program: Path, choice: ModelChoice) -> Path:

@@ -24,7 +24,7 @@ class ModelSettings(Section):
     """The models that a repository may choose instead."""
     prices: dict[str, Price] = Field({})
     max_tokens: int = Field(16_000, ge=1_000, le=20_000)
-    """The longest reply. Anthropic's SDK refuses much more than this without streaming."""
+    """The longest reply. Much more than this would not arrive within a request's ten minutes."""
     engine: Literal["builtin", "claude-code"] = "builtin"
     claude_program: Path = Path("claude")
     """Claude Code's executable: a path, or a name on PATH."""

@@ -14,6 +14,7 @@ from rules.secrets import MARK, Redactor
 from tests.world.models import HttpError, ScriptedModel, cut_off
 
 SECRET = "correct-horse-battery"
+VERSION = {"anthropic-version": "2026-10-21"}
 HELLO = {"model": "dearest", "max_tokens": 128_000, "messages": [{"role": "user", "content": "Hi"}]}
 
 
@@ -35,7 +36,9 @@ async def gateway_to(model, usd=2):
     gateway = Gateway(relay, meter, Redactor([SECRET]).redact, transcribe)
     async with gateway.serve() as socket:
         transport = httpx2.AsyncHTTPTransport(uds=str(socket))
-        async with httpx2.AsyncClient(transport=transport, base_url="http://gateway") as client:
+        async with httpx2.AsyncClient(
+            transport=transport, base_url="http://gateway", headers=VERSION
+        ) as client:
             yield gateway, lambda **more: client.post("/v1/messages", json=HELLO | more)
     await relay.close()
 
@@ -48,6 +51,7 @@ async def test_it_adds_the_key_fixes_the_model_redacts_and_meters(model, stream)
         response = await post(stream=stream, system=SECRET, messages=said)
     [request] = model.requests
     assert (response.status_code, request.model) == (200, "m")
+    assert VERSION.items() <= request.headers.items()
     assert (SECRET in request.text, request.text.count(MARK)) == (False, 2)
     billed = (request.usage.all_input * 2 + request.usage.output * 10) / 1e6
     assert await gateway.meter.budget.spent() == pytest.approx(billed)
@@ -73,6 +77,13 @@ async def test_it_closes_for_good_at_the_cap(model):
         statuses = [(await post(stream=True)).status_code for _ in range(3)]
     assert (statuses, gateway.ended.outcome) == ([200, 400, 400], "over_budget")
     assert 0.04 < await gateway.meter.budget.spent() <= 0.05
+
+
+async def test_every_part_of_a_request_counts_towards_its_cost(model):
+    schema = {"type": "string", "description": "Long. " * 20_000}
+    async with gateway_to(model, usd=0.05) as (gateway, post):
+        await post(output_config={"format": {"type": "json_schema", "schema": schema}})
+    assert (gateway.ended.outcome, model.requests) == ("over_budget", [])
 
 
 async def test_a_full_context_is_left_to_the_client(model):

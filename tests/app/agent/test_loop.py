@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 import pytest
 from pydantic import BaseModel
@@ -9,13 +10,24 @@ from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
 from app.agent.meter import Meter, Tariff
 from app.agent.tools import Tool, ToolError
+from app.domain.conversation import Conversation
 from app.domain.fixing import RunEnded
 from app.domain.settings.limits import Limits
 from app.domain.settings.models import Price
 from app.llm.prices import pricing_of
 from app.wiring.models import ModelChoice, build_model
 from rules.secrets import MARK, Redactor
-from tests.world.models import HttpError, Reply, ScriptedModel, ToolCall, call, cut_off, refuse, say
+from tests.world.models import (
+    HttpError,
+    Raw,
+    Reply,
+    ScriptedModel,
+    ToolCall,
+    call,
+    cut_off,
+    refuse,
+    say,
+)
 
 SECRET = "correct-horse-battery"
 PRICES = {"m": Price(input=2, output=10, cache_read=0.2, cache_write=2.5)}
@@ -45,19 +57,26 @@ async def echo(arguments):
     return arguments.text * arguments.times
 
 
+def thinking(reply):
+    return replace(reply, thinks=True)
+
+
 class Rig:
     def __init__(self, server, stack):
         self.server, self._stack = server, stack
         self.transcript = []
 
-    async def ask(self, *script, api="anthropic", usd=2, tools=None, url=None, **limits):
-        self.server.add(*script)
+    def connect(self, api, url=None):
         url = url or (self.server.url if api == "anthropic" else self.server.openai_url)
         model = build_model(ModelChoice(api, "m", url, self.server.key))
         self._stack.push_async_callback(model.close)
+        return model
+
+    async def ask(self, *script, api="anthropic", usd=2, tools=None, url=None, **limits):
+        self.server.add(*script)
         self.budget = MemoryBudget(Limits(incident_usd=usd))
         agent = Agent(
-            model,
+            self.connect(api, url),
             Meter(Tariff(pricing_of("m", PRICES), 16_000), self.budget),
             tools or [Tool("echo", Echo, echo)],
             Redactor([SECRET]).redact,
@@ -93,7 +112,7 @@ async def rig():
 
 @every_api
 async def test_tools_run_until_the_answer_and_the_bill_is_exact(rig, api):
-    script = [call("echo", text="ab", times=4000), call("echo", text="c"), DONE]
+    script = [call("echo", text="ab", times=4000), thinking(call("echo", text="c")), DONE]
     assert await rig.ask(*script, api=api) == 7
     last = rig.server.requests[-1]
     assert last.tool_results == ["ab" * 4000, "c"]
@@ -167,7 +186,7 @@ async def test_a_refusal_is_named_and_paid_for(rig, api):
 @every_api
 async def test_a_call_that_was_cut_off_is_not_run(rig, api):
     half = Reply(calls=[ToolCall("echo", {"text": "half"})], ending="cut_off")
-    ending = await rig.ending(half, cut_off('{"number": 1}'), cut_off("..."), api=api)
+    ending = await rig.ending(half, thinking(cut_off("")), cut_off('{"number": 1}'), api=api)
     assert ending == "failed: The model was cut off 3 times in a row."
     assert rig.server.requests[-1].tool_results == ["Not done."]
 
@@ -184,20 +203,68 @@ async def test_overload_is_retried_at_no_cost(rig, api):
     assert await rig.budget.spent() == pytest.approx(rig.billed())
 
 
+@every_api
+async def test_a_providers_error_has_a_name(rig, api):
+    for error, tries, outcome in [
+        (HttpError(429), 5, "rate_limited"),
+        (HttpError(529), 5, "failed"),
+        (HttpError(400, "Your credit balance is too low."), 1, "no_credit"),
+        (HttpError(400, "You have reached your specified API usage limits."), 1, "no_credit"),
+        (HttpError(429, code="insufficient_quota"), 1, "no_credit"),
+        (HttpError(429, code="project_spend_limit_exceeded"), 1, "no_credit"),
+        (HttpError(400, code="content_filter"), 1, "rejected"),
+        (HttpError(401, "Wrong key."), 1, "failed"),
+    ]:
+        ending = await rig.ending(*[error] * tries, api=api)
+        assert ending.startswith(f"{outcome}: The model's provider answered {error.status}")
+        rig.server.assert_finished()
+
+
+@pytest.mark.parametrize("api", ["openai", "chat"])
+async def test_an_error_that_comes_with_status_200_has_a_name_too(rig, api, monkeypatch):
+    monkeypatch.setattr(meter, "RETRY_SECONDS", (0,))
+    busy, barred = (
+        Raw({"status": "failed", "output": [], "error": {"code": code, "message": "No."}})
+        for code in ("server_error", "bio_policy")
+    )
+    assert (await rig.ending(busy, barred, api=api)).startswith("rejected: The model failed")
+
+
+@every_api
+@pytest.mark.parametrize("body", ["<html>", {"choices": [{}], "content": [7], "output": [7]}])
+async def test_a_reply_of_another_shape_is_named_and_stays_charged(rig, api, body):
+    assert "Check its base URL." in await rig.ending(Raw(body), api=api)
+    assert await rig.budget.spent() > 0.16
+
+
 @pytest.mark.parametrize(
-    ("api", "error", "requests", "outcome"),
+    ("usage", "usd"),
     [
-        ("anthropic", HttpError(429), 5, "rate_limited"),
-        ("anthropic", HttpError(529), 5, "failed"),
-        ("anthropic", HttpError(400, "Your credit balance is too low."), 1, "no_credit"),
-        ("openai", HttpError(429, code="insufficient_quota"), 1, "no_credit"),
-        ("chat", HttpError(401, "Wrong key."), 1, "failed"),
+        ({"completion_tokens": 10, "total_tokens": 1000}, 0.0092),  # reasoning, counted apart
+        ({"completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 900}}, 0.164),
+        ({"completion_tokens": -9000}, 0.164),
     ],
 )
-async def test_a_providers_error_has_a_name(rig, api, error, requests, outcome):
-    ending = await rig.ending(*[error] * 5, api=api)
-    assert ending.startswith(f"{outcome}: The model's provider answered {error.status}")
-    assert len(rig.server.requests) == requests
+async def test_a_compatible_servers_counts_never_lower_the_bill(rig, usage, usd):
+    choice = {"message": {"content": '{"number": 7}'}}
+    await rig.ask(Raw({"choices": [choice], "usage": {"prompt_tokens": 100} | usage}), api="chat")
+    assert await rig.budget.spent() == pytest.approx(usd, rel=0.01)
+
+
+@every_api
+async def test_half_a_surrogate_pair_stops_nothing(rig, api):
+    half = {"type": "text", "text": "\ud83d"}
+    message = {"type": "message", "role": "assistant", "content": [half | {"type": "output_text"}]}
+    choice = {"message": {"content": half["text"]}}
+    await rig.ask(Raw({"content": [half], "output": [message], "choices": [choice]}), DONE, api=api)
+    assert ("assistant", "?") in rig.transcript
+
+
+@every_api
+async def test_a_conversation_needs_no_tools(rig, api):
+    rig.server.add("OK")
+    reply = await rig.connect(api).reply(Conversation("Be brief.", [], ["Say OK."]), 1000)
+    assert reply.text == "OK"
 
 
 async def test_a_call_that_may_have_been_billed_stays_charged(rig):
@@ -220,12 +287,13 @@ async def test_a_server_that_is_down_is_named_and_costs_nothing(rig, api, monkey
     [
         ("anthropic", HttpError(400, "prompt is too long: 1000001 tokens > 1000000 maximum")),
         ("openai", HttpError(400, code="context_length_exceeded")),
+        ("chat", HttpError(400, "the request exceeds the available context size")),
     ],
 )
 async def test_a_full_context_drops_older_output(rig, api, full):
-    long = [call("echo", text=letter, times=500) for letter in "ab"]
-    await rig.ask(*long, full, DONE, api=api)
-    older, newer = rig.server.requests[-1].tool_results
+    long = [thinking(call("echo", text=letter, times=500)) for letter in "ab"]
+    await rig.ask(*long, full, thinking(call("echo", text="c")), DONE, api=api)
+    older, newer, _ = rig.server.requests[-1].tool_results
     assert ("dropped" in older, newer) == (True, "b" * 500)
     assert "does not fit" in await rig.ending(full, api=api)
 

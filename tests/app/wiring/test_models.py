@@ -34,3 +34,15 @@ def test_a_repository_chooses_only_from_the_operators_list():
 def test_the_missing_key_is_named():
     with pytest.raises(RunEnded, match="Set OPENAI_API_KEY"):
         choose(ANTHROPIC, default="gpt-6-luna")
+
+
+@pytest.mark.parametrize(
+    ("variables", "named"),
+    [
+        ({"anthropic_api_key": SecretStr("“a”")}, "ANTHROPIC_API_KEY"),
+        (OPENAI | {"openai_base_url": "models.example/v1"}, "OPENAI_BASE_URL"),
+    ],
+)
+def test_a_mistyped_key_or_address_is_named(variables, named):
+    with pytest.raises(RunEnded, match=f"^{named} "):
+        choose(variables)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 
 from starlette.responses import JSONResponse, Response
 
@@ -17,6 +18,7 @@ from tests.world.models.conversation import (
     objects_in,
     require,
     text_of,
+    without_cache_marks,
 )
 from tests.world.models.script import HttpError
 from tests.world.server import Incoming
@@ -52,6 +54,12 @@ def read(incoming: Incoming, body: Json) -> ModelRequest:
     require(body["max_tokens"] >= 1, "max_tokens: must be greater than or equal to 1")
     _check_tools(body.get("tools", []))
     _check_messages(body["messages"])
+    for index, message in enumerate(body["messages"]):
+        for block in _blocks(message, "thinking"):
+            require(
+                block["signature"] == _signature(body, index),
+                "Invalid `signature` in `thinking` block. It is bound to a different conversation.",
+            )
     if output_format := body.get("output_config", {}).get("format"):
         check_strict_schema(output_format["schema"], all_required=False)
     breakpoints = sum(bool(node.get("cache_control")) for node in objects_in(body))
@@ -74,13 +82,15 @@ def read(incoming: Incoming, body: Json) -> ModelRequest:
 
 def write(request: ModelRequest, answer: Answer) -> Response:
     text = [{"type": "text", "text": answer.text}] if answer.text else []
+    signature = _signature(request.body, len(request.messages))
+    thinking = [{"type": "thinking", "thinking": "", "signature": signature}] * answer.thinks
     done = "tool_use" if answer.calls else "end_turn"
     message = {
         "id": f"msg_{answer.id}",
         "type": "message",
         "role": "assistant",
         "model": request.model,
-        "content": text + [_tool_use(call) for call in answer.calls],
+        "content": thinking + text + [_tool_use(call) for call in answer.calls],
         "stop_reason": {"done": done, "cut_off": "max_tokens", "refusal": "refusal"}[answer.ending],
         "stop_sequence": None,
         "usage": {
@@ -96,6 +106,14 @@ def write(request: ModelRequest, answer: Answer) -> Response:
 def error_body(error: HttpError) -> Json:
     kind = error.code or ERROR_TYPES.get(error.status, "api_error")
     return {"type": "error", "error": {"type": kind, "message": error.message}}
+
+
+def _signature(body: Json, index: int) -> str:
+    """Thinking is valid only after the very conversation that it was made in."""
+    said = [m["content"] for m in body["messages"][:index]]
+    blocks = [[{"type": "text", "text": one}] if type(one) is str else one for one in said]
+    before = without_cache_marks([body.get("system"), body.get("tools"), blocks])
+    return sha256(json.dumps(before, sort_keys=True).encode()).hexdigest()
 
 
 def _check_tools(tools: list[Json]) -> None:
@@ -158,11 +176,15 @@ def _events(message: Json) -> Iterator[Json]:
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty, kind, key, whole = {"text": ""}, "text_delta", "text", block["text"]
+        elif block["type"] == "thinking":
+            empty, kind, key = {"signature": ""}, "signature_delta", "signature"
+            whole = block["signature"]
         else:
             empty, kind, key = {"input": {}}, "input_json_delta", "partial_json"
             whole = json.dumps(block["input"])
         yield {"type": "content_block_start", "index": index, "content_block": block | empty}
-        for half in whole[: len(whole) // 2], whole[len(whole) // 2 :]:
+        middle = 0 if key == "signature" else len(whole) // 2
+        for half in filter(None, [whole[:middle], whole[middle:]]):
             yield {
                 "type": "content_block_delta",
                 "index": index,

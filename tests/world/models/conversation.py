@@ -70,6 +70,7 @@ class Answer:
     calls: list[IssuedCall]
     ending: Ending
     usage: Usage
+    thinks: bool
 
 
 def count_tokens(text: str) -> int:
@@ -104,6 +105,13 @@ def objects_in(value: Any) -> Iterator[Json]:
     if isinstance(value, list):
         for item in value:
             yield from objects_in(item)
+
+
+def without_cache_marks(value: Any) -> Any:
+    def unmarked(node: Json) -> Json:
+        return {key: item for key, item in node.items() if key != "cache_control"}
+
+    return json.loads(json.dumps(value), object_hook=unmarked)
 
 
 def check_strict_schema(schema: Json, *, all_required: bool) -> None:

@@ -1,5 +1,6 @@
 """Chat Completions, as OpenAI and compatible servers speak it."""
 
+import json
 import time
 
 from starlette.responses import JSONResponse, Response
@@ -103,6 +104,8 @@ def _check_messages(messages: list[Json]) -> None:
             continue
         require(not awaited, unanswered)
         require(message.get("tool_calls") != [], "Invalid 'tool_calls': empty array.")
+        for call in message.get("tool_calls") or []:
+            json.loads(call["function"]["arguments"])  # vLLM and llama.cpp parse these
         awaited = {call["id"] for call in message.get("tool_calls") or []}
         require(awaited or message.get("content") is not None, "Invalid 'content': got null.")
     require(not awaited, unanswered)

@@ -47,6 +47,11 @@ def read(_: Incoming, body: Json) -> ModelRequest:
         check_fields(output_format, "type name schema", "description strict", "text.format.")
         if output_format.get("strict"):
             check_strict_schema(output_format["schema"], all_required=True)
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        if item.get("type") == "reasoning":
+            require(item.get("encrypted_content"), f"Item with id '{item['id']}' not found.")
+            led_to = following.get("type") in ("message", "function_call")
+            require(led_to, "A reasoning item was provided without its required following item.")
     calls = [item["call_id"] for item in items if item.get("type") == "function_call"]
     outputs = [item for item in items if item.get("type") == "function_call_output"]
     answered = [item["call_id"] for item in outputs]
@@ -88,7 +93,7 @@ def write(request: ModelRequest, answer: Answer) -> Response:
                 "cache_write_tokens": usage.cache_write,
             },
             "output_tokens": usage.output,
-            "output_tokens_details": {"reasoning_tokens": 0},
+            "output_tokens_details": {"reasoning_tokens": usage.output // 2 * answer.thinks},
             "total_tokens": usage.all_input + usage.output,
         },
     }
@@ -104,6 +109,9 @@ def error_body(error: HttpError) -> Json:
 
 
 def _output(answer: Answer) -> Iterator[Json]:
+    if answer.thinks:
+        sealed = {"summary": [], "encrypted_content": answer.id}
+        yield {"type": "reasoning", "id": f"rs_{answer.id}", **sealed}
     if answer.ending == "refusal":
         part = {"type": "refusal", "refusal": answer.text}
     else:

@@ -20,6 +20,14 @@ class Reply:
     calls: tuple[ToolCall, ...] | list[ToolCall] = ()
     ending: Ending = "done"
     usage: Usage | None = None  # instead of the estimate; output still stops at the limit
+    thinks: bool = False  # whether signed or encrypted reasoning comes first
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Goes out as it is, with status 200."""
+
+    body: Json | str
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Gate:
         self.released.set()
 
 
-Turn = str | Reply | HttpError | Delay | Gate | Callable[[ModelRequest], "Turn"]
+Turn = str | Reply | Raw | HttpError | Delay | Gate | Callable[[ModelRequest], "Turn"]
 
 
 def say(answer: str | Json) -> Reply:

@@ -19,8 +19,9 @@ from tests.world.models.conversation import (
     ModelRequest,
     Usage,
     count_tokens,
+    without_cache_marks,
 )
-from tests.world.models.script import Delay, Gate, HttpError, Reply, Turn
+from tests.world.models.script import Delay, Gate, HttpError, Raw, Reply, Turn
 from tests.world.server import Incoming, StandIn
 
 WIRES = {
@@ -80,6 +81,9 @@ class ScriptedModel(StandIn):
         outcome = self._play(turn, request)
         if isinstance(outcome, HttpError):
             return _failure(wire, outcome)
+        if isinstance(outcome, Raw):
+            body = outcome.body if isinstance(outcome.body, str) else json.dumps(outcome.body)
+            return Response(body, media_type="application/json")
         answer = _within_limit(outcome, request.max_tokens, self._input_usage(request))
         request.usage = answer.usage
         return wire.write(request, answer)
@@ -88,9 +92,9 @@ class ScriptedModel(StandIn):
         self.problems.append(complaint)
         return _failure(wire, HttpError(status, complaint))
 
-    def _play(self, turn: Turn, request: ModelRequest) -> Reply | HttpError:
+    def _play(self, turn: Turn, request: ModelRequest) -> Reply | Raw | HttpError:
         match turn:
-            case Reply() | HttpError():
+            case Reply() | Raw() | HttpError():
                 return turn
             case str():
                 return Reply(turn)
@@ -107,7 +111,7 @@ class ScriptedModel(StandIn):
     def _input_usage(self, request: ModelRequest) -> Usage:
         """A prompt is read from the cache as far as it repeats the whole of an earlier one."""
         parts = [request.body.get("tools"), request.system, *request.messages]
-        prompt = json.dumps(json.loads(json.dumps(parts), object_hook=_unmarked))[:-1]
+        prompt = json.dumps(without_cache_marks(parts))[:-1]
         total = count_tokens(prompt)
         if not request.caches or total < MIN_CACHED_TOKENS:
             return Usage(input=total)
@@ -117,10 +121,6 @@ class ScriptedModel(StandIn):
         if request.wire == "chat":
             return Usage(input=total - read, cache_read=read)
         return Usage(cache_read=read, cache_write=total - read)
-
-
-def _unmarked(node: dict) -> dict:
-    return {key: value for key, value in node.items() if key != "cache_control"}
 
 
 def _keys(incoming: Incoming) -> tuple[str | None, ...]:
@@ -158,4 +158,5 @@ def _within_limit(reply: Reply, max_tokens: int | None, estimate: Usage) -> Answ
         calls,
         "cut_off" if cut else reply.ending,
         replace(usage, output=limit) if cut else usage,
+        reply.thinks,
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -40,7 +41,7 @@ def project(tmp_path):
 async def test_all_three_prompts_with_no_key_and_none_of_the_repositorys_settings(project):
     source = str(project.checkout / "calc.py")
     result = await project.fix(
-        call("Bash", command="ls; env; cat notes.txt"),
+        replace(call("Bash", command="ls; env; cat notes.txt"), thinks=True),
         answer(**DIAGNOSIS, confidence="certain"),
         answer(**DIAGNOSIS, confidence="high"),
         call("Bash", command=f"cat > tests/test_add.py <<'END'\n{ADD_TEST}END"),
