@@ -2,6 +2,7 @@
 
 from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded
 from app.fix.asking import time_limit
+from app.fix.judging import with_verdict
 from app.fix.launch import launching
 from app.fix.proof import prove
 from app.fix.run import Run
@@ -17,14 +18,7 @@ async def prove_again(
     try:
         async with (
             time_limit(workshop.limits.command_minutes, "The second proof"),
-            workshop.environments.prepare(
-                task.checkout,
-                task.recipe,
-                cache_scope=task.cache_scope,
-                from_fork=task.from_fork,
-                command_seconds=workshop.limits.command_minutes * 60,
-                journal=journal,
-            ) as prepared,
+            workshop.prepare(task, journal) as prepared,
         ):
             environment = prepared if fixed.reproduction else await launching(run, prepared)
             verdict = await prove(
@@ -39,5 +33,4 @@ async def prove_again(
         verdict = FixResult(outcome=ended.outcome, reason=workshop.redactor.redact(ended.reason))
     except SandboxError as error:
         verdict = FixResult(outcome=Outcome.FAILED, reason=workshop.redactor.redact(str(error)))
-    judged = ("outcome", "reason", "needs_review", "findings", "proof")
-    return fixed.model_copy(update={name: getattr(verdict, name) for name in judged})
+    return with_verdict(fixed, verdict)

@@ -22,11 +22,14 @@ async def judge(run: Run, scene: Scene, patch: str) -> FixResult:
             journal=run.journal,
             redactor=run.redactor,
         )
-    judged = ("outcome", "reason", "needs_review", "findings", "patch", "proof")
-    not_replayed = dict.fromkeys([*run.learned.not_replayed, *verdict.not_replayed])
-    return run.learned.model_copy(
-        update={name: getattr(verdict, name) for name in judged}
-        | {"not_replayed": list(not_replayed)}
+    return with_verdict(run.learned, verdict).model_copy(update={"patch": verdict.patch})
+
+
+def with_verdict(result: FixResult, verdict: FixResult) -> FixResult:
+    judged = ("outcome", "reason", "needs_review", "findings", "proof")
+    not_replayed = list(dict.fromkeys([*result.not_replayed, *verdict.not_replayed]))
+    return result.model_copy(
+        update={name: getattr(verdict, name) for name in judged} | {"not_replayed": not_replayed}
     )
 
 

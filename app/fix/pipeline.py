@@ -40,14 +40,9 @@ async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journa
 async def _set_up_and_fix(run: Run) -> FixResult:
     task = run.task
     screen(task)
-    async with run.workshop.environments.prepare(
-        task.checkout,
-        task.recipe,
-        cache_scope=task.cache_scope,
-        from_fork=task.from_fork,
-        command_seconds=run.workshop.limits.command_minutes * 60,
-        journal=run.journal,
-    ) as prepared:
+    if not task.remedies_only:
+        run.workshop.preload_engine()
+    async with run.workshop.prepare(task, run.journal) as prepared:
         environment = await launching(run, prepared)
         run.learn(not_replayed=environment.recipe.not_replayed)
         scene = await gather(run, environment)

@@ -1,11 +1,13 @@
 """What a fix works with."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
+from app.domain.fixing import FixTask, Journal
 from app.domain.settings.limits import Limits
 from app.fix.engines.protocol import Engine
-from app.fix.environment import Environments
+from app.fix.environment import Environment, Environments
 from rules.secrets import Redactor
 
 
@@ -14,5 +16,18 @@ class Workshop:
     environments: Environments
     engine: Callable[[], Awaitable[Engine]]
     """Called only once a model is needed. Raises RunEnded where none can be used."""
+    preload_engine: Callable[[], None]
+    """Returns at once, and makes a later `engine()` quicker."""
     limits: Limits
     redactor: Redactor
+
+    def prepare(self, task: FixTask, journal: Journal) -> AbstractAsyncContextManager[Environment]:
+        """Raises RunEnded where set-up fails."""
+        return self.environments.prepare(
+            task.checkout,
+            task.recipe,
+            cache_scope=task.cache_scope,
+            from_fork=task.from_fork,
+            command_seconds=self.limits.command_minutes * 60,
+            journal=journal,
+        )

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 from app.domain.settings.limits import Limits
 from app.domain.settings.operator import Settings, Variables
 from app.fix.environment import Environments
 from app.fix.workshop import Workshop
-from app.wiring.models import build_engine
+from app.wiring.models import build_engine, preload_model
 from app.wiring.sandbox import build_sandbox
 from rules.secrets import Redactor
 
@@ -31,11 +32,15 @@ async def build_workshop(
         sandbox = build_sandbox(
             settings, variables, local=local, registry_credentials=not from_fork
         )
-        folder = variables.data_dir / "environments"
         yield Workshop(
-            Environments(sandbox, settings.environments, folder),
+            Environments(sandbox, settings.environments, environments_folder(variables)),
             # An SDK takes a second to import, which other runs must not wait for.
-            lambda: asyncio.to_thread(engine),
-            limits,
-            redactor,
+            engine=lambda: asyncio.to_thread(engine),
+            preload_engine=partial(preload_model, settings.model, variables, model),
+            limits=limits,
+            redactor=redactor,
         )
+
+
+def environments_folder(variables: Variables) -> Path:
+    return variables.data_dir / "environments"

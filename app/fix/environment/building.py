@@ -6,15 +6,12 @@ Only set-up ever runs in these, and only those of the unpatched checkout are cac
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from app.fix.environment.cache import Cache
-from app.fix.environment.inputs import Digests, is_dependency_file
+from app.fix.environment.inputs import is_dependency_file
 from app.fix.environment.plan import Plan
 from app.fix.environment.setting_up import SettingUp
+from app.fix.environment.shelf import Label, Shelf
 from app.fix.environment.steps import chore
 from rules.patch import PatchFormatError, parse_patch
 from sandbox.protocol import Options, PatchError, Result, Sandbox, SandboxError, Workspace
@@ -34,26 +31,6 @@ class Base:
     """The digest of the sources that were there when it was built."""
     failed_install: Result | None = None
     """How the check went online, where it is an install and failed."""
-
-
-@dataclass(frozen=True)
-class Shelf:
-    """Where one recipe's environments are kept."""
-
-    cache: Cache
-    identity: str
-    """All that they depend on but the checkout's files."""
-    digests: Digests
-    max_seconds: float
-
-    def key(self, *, by_sources: bool) -> str:
-        digest = self.digests.dependencies + (self.digests.sources if by_sources else "")
-        return "environment-" + sha256(f"{self.identity}\0{digest}".encode()).hexdigest()[:32]
-
-
-class _Record(BaseModel):
-    notes: list[str]
-    sources: str
 
 
 @dataclass
@@ -140,11 +117,11 @@ class Builder:
         base = await build()
         is_new = base is not self._installed and not base.failed_install
         if is_new and not (await chore(base.workspace, _KEEP_EDITS)).exit:
-            record = _Record(notes=self.setting_up.notes, sources=base.sources)
+            label = Label(scope=self.shelf.scope, notes=self.setting_up.notes, sources=base.sources)
             with suppress(SandboxError, OSError):  # a full cache must not cost the run
                 async with cache.writing(key) as folder:
                     await base.workspace.snapshot(folder / "snapshot")
-                    (folder / "record.json").write_text(record.model_dump_json())
+                    label.attach_to(folder)
         return base
 
     async def _restore(self, entry: Path) -> Base | None:
@@ -152,9 +129,9 @@ class Builder:
         touch = _TOUCH_SOURCES if self.plan.warming or self.plan.compiling else "true"
         if (await chore(workspace, f"{{ {_REDO_EDITS}; }} && {touch}")).exit:
             return None
-        record = _Record.model_validate_json((entry / "record.json").read_bytes())
-        self.setting_up.notes += record.notes
-        return Base(workspace, record.sources)
+        label = Label.of(entry)
+        self.setting_up.notes += label.notes
+        return Base(workspace, label.sources)
 
     async def _open(self, snapshot: Path | None = None) -> Workspace:
         opening = self.sandbox.open(self.checkout, replace(self.options, snapshot=snapshot))

@@ -5,6 +5,7 @@ holds a shared lock on the folder, and only a folder that can be locked alone is
 """
 
 import fcntl
+import math
 import os
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -28,18 +29,26 @@ class Cache:
     def path(self, key: str) -> Path:
         return self._folder / key
 
-    @asynccontextmanager
-    async def reading(
-        self, key: str, max_seconds: float | None = None
-    ) -> AsyncIterator[Path | None]:
+    def keys(self, prefix: str) -> list[str]:
+        return [entry.name for entry in self._folder.glob(f"{prefix}*")]
+
+    @contextmanager
+    def looking(self, key: str, max_seconds: float = math.inf) -> Iterator[Path | None]:
         """The entry, which nobody deletes meanwhile, or None where it is missing or too old."""
         entry = self.path(key)
         with _locked(entry, fcntl.LOCK_SH) as held:
-            if usable := held and (max_seconds is None or _age(entry / _SIZE) < max_seconds):
-                os.utime(entry)
+            if held and _age(entry / _SIZE) < max_seconds:
                 yield entry
-        if not usable:
-            yield None
+                return
+        yield None
+
+    @asynccontextmanager
+    async def reading(self, key: str, max_seconds: float = math.inf) -> AsyncIterator[Path | None]:
+        """Like `looking`, but counts as a use."""
+        with self.looking(key, max_seconds) as entry:
+            if entry:
+                os.utime(entry)
+            yield entry
         await self._trim()
 
     @asynccontextmanager
@@ -51,21 +60,29 @@ class Cache:
             with _locked(folder, fcntl.LOCK_SH):
                 yield folder
                 (folder / _SIZE).write_text(str(await size_of(folder)))
-                await self._delete(self.path(key))
+                await self.delete(key)
                 with suppress(OSError):
                     folder.rename(self.path(key))
                 await self._trim()
         finally:
             await remove(folder)
 
+    async def delete(self, key: str) -> bool:
+        """False where the entry is in use, or is not there."""
+        folder = self.path(key)
+        with _locked(folder, fcntl.LOCK_EX) as held:
+            if held:
+                await remove(await in_thread(folder.rename, self._unfinished()))
+        return held
+
     async def _trim(self) -> None:
         """Deletes what was used longest ago, and what a killed process left unfinished."""
         entries, abandoned = await in_thread(self._survey)
         for folder in abandoned:
-            await self._delete(folder)
+            await self.delete(folder.name)
         excess = sum(size for _, size, _ in entries) - self._limit
         for _, size, folder in sorted(entries):
-            if excess > 0 and await self._delete(folder):
+            if excess > 0 and await self.delete(folder.name):
                 excess -= size
 
     def _survey(self) -> tuple[list[tuple[float, int, Path]], list[Path]]:
@@ -77,12 +94,6 @@ class Cache:
                 elif _age(folder) > _GRACE_SECONDS:
                     abandoned.append(folder)
         return entries, abandoned
-
-    async def _delete(self, folder: Path) -> bool:
-        with _locked(folder, fcntl.LOCK_EX) as held:
-            if held:
-                await remove(await in_thread(folder.rename, self._unfinished()))
-        return held
 
     def _unfinished(self) -> Path:
         return self._folder / f"{_UNFINISHED}{uuid4().hex}"

@@ -9,12 +9,12 @@ from pathlib import Path
 from app.domain.fixing import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe
 from app.domain.settings.environments import EnvironmentSettings
-from app.fix.environment.building import Builder, Shelf
-from app.fix.environment.cache import Cache
-from app.fix.environment.environment import Environment
+from app.fix.environment.building import Builder
+from app.fix.environment.environment import BuiltEnvironment, Environment
 from app.fix.environment.inputs import digest_checkout
 from app.fix.environment.plan import Plan, make_plan
 from app.fix.environment.setting_up import SettingUp, SetupError
+from app.fix.environment.shelf import Shelf, open_cache
 from app.fix.environment.steps import Steps
 from app.fix.environment.toolchains import Toolchains
 from sandbox.host import in_thread
@@ -26,7 +26,7 @@ class Environments:
         """`folder` keeps built environments and downloaded toolchains, and nothing else."""
         self._sandbox = sandbox
         self._settings = settings
-        self._cache = Cache(folder, settings.cache_gb * 1024**3)
+        self._cache = open_cache(settings, folder)
 
     @asynccontextmanager
     async def prepare(
@@ -62,7 +62,7 @@ class Environments:
                 )
                 differences = " ".join([*recipe.not_replayed, *setting_up.notes])
                 raise RunEnded(outcome, f"Set-up failed: {error}\n{differences}".strip()) from None
-            yield Environment(recipe, builder, unpatched)
+            yield BuiltEnvironment(recipe, builder, unpatched)
 
     async def _shelf(
         self, scope: str, checkout: Path, recipe: Recipe, plan: Plan, options: Options
@@ -70,9 +70,9 @@ class Environments:
         """Checks that need no warming share an environment, since they leave nothing in it."""
         relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})
         tools = os.environ.get("PATH")
-        identity = repr((scope, relevant.model_dump_json(), plan.install_calls, options, tools))
+        identity = repr((relevant.model_dump_json(), plan.install_calls, options, tools))
         digests = await digest_checkout(
             checkout, plan.named_files, with_sources=plan.follows_sources
         )
         seconds = self._settings.cache_hours * 3600
-        return Shelf(self._cache, identity, digests, seconds) if digests else None
+        return Shelf(self._cache, scope, identity, digests, seconds) if digests else None

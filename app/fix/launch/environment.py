@@ -26,7 +26,7 @@ FOR_THE_MODEL = "Autofix runs the check that is named below after your change. I
 Launch = Callable[[Workspace], Awaitable[Result]]
 
 
-class Launched(Environment):
+class Launched:
     """The project's own tests run too, and a launch counts only if they are no worse for it."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Launched(Environment):
     def check_calls(self) -> Sequence[Call]:
         return ()
 
-    def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:  # type: ignore[override]
+    def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
         return self._inner.copy(patch)
 
     async def run(

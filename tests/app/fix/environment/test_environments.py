@@ -5,7 +5,9 @@ import pytest
 
 from app.domain.fixing import RunEnded
 from app.domain.recipe import CiJob, Script, Service, Toolchain, later, output_variable
+from app.domain.settings.environments import EnvironmentSettings
 from app.domain.settings.repository import RepositoryConfig
+from app.fix.environment import sweep_environments
 from app.fix.environment.steps import without_root
 from app.fix.replay import derive_recipe
 from sandbox.protocol import PatchError
@@ -215,6 +217,24 @@ async def test_a_cached_install_of_the_project_follows_the_commit(sandbox, check
 async def test_what_is_not_shared(sandbox, checkout, first, second):
     await steps_and_output(sandbox, checkout, recipe(INSTALL), **first)
     assert await steps_and_output(sandbox, checkout, recipe(INSTALL), **second) == (1, "")
+
+
+async def test_a_sweep_deletes_what_is_too_old_or_belongs_to_nobody(sandbox, checkout):
+    async def is_gone(scope):
+        return scope == "gone"
+
+    async def left_by_sweep(**settings):
+        await sweep_environments(EnvironmentSettings(**settings), folder, is_gone)
+        return len(list(folder.iterdir()))
+
+    folder, job = checkout.parent / "cache", recipe(INSTALL)
+    for scope in ("gone", "kept"):
+        await steps_and_output(sandbox, checkout, job, scope=scope)
+    async with prepare(sandbox, checkout, job, scope="gone"):
+        assert await left_by_sweep() == 2
+    assert await left_by_sweep() == 1
+    assert await steps_and_output(sandbox, checkout, job, scope="kept") == (0, "")
+    assert await left_by_sweep(cache_hours=1e-9) == 0
 
 
 @pytest.mark.parametrize(
