@@ -6,12 +6,13 @@ from shlex import quote
 from app.domain.recipe import CiJob, Recipe, Script, Service, later
 from app.domain.settings.repository import RepositoryConfig
 from app.fix.replay import commands
-from app.fix.replay.expressions import Partial, fill
+from app.fix.replay.expressions import Contexts, fill
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.history import History
-from app.fix.replay.legs import Contexts, Leg, find_leg
+from app.fix.replay.legs import Leg, find_leg
 from app.fix.replay.planning import Planner, Task
 from app.fix.replay.services import point_at_loopback, read_services
+from app.fix.replay.values import Partial
 from app.fix.replay.versions import image_toolchain, pinned_tools
 from app.fix.replay.workflow import Job, Workflow
 

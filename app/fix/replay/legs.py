@@ -1,13 +1,14 @@
 """Finds, by its name, the job and matrix values that a failed job ran with."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
-from app.fix.replay.expressions import UNKNOWN, Partial, fill, resolve, split, to_text
+from app.fix.replay.expressions import Contexts, fill, resolve, split
 from app.fix.replay.files import ProjectFiles, UnreadableError, dig
+from app.fix.replay.values import UNKNOWN, Partial, to_text
 from app.fix.replay.workflow import Job, Workflow, read
 
 MAX_COMBINATIONS = 1024
@@ -15,7 +16,6 @@ MAX_LEGS = 4096
 MAX_CALL_DEPTH = 4
 MAX_NAME_CHARS = 1000
 
-Contexts = Mapping[str, object]
 Values = dict[str, object]
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from app.domain.recipe import Script, Toolchain, later, output_variable
 from app.fix.replay.actions import StandIn, StandIns
-from app.fix.replay.expressions import UNKNOWN, Partial, fill, holds
+from app.fix.replay.expressions import Contexts, fill, holds
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.history import History, portable
-from app.fix.replay.legs import Contexts, Leg
+from app.fix.replay.legs import Leg
+from app.fix.replay.values import UNKNOWN, Partial
 from app.fix.replay.versions import leading_version, spec_in_file, toolchain
 from app.fix.replay.workflow import Action, Step, read
 from rules.logs import Step as LoggedStep

@@ -4,8 +4,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from app.fix.replay.expressions import to_text
 from app.fix.replay.files import ProjectFiles, UnreadableError
+from app.fix.replay.values import to_text
 
 Text = Annotated[str, BeforeValidator(to_text)]
 Texts = Annotated[

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.domain.recipe import later
-from app.fix.replay.expressions import Partial, fill, holds
+from app.fix.replay.expressions import fill, holds
+from app.fix.replay.values import Partial
 
 CONTEXTS = {
     "matrix": {"os": "Ubuntu-latest", "node": 20.0, "flags": ["-a", "-b"], "my-key": {"x": True}},
@@ -28,6 +29,13 @@ CONTEXTS = {
         ("contains(fromJSON('[18, 20]'), matrix.node)", "true"),
         ("startsWith(matrix.os, 'ubuntu') && !endsWith(matrix.os, 'arm')", "true"),
         ("join(matrix.flags, ' ')", "-a -b"),
+        ("matrix.flags", "Array"),
+        ("toJSON(matrix.node)", "20"),
+        ("fromJSON('[]') && 0xff > 1e-7", "true"),
+        ("matrix.absent && fromJSON(matrix.absent) || 'none'", "none"),
+        ("contains(matrix.*.x, true)", "true"),
+        ("case(matrix.node < 20, 'old', matrix.node == 20, 'lts', 'new')", "lts"),
+        ("contains(github.*, 'x')", None),
         ("github.event.number", None),
         ("needs.build.outputs.tag || 'x'", None),
         ("hashFiles('a')", None),
