@@ -30,8 +30,8 @@ def measure(size: Size, options: argparse.Namespace) -> Stopwatch:
         office = Office(stage, inputs, watch)
         for door in (OnGitHub, InSlack, Clients):
             door(office).play()
-        peak = peak_megabytes(stage.servers[-1].process.pid)
-        print(f"With {size.name} inputs, the server took {peak:.0f} MB at most")
+        web, worker = (peak_megabytes(server.process.pid) for server in stage.servers)
+        print(f"Peak memory, {size.name}: web process {web:.0f} MB, worker {worker:.0f} MB")
     return watch
 
 

@@ -13,7 +13,7 @@ from bench.features.office import PATIENCE_SECONDS, Office
 from bench.features.timing import expect
 from tests.scenarios.dashboard.team import in_store, press, signed_in
 
-LISTS = ("incidents", "runs", "services", "scorecard", "scorecard?days=180")
+LISTS = ("runs", "services", "scorecard", "scorecard?days=180")
 SHOP = "acme/shop"
 
 
@@ -37,7 +37,7 @@ class Clients:
     def _http(self) -> None:
         case = self._watch.case
         case("HTTP: GET /metrics", self._load, self._api, "/metrics")
-        for path in (*LISTS, "flakes", "audit", "credit"):
+        for path in ("incidents", *LISTS, "flakes", "audit", "credit"):
             case(f"HTTP: GET /api/{path}", self._load, self._api, f"/api/{path}")
         incident = f"/api/incidents/{self._incident}"
         case("HTTP: GET /api/incidents/ID", self._load, self._api, incident)
@@ -48,7 +48,7 @@ class Clients:
     def _dashboard(self) -> None:
         case, office = self._watch.case, self._office
         everyones = httpx.Client(base_url=office.url, cookies={"autofix-session": office.cookie})
-        for path in ("", "?cause=lint&kind=branch", *LISTS[1:]):
+        for path in ("", "?cause=lint&kind=branch", "flaky", *LISTS):
             case(f"Dashboard: /{path}", self._load, everyones, f"/{path}")
         alices, pages = signed_in(office.stage, "alice"), f"/incidents/{SHOP}"
         case("Dashboard: an incident", self._load, alices, f"{pages}/{self._incident}")

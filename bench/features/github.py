@@ -21,6 +21,7 @@ class OnGitHub:
         case = self._office.watch.case
         case("Webhook: a failed job, to its comment", self._failed_legs, 1)
         case("Webhook: a failed matrix, to its comment", self._failed_legs, self._inputs.size.runs)
+        case("Webhook: one failure on many pull requests", self._shared_failure)
         case("Webhook: a passing job, to all green", self._recovery)
         case("Webhook: another CI's check and status", self._other_ci)
         case("Webhook: a failed branch, to its issue", self._failed_branch)
@@ -45,13 +46,21 @@ class OnGitHub:
             self._office.settle()
 
     def _failed_legs(self, legs: int) -> None:
-        pull = self._office.open_pull()
+        [pull] = self._office.open_pulls(1)
         with self._delivering():
             run = pull.start_run()
             for leg in range(legs):
                 run.finish_job(f"test ({leg})", "failure", steps=self._inputs.failing_steps())
             run.finish()
         expect(FAILED_TEST, _said_in(pull))
+
+    def _shared_failure(self) -> None:
+        pulls = self._office.open_pulls(self._inputs.size.runs)
+        with self._delivering():
+            for pull in pulls:
+                shop.fail(pull.start_run())
+        for pull in pulls:
+            expect(FAILED_TEST, _said_in(pull))
 
     def _recovery(self) -> None:
         pull = self._office.red_pull()
@@ -61,7 +70,7 @@ class OnGitHub:
         expect("All green", _said_in(pull))
 
     def _other_ci(self) -> None:
-        pull = self._office.open_pull()
+        [pull] = self._office.open_pulls(1)
         text = self._inputs.chatter[:60_000] + shop.failing_test().output
         with self._delivering():
             output = {"title": "Failed", "summary": "1 failed", "text": text}
@@ -72,8 +81,7 @@ class OnGitHub:
     def _failed_branch(self) -> None:
         test = f"test_{self._office.new_name()}"
         with self._delivering():
-            steps = self._inputs.failing_steps(test)
-            self._repo.start_run().finish_job(test, "failure", steps=steps).run.finish()
+            self._office.fail(self._repo.start_run(), test, test)
         expect(test, [issue.title for issue in self._repo.issues])
 
     def _failed_deployment(self) -> None:
@@ -114,7 +122,7 @@ class OnGitHub:
         expect(FIXED, _said_in(issue))
 
     def _remedy(self) -> None:
-        pull = self._office.open_pull(UNTIDY)
+        [pull] = self._office.open_pulls(1, UNTIDY)
         pull.start_run().execute()
         self._office.settle()
         with self._office.watch.running():

@@ -22,7 +22,7 @@ class Size:
     resources: int
     """Pods, Azure resources and Jira comments."""
     runs: int
-    """Failed runs in a backtest, and legs in a matrix."""
+    """Failed runs in a backtest, legs in a matrix, and pull requests that share a failure."""
     incidents: int
 
 

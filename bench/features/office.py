@@ -3,17 +3,19 @@
 from functools import partial
 from itertools import count
 
+from app.store.keys import CHANGED_INCIDENTS, UNFINISHED_RUNS
 from bench.features.inputs import Inputs
 from bench.features.timing import Stopwatch
 from bench.lists import fill
 from tests.scenarios import chat, shop
 from tests.scenarios.dashboard.team import in_store
 from tests.stage import Stage
-from tests.world.github import PullRequest
+from tests.world.github import PullRequest, WorkflowRun
 
 REPOSITORIES = 100
 MEMBER = "U0BOB"
 PATIENCE_SECONDS = 600
+BROKEN = {"cart.py": shop.BROKEN_CART}
 
 
 class Office:
@@ -28,26 +30,34 @@ class Office:
             "grants": [{"who": MEMBER, "repositories": "acme/*"}],
         }
         stage.settings["services"] = {"api": {"repository": "acme/shop"}}
-        self.url = chat.serve(stage).url
+        self.url = stage.serve("--role", "web").url
+        stage.slack.sockets.wait_for_connection(1)
         self.cookie = in_store(stage, partial(fill, inputs.size.incidents, REPOSITORIES))
+        stage.redis.delete(CHANGED_INCIDENTS, UNFINISHED_RUNS)  # The past leaves no work to do.
+        stage.serve("--role", "worker")
         self._numbers = count()
 
     def new_name(self) -> str:
         """Of letters alone, since a fingerprint ignores numbers."""
         return "".join(chr(ord("a") + int(digit)) for digit in f"{next(self._numbers):04}")
 
-    def open_pull(self, files: dict[str, str] | None = None) -> PullRequest:
-        branch = self.new_name()
-        files = (files or {"cart.py": shop.BROKEN_CART}) | {"branch.txt": branch}
-        pull = shop.open_pull(self.repo, files, branch)
+    def open_pulls(self, number: int, files: dict[str, str] = BROKEN) -> list[PullRequest]:
+        """Earlier ones are closed, so that no case pays for those before it."""
+        for earlier in self.repo.pulls:
+            if earlier.state == "open":
+                earlier.close()
+        branches = [self.new_name() for _ in range(number)]
+        pulls = [shop.open_pull(self.repo, files | {"name": name}, name) for name in branches]
         self.settle()
-        return pull
+        return pulls
+
+    def fail(self, run: WorkflowRun, job: str = "test", test: str = "test_discount") -> None:
+        run.finish_job(job, "failure", steps=self.inputs.failing_steps(test))
+        run.finish()
 
     def red_pull(self) -> PullRequest:
-        pull = self.open_pull()
-        pull.start_run().finish_job(
-            "test", "failure", steps=self.inputs.failing_steps()
-        ).run.finish()
+        [pull] = self.open_pulls(1)
+        self.fail(pull.start_run())
         self.settle()
         return pull
 
