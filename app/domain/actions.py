@@ -23,6 +23,10 @@ class Restart(BaseModel, frozen=True):
     def __str__(self) -> str:
         return f"restart {self.workload} in namespace {self.namespace} of cluster {self.cluster}"
 
+    @property
+    def target(self) -> tuple[str, ...]:
+        return self.cluster, self.namespace, self.workload
+
     def belongs_to(self, environment: ActionEnvironment) -> bool:
         rule = environment.restart
         return bool(
@@ -46,6 +50,11 @@ class Rerun(BaseModel, frozen=True):
             f"(run {self.run}, attempt {self.attempt}, {self.branch} at {self.commit[:7]})"
         )
 
+    @property
+    def target(self) -> tuple[str, ...]:
+        """Not the run: on Bitbucket, each rerun is a new one."""
+        return self.system, self.repository.lower(), self.pipeline, self.branch
+
     def belongs_to(self, environment: ActionEnvironment) -> bool:
         return any(
             rule.system == self.system
@@ -68,6 +77,13 @@ def environment_of(
     if name is None or environments[name].mode is Mode.OFF or not covers(channel.actions, name):
         raise RefusedError(f"The operator does not allow this channel to {deed}.")
     return name
+
+
+def too_soon(environment: ActionEnvironment) -> RefusedError:
+    return RefusedError(
+        f"The same was begun less than {environment.cooldown_minutes:g} minutes ago, and is not "
+        "repeated so soon. If that did not help, a person should look for the cause."
+    )
 
 
 class ActionState(StrEnum):

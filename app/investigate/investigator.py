@@ -51,7 +51,8 @@ class Investigator:
         prompt = self.render("question", question=question, incident=incident)
         toolbelt, conclusion, stopped = self.toolbelt(means), None, ""
         try:
-            conclusion = self._redacted(await self.explore(prompt, toolbelt, Conclusion))
+            found = await self.explore(prompt, toolbelt, Conclusion)
+            conclusion = Conclusion.model_validate(self.redactor.redact_nested(found.model_dump()))
         except RunEnded as ending:
             stopped = self.redactor.redact(ending.reason)
         owners = {name.lower(): owner for name, owner in self.owners.items()}
@@ -97,15 +98,6 @@ class Investigator:
         except TimeoutError:
             reason = f"The limit of {self.settings.minutes:g} minutes was reached."
             raise RunEnded(Outcome.TIMED_OUT, reason) from None
-
-    def _redacted(self, conclusion: Conclusion) -> Conclusion:
-        redact = self.redactor.redact
-        return Conclusion.model_validate(
-            {
-                name: list(map(redact, value)) if isinstance(value, list) else redact(value)
-                for name, value in conclusion
-            }
-        )
 
     def render(self, name: str, **facts: object) -> str:
         return render_prompt(PROMPTS / f"{name}.md", self.redactor, **facts)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from app.domain.actions import Deed, Rerun, Restart, environment_of
+from app.domain.actions import Deed, Rerun, Restart, environment_of, too_soon
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.settings.actions import ActionEnvironment, Mode
 from app.domain.settings.services import REPOSITORY_NAME
@@ -28,6 +28,7 @@ class Proposals:
     channel: Channel
     read_rerun: Mapping[str, Callable[[str, int], Awaitable[Rerun]]]
     """By system. Each takes a repository and a run."""
+    is_cooling_down: Callable[[Deed], Awaitable[bool]]
     deed: Deed | None = None
     name: str = PROPOSE
 
@@ -95,6 +96,8 @@ class Proposals:
         try:
             deed = await read()
             environment = self.environments[environment_of(deed, self.environments, self.channel)]
+            if environment.mode is Mode.AUTO and await self.is_cooling_down(deed):
+                raise too_soon(environment)
         except (RefusedError, UnavailableError) as error:
             raise CallFailedError(str(error)) from None
         if self.deed not in (None, deed):

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from app.domain.actions import Action, ActionState, Restart, environment_of
+from app.domain.actions import Action, ActionState, Deed, Rerun, environment_of, too_soon
 from app.domain.audit import Audited
 from app.domain.chat import Expiry
 from app.domain.errors import RefusedError, UnavailableError
@@ -18,9 +18,8 @@ from app.slack.people import People
 from app.store.audit import AuditTrail
 from app.store.inbox import Inbox
 from app.store.slack import SlackStore
-from app.tools.kubectl.runner import kubectl_argv
-from app.tools.process import run_program
-from app.tools.tool import CallFailedError
+from app.tools.kubectl.runner import run_kubectl
+from app.tools.tool import CallFailedError, NoAnswerError
 
 AUTOFIX = "autofix"
 
@@ -85,25 +84,37 @@ class Actions:
     async def _carry_out(self, action: Action) -> None:
         action.state = ActionState.RUNNING
         await self.store.actions.put(action.id, action)
-        try:
-            state, result = ActionState.DONE, await self._do(action)
-        except (RefusedError, CallFailedError) as error:
-            state, result = ActionState.FAILED, str(error)
-        except UnavailableError as error:
-            state, result = ActionState.UNKNOWN, f"{error} {report.INTERRUPTED}"
-        await self._end(action, Audited.ACTION, state, result)
+        await self._end(action, Audited.ACTION, *await self._attempt(action))
 
-    async def _do(self, action: Action) -> str:
+    async def _attempt(self, action: Action) -> tuple[ActionState, str]:
+        try:
+            environment = await self._check(action)
+        except (RefusedError, CallFailedError, UnavailableError) as error:
+            return ActionState.FAILED, str(error)
+        try:
+            return ActionState.DONE, await self._do(action.deed, environment)
+        except (UnavailableError, NoAnswerError) as error:
+            return ActionState.UNKNOWN, f"{error} {report.INTERRUPTED}"
+        except (RefusedError, CallFailedError) as error:
+            return ActionState.FAILED, str(error)
+
+    async def _check(self, action: Action) -> ActionEnvironment:
         deed, environment = action.deed, self._still_allowed(action)
-        if isinstance(deed, Restart):
-            assert environment.restart
-            words = ["rollout", "restart", deed.workload, f"--namespace={deed.namespace}"]
-            argv = kubectl_argv(environment.restart.credentials, words)
-            return (await run_program(argv, {"KUBERC": "off"}))[0].strip()
-        pipelines = self.pipelines[deed.system]
-        if await pipelines.read(deed.repository, deed.run) != deed:
-            raise RefusedError("It has been rerun since this was proposed.")
-        return await pipelines.rerun(deed)
+        if isinstance(deed, Rerun):
+            current = await self.pipelines[deed.system].read(deed.repository, deed.run)
+            if current != deed:
+                raise RefusedError("It has been rerun since this was proposed.")
+        cooldown = timedelta(minutes=environment.cooldown_minutes)
+        if not action.decider and not await self.store.start_cooldown(deed, cooldown):
+            raise too_soon(environment)
+        return environment
+
+    async def _do(self, deed: Deed, environment: ActionEnvironment) -> str:
+        if isinstance(deed, Rerun):
+            return await self.pipelines[deed.system].rerun(deed)
+        assert environment.restart
+        words = ["rollout", "restart", deed.workload, f"--namespace={deed.namespace}"]
+        return (await run_kubectl(environment.restart.credentials, words)).strip()
 
     def _still_allowed(self, action: Action) -> ActionEnvironment:
         """The operator may have changed the settings since it was proposed."""

@@ -9,7 +9,7 @@ _HEADINGS = {
     ActionState.WAITING: ":raised_hand: *Proposed*",
     ActionState.RUNNING: ":gear: *Under way*",
     ActionState.DONE: ":white_check_mark: *Done*",
-    ActionState.FAILED: ":warning: *Failed*",
+    ActionState.FAILED: ":warning: *Not done*",
     ActionState.UNKNOWN: ":warning: *Begun, with no known result*",
     ActionState.DECLINED: ":no_entry_sign: *Declined*",
     ActionState.EXPIRED: ":hourglass: *Expired*",

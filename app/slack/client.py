@@ -1,5 +1,6 @@
 """Posts, edits and finds Slack messages."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -15,11 +16,19 @@ from app.slack.blocks import Json, render
 from rules.secrets import Redactor
 
 TIMEOUT_SECONDS = 10
+SETTLING_SECONDS = 15
+"""A call that has timed out may still take effect."""
+RATE_LIMIT_SECONDS = 60
+"""Where Slack does not say how long to wait."""
 PAGE_SIZE = 200
 MOST_PAGES = 50
 CLOCK_SKEW_SECONDS = 300
 EVENT_TYPE = "autofix_post"
-PASSING_ERRORS = ("internal_error", "fatal_error", "request_timeout", "service_unavailable")
+RATE_LIMITS = ("ratelimited", "rate_limited")
+PASSING_ERRORS = (
+    *("internal_error", "fatal_error", "request_timeout", "service_unavailable"),
+    *("team_added_to_org", "org_login_required"),  # while a workspace moves into an organisation
+)
 
 Method = Callable[..., Awaitable[AsyncSlackResponse]]
 
@@ -69,11 +78,12 @@ class Slack:
 
     async def _id_of(self, channel: str) -> str:
         """Only posting takes a channel's name."""
+        if re.fullmatch(r"[A-Z0-9]{9,}", channel):
+            return channel
         types = "public_channel,private_channel"
-        if not channel.isupper():
-            async for joined in pages(self.client.users_conversations, "channels", types=types):
-                if joined["name"] == channel.removeprefix("#"):
-                    return str(joined["id"])
+        async for joined in pages(self.client.users_conversations, "channels", types=types):
+            if joined["name"] == channel.removeprefix("#").lower():
+                return str(joined["id"])
         return channel
 
 
@@ -83,7 +93,9 @@ async def call(method: Method, **arguments: object) -> AsyncSlackResponse:
         return await method(**arguments)
     except SlackApiError as error:
         raise _explain(error.response) from None
-    except (aiohttp.ClientError, TimeoutError) as error:
+    except TimeoutError:
+        raise UnavailableError("Slack did not answer in time.", SETTLING_SECONDS) from None
+    except aiohttp.ClientError as error:
         raise UnavailableError(f"Slack cannot be reached ({type(error).__name__}).") from None
 
 
@@ -105,10 +117,12 @@ def _explain(response: AsyncSlackResponse | aiohttp.ClientResponse) -> Exception
     """The SDK hands over the raw response where the body was not JSON."""
     if isinstance(response, aiohttp.ClientResponse):
         return UnavailableError(f"Slack answered {response.status}.")
-    if response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
-        wait = float(response.headers.get("Retry-After", 60))
+    error = response.get("error") if isinstance(response.data, dict) else None
+    if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or error in RATE_LIMITS:
+        wait = float(response.headers.get("Retry-After", RATE_LIMIT_SECONDS))
         return UnavailableError("Slack's rate limit has been reached.", wait)
-    if response.status_code != HTTPStatus.OK or response.get("error") in PASSING_ERRORS:
-        return UnavailableError(f"Slack answered {response.status_code}.")
+    # An answer that names no error is a proxy's, and says nothing of what Slack did.
+    if response.status_code != HTTPStatus.OK or error is None or error in PASSING_ERRORS:
+        return UnavailableError(f"Slack answered {error or response.status_code}.")
     needed = f" ({response['needed']})" if response["needed"] else ""
-    return RefusedError(f"Slack refused: {response.get('error')}{needed}.")
+    return RefusedError(f"Slack refused: {error}{needed}.")

@@ -56,7 +56,7 @@ def unwrap(text: str, names: Mapping[str, str]) -> str:
 
 async def _said(message: Json, people: People) -> Said:
     """An app's words, such as an alert's, are often only in its blocks or attachments."""
-    if message.get("bot_id"):
+    if message.get("bot_id") or "user" not in message:
         author = message.get("bot_profile", {}).get("name") or message.get("username") or "an app"
         parts = list(_words(message.get("blocks"))) or [message.get("text", "")]
     else:

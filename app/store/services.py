@@ -1,6 +1,7 @@
 """Each service's latest verdict, last deployment and counted errors."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from redis.asyncio import Redis
 from app.domain.services import ErrorLog, ServiceStatus
 from app.store.connection import PREFIX
 from app.store.leases import lease
+from app.store.retention import stage_entry
 from app.store.tables import Record, Table
 
 KNOWN = f"{PREFIX}services"
@@ -18,6 +20,7 @@ class ServiceStore:
     def __init__(self, redis: Redis, name: str) -> None:
         self._redis = redis
         self._name = name
+        self._turn = f"{PREFIX}service-turn:{name}"
         self._statuses = Table(redis, f"{PREFIX}service-status:", ServiceStatus)
         self._errors = Table(redis, f"{PREFIX}service-errors:", ErrorLog)
 
@@ -35,8 +38,16 @@ class ServiceStore:
 
     async def take_turn(self, every: timedelta) -> bool:
         """True for one caller in each period, whichever worker that is."""
-        key = f"{PREFIX}service-turn:{self._name}"
-        return bool(await self._redis.set(key, "taken", px=every, nx=True))
+        return bool(await self._redis.set(self._turn, "taken", px=every, nx=True))
+
+    async def hasten(self) -> None:
+        """Has a worker look at the service at its next tick."""
+        await self._redis.delete(self._turn)
+
+    async def forget(self) -> None:
+        await self._errors.delete(self._name)
+        await self._statuses.delete(self._name)
+        await self._redis.zrem(KNOWN, self._name)
 
     @asynccontextmanager
     async def _changing(self, table: Table[Record]) -> AsyncIterator[Record]:
@@ -46,10 +57,20 @@ class ServiceStore:
             record = before.model_copy(deep=True)
             yield record
             if record != before:
-                await self._redis.zadd(KNOWN, {self._name: 0})
-                await table.put(self._name, record)
+                async with self._redis.pipeline() as transaction:
+                    stage_entry(transaction, KNOWN, self._name, time.time())
+                    table.stage(transaction, self._name, record)
+                    await transaction.execute()
 
 
 async def known_services(redis: Redis) -> list[str]:
     """Those of which something is stored. Some may have left the settings since."""
-    return [name.decode() for name in await redis.zrange(KNOWN, 0, -1)]
+    return sorted(name.decode() for name in await redis.zrange(KNOWN, 0, -1))
+
+
+async def forget_services(redis: Redis, repositories: Collection[int]) -> None:
+    """Deletes what is stored of these repositories' services."""
+    for name in await known_services(redis):
+        store = ServiceStore(redis, name)
+        if (await store.status()).repository in repositories:
+            await store.forget()

@@ -1,12 +1,14 @@
 """What Autofix has posted to Slack, and what its messages stand for."""
 
 from contextlib import AbstractAsyncContextManager
+from datetime import timedelta
 
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from app.domain.actions import Action
+from app.domain.actions import Action, Deed
 from app.domain.chat import IncidentRef
+from app.domain.identity import digest
 from app.domain.posts import Post
 from app.store.connection import PREFIX
 from app.store.leases import lease
@@ -20,6 +22,8 @@ class Attempt(BaseModel):
     """Stored before a message is sent: Slack may take it and the answer still be lost."""
 
     at: float
+    not_before: float = 0
+    """Until then Slack has asked to be left alone, or the message may still be on its way."""
     post: Post | None = None
 
 
@@ -43,5 +47,16 @@ class SlackStore:
         action = await self._redis.get(f"{_OWN}action-at:{channel}:{message}")
         return await self.actions.get(action.decode()) if action else None
 
+    async def is_cooling_down(self, deed: Deed) -> bool:
+        return bool(await self._redis.exists(_cooldown_key(deed)))
+
+    async def start_cooldown(self, deed: Deed, length: timedelta) -> bool:
+        """False where one is under way already. It goes on unchanged."""
+        return bool(await self._redis.set(_cooldown_key(deed), "begun", px=length, nx=True))
+
     def action_lease(self, action: str) -> AbstractAsyncContextManager[None]:
         return lease(self._redis, f"{_OWN}action-lease:{action}")
+
+
+def _cooldown_key(deed: Deed) -> str:
+    return f"{_OWN}cooldown:{digest(*deed.target)}"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from app.tools.tool import CallFailedError
+from app.tools.tool import CallFailedError, NoAnswerError
 
 TIMEOUT_SECONDS = 60
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
@@ -18,7 +18,9 @@ _INHERITED = (
     *("SSL_CERT_*", "REQUESTS_CA_BUNDLE", "KUBECONFIG", "KUBECACHEDIR", "KUBERNETES_SERVICE_*"),
     *("AZURE_CONFIG_DIR", "AZURE_CLIENT_*", "AZURE_TENANT_ID", "AZURE_FEDERATED_TOKEN_FILE"),
     *("AZURE_AUTHORITY_HOST", "AAD_*", "IDENTITY_*", "MSI_*", "AWS_*", "CLOUDSDK_*"),
-    "GOOGLE_APPLICATION_CREDENTIALS",
+    *("GOOGLE_APPLICATION_CREDENTIALS", "USE_GKE_GCLOUD_AUTH_PLUGIN"),
+    *("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS*"),
+    *("CONTAINER_HOST", "CONTAINER_CONNECTION", "CONTAINER_SSHKEY", "CONTAINERS_*"),
 )
 
 
@@ -56,7 +58,7 @@ async def run_program(
             errors = tasks.create_task(_read(process.stderr, most_bytes))
             await process.wait()
     except TimeoutError:
-        raise CallFailedError(f"{argv[0]} gave no answer in {seconds:g} s.") from None
+        raise NoAnswerError(f"{argv[0]} gave no answer in {seconds:g} s.") from None
     except ExceptionGroup:  # Before Python 3.11.4, `except*` would wrap what is raised here.
         raise CallFailedError(f"{argv[0]} printed too much. Ask for less at a time.") from None
     finally:

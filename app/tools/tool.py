@@ -17,6 +17,10 @@ class CallFailedError(Exception):
     """A permitted call brought no result. The message is for the model."""
 
 
+class NoAnswerError(CallFailedError):
+    """Its time ran out, so whether it took effect is not known."""
+
+
 @dataclass(frozen=True)
 class Call:
     """A call that has passed every check."""

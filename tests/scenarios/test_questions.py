@@ -12,6 +12,7 @@ from inline_snapshot import snapshot
 
 from app.domain.settings.tools import Grant
 from app.store.inbox import LEASES
+from app.store.queue import Lane
 from tests.scenarios.chat import (
     OWNER,
     Health,
@@ -149,6 +150,7 @@ def test_a_bare_mention_reads_the_first_and_the_latest_twenty_messages(stage, of
     alert.attachments = [{"title": "FIRING", "fields": [{"title": "pod", "value": "pay-7"}]}]
     for number in range(50):
         stage.slack.post(office.help, f"note {number}. <@U0ALICE>", thread_ts=alert.ts)
+    stage.slack.rate_limit_next("conversations.replies")
     [answer] = ask(stage, office.help, "", conclude(), thread=alert)
     sent = stage.model.requests[-1].text
     assert answer.thread_ts == alert.ts
@@ -276,7 +278,7 @@ Written by a model, from 1 lookup · US$X\
     )
 
 
-def test_a_question_outlives_its_worker(unstarted):
+def test_one_of_several_workers_answers_and_another_takes_over_if_it_dies(unstarted):
     stage, gate = unstarted, Gate(conclude("Never sent."))
     channel = open_channel(stage)
     stage.serve("--role", "web")
@@ -285,10 +287,13 @@ def test_a_question_outlives_its_worker(unstarted):
     stage.slack.sockets.deliveries[0].wait_for_ack()
     worker = stage.serve("--role", "worker")
     gate.wait_until_reached()
+    stage.serve("--role", "worker")
+    stage.slack.announce(channel, question, edited={"user": question.user}).wait_for_ack()
+    wait_until(lambda: stage.redis.zcard(Lane.QUESTIONS) == 1, "the second job to find it taken")
+    assert len(stage.model.requests) == 1
     worker.stop(signal.SIGKILL)
     gate.release()
     stage.redis.delete(*stage.redis.keys(f"{LEASES}*"))  # As it lapses, in half a minute.
-    stage.serve("--role", "worker")
     rest(stage)
     [answer] = question.replies
     assert answer.shown.startswith("Found.")

@@ -70,7 +70,7 @@ def break_main(stage, channel, repo, *, really=False):
 
 
 def propose_rerun(stage, channel, repo, branch, seen="After your answer"):
-    repo.commit(branch, {"note.txt": branch})
+    repo.commit(branch, {"note.txt": str(time.time_ns())})
     run = repo.start_run(branch)
     fail(run)
     writes(stage)
@@ -227,12 +227,15 @@ def test_an_action_whose_worker_died_is_not_begun_again(stage, channel, repo):
     assert "Begun, with no known result" in proposal.text
 
 
-def test_auto_acts_at_once_and_the_strictest_environment_decides(stage, channel, repo):
+def test_auto_acts_at_once_but_not_again_and_the_strictest_environment_decides(
+    stage, channel, repo
+):
     _, [done] = propose_rerun(stage, channel, repo, "dev")
     assert (done.text.startswith(":white_check_mark:"), writes(stage)) == (
         True,
         ["rerun_failed_jobs"],
     )
-    for branch in ("prod", "unlisted"):
-        _, proposals = propose_rerun(stage, channel, repo, branch, seen="does not allow")
+    refusals = {"dev": "less than 30 minutes ago", "prod": "not allow", "unlisted": "not allow"}
+    for branch, refusal in refusals.items():
+        _, proposals = propose_rerun(stage, channel, repo, branch, seen=refusal)
         assert (proposals, writes(stage)) == ([], [])

@@ -5,7 +5,7 @@ from tests.world.github import Step
 def test_routes_by_environment_path_and_repository(unstarted, repo):
     stage = unstarted
     stage.settings["slack"]["routes"] = [
-        {"environment": "prod*", "channel": "#production"},
+        {"environment": "Prod*", "channel": "#production"},
         {"repository": "acme/*", "path": "tests/*", "channel": "#payments", "pull_requests": True},
     ]
     stage.serve()

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from app.domain.settings.section import Section
-from app.domain.settings.slack import Patterns, Whom
-from app.domain.settings.tools import Cluster
+from app.domain.settings.slack import Whom
+from app.domain.settings.tools import Cluster, Patterns
 
 System = Literal["github", "bitbucket"]
 
@@ -40,6 +40,8 @@ class ActionEnvironment(Section):
     mode: Annotated[Mode, BeforeValidator(lambda mode: mode or Mode.OFF)] = Mode.OFF
     approvers: Whom = []
     expires_minutes: float = Field(15, gt=0, le=24 * 60)
+    cooldown_minutes: float = Field(30, ge=1, le=7 * 24 * 60)
+    """How long `auto` leaves a workload or a pipeline alone after acting on it."""
     restart: Restarts | None = None
     rerun: list[Reruns] = []
 

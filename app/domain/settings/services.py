@@ -11,17 +11,9 @@ from app.domain.errors import RefusedError
 from app.domain.settings.limits import RunLimits
 from app.domain.settings.section import Section, one_or_many
 from app.domain.settings.slack import Who
+from app.domain.settings.tools import matching
 
 REPOSITORY_NAME = r"\w[\w-]*/(?!\.+$)[\w.-]+"
-
-
-def _like(pattern: str, expected: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value, re.ASCII):
-            raise ValueError(f"{value} should be {expected}")
-        return value
-
-    return AfterValidator(check)
 
 
 def _inside(path: str) -> str:
@@ -30,12 +22,12 @@ def _inside(path: str) -> str:
     return str(PurePosixPath(path))
 
 
-Name = Annotated[str, _like(r"\w[\w.-]{0,252}", "a name of letters, digits, dots and dashes")]
+Name = Annotated[str, matching(r"\w[\w.-]{0,252}", "a name of letters, digits, dots and dashes")]
 _Path = Annotated[str, AfterValidator(_inside)]
-_Host = Annotated[str, _like(r"[\w.-]+(:\d{1,5})?", "a host, such as ci.example.com:8443")]
+_Host = Annotated[str, matching(r"[\w.-]+(:\d{1,5})?", "a host, such as ci.example.com:8443")]
 _Workload = Annotated[
     str,
-    _like(
+    matching(
         r"(deployment|statefulset|daemonset|job|pod)/[a-z0-9][a-z0-9.-]*",
         "a deployment, statefulset, daemonset, job or pod, such as deployment/api",
     ),
@@ -64,7 +56,7 @@ class Launch(Section, coerce_numbers_to_str=True):
 
 
 class Service(Section):
-    repository: Annotated[str, _like(REPOSITORY_NAME, "owner/name")]
+    repository: Annotated[str, matching(REPOSITORY_NAME, "owner/name")]
     folder: _Path = "."
     environment: str = "production"
     owner: Who | None = None

@@ -1,31 +1,29 @@
 """Where incidents go in Slack, what each channel may read, and who may start a fix."""
 
-import re
 from fnmatch import fnmatchcase
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from app.domain.settings.section import Section, one_or_many
-from app.domain.settings.tools import Grant
+from app.domain.settings.tools import Grant, Patterns, covers, matching
 
-
-def _id_of(what: str, letters: str, where: str) -> AfterValidator:
-    """Names will not do: anybody can take a name that has come free."""
-
-    def check(value: str) -> str:
-        if not re.fullmatch(f"[{letters}][A-Z0-9]{{4,}}", value):
-            example = f"{letters[0]}0123ABCD"
-            raise ValueError(f"{value} should be the ID of {what}, such as {example}. {where}")
-        return value
-
-    return AfterValidator(check)
-
-
-ChannelId = Annotated[str, _id_of("a channel", "CG", "It is at the foot of the channel's details")]
-Who = Annotated[str, _id_of("a Slack user or group", "UWS", "Copy it from their profile's menu")]
+# Names will not do: anybody can take a name that has come free.
+ChannelId = Annotated[
+    str,
+    matching(
+        r"[CG][A-Z0-9]{4,}",
+        "the ID of a channel, such as C0123ABCD. It is at the foot of the channel's details",
+    ),
+]
+Who = Annotated[
+    str,
+    matching(
+        r"[UWS][A-Z0-9]{4,}",
+        "the ID of a Slack user or group, such as U0123ABCD. Copy it from their profile's menu",
+    ),
+]
 Whom = Annotated[list[Who], BeforeValidator(one_or_many)]
-Patterns = Annotated[list[str], BeforeValidator(one_or_many)]
 
 
 class SlackRoute(Section):
@@ -38,11 +36,12 @@ class SlackRoute(Section):
     pull_requests: bool | None = None
 
     def matches(self, repository: str, environment: str | None, paths: list[str]) -> bool:
-        return (
-            fnmatchcase(repository.lower(), self.repository.lower())
-            and (not self.environment or _is_named(environment, self.environment))
-            and (not self.path or any(fnmatchcase(path, self.path) for path in paths))
-        )
+        """Not even `*` matches the environment of an incident that has none."""
+        if self.environment and not (environment and covers([self.environment], environment)):
+            return False
+        if self.path and not any(fnmatchcase(path, self.path) for path in paths):
+            return False
+        return covers([self.repository], repository)
 
 
 class Channel(Grant):
@@ -70,8 +69,3 @@ class SlackSettings(Section):
     """Whether a pull request's failures are mirrored before anyone asks for a fix."""
     channels: dict[ChannelId, Channel] = {}
     grants: list[FixGrant] = []
-
-
-def _is_named(environment: str | None, pattern: str) -> bool:
-    """Not even `*` matches an incident that has no environment."""
-    return environment is not None and fnmatchcase(environment, pattern)

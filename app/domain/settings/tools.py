@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
 from app.domain.settings.section import Section, one_or_many
 
 
-def _matching(pattern: str, expected: str) -> AfterValidator:
+def matching(pattern: str, expected: str) -> AfterValidator:
     def check(value: str) -> str:
-        if not re.fullmatch(pattern, value):
+        if not re.fullmatch(pattern, value, re.ASCII):
             raise ValueError(f"{value} should be {expected}")
         return value
 
@@ -21,25 +21,27 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
 
 
 _Many = BeforeValidator(one_or_many)
+Patterns = Annotated[list[str], _Many]
+"""Names in which `*` stands for anything, for `covers`."""
 _File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 _Host = Annotated[
     str,
     AfterValidator(str.lower),
-    _matching(
+    matching(
         r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?",
         "a host, such as api.example.com, *.example.com or 10.0.0.5:8080",
     ),
 ]
 _Kind = Annotated[
-    str, _matching(r"[a-z0-9]+(\.[a-z0-9-]+){2,}", "a plural and its group: widgets.example.com")
+    str, matching(r"[a-z0-9]+(\.[a-z0-9-]+){2,}", "a plural and its group: widgets.example.com")
 ]
 _Repository = Annotated[
-    str, _matching(r"[\w.-]+/[\w.*-]+", "workspace/repository, or workspace/* for all")
+    str, matching(r"[\w.-]+/[\w.*-]+", "workspace/repository, or workspace/* for all")
 ]
 _Uuid = Annotated[
     str,
     AfterValidator(str.lower),
-    _matching(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a subscription's id"),
+    matching(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a subscription's id"),
 ]
 
 
@@ -88,11 +90,11 @@ class ToolSettings(Section):
 class Grant(Section):
     """The share of the configured tools that one channel has. Names may hold `*`."""
 
-    clusters: Annotated[list[str], _Many] = []
-    subscriptions: Annotated[list[str], _Many] = []
-    bitbucket: Annotated[list[str], _Many] = []
-    hosts: Annotated[list[str], _Many] = []
-    services: Annotated[list[str], _Many] = []
+    clusters: Patterns = []
+    subscriptions: Patterns = []
+    bitbucket: Patterns = []
+    hosts: Patterns = []
+    services: Patterns = []
     jira: bool = False
     confluence: bool = False
 

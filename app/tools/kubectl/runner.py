@@ -1,7 +1,6 @@
-"""Runs checked commands against one cluster."""
+"""Runs kubectl against one cluster. The caller answers for the words."""
 
 from app.domain.settings.tools import Cluster
-from app.tools.kubectl.command import Command
 from app.tools.process import run_program
 
 
@@ -10,8 +9,8 @@ def kubectl_argv(cluster: Cluster, words: list[str]) -> list[str]:
     return ["kubectl", *words, *(f"--{name}={value}" for name, value in target.items() if value)]
 
 
-async def run_kubectl(cluster: Cluster, command: Command) -> str:
+async def run_kubectl(cluster: Cluster, words: list[str]) -> str:
     """The raw output, not yet redacted. Raises CallFailedError."""
     # A kuberc file could add flags of its own to every command.
-    output, remarks = await run_program(kubectl_argv(cluster, command.words), {"KUBERC": "off"})
+    output, remarks = await run_program(kubectl_argv(cluster, words), {"KUBERC": "off"})
     return output or remarks

@@ -40,7 +40,7 @@ class Kubectl:
         cluster = self.clusters[choose(command.cluster, self.clusters, "--context")]
         return Call(
             shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
-            partial(run_kubectl, cluster, command),
+            partial(run_kubectl, cluster, command.words),
             partial(_compact, command),
             _REST.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
         )

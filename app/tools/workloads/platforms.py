@@ -10,7 +10,6 @@ from typing import Any, Protocol
 from app.domain.settings.operator import Settings
 from app.domain.settings.services import Kubernetes, Service
 from app.domain.settings.tools import Cluster
-from app.tools.kubectl.command import Command
 from app.tools.kubectl.runner import kubectl_argv, run_kubectl
 from app.tools.process import run_program
 from app.tools.tool import CallFailedError
@@ -75,8 +74,9 @@ class _Kubernetes:
         return items_of(await self._run("get", target, {"output": "json", **flags}))
 
     async def _run(self, verb: str, target: str, flags: dict[str, str]) -> str:
-        flags = {"namespace": self.place.namespace, **flags}
-        return await run_kubectl(self.cluster, Command(verb, (target,), flags, None, None))
+        options = (f"--{name}={value}" for name, value in flags.items())
+        words = [verb, target, f"--namespace={self.place.namespace}", *options]
+        return await run_kubectl(self.cluster, words)
 
     def _aimed(self, command: str | None) -> str | None:
         """Pasted as it is, a command must not go to whichever cluster is current."""

@@ -27,8 +27,7 @@ async def showing_progress(slack: Slack, post: Post) -> AsyncIterator[Callable[[
         while not ended.is_set():
             if len(latest) > shown:
                 shown = len(latest)
-                with suppress(RefusedError, UnavailableError):
-                    await slack.edit(post, answers.progress(latest))
+                await slack.edit(post, answers.progress(latest))
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), EDIT_EVERY_SECONDS)
 
@@ -37,4 +36,6 @@ async def showing_progress(slack: Slack, post: Post) -> AsyncIterator[Callable[[
         yield update
     finally:
         ended.set()
-        await editor  # An edit that was cancelled could still arrive, after the answer.
+        # The first edit that fails is the last, so that a rate limit is left to the answers.
+        with suppress(RefusedError, UnavailableError):
+            await editor  # An edit that was cancelled could still arrive, after the answer.

@@ -71,7 +71,7 @@ async def _investigate(desk: Desk, mention: Mention, question: Question) -> Resp
     services, settings = desk.services, desk.services.settings
     channel = settings.slack.channels[mention.channel]
     readers = {system: pipelines.read for system, pipelines in desk.actions.pipelines.items()}
-    proposals = Proposals(settings.actions, channel, readers)
+    proposals = Proposals(settings.actions, channel, readers, desk.store.is_cooling_down)
     tools = services.tools(channel, services.project_named)
     if proposals.allowed:
         tools.append(ReadTool(proposals, services.redactor))

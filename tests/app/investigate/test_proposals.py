@@ -28,7 +28,10 @@ def settings(text=SETTINGS):
 
 
 def proposals(actions="*"):
-    return Proposals(settings().actions, Channel(actions=actions), {})
+    async def is_cooling_down(deed):
+        return deed.workload.endswith("/just-restarted")
+
+    return Proposals(settings().actions, Channel(actions=actions), {}, is_cooling_down)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,7 @@ async def test_a_proposal_is_only_noted(words):
         "restart pod/api -n shop-dev",
         "restart deploy/api -n shop-prod",
         "restart deploy/api -n kube-system",
+        "restart deploy/just-restarted -n shop-dev",
         "rerun github acme/shop 1",
     ],
 )

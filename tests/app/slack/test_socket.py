@@ -4,7 +4,7 @@ from app.slack import socket
 from tests.world.slack import Slack
 
 
-async def test_a_failed_handshake_is_followed_by_a_new_address(monkeypatch):
+async def test_a_rate_limit_and_a_failed_handshake_are_followed_by_a_new_address(monkeypatch):
     monkeypatch.setattr(socket, "PATIENCE_SECONDS", 2)
     heard = asyncio.Queue()
 
@@ -16,6 +16,7 @@ async def test_a_failed_handshake_is_followed_by_a_new_address(monkeypatch):
         addresses = [slack.sockets.new_address(), slack.sockets.new_address() + "expired"]
         fresh = slack.sockets.new_address
         slack.sockets.new_address = lambda: addresses.pop() if addresses else fresh()
+        slack.rate_limit_next("apps.connections.open", seconds=0)
         slack.mention(slack.create_channel("help"), "why?")
         listener = asyncio.create_task(socket.listen(slack.app_token, slack.api_url, take))
         try:

@@ -64,7 +64,7 @@ class Slack(StandIn, Workspace):
         self.calls: list[Call] = []
         self.outage: Literal["error", "hang"] | None = None
         self._rate_limits: dict[str, list[int]] = {}
-        self._answers_to_lose: list[str] = []
+        self._wrong_answers: dict[str, Response] = {}
         self._methods = {
             "apps.connections.open": lambda _: {"url": self.sockets.new_address()},
             "auth.test": self._auth_test,
@@ -83,9 +83,9 @@ class Slack(StandIn, Workspace):
         self.sockets.close()
         super().__exit__(*error)
 
-    def lose_next_answer(self, method: str) -> None:
-        """The call takes effect, and its caller gets a 502."""
-        self._answers_to_lose.append(method)
+    def lose_next_answer(self, method: str, instead: Response | None = None) -> None:
+        """The call takes effect, and its caller gets something else: by default a 502."""
+        self._wrong_answers[method] = instead or PlainTextResponse("Bad Gateway", 502)
 
     def rate_limit_next(self, method: str, *, seconds: int = 1, times: int = 1) -> None:
         if method not in self._methods:
@@ -105,9 +105,8 @@ class Slack(StandIn, Workspace):
                 headers = {"Retry-After": str(waits.pop(0))}
                 return JSONResponse({"ok": False, "error": "ratelimited"}, 429, headers)
             answer = self._answer(method, request)
-            if method in self._answers_to_lose:
-                self._answers_to_lose.remove(method)
-                return PlainTextResponse("Bad Gateway", 502)
+            if method in self._wrong_answers:
+                return self._wrong_answers.pop(method)
             return JSONResponse(answer, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
 
     def _answer(self, method: str, request: Incoming) -> Json:
