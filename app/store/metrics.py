@@ -9,11 +9,9 @@ from arq.utils import timestamp_ms
 from redis.asyncio import Redis
 
 from app.store.connection import PREFIX
-from app.store.queue import Lane
+from app.store.queue import LAST_TURN, Lane
 
 COUNTS = f"{PREFIX}metrics"
-LAST_TURN = 1e12
-"""A greater score is the time until which a job has been put off."""
 HEAD = 500
 """The jobs that are running, and the one that has waited longest, are among the first so many."""
 

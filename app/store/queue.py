@@ -7,7 +7,7 @@ from enum import Enum, StrEnum
 from typing import Any, NamedTuple
 
 from arq.connections import ArqRedis
-from arq.constants import job_key_prefix
+from arq.constants import in_progress_key_prefix, job_key_prefix
 from arq.jobs import serialize_job
 from arq.utils import timestamp_ms
 
@@ -20,25 +20,51 @@ from app.store.keys import repository_prefix
 KEPT_FOR = timedelta(days=7)
 TURNS_KEPT_FOR = timedelta(hours=1)
 DELIVERY = "delivery"
+LAST_TURN = 10**12
+"""A job's score in its queue is its turn or, above this, the time until which it is put off."""
 
-# A worker takes the job with the lowest score that is not in the future. A new job's score is its
-# turn: one after its tenant's last, and no earlier than the head of the queue. Only a job that is
-# put off has a time there, which is far above any turn.
-ENQUEUE = f"""
+# A job's turn is one after its tenant's last, and no earlier than the head of the queue.
+# Its id ends in @ and the tenant.
+TURNS = f"""
 local queue, turns = KEYS[1], KEYS[2]
-local head = redis.call('ZRANGEBYSCORE', queue, 0, 1e12, 'WITHSCORES', 'LIMIT', 0, 1)[2]
-if not head then redis.call('DEL', turns) end
-for at = 1, #ARGV, 3 do
-  local id, tenant, job = unpack(ARGV, at, at + 2)
-  local key = '{job_key_prefix}' .. id
-  if redis.call('SET', key, job, 'NX', 'EX', {KEPT_FOR.total_seconds():.0f}) then
-    local turn = math.max(head or 0, redis.call('HGET', turns, tenant) or 0) + 1
-    redis.call('HSET', turns, tenant, turn)
-    redis.call('ZADD', queue, turn, id)
-    head = head or turn
-  end
+local head = redis.call('ZRANGEBYSCORE', queue, 0, {LAST_TURN}, 'WITHSCORES', 'LIMIT', 0, 1)[2]
+local function line_up(id)
+  if not head then redis.call('DEL', turns) end
+  local tenant = string.match(id, '.*@(.*)')
+  local turn = math.max(head or 0, redis.call('HGET', turns, tenant) or 0) + 1
+  redis.call('HSET', turns, tenant, turn)
+  redis.call('EXPIRE', turns, {TURNS_KEPT_FOR.total_seconds():.0f})
+  redis.call('ZADD', queue, turn, id)
+  head = head or turn
 end
-redis.call('EXPIRE', turns, {TURNS_KEPT_FOR.total_seconds():.0f})
+"""
+
+ENQUEUE = f"""{TURNS}
+for at = 1, #ARGV, 2 do
+  local id, call = ARGV[at], ARGV[at + 1]
+  if redis.call('SET', '{job_key_prefix}' .. id, call, 'NX', 'EX', {KEPT_FOR.total_seconds():.0f})
+  then line_up(id) end
+end
+"""
+
+# A job stays in the queue while it runs, so those that have a claim are passed over.
+CLAIM = f"""{TURNS}
+local now, room, seconds = unpack(ARGV)
+for _, id in ipairs(redis.call('ZRANGEBYSCORE', queue, {LAST_TURN}, now, 'LIMIT', 0, 100)) do
+  line_up(id)
+end
+local claimed, seen = {{}}, 0
+repeat
+  local waiting = redis.call('ZRANGEBYSCORE', queue, 0, {LAST_TURN}, 'LIMIT', seen, 100)
+  for _, id in ipairs(waiting) do
+    if redis.call('SET', '{in_progress_key_prefix}' .. id, 1, 'NX', 'EX', seconds) then
+      table.insert(claimed, id)
+      if #claimed == tonumber(room) then return claimed end
+    end
+  end
+  seen = seen + #waiting
+until #waiting == 0
+return claimed
 """
 
 
@@ -66,7 +92,6 @@ class Chore(Enum):
 
 class _Job(NamedTuple):
     id: str
-    tenant: str
     call: bytes
 
 
@@ -79,6 +104,16 @@ async def enqueue(
 
 async def enqueue_delivery(redis: ArqRedis, delivery: str, event: Event) -> None:
     await _store(redis, Lane.QUICK, [_delivery_job(delivery, event)])
+
+
+def delivery_of(job_id: str) -> str:
+    return job_id.removeprefix(f"{DELIVERY}:").rpartition("@")[0]
+
+
+async def claim(redis: ArqRedis, lane: str, most: int, seconds: int) -> list[str]:
+    """The next jobs that no worker has. One that was put off, and is due, takes a new turn."""
+    claimed = await redis.register_script(CLAIM)(_keys(lane), [timestamp_ms(), most, seconds])
+    return [job_id.decode() for job_id in claimed]
 
 
 class Intake:
@@ -107,7 +142,7 @@ class Intake:
 
 def _job(tenant: object, job_id: str, function: str, *arguments: object) -> _Job:
     call = serialize_job(function, arguments, {}, None, timestamp_ms(), serializer=serialize)
-    return _Job(job_id, str(tenant), call)
+    return _Job(f"{job_id}@{tenant}", call)
 
 
 def _delivery_job(delivery: str, event: Event) -> _Job:
@@ -117,7 +152,11 @@ def _delivery_job(delivery: str, event: Event) -> _Job:
 
 async def _store(redis: ArqRedis, lane: Lane, jobs: list[_Job]) -> None:
     fields: list[Any] = [field for job in jobs for field in job]
-    await redis.register_script(ENQUEUE)([lane, f"{lane}:turns"], fields)
+    await redis.register_script(ENQUEUE)(_keys(lane), fields)
+
+
+def _keys(lane: str) -> list[str]:
+    return [lane, f"{lane}:turns"]
 
 
 @dataclass(frozen=True)

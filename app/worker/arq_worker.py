@@ -6,30 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from arq.constants import in_progress_key_prefix, job_key_prefix, retry_key_prefix
-from arq.utils import timestamp_ms
 from arq.worker import Worker
 from redis.exceptions import RedisError
 
-from app.store.leases import LEASE_SECONDS
+from app.store.leases import LEASE_SECONDS, RENEWED_AT
+from app.store.queue import claim
 
 POLL_SECONDS = 0.05
-
-# A job stays in the queue while it runs, so other workers' jobs are passed over.
-CLAIM = f"""
-local now, room, seconds = unpack(ARGV)
-local claimed, seen = {{}}, 0
-repeat
-  local due = redis.call('ZRANGEBYSCORE', KEYS[1], 0, now, 'LIMIT', seen, 100)
-  for _, job in ipairs(due) do
-    if redis.call('SET', '{in_progress_key_prefix}' .. job, 1, 'NX', 'EX', seconds) then
-      table.insert(claimed, job)
-      if #claimed == tonumber(room) then return claimed end
-    end
-  end
-  seen = seen + #due
-until #due == 0
-return claimed
-"""
 
 
 class RenewingWorker(Worker):
@@ -70,9 +53,7 @@ class RenewingWorker(Worker):
 
     async def _claim_jobs(self) -> None:
         if room := self.max_jobs - len(self.tasks):
-            claim = self.pool.register_script(CLAIM)
-            claimed = await claim([self.queue_name], [timestamp_ms(), room, int(LEASE_SECONDS)])
-            for job in map(bytes.decode, claimed):
+            for job in await claim(self.pool, self.queue_name, room, int(LEASE_SECONDS)):
                 if job not in self.tasks:
                     # Counted from a score of 0, arq's increment is the time when a retry is due.
                     self.tasks[job] = asyncio.create_task(self.run_job(job, score=0))
@@ -87,7 +68,7 @@ class RenewingWorker(Worker):
         )
         for job in [job for job, task in self.tasks.items() if task.done()]:
             self.tasks.pop(job).result()
-        if time.monotonic() - self._renewed_at > LEASE_SECONDS / 6:
+        if time.monotonic() - self._renewed_at > LEASE_SECONDS * RENEWED_AT:
             self._renewed_at = time.monotonic()
             async with self.pool.pipeline(transaction=False) as claims:
                 for job in self.tasks:

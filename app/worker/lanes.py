@@ -22,7 +22,7 @@ from app.store.connection import serialize
 from app.store.format import check_format
 from app.store.inbox import CHAT
 from app.store.leases import LeaseHeldError
-from app.store.queue import DELIVERY, Chore, Lane
+from app.store.queue import DELIVERY, Chore, Lane, delivery_of
 from app.telemetry import Work, observed
 from app.worker.arq_worker import RenewingWorker
 from app.worker.backoff import backoff
@@ -108,7 +108,7 @@ def _job(name: str, do: Callable[..., Awaitable[None]]) -> Function:
     async def job(ctx: dict[Any, Any], *arguments: Any, **_: Any) -> None:
         bind_contextvars(job=ctx["job_id"])  # Each job is a task, with a context of its own.
         if name == DELIVERY:
-            bind_contextvars(delivery=ctx["job_id"].partition(":")[2])
+            bind_contextvars(delivery=delivery_of(ctx["job_id"]))
         with observed(Work.JOB, kind=name) as facts:
             try:
                 async with asyncio.timeout(ctx["seconds"]):

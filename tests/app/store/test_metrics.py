@@ -15,8 +15,8 @@ async def test_the_age_is_of_the_oldest_job_that_waits(store, monkeypatch):
     for job, seconds in {"running": 9000, "postponed": 6000, "old": 3000, "new": 0}.items():
         monkeypatch.setattr(queue, "timestamp_ms", lambda seconds=seconds: now - seconds * 1000)
         await enqueue(redis, Lane.QUICK, job, job, "work")
-    await redis.set(in_progress_key_prefix + "running", 1)
-    await redis.zadd(Lane.QUICK, {"postponed": now + 60_000})
+    await redis.set(in_progress_key_prefix + "running@running", 1)
+    await redis.zadd(Lane.QUICK, {"postponed@postponed": now + 60_000})
     backlog = await read_backlog(redis, Lane.QUICK)
     assert (backlog.running, backlog.postponed, backlog.waiting) == (1, 1, 2)
     assert 3000 <= backlog.oldest_seconds < 6000

@@ -1,7 +1,13 @@
 import asyncio
 
+from arq.utils import timestamp_ms
+
 from app.domain.events import AccessRemoved
-from app.store.queue import Intake, Lane, enqueue
+from app.store.queue import Intake, Lane, claim, delivery_of, enqueue
+
+
+async def next_jobs(store, most):
+    return [job.partition("@")[0] for job in await claim(store.redis, Lane.FIXES, most, 600)]
 
 
 async def test_a_busy_tenant_cannot_starve_another_and_a_job_is_queued_once(store):
@@ -9,9 +15,19 @@ async def test_a_busy_tenant_cannot_starve_another_and_a_job_is_queued_once(stor
         await enqueue(store.redis, Lane.FIXES, "busy", f"busy-{number}", "run")
     for number in range(2):
         await enqueue(store.redis, Lane.FIXES, "quiet", f"quiet-{number}", "run")
-    queue = [job.decode() for job in await store.redis.zrange(Lane.FIXES, 0, -1)]
+    queue = await next_jobs(store, 99)
     assert queue[:6] == ["busy-0", "busy-1", "quiet-0", "busy-2", "quiet-1", "busy-3"]
     assert len(queue) == 52
+    assert await next_jobs(store, 99) == []
+
+
+async def test_a_job_that_was_put_off_does_not_wait_behind_a_busy_tenant(store):
+    for number in range(50):
+        await enqueue(store.redis, Lane.FIXES, "busy", f"busy-{number}", "run")
+    now = timestamp_ms()
+    await store.redis.zadd(Lane.FIXES, {"due@quiet": now - 1, "later@quiet": now + 600_000})
+    assert await next_jobs(store, 3) == ["busy-0", "busy-1", "due"]
+    assert "later" not in await next_jobs(store, 99)
 
 
 async def test_deliveries_that_come_together_are_stored_in_one_write(store):
@@ -31,4 +47,4 @@ async def test_no_delivery_of_a_failed_write_is_acknowledged_and_later_ones_are(
     assert all(await asyncio.gather(*attempts, return_exceptions=True))
     await store.redis.config_set("maxmemory", 0)
     await intake.store("later", event)
-    assert await store.redis.zrange(Lane.QUICK, 0, -1) == [b"delivery:first", b"delivery:later"]
+    assert list(map(delivery_of, await claim(store.redis, Lane.QUICK, 9, 9))) == ["first", "later"]
