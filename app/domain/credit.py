@@ -5,11 +5,15 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.domain.pages import Page
+
 
 class TopUp(BaseModel, extra="forbid"):
     usd: float = Field(ge=-1_000_000, le=1_000_000)
     """Less than nothing corrects a mistake."""
     note: str = Field("", max_length=200)
+    key: str | None = Field(None, max_length=100)
+    """A top-up that is sent again under the same key adds nothing."""
 
 
 class LedgerEntry(BaseModel):
@@ -26,10 +30,9 @@ class LedgerEntry(BaseModel):
     note: str = ""
 
 
-class Credit(BaseModel):
+class Credit(Page[LedgerEntry]):
+    """The balance, and a page of the ledger."""
+
     balance_usd: float | None
     """None while credit is off, and only the caps limit spending."""
     is_low: bool
-    entries: list[LedgerEntry]
-    older: int | None
-    """What to pass as `before` for the next page."""

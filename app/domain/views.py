@@ -1,7 +1,7 @@
 """What the dashboard shows and the API answers. Nothing in it is hidden from its reader."""
 
 from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,7 @@ from app.domain.posts import Button
 from app.domain.runs import FixPull, Withheld
 from rules.evidence import MAX_MESSAGE_CHARS, Cause, ExcerptLine, Finding
 
-Item = TypeVar("Item")
+PageSize = Annotated[int, Field(ge=1, le=200)]
 StreamId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,14}-[0-9]{1,15}$")]
 
 
@@ -23,12 +23,21 @@ class Selection(BaseModel, extra="forbid"):
     repository: str | None = None
 
 
-class Paging(Selection):
+class Paging(BaseModel, extra="forbid"):
     before: float | None = Field(None, gt=0, allow_inf_nan=False)
-    limit: int = Field(50, ge=1, le=200)
+    limit: PageSize = 50
 
 
-class IncidentFilter(Paging):
+class AuditPaging(BaseModel, extra="forbid"):
+    before: StreamId | None = None
+    limit: PageSize = 50
+
+
+class Listing(Selection, Paging):
+    """A page of what the selected repositories have."""
+
+
+class IncidentFilter(Listing):
     state: Literal["open", "closed", "all"] = "open"
     cause: Cause | None = None
     kind: ScopeKind | None = None
@@ -43,8 +52,9 @@ class Following(Selection):
     """The last turn of the transcript that the reader has."""
 
 
-class Older(BaseModel, extra="forbid"):
-    before: StreamId | None = None
+class Freshness(BaseModel, extra="forbid"):
+    fresh: bool = False
+    """Whether to have the service looked at first."""
 
 
 class Order(BaseModel, extra="forbid"):
@@ -63,12 +73,6 @@ class Receipt(BaseModel):
     is_refusal: bool
     run: str | None
     issues: list[str]
-
-
-class Page(BaseModel, Generic[Item]):
-    items: list[Item]
-    older: float | None
-    """What to pass as `before` for the next page. None on the last."""
 
 
 class RunRow(BaseModel):
@@ -161,6 +165,8 @@ class ServiceRow(BaseModel):
     verdict: str | None
     """None until it has been checked, or where it cannot be."""
     checked_at: datetime | None
+    age_seconds: int | None
+    """How long ago that was."""
     commit: str | None
     findings: list[Finding]
     problem: str | None

@@ -13,8 +13,9 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 from redis.exceptions import RedisError
 
+from app.domain.pages import Page
 from app.domain.settings.loading import SettingsError
-from app.domain.views import IncidentRow, IncidentView, Page, Receipt, RunView, ServiceRow
+from app.domain.views import IncidentRow, IncidentView, Receipt, RunView, ServiceRow
 from app.doors.client import ApiError, Client, connect
 from rules import triage as rules
 from rules.evidence import Cause, ExcerptLine, Failure
@@ -63,19 +64,17 @@ def triage(
 
 
 async def diagnose(service: str) -> ServiceRow:
-    """Give the latest verdict on a running service, with its findings and what to run next."""
+    """Look at a running service, and give its verdict, with the findings and what to run next.
+    If it could not be looked at in time, `age_seconds` says how old the verdict is."""
     async with _api() as api:
-        known = {row.name: row for row in await api.call(list[ServiceRow], "GET", "services")}
-    if service not in known:
-        raise ToolError(f"There is no such service. There are: {', '.join(known) or 'none'}.")
-    return known[service]
+        return await api.call(ServiceRow, "GET", "services", service, fresh=True)
 
 
 async def incidents(
     repository: InRepository = None,
     state: Literal["open", "closed", "all"] = "open",
     cause: Cause | None = None,
-    before: Annotated[float | None, Field(description="`older` of the page before.")] = None,
+    before: Annotated[str | None, Field(description="`older` of the page before.")] = None,
 ) -> Page[IncidentRow]:
     """List failures of checks and deployments, the latest first."""
     query = {"repository": repository, "state": state, "cause": cause, "before": before}

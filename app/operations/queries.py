@@ -1,25 +1,30 @@
 """Everything that the dashboard and the API read, cut down to what the viewer may see."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from redis.asyncio import Redis
 
+from app.domain.audit import AuditEntry
 from app.domain.credit import Credit
 from app.domain.errors import RefusedError
 from app.domain.incidents import Flake, Incident, Scope
+from app.domain.pages import Page
 from app.domain.repository import Repository
 from app.domain.runs import Run
 from app.domain.scorecard import Scorecard, add_up
 from app.domain.settings.operator import Settings
 from app.domain.settings.services import Service
 from app.domain.views import (
+    AuditPaging,
     FlakeRow,
     Following,
     IncidentFilter,
     IncidentRow,
     IncidentView,
-    Page,
+    Listing,
     Paging,
     Period,
     RunRow,
@@ -31,7 +36,7 @@ from app.operations.viewers import UnknownError, Viewer
 from app.publish.disclosure import veiled_case, veiled_incident, veiled_run
 from app.report import views
 from app.store import listings, scores
-from app.store.audit import AuditPage, AuditTrail
+from app.store.audit import AuditTrail
 from app.store.budget import spent_by
 from app.store.credit import CreditStore
 from app.store.journal import read_transcript
@@ -42,6 +47,10 @@ from rules.secrets import Redactor
 
 TURNS_AT_ONCE = 200
 MOST_FLAKES = 200
+FRESH_SECONDS = 10
+"""A verdict of this age is not made again, so that no reader can keep a cluster busy."""
+LOOK_SECONDS = 30
+POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,7 @@ class Queries:
         case = veiled_case(case) if self._veils(incident.scope) else case
         return views.incident_view(case, home, may_act=home.id in self.viewer.writable)
 
-    async def runs(self, wanted: Paging) -> Page[RunRow]:
+    async def runs(self, wanted: Listing) -> Page[RunRow]:
         found, older = await self._page(wanted, [listings.RUNS], "run", Run)
         return Page(
             items=[views.run_row(self._shown(run), home) for home, run in found], older=older
@@ -94,7 +103,7 @@ class Queries:
         view.patch = self.redactor.redact(view.patch)
         return view
 
-    async def flakes(self, within: Selection) -> list[FlakeRow]:
+    async def flakes(self, within: Selection) -> Page[FlakeRow]:
         """Of those seen most lately, the most frequent first."""
         homes = self.viewer.selected(within.repository)
         listed = await listings.newest(self.redis, homes, ["flakes"], None, MOST_FLAKES)
@@ -108,29 +117,34 @@ class Queries:
             )
             for entry, flake in await listings.records(self.redis, listed, "flake", Flake)
         ]
-        return sorted(rows, key=lambda row: -row.times)
+        return Page(items=sorted(rows, key=lambda row: -row.times))
 
-    async def services(self, within: Selection) -> list[ServiceRow]:
-        """A repository with no service in the settings is one, once it has been deployed."""
-        viewer = self.viewer
-        names = {home.full_name.lower() for home in viewer.selected(within.repository).values()}
-        implied = {n: Service(repository=n) for n in await known_services(self.redis) if n in names}
-        return [
-            await self._service(name, service)
-            for name, service in sorted((implied | self.settings.services).items())
-            if service.repository.lower() in names
-            or (within.repository is None and viewer.oversees(service.repository))
-        ]
+    async def services(self, within: Selection) -> Page[ServiceRow]:
+        visible = sorted((await self._services(within)).items())
+        return Page(items=[await self._service_row(name, service) for name, service in visible])
+
+    async def service(self, name: str, *, fresh: bool) -> ServiceRow:
+        """Where no worker looks in time, the verdict is the stored one, and says how old it is."""
+        visible = await self._services(Selection())
+        if name not in visible:
+            known = ", ".join(sorted(visible)) or "none"
+            raise UnknownError(f"There is no such service that you may see. There are: {known}.")
+        if fresh:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LOOK_SECONDS):
+                    await _have_looked_at(ServiceStore(self.redis, name))
+        return await self._service_row(name, visible[name])
 
     async def scorecard(self, period: Period) -> Scorecard:
         homes, today = self.viewer.selected(period.repository), datetime.now(UTC).date()
         days = [today - timedelta(days=back) for back in reversed(range(period.days))]
         failures = await scores.failures_on(self.redis, homes, days)
-        return add_up(days, failures, await scores.runs_since(self.redis, homes, days[0]))
+        runs = await scores.runs_since(self.redis, homes, days[0])
+        return await asyncio.to_thread(add_up, days, failures, runs)
 
-    async def audit(self, before: str | None) -> AuditPage:
+    async def audit(self, paging: AuditPaging) -> Page[AuditEntry]:
         self.viewer.require_operator()
-        return await self.audit_trail.page(before)
+        return await self.audit_trail.page(paging.before, paging.limit)
 
     async def credit(self, paging: Paging) -> Credit:
         self.viewer.require_operator()
@@ -162,15 +176,27 @@ class Queries:
         return homes[entry.repository], record
 
     async def _page(
-        self, paging: Paging, lists: list[str], table: str, model: type[Record]
-    ) -> tuple[list[tuple[Repository, Record]], float | None]:
+        self, paging: Listing, lists: list[str], table: str, model: type[Record]
+    ) -> tuple[list[tuple[Repository, Record]], str | None]:
         homes, size = self.viewer.selected(paging.repository), paging.limit
         listed = await listings.newest(self.redis, homes, lists, paging.before, size + 1)
         found = await listings.records(self.redis, listed[:size], table, model)
-        older = listed[size - 1].rank if len(listed) > size else None
+        older = str(listed[size - 1].rank) if len(listed) > size else None
         return [(homes[entry.repository], record) for entry, record in found], older
 
-    async def _service(self, name: str, service: Service) -> ServiceRow:
+    async def _services(self, within: Selection) -> dict[str, Service]:
+        """A repository with no service in the settings is one, once it has been deployed."""
+        viewer = self.viewer
+        names = {home.full_name.lower() for home in viewer.selected(within.repository).values()}
+        implied = {n: Service(repository=n) for n in await known_services(self.redis) if n in names}
+        return {
+            name: service
+            for name, service in (implied | self.settings.services).items()
+            if service.repository.lower() in names
+            or (within.repository is None and viewer.oversees(service.repository))
+        }
+
+    async def _service_row(self, name: str, service: Service) -> ServiceRow:
         status = await ServiceStore(self.redis, name).status()
         checkup, in_full = status.checkup, self.viewer.is_operator
         return ServiceRow(
@@ -179,6 +205,7 @@ class Queries:
             environment=service.environment,
             verdict=checkup.verdict if checkup else None,
             checked_at=status.checked_at,
+            age_seconds=_seconds_since(status.checked_at) if status.checked_at else None,
             commit=status.commit,
             findings=list(checkup.findings) if checkup and in_full else [],
             problem=status.problem if in_full else None,
@@ -189,3 +216,15 @@ class Queries:
 
     def _veils(self, scope: Scope) -> bool:
         return bool(scope.service) and not self.viewer.is_operator
+
+
+async def _have_looked_at(store: ServiceStore) -> None:
+    before = (await store.status()).checked_at
+    if before is None or _seconds_since(before) > FRESH_SECONDS:
+        await store.hasten()
+        while (await store.status()).checked_at == before:  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+
+
+def _seconds_since(moment: datetime) -> int:
+    return max(int((datetime.now(UTC) - moment).total_seconds()), 0)

@@ -33,8 +33,7 @@ class Viewer:
     async def of_session(
         cls, registry: Registry, settings: DashboardSettings, session: Session
     ) -> Self:
-        ids = set(session.readable)
-        readable = {each.id: each for each in await registry.all() if each.id in ids}
+        readable = {each.id: each for each in await registry.get_many(session.readable)}
         is_operator = settings.is_operator(session.login, session.account)
         writable = frozenset(session.writable)
         return cls(Sender(session.login), "dashboard", readable, writable, is_operator)

@@ -8,20 +8,13 @@ import structlog
 from redis.asyncio import Redis
 
 from app.domain.audit import Audited, AuditEntry, Record
+from app.domain.pages import Page
 from app.store.connection import PREFIX
 from rules.secrets import Redactor
 
 STREAM = f"{PREFIX}audit"
 
 log = structlog.get_logger()
-
-
-@dataclass(frozen=True)
-class AuditPage:
-    entries: list[AuditEntry]
-    """Newest first."""
-    older: str | None
-    """What to pass as `before` for the next page. None on the last."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +29,21 @@ class AuditTrail:
             entry = AuditEntry(
                 kind=kind, request=request, who=who, channel=channel, what=what, outcome=outcome
             )
-            oldest = max(time.time() - timedelta(days=self.days_kept).total_seconds(), 0)
-            await self.redis.xadd(
-                STREAM, {"entry": entry.model_dump_json()}, minid=int(oldest * 1000)
-            )
+            async with self.redis.pipeline() as transaction:
+                transaction.xadd(STREAM, {"entry": entry.model_dump_json()})
+                transaction.xtrim(STREAM, minid=self._oldest_id(), approximate=False)
+                transaction.expire(STREAM, timedelta(days=self.days_kept))
+                await transaction.execute()
             log.info("audit", **entry.model_dump(mode="json", exclude={"at"}))
 
         return record
 
-    async def page(self, before: str | None = None, size: int = 50) -> AuditPage:
-        rows = await self.redis.xrevrange(STREAM, f"({before}" if before else "+", count=size + 1)
+    async def page(self, before: str | None, size: int) -> Page[AuditEntry]:
+        newest = f"({before}" if before else "+"
+        rows = await self.redis.xrevrange(STREAM, newest, self._oldest_id(), count=size + 1)
         entries = [AuditEntry.model_validate_json(fields[b"entry"]) for _, fields in rows[:size]]
-        return AuditPage(entries, rows[size - 1][0].decode() if len(rows) > size else None)
+        return Page(items=entries, older=rows[size - 1][0].decode() if len(rows) > size else None)
+
+    def _oldest_id(self) -> str:
+        oldest = time.time() - timedelta(days=self.days_kept).total_seconds()
+        return str(max(int(oldest * 1000), 0))

@@ -17,12 +17,11 @@ from app.store.credit import ACCOUNT, ENTER, ENTRY, LEDGER, MICRO, microsecond
 from app.store.repository import RepositoryStore
 from app.store.retention import KEPT_FOR
 
-NO_LIMIT = 2**52
 DAYS_KEPT = timedelta(days=2)
 
 # The call's entry in the ledger is also its hold.
 KEYS = """
-local allowance, day, run, fixes, credit, ledger, entry = unpack(KEYS)
+local allowance, day, run, credit, ledger, entry, fixes = unpack(KEYS)
 local function charge(amount, is_prepaid)
   for _, account in ipairs({allowance, day, run}) do redis.call('INCRBY', account, amount) end
   if is_prepaid then redis.call('HINCRBY', credit, 'balance', 0 - amount) end
@@ -33,8 +32,8 @@ HOLD = f"""{ENTER}{KEYS}
 local call = cjson.decode(ARGV[1])
 local repeated = redis.call('HGET', entry, 'reserve')
 if repeated then return {{'', tonumber(repeated)}} end
-local is_first = redis.call('EXISTS', run) == 0
-if is_first and redis.call('SCARD', fixes) >= call.fixes then return {{'fixes', 0}} end
+local is_new_fix = fixes and redis.call('EXISTS', run) == 0
+if is_new_fix and redis.call('SCARD', fixes) >= call.fixes then return {{'fixes', 0}} end
 local balance, opened_by = unpack(redis.call('HMGET', credit, 'balance', 'opened_by'))
 local left = {{
   credit = tonumber(balance or call.most),
@@ -49,7 +48,7 @@ local amount = math.min(call.most, left.credit, left.day, left.allowance)
 charge(amount, balance)
 enter(ledger, entry, call.now, 'kind', 'held', 'amount', amount, 'reserve', amount,
   'paid_from', opened_by or '', unpack(call.purpose))
-if is_first then redis.call('SADD', fixes, entry) end
+if is_new_fix then redis.call('SADD', fixes, entry) end
 for _, key in ipairs({{day, fixes}}) do redis.call('EXPIRE', key, call.day_kept) end
 for _, key in ipairs({{allowance, run}}) do redis.call('EXPIRE', key, call.kept) end
 return {{'', amount}}
@@ -100,7 +99,7 @@ class StoredBudget:
 
     @classmethod
     def of_question(cls, redis: Redis, question: str, usd: float, limits: Limits) -> Self:
-        own, purpose = f"{PREFIX}asked:", ("question", question)
+        own, purpose = f"{PREFIX}question:", ("question", question)
         return cls(redis, Spender(own, question, question, usd, "question", purpose), limits)
 
     async def hold(self, least_usd: float, most_usd: float) -> Hold:
@@ -111,7 +110,7 @@ class StoredBudget:
             "most": ceil(max(least_usd, most_usd) * MICRO),
             "allowance": round(spender.allowance_usd * MICRO),
             "day": round(self._limits.daily_usd * MICRO),
-            "fixes": self._limits.fixes_per_day if is_fix else NO_LIMIT,
+            "fixes": self._limits.fixes_per_day,
             "purpose": spender.purpose,
             "now": microsecond(),
             "day_kept": DAYS_KEPT.total_seconds(),
@@ -134,8 +133,8 @@ class StoredBudget:
             f"{own}spent:allowance:{spender.allowance}",
             f"{PREFIX}spent:day:{day}",
             f"{own}spent:run:{spender.id}",
-            f"{own}model-fixes:{spender.scope}:{day}",
             *(ACCOUNT, LEDGER, ENTRY + hold),
+            *([f"{own}model-fixes:{spender.scope}:{day}"] if spender.scope else []),
         ]
 
     def _refusal(self, limit: str) -> RunEnded:

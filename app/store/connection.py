@@ -21,15 +21,17 @@ PATIENCE_SECONDS = 15
 RECONNECT_SECONDS = 0.1
 
 
-class _TimedReads(AbstractConnection):
-    """In place of `socket_timeout`, whose `wait_for` can swallow a cancellation on Python 3.11."""
-
+class _Wary(AbstractConnection):
     async def read_response(self, *arguments: Any, **options: Any) -> Any:
         try:
+            # Not `socket_timeout`, whose `wait_for` can swallow a cancellation on Python 3.11.
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 return await super().read_response(*arguments, **options)
         except TimeoutError:
             raise exceptions.TimeoutError("Redis did not answer in time.") from None
+        except exceptions.ReadOnlyError as error:
+            # After a failover the address leads to the new primary, and this connection does not.
+            raise exceptions.ConnectionError(str(error)) from None
 
 
 @dataclass
@@ -71,7 +73,7 @@ def connect(url: str) -> ArqRedis:
         retry_on_error=[exceptions.ConnectionError],
         **({"ssl_check_hostname": True} if url.startswith("rediss:") else {}),
     )
-    pool.connection_class = type("Connection", (_TimedReads, pool.connection_class), {})
+    pool.connection_class = type("Connection", (_Wary, pool.connection_class), {})
     return _client(pool)
 
 

@@ -17,6 +17,7 @@ WARNING_SHARE = 0.2
 """Credit is low when this much is left of what the last top-up brought it to."""
 
 ACCOUNT = f"{PREFIX}credit"
+"""A hash. Credit is on while it has a `balance`. Sums are in millionths of a dollar."""
 LEDGER = f"{PREFIX}ledger"
 ENTRY = f"{PREFIX}ledger:"
 
@@ -25,9 +26,10 @@ ENTER = f"""
 local function enter(ledger, entry, now, ...)
   local last = redis.call('ZREVRANGE', ledger, 0, 0, 'WITHSCORES')[2]
   redis.call('ZADD', ledger, math.max(tonumber(now), tonumber(last or 0) + 1), entry)
-  redis.call('ZREMRANGEBYSCORE', ledger, '-inf', now - {int(KEPT_FOR.total_seconds()) * MICRO})
+  local kept = {KEPT_FOR.total_seconds():.0f}
+  redis.call('ZREMRANGEBYSCORE', ledger, '-inf', now - kept * {MICRO})
   redis.call('HSET', entry, ...)
-  redis.call('EXPIRE', entry, {int(KEPT_FOR.total_seconds())})
+  for _, key in ipairs({{ledger, entry}}) do redis.call('EXPIRE', key, kept) end
 end
 """
 
@@ -73,12 +75,12 @@ class CreditStore:
         return Credit(
             balance_usd=None if balance is None else int(balance) / MICRO,
             is_low=bool(low),
-            entries=[
+            items=[
                 _entry(fields, rank, names)
                 for fields, (_, rank) in zip(entries, listed, strict=False)
                 if fields
             ],
-            older=int(listed[size - 1][1]) if len(listed) > size else None,
+            older=f"{listed[size - 1][1]:.0f}" if len(listed) > size else None,
         )
 
     def warning(self) -> AbstractAsyncContextManager[None]:
@@ -86,14 +88,13 @@ class CreditStore:
 
     async def warning_due(self) -> tuple[str, float] | None:
         """The top-up that is running out, and the balance, unless that has been said."""
-        fields = ["top_up", "balance", "low"]
-        top_up, balance, low = await self._redis.hmget(ACCOUNT, fields)  # type: ignore[misc]
-        if not low or await self._redis.get(f"{ACCOUNT}:warned") == top_up:
+        account = await self._redis.hgetall(ACCOUNT)  # type: ignore[misc]
+        if b"low" not in account or account.get(b"warned") == account[b"top_up"]:
             return None
-        return top_up.decode(), int(balance) / MICRO
+        return account[b"top_up"].decode(), int(account[b"balance"]) / MICRO
 
     async def note_warned(self, top_up: str) -> None:
-        await self._redis.set(f"{ACCOUNT}:warned", top_up)
+        await self._redis.hset(ACCOUNT, "warned", top_up)  # type: ignore[misc]
 
 
 def _entry(stored: dict[bytes, bytes], rank: float, names: Mapping[int, str]) -> LedgerEntry:

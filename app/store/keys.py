@@ -2,8 +2,8 @@
 
 from app.store.connection import PREFIX
 
-REPOSITORIES = f"{PREFIX}repository:"
-KNOWN_REPOSITORIES = f"{PREFIX}repositories"
+REPOSITORIES = f"{PREFIX}repositories"
+BEING_FORGOTTEN = f"{PREFIX}being-forgotten"
 UNFINISHED_RUNS = f"{PREFIX}unfinished-runs"
 CHANGED_INCIDENTS = f"{PREFIX}changed-incidents"
 CATCH_UP = f"{PREFIX}catch-up:"
@@ -11,7 +11,3 @@ CATCH_UP = f"{PREFIX}catch-up:"
 
 def repository_prefix(repository: int) -> str:
     return f"{PREFIX}{repository}:"
-
-
-def installation_key(installation: int) -> str:
-    return f"{PREFIX}installation:{installation}"

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime, timedelta
 
@@ -11,52 +11,45 @@ from redis.asyncio import Redis
 from app.domain.repository import Repository
 from app.store.connection import PREFIX
 from app.store.keys import (
+    BEING_FORGOTTEN,
     CATCH_UP,
     CHANGED_INCIDENTS,
-    KNOWN_REPOSITORIES,
     REPOSITORIES,
     UNFINISHED_RUNS,
-    installation_key,
 )
 from app.store.leases import LEASE_SECONDS, lease
-from app.store.tables import Table
+from app.store.services import forget_services
+
+_OWNER = re.compile(rf"{PREFIX}(\d+):".encode())
+"""A repository's prefix begins its own keys, and also stands in those of its Slack posts."""
 
 
 class Registry:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self._repositories = Table(redis, REPOSITORIES, Repository, kept_for=None)
 
     async def get(self, repository: int) -> Repository | None:
-        return await self._repositories.get(str(repository))
+        return next(iter(await self.get_many([repository])), None)
+
+    async def get_many(self, repositories: Collection[int]) -> list[Repository]:
+        ids = list(map(str, repositories))
+        stored = await self._redis.hmget(REPOSITORIES, ids) if ids else []  # type: ignore[misc]
+        return [Repository.model_validate_json(each) for each in stored if each]
 
     async def all(self) -> list[Repository]:
-        known = await self._redis.zrange(KNOWN_REPOSITORIES, 0, -1)
-        return await self._repositories.get_many(member.decode() for member in known)
+        stored = await self._redis.hvals(REPOSITORIES)  # type: ignore[misc]
+        return list(map(Repository.model_validate_json, stored))
 
     async def remember(self, repository: Repository) -> None:
         if await self.get(repository.id) != repository:
-            async with self._redis.pipeline() as transaction:
-                self._repositories.stage(transaction, str(repository.id), repository)
-                transaction.zadd(installation_key(repository.installation), {str(repository.id): 0})
-                transaction.zadd(KNOWN_REPOSITORIES, {str(repository.id): 0})
-                await transaction.execute()
+            record = repository.model_dump_json()
+            await self._redis.hset(REPOSITORIES, str(repository.id), record)  # type: ignore[misc]
 
     async def forget(self, installation: int, repositories: list[int] | None) -> None:
         """Deletes all that is stored of these repositories, or of the whole installation."""
-        members = installation_key(installation)
-        if repositories is None:
-            repositories = [int(member) for member in await self._redis.zrange(members, 0, -1)]
-        gone = set()
-        for repository in repositories:
-            known = await self.get(repository)
-            if known is None or known.installation == installation:  # It may have moved.
-                await self._repositories.delete(str(repository))
-                await self._redis.zrem(KNOWN_REPOSITORIES, repository)
-                gone.add(repository)
-        await self._delete_keys_of(gone)
-        if repositories:
-            await self._redis.zrem(members, *repositories)
+        known = await (self.all() if repositories is None else self.get_many(repositories))
+        # One that has moved to another installation stays.
+        await self._forget([each.id for each in known if each.installation == installation])
 
     @asynccontextmanager
     async def working_on(self, repository: int) -> AsyncIterator[None]:
@@ -65,7 +58,7 @@ class Registry:
             yield
         finally:
             if await self.get(repository) is None:
-                await self._delete_keys_of({repository})
+                await self._forget([repository])
 
     async def runs_due(self) -> list[tuple[int, str]]:
         return await self._up_to(UNFINISHED_RUNS, time.time())
@@ -96,12 +89,27 @@ class Registry:
     async def note_caught(self, delivery: str) -> None:
         await self._redis.set(f"{CATCH_UP}delivery:{delivery}", "", ex=timedelta(days=1))
 
+    async def _forget(self, repositories: list[int]) -> None:
+        """They are listed until their keys are gone, so that a job that is done again goes on."""
+        async with self._redis.pipeline() as transaction:
+            for repository in repositories:
+                transaction.hdel(REPOSITORIES, str(repository))
+                transaction.sadd(BEING_FORGOTTEN, repository)
+            transaction.smembers(BEING_FORGOTTEN)
+            listed = set(map(int, (await transaction.execute())[-1]))
+        installed_again = {each.id for each in await self.get_many(listed)}
+        if gone := listed - installed_again:
+            await forget_services(self._redis, gone)
+            await self._delete_keys_of(gone)
+        if listed:
+            await self._redis.srem(BEING_FORGOTTEN, *listed)  # type: ignore[misc]
+
     async def _delete_keys_of(self, repositories: set[int]) -> None:
-        """In one pass. A repository's prefix also stands in the keys of its Slack posts."""
+        """In one pass over all keys, however many repositories there are."""
         cursor = None
-        while repositories and cursor != 0:
-            cursor, keys = await self._redis.scan(cursor or 0, f"{PREFIX}*", count=1000)
-            owners = ((key, re.search(rf"{PREFIX}(\d+):", key.decode())) for key in keys)
+        while cursor != 0:
+            cursor, keys = await self._redis.scan(cursor or 0, f"{PREFIX}*", count=2000)
+            owners = ((key, _OWNER.search(key)) for key in keys)
             if doomed := [key for key, owner in owners if owner and int(owner[1]) in repositories]:
                 await self._redis.unlink(*doomed)
 

@@ -1,9 +1,10 @@
 """What the scorecard counts, written along with the incidents and runs that it is about."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time
-from itertools import product
+from itertools import islice, product
+from typing import TypeVar
 
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
@@ -15,6 +16,13 @@ from app.store.keys import repository_prefix
 from app.store.listings import RUNS
 from app.store.retention import KEPT_FOR
 from rules.evidence import Cause
+
+# Each takes a few milliseconds to read, and deliveries are answered in between.
+MONTHS_AT_ONCE = 25
+LISTS_AT_ONCE = 100
+RUNS_AT_ONCE = 250
+
+Item = TypeVar("Item")
 
 # An incident is saved many times, and counts once each time that it opens.
 COUNT_OPENING = """
@@ -53,28 +61,32 @@ async def failures_on(
     redis: Redis, repositories: Iterable[int], days: Sequence[date]
 ) -> Counter[tuple[date, Cause]]:
     """Those of the whole months that hold these days."""
-    async with redis.pipeline(transaction=False) as batch:
-        for repository, month in product(repositories, {f"{day:%Y-%m}" for day in days}):
-            batch.hgetall(f"{repository_prefix(repository)}failures:{month}")
-        months = await batch.execute()
-    totals = Counter[bytes]()
-    for month in months:
-        for field, count in month.items():
-            totals[field] += int(count)
+    totals: dict[bytes, int] = {}
+    months = {f"{day:%Y-%m}" for day in days}
+    for some in _batches(product(repositories, months), MONTHS_AT_ONCE):
+        async with redis.pipeline(transaction=False) as batch:
+            for repository, month in some:
+                batch.hgetall(f"{repository_prefix(repository)}failures:{month}")
+            for counts in await batch.execute():
+                for field, count in counts.items():
+                    totals[field] = totals.get(field, 0) + int(count)
     named = ((field.decode().split(), count) for field, count in totals.items())
     return Counter({(date.fromisoformat(day), Cause(cause)): n for (day, cause), n in named})
 
 
 async def runs_since(redis: Redis, repositories: Iterable[int], day: date) -> list[RunScore]:
-    prefixes = list(map(repository_prefix, repositories))
-    async with redis.pipeline(transaction=False) as batch:
-        for prefix in prefixes:
-            batch.zrangebyscore(
-                prefix + RUNS, datetime.combine(day, time(), UTC).timestamp(), "+inf"
-            )
-        lists = zip(prefixes, await batch.execute(), strict=True)
-    runs = [(prefix, run.decode()) for prefix, members in lists for run in members]
-    stored = await redis.mget(f"{prefix}score:{run}" for prefix, run in runs) if runs else []
+    since, runs = datetime.combine(day, time(), UTC).timestamp(), list[tuple[str, str]]()
+    for prefixes in _batches(map(repository_prefix, repositories), LISTS_AT_ONCE):
+        async with redis.pipeline(transaction=False) as batch:
+            for prefix in prefixes:
+                batch.zrangebyscore(prefix + RUNS, since, "+inf")
+            for prefix, members in zip(prefixes, await batch.execute(), strict=True):
+                runs += [(prefix, run.decode()) for run in members]
+    return [score for some in _batches(runs, RUNS_AT_ONCE) for score in await _scores(redis, some)]
+
+
+async def _scores(redis: Redis, runs: list[tuple[str, str]]) -> list[RunScore]:
+    stored = await redis.mget(f"{prefix}score:{run}" for prefix, run in runs)
     scores = [
         (prefix, RunScore.model_validate_json(each))
         for (prefix, _), each in zip(runs, stored, strict=True)
@@ -94,3 +106,9 @@ async def _mark_recurred(redis: Redis, scores: list[tuple[str, RunScore]]) -> No
     openings = await last_opened(redis, (incident for *_, incident in landed))
     for (score, merged_at, _), opened_at in zip(landed, openings, strict=True):
         score.recurred |= opened_at is not None and opened_at > merged_at
+
+
+def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

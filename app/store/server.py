@@ -4,11 +4,12 @@ import asyncio
 import fcntl
 import os
 import shutil
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from redis.exceptions import RedisError
+from redis.exceptions import BusyLoadingError, RedisError
 
 from app.domain.settings.loading import SettingsError
 from app.store.connection import connect
@@ -17,10 +18,14 @@ SOCKET = "redis.sock"
 LOG = "redis.log"
 LOCK = "lock"
 START_SECONDS = 60
+RESTART_SECONDS = 1
+POLL_SECONDS = 0.01
 OPTIONS = (
     *("--port", "0", "--unixsocket", SOCKET, "--unixsocketperm", "700", "--logfile", LOG),
     *("--appendonly", "yes", "--appendfsync", "always", "--save", ""),
 )
+# A server that outlived a killed Autofix would be nobody's to stop, and would undo a restore.
+UNTIL_PARENT_ENDS = ("setpriv", "--pdeathsig", "TERM")
 
 
 @asynccontextmanager
@@ -39,9 +44,11 @@ async def own_redis(folder: Path) -> AsyncIterator[str]:
     # A socket's path may be 107 bytes at most, and the folder's can be longer.
     descriptor = os.open(folder, os.O_PATH)
     url = f"unix:///proc/self/fd/{descriptor}/{SOCKET}"
-    keeper = asyncio.create_task(_keep_running(program, folder))
+    has_ended = asyncio.Event()
+    keeper = asyncio.create_task(_keep_running(program, folder, has_ended))
     try:
-        await _wait_until_ready(url, folder)
+        if not await _comes_up(url, has_ended):
+            raise SettingsError(f"Redis did not start. See {folder / LOG}.")
         yield url
     finally:
         keeper.cancel()
@@ -49,20 +56,27 @@ async def own_redis(folder: Path) -> AsyncIterator[str]:
         os.close(descriptor)
 
 
-async def _keep_running(program: str, folder: Path) -> None:
+async def _keep_running(program: str, folder: Path, has_ended: asyncio.Event) -> None:
     """The server inherits the lock, so processes that share a folder share one server."""
     with (folder / LOCK).open("w") as lock:
         while True:
             with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                await _run(program, folder, lock.fileno())
-            await asyncio.sleep(1)
+                try:
+                    await _run(program, folder, lock.fileno())
+                finally:
+                    has_ended.set()
+            await asyncio.sleep(RESTART_SECONDS)
 
 
 async def _run(program: str, folder: Path, lock: int) -> None:
     # In a session of its own, Ctrl-C reaches Autofix alone, which stops Redis last.
     server = await asyncio.create_subprocess_exec(
-        program, *OPTIONS, cwd=folder, env={}, pass_fds=[lock], start_new_session=True
+        *(*UNTIL_PARENT_ENDS, program, *OPTIONS),
+        cwd=folder,
+        env={},
+        pass_fds=[lock],
+        start_new_session=True,
     )
     try:
         await server.wait()
@@ -72,16 +86,17 @@ async def _run(program: str, folder: Path, lock: int) -> None:
             await server.wait()
 
 
-async def _wait_until_ready(url: str, folder: Path) -> None:
-    redis = connect(url)
+async def _comes_up(url: str, has_ended: asyncio.Event) -> bool:
+    redis, deadline = connect(url), time.monotonic() + START_SECONDS
     try:
-        async with asyncio.timeout(START_SECONDS):
-            while True:
-                with suppress(RedisError):
-                    await redis.ping()
-                    return
-                await asyncio.sleep(0.02)
-    except TimeoutError:
-        raise SettingsError(f"Redis did not start. See {folder / LOG}.") from None
+        while not has_ended.is_set() and time.monotonic() < deadline:
+            try:
+                return bool(await redis.ping())
+            except BusyLoadingError:  # A large store takes as long as it takes.
+                deadline = time.monotonic() + START_SECONDS
+            except RedisError:
+                pass
+            await asyncio.sleep(POLL_SECONDS)
+        return False
     finally:
         await redis.aclose(close_connection_pool=True)

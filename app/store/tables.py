@@ -19,7 +19,7 @@ class Table(Generic[Record]):
     redis: Redis
     prefix: str
     model: type[Record]
-    kept_for: timedelta | None = KEPT_FOR
+    kept_for: timedelta = KEPT_FOR
     on_stage: Callable[[Pipeline, Record], None] | None = None
     """Stages what is derived from a record, in the same transaction."""
 

@@ -16,8 +16,8 @@ from app.domain.settings.models import ModelSettings
 from app.domain.settings.sandbox import SandboxSettings
 from app.domain.settings.section import Section
 from app.domain.settings.services import Name, Service
-from app.domain.settings.slack import Patterns, SlackSettings
-from app.domain.settings.tools import ToolSettings
+from app.domain.settings.slack import SlackSettings
+from app.domain.settings.tools import Patterns, ToolSettings
 
 
 class WorkerSettings(Section):

@@ -14,9 +14,11 @@ from starlette.routing import Route
 from app.domain.credit import TopUp
 from app.domain.tokens import ApiToken, TokenScope
 from app.domain.views import (
+    AuditPaging,
     Following,
+    Freshness,
     IncidentFilter,
-    Older,
+    Listing,
     Order,
     Paging,
     Period,
@@ -70,12 +72,13 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
         route("GET /incidents", read, lambda c: c.read.incidents(c.query(IncidentFilter))),
         route("GET /incidents/{id}", read, lambda c: c.read.incident(c.id, c.query(Selection))),
         route("POST /incidents/{id}/commands", TokenScope.FIX, _command),
-        route("GET /runs", read, lambda c: c.read.runs(c.query(Paging))),
+        route("GET /runs", read, lambda c: c.read.runs(c.query(Listing))),
         route("GET /runs/{id}", read, lambda c: c.read.run(c.id, c.query(Following))),
         route("GET /flakes", read, lambda c: c.read.flakes(c.query(Selection))),
         route("GET /services", read, lambda c: c.read.services(c.query(Selection))),
+        route("GET /services/{id:path}", read, _service),
         route("GET /scorecard", read, lambda c: c.read.scorecard(c.query(Period))),
-        route("GET /audit", operate, lambda c: c.read.audit(c.query(Older).before)),
+        route("GET /audit", operate, lambda c: c.read.audit(c.query(AuditPaging))),
         route("GET /credit", operate, lambda c: c.read.credit(c.query(Paging))),
         route("POST /credit", operate, _add_credit),
         route("DELETE /credit", operate, _turn_credit_off),
@@ -88,6 +91,10 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
 
 async def _command(call: _Call) -> object:
     return await call.do.command(call.id, call.query(Selection), await call.body(Order))
+
+
+async def _service(call: _Call) -> object:
+    return await call.read.service(call.id, fresh=call.query(Freshness).fresh)
 
 
 async def _add_credit(call: _Call) -> object:

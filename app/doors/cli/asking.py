@@ -55,7 +55,7 @@ async def _means(wiring: Wiring, channel_id: str | None, usd: float) -> AsyncIte
     logging.getLogger("app").setLevel(logging.WARNING)
     budget: Budget = MemoryBudget(settings.limits.model_copy(update={"incident_usd": usd}))
     record: Record = _unrecorded
-    find = None
+    find, redis = None, None
     async with AsyncExitStack() as stack:
         if wiring.variables.github_app_id:
             redis = await stack.enter_async_context(wiring.redis())
@@ -64,7 +64,13 @@ async def _means(wiring: Wiring, channel_id: str | None, usd: float) -> AsyncIte
             audit = AuditTrail(redis, wiring.redactor, settings.investigator.audit_days)
             record = audit.of(request, getpass.getuser(), "terminal")
         tools = channel_tools(
-            settings, wiring.variables, wiring.redactor, channel, find, local=channel_id is None
+            settings,
+            wiring.variables,
+            wiring.redactor,
+            channel,
+            find,
+            redis=redis,
+            local=channel_id is None,
         )
         try:
             yield Means(tools, budget, record, _show_call)

@@ -62,6 +62,6 @@ def _balance(credit: "Credit") -> str:
 def _ledger(credit: "Credit") -> Iterator[str]:
     from app.report.credit import dollars, purpose
 
-    for entry in credit.entries:
+    for entry in credit.items:
         usd = dollars(entry.usd, 4)
         yield f"{entry.at:%Y-%m-%d %H:%M}  {usd:>14}  {entry.kind:<7}  {purpose(entry)}"

@@ -34,7 +34,8 @@ def list_incidents(
     as_json: AsJson = False,
 ) -> None:
     """List incidents, the latest seen first."""
-    from app.domain.views import IncidentRow, Page
+    from app.domain.pages import Page
+    from app.domain.views import IncidentRow
 
     query = {"repository": repository, "state": state, "cause": cause, "kind": kind}
     page = calling(

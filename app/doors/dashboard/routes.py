@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import TypeVar
 from uuid import uuid4
 
+from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
@@ -16,9 +17,10 @@ from starlette.routing import Route
 
 from app.domain.fixing import Step
 from app.domain.views import (
+    AuditPaging,
     Following,
     IncidentFilter,
-    Older,
+    Listing,
     Order,
     Paging,
     Period,
@@ -36,7 +38,7 @@ from app.report import scorecard
 from app.report.views import CAUTIONS, RELEASE
 from app.wiring.backend import Backend
 
-Wanted = TypeVar("Wanted", bound=Selection)
+Wanted = TypeVar("Wanted", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ async def _incident(visit: _Visit, receipt: Receipt | None = None) -> Response:
 
 
 async def _runs(visit: _Visit) -> Response:
-    wanted = visit.wants(Paging)
+    wanted = visit.wants(Listing)
     return visit.render("runs.html", page=await visit.read.runs(wanted), wanted=wanted)
 
 
@@ -134,12 +136,12 @@ async def _run(visit: _Visit, receipt: Receipt | None = None) -> Response:
 
 
 async def _services(visit: _Visit) -> Response:
-    return visit.render("services.html", services=await visit.read.services(visit.wants(Selection)))
+    return visit.render("services.html", page=await visit.read.services(visit.wants(Selection)))
 
 
 async def _flakes(visit: _Visit) -> Response:
     wanted = visit.wants(Selection)
-    return visit.render("flaky.html", flakes=await visit.read.flakes(wanted), wanted=wanted)
+    return visit.render("flaky.html", page=await visit.read.flakes(wanted), wanted=wanted)
 
 
 async def _scorecard(visit: _Visit) -> Response:
@@ -150,8 +152,7 @@ async def _scorecard(visit: _Visit) -> Response:
 
 
 async def _audit(visit: _Visit) -> Response:
-    before = parsed(Older, visit.request.query_params).before
-    return visit.render("audit.html", page=await visit.read.audit(before))
+    return visit.render("audit.html", page=await visit.read.audit(visit.wants(AuditPaging)))
 
 
 async def _credit(visit: _Visit) -> Response:

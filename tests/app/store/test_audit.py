@@ -8,9 +8,9 @@ async def test_pages_run_from_the_newest_and_are_not_shifted_by_new_entries(stor
     record = trail.of("request", "U0ALICE", "C0HELP")
     for number in range(4):
         await record(Audited.TOOL_CALL, str(number), "refused: hunter2hunter2")
-    first = await trail.page(size=2)
+    first = await trail.page(None, size=2)
     await record(Audited.ANSWER, "later", "")
     second = await trail.page(first.older, size=2)
-    assert [entry.what for entry in first.entries + second.entries] == ["3", "2", "1", "0"]
+    assert [entry.what for entry in first.items + second.items] == ["3", "2", "1", "0"]
     assert second.older is None
-    assert "hunter2" not in first.entries[0].outcome
+    assert "hunter2" not in first.items[0].outcome

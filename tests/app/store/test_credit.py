@@ -26,7 +26,7 @@ async def test_every_call_has_one_entry_and_the_entries_add_up_to_the_balance(st
     for _ in range(2):
         await run.settle(settled, 0.125)
     after = await statement(credit)
-    assert [(e.kind, e.usd, e.reserve_usd, e.repository) for e in after.entries] == [
+    assert [(e.kind, e.usd, e.reserve_usd, e.repository) for e in after.items] == [
         ("held", -0.25, 0.25, "acme/shop"),
         ("settled", -0.125, 0.5, "acme/shop"),
         ("added", 10, None, None),
@@ -41,7 +41,7 @@ async def test_many_runs_at_once_never_overdraw_and_all_are_in_the_ledger(store,
     assert sum(isinstance(hold, Hold) for hold in held) == 8
     first = await statement(credit, size=5)
     second = await statement(credit, first.older, size=5)
-    assert (first.balance_usd, len(first.entries + second.entries), second.older) == (0, 9, None)
+    assert (first.balance_usd, len(first.items + second.items), second.older) == (0, 9, None)
 
 
 async def test_a_call_from_before_credit_was_on_neither_takes_nor_gives_any(store, credit):

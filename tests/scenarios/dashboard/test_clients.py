@@ -61,7 +61,7 @@ def test_filters_and_flaky_tests(stage, team):
 
     assert (listed(), listed(state="closed")) == (["branch main"], ["pull request #2"])
     assert (listed(state="all", kind="pull"), listed(cause="lint")) == (["pull request #2"], [])
-    (flake,) = team.api.get("/flakes").json()
+    (flake,) = team.api.get("/flakes").json()["items"]
     assert ("test_clock" in flake["summary"], flake["times"]) == (True, 1)
 
 
@@ -89,7 +89,7 @@ def test_credit_warns_once_and_then_stops_the_model(stage, team):
             run = team.order(incident, "fix").json()["run"]
             stage.settle()
             assert team.api.get(f"/runs/{run}").json()["outcome"] == "no_credit"
-            wait_until(lambda: stage.redis.exists("autofix:credit:warned"), "the warning")
+            wait_until(lambda: stage.redis.hexists("autofix:credit", "warned"), "the warning")
         assert sum("credit is running out" in m.text for m in stage.channels["ci"].threads) == 1
         assert team.autofix("credit", "show").returncode == 1
         assert operator.post("/credit", json={"usd": "nan"}).status_code == 400

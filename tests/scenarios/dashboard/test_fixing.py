@@ -96,7 +96,7 @@ def test_cancelling_from_the_runs_page(stage, team):
     stage.settle()
     gate.release()
     assert press(wanda, run, "cancel").status_code == 409
-    (call, *_) = team.api_with(team.new_token("operate")).get("/credit").json()["entries"]
+    (call, *_) = team.api_with(team.new_token("operate")).get("/credit").json()["items"]
     assert (call["kind"], call["usd"], call["run"]) == ("held", -call["reserve_usd"], run[-12:])
 
 
