@@ -6,9 +6,14 @@ from urllib.parse import quote
 JOINER = "\N{WORD JOINER}"
 MAX_BODY_CHARS = 60_000
 """GitHub takes 65,536. The rest is room for the marker and the redactor's marks."""
+MOST_TICKS = 40
+"""GitHub's parser loses count of a span's backticks above 80, and of a fence's above 255."""
 
 # Each of these mentions, links or closes something, or skips CI, even behind a backslash.
-_ACTIVE = r"@(?=\w)|#(?=\d)|GH-(?=\d)|:(?=//)|www(?=\.)|\[(?=skip|no ci|ci skip|actions skip)"
+_ACTIVE = (
+    r"@(?=[\w.-])|#(?=\d)|GH-(?=\d)|:(?=//)|www(?=\.)"
+    r"|\[(?=skip|no ci|ci skip|actions skip)|skip-(?=checks:)"
+)
 _MARKUP = r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]"
 
 
@@ -35,23 +40,30 @@ def prose(untrusted: str, chars: int = 2000) -> str:
 
 
 def code(untrusted: str) -> str:
-    content = _one_line(clip(untrusted, 500)) or " "
+    content = _with_short_ticks(_one_line(clip(untrusted, 500))) or " "
     ticks = "`" * (_longest_ticks(content) + 1)
     pad = " " if "`" in content else ""
     return f"{ticks}{pad}{content}{pad}{ticks}"
 
 
 def block(untrusted: str, language: str = "text") -> str:
-    fence = "`" * max(3, _longest_ticks(untrusted) + 1)
-    content = untrusted.rstrip("\n")  # In a diff, a last line of one space counts.
+    content = _with_short_ticks(untrusted).rstrip("\n")  # In a diff, a last line of " " counts.
+    fence = "`" * max(3, _longest_ticks(content) + 1)
     return f"{fence}{language}\n{content}\n{fence}"
 
 
+def address(url: str | None, chars: int = 1000) -> str | None:
+    """Fit to stand in a link, or None. Another system may have supplied any address at all."""
+    if not url or not url.startswith(("https://", "http://")):
+        return None
+    quoted = quote(url, safe=":/?#@!$&*+,;=%")
+    return quoted if len(quoted) <= chars else None
+
+
 def link(label: str, url: str | None) -> str:
-    """`label` is Markdown already. Another system may have supplied any address at all."""
-    if not url or not url.startswith(("https://", "http://")) or len(url) > 1000:
-        return label
-    return f"[{label}]({quote(url, safe=':/?#@!$&*+,;=%')})"
+    """`label` is Markdown already."""
+    target = address(url)
+    return f"[{label}]({target})" if target else label
 
 
 def folded(title: str, content: str) -> str:
@@ -71,13 +83,25 @@ def counted(number: int, noun: str) -> str:
 
 
 def marked(body: str, name: str) -> str:
-    return f"{body}\n\n<!-- autofix:{name} -->"
+    """A body that GitHub takes, and by which Autofix knows the post again."""
+    return f"{_fitted(body)}\n\n<!-- autofix:{name} -->"
 
 
 def marker_of(body: str) -> str | None:
-    """Only the last line counts, and no untrusted text is ever last."""
-    found = re.fullmatch(r"<!-- autofix:(\S+) -->", body.rstrip().rpartition("\n")[2])
-    return found[1] if found else None
+    """Only the last counts: untrusted text comes before it, and a person's notes may follow."""
+    found = re.findall(r"^<!-- autofix:(\S+) -->\s*$", body, re.MULTILINE)
+    return found[-1] if found else None
+
+
+def _fitted(body: str) -> str:
+    """No span of code goes past the end of its line, so a cut there can only leave a fence open."""
+    if len(body) <= MAX_BODY_CHARS:
+        return body
+    kept, open_fence = body[:MAX_BODY_CHARS].rpartition("\n")[0], ""
+    for ticks in re.findall(r"^(`{3,})\w*$", kept, re.MULTILINE):
+        if len(ticks) >= len(open_fence):
+            open_fence = "" if open_fence else ticks
+    return f"{kept}\n{open_fence}\n\nThe rest is too long for GitHub."
 
 
 def _keeping_spaces(part: str) -> str:
@@ -88,6 +112,10 @@ def _keeping_spaces(part: str) -> str:
 
 def _one_line(text: str) -> str:
     return " ".join(text.replace("\0", " ").split())
+
+
+def _with_short_ticks(text: str) -> str:
+    return re.sub(f"`{{{MOST_TICKS}}}(?=`)", rf"\g<0>{JOINER}", text)
 
 
 def _longest_ticks(text: str) -> int:

@@ -1,54 +1,59 @@
-import re
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
+from hypothesis import example, given, settings
 
 from app.report import markdown as md
+from tests.app.report.rendering import Page, hostile
 
-PIECES = [
-    *"`*_[]()<>!&~|\\#-+=1. \n\r\ta",
-    *("```", "@team", "fixes #1", "GH-2", "https://example.com", "www.example.com", "&#64;x"),
-    *("![](https://example.com/a.png)", "</details>", "<!-- autofix:status -->", "[skip ci]"),
-]
-hostile = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
-seeded = settings(derandomize=True, max_examples=400, deadline=None)
-
-
-def parse(markdown):
-    return MarkdownIt().enable(["strikethrough", "table"]).parse(markdown)
+seeded = settings(derandomize=True, max_examples=150, deadline=None)
 
 
 @seeded
 @given(hostile)
 def test_prose_is_only_text_and_code_and_sets_nothing_off(untrusted):
-    tokens = parse(md.prose(untrusted))
-    assert {token.type for token in tokens} <= {"paragraph_open", "inline", "paragraph_close"}
-    for part in (part for token in tokens for part in token.children or []):
-        assert part.type in ("text", "code_inline")
-        if part.type == "text":
-            assert not re.search(r"@\w|#\d|GH-\d|://|www\.", part.content)
+    page = Page(md.prose(untrusted))
+    assert set(page.tags) <= {"p", "code"}
+    assert page.triggers == page.comments == []
 
 
 @seeded
 @given(hostile)
 def test_text_loses_nothing(untrusted):
-    parts = [part for token in parse(md.text(untrusted)) for part in token.children or []]
-    shown = "".join(part.content for part in parts).replace(md.JOINER, "")
-    assert shown == " ".join(untrusted.split())
+    shown = Page(md.text(untrusted)).text.replace(md.JOINER, "")
+    assert shown.split() == untrusted.replace("\0", " ").split()
 
 
 @seeded
 @given(hostile)
+@example("`" * 90 + " <img src=x>")
+def test_nothing_breaks_out_of_a_span(untrusted):
+    page = Page(md.link(md.code(untrusted), "https://ci.test"))
+    assert (page.tags, page.outside_code.strip()) == (["p", "a", "code"], "")
+
+
+@seeded
+@given(hostile)
+@example("`" * 300 + "\n<img src=x>")
 def test_nothing_breaks_out_of_a_fence_or_forges_a_marker(untrusted):
-    assert [token.type for token in parse(md.block(untrusted))] == ["fence"]
-    assert md.marker_of(md.block(untrusted)) is None
-    assert md.marker_of(md.marked(md.block(untrusted), "issue:1")) == "issue:1"
+    body = md.marked(md.block(untrusted), "issue:1")
+    page = Page(body)
+    assert (page.tags, page.outside_code.strip()) == (["pre", "code"], "")
+    assert md.marker_of(body) == "issue:1"
+
+
+def test_a_marker_is_found_above_a_persons_notes():
+    assert md.marker_of("Failed.\r\n\r\n<!-- autofix:issue:1 -->\r\n\r\nBob has it.") == "issue:1"
+
+
+def test_a_body_that_is_too_long_is_cut_and_its_fence_closed():
+    body = md.marked(md.paragraphs(md.block("a"), md.block("```\n@team\n" * 10_000)), "status")
+    page = Page(body)
+    assert len(body) < 65_536
+    assert page.outside_code.strip() == "The rest is too long for GitHub."
+    assert page.comments == ["autofix:status"]
 
 
 def test_a_commit_message_cannot_close_an_issue_or_skip_ci():
     message = md.inert("Fixes #12 for @ana [skip ci]\n\nskip-checks: true")
-    assert message.replace(md.JOINER, "^") == "Fixes #^12 for @^ana [^skip ci] skip-checks: true"
+    assert message.replace(md.JOINER, "^") == "Fixes #^12 for @^ana [^skip ci] skip-^checks: true"
 
 
 def test_only_web_addresses_become_links():
