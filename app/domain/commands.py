@@ -1,18 +1,30 @@
 """The `/autofix` commands, as people type them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
+from uuid import uuid4
 
 from cmarkgfm.cmark import Options, markdown_to_html
 
 from app.domain.events import Command, Verb
 from rules.evidence import MAX_MESSAGE_CHARS
 
-_CALL = r"\s*/\s*autofix(?:[\s:,]+|[.!]*$)(?P<rest>.*)"
-_BLOCK = r'<(/?)(blockquote|li|p|h[12])(?: data-sourcepos="(\d+):\d+-(\d+):\d+")?>'
-_PLEASANTRIES = frozenset({"please", "pls", "now", "it", "this", "that", "thanks", "again"})
-_SYNONYMS = {"rerun": Verb.RETRY, "re-run": Verb.RETRY, "stop": Verb.CANCEL}
+_CALL = r"(?P<call>\s*/\s*autofix)(?:[\s:,]+|[.!]*$)(?P<rest>.*)"
+_HTML = r"""<!--.*?(?:-->|\Z)|<(?P<closes>/?)(?P<tag>[a-z]\w*)(?:"[^"]*"?|'[^']*'?|[^>"'])*"""
+_PATCH = r"(?:patch ?|fix ?)?`?(?P<hash>[0-9a-f]{4,64})?`?"
+_NOT_SPOKEN = frozenset({"blockquote", "q", "li", "pre", "code", "kbd", "samp", "tt", "details"})
+_FILLERS = frozenset(
+    {"please", "pls", "thanks", "now", "again", "it", "this", "that", "the", "failed", "jobs"}
+)
+_VERBS = {verb.value: verb for verb in Verb} | {
+    "rerun": Verb.RETRY,
+    "re-run": Verb.RETRY,
+    "stop": Verb.CANCEL,
+}
+_NEVER_A_HINT = ("cancel", "explain", "help")
+"""Whoever begins with one of these does not want to pay for a fix."""
 
 
 def parse_command(comment: str) -> Command | None:
@@ -20,10 +32,13 @@ def parse_command(comment: str) -> Command | None:
     if "autofix" not in comment.lower():
         return None
     lines = re.split(r"\r\n?|\n", comment)
-    for number in _spoken_lines(comment, lines):
-        if call := re.match(_CALL, lines[number], re.IGNORECASE):
-            return _interpret(call["rest"].strip(), "\n".join(lines[number + 1 :]))
-    return None
+    calls = {
+        n: call for n, line in enumerate(lines) if (call := re.match(_CALL, line, re.IGNORECASE))
+    }
+    first = min(_spoken(lines, calls), default=None) if calls else None
+    if first is None:
+        return None
+    return _interpret(calls[first]["rest"].strip(), "\n".join(lines[first + 1 :]))
 
 
 def parse_button(identifier: str) -> Command | None:
@@ -31,36 +46,34 @@ def parse_button(identifier: str) -> Command | None:
     return Command(verb=Verb(verb), argument=argument) if verb in list(Verb) else None
 
 
-def _spoken_lines(comment: str, lines: list[str]) -> Iterator[int]:
-    """The lines of paragraphs outside any quote or list, less those inside a span of code.
+def _spoken(lines: list[str], calls: dict[int, re.Match[str]]) -> Iterator[int]:
+    """Labels each call with its line's number, and gives those that GitHub shows as plain text.
 
-    Anybody can comment, and some quotes take markdown-it minutes. This is GitHub's own parser.
+    This is GitHub's own parser. Anybody can comment, and some quotes take markdown-it minutes.
     """
-    depth, html = 0, markdown_to_html(comment, Options.CMARK_OPT_SOURCEPOS)
-    for closes, tag, first, last in re.findall(_BLOCK, html):
-        if tag in ("blockquote", "li"):
-            depth += -1 if closes else 1
-        elif depth == 0 and not closes:
-            in_code = False
-            # A line above dashes is a heading, whose stated end can lie in the next block.
-            for number in range(int(first) - 1, int(last if tag == "p" else first)):
-                if not in_code:
-                    yield number
-                in_code ^= len(re.findall("`+", lines[number])) % 2 == 1
+    label, labelled = uuid4().hex, list(lines)
+    for number, call in calls.items():
+        labelled[number] = f"{call['call']}{label}{number}x{lines[number][call.end('call') :]}"
+    options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
+    html, depths = markdown_to_html("\n".join(labelled), options), Counter[str]()
+    for piece in re.finditer(rf"{label}(?P<line>\d+)|{_HTML}", html, re.IGNORECASE | re.DOTALL):
+        if piece["line"] and not depths.total():
+            yield int(piece["line"])
+        elif (tag := (piece["tag"] or "").lower()) in _NOT_SPOKEN:
+            depths[tag] = max(0, depths[tag] + (-1 if piece["closes"] else 1))
 
 
 def _interpret(line: str, below: str) -> Command:
     words = [word.strip(".,!?:") for word in line.lower().split()]
-    first, *others = [word for word in words if word and word not in _PLEASANTRIES] or [""]
-    verbs = {verb.value: verb for verb in Verb} | _SYNONYMS
-    verb = verbs.get(first)
-    if verb is Verb.APPLY and len(others) == 1 and re.fullmatch("`?[0-9a-f]{7,12}`?", others[0]):
-        return Command(verb=verb, argument=others[0].strip("`"))
-    # "/autofix retry the request on a 503" is a hint. Nobody who writes "cancel" wants a fix.
-    if verb and verb is not Verb.FIX and (not others or first == Verb.CANCEL):
+    first, *others = [word for word in words if word and word not in _FILLERS] or [""]
+    verb = _VERBS.get(first)
+    if verb is Verb.APPLY and (named := re.fullmatch(_PATCH, " ".join(others))):
+        return Command(verb=verb, argument=named["hash"] or "")
+    # "/autofix retry the request on a 503" is a hint.
+    if verb and verb is not Verb.FIX and (not others or first in _NEVER_A_HINT):
         return Command(verb=verb)
-    if not verb and not others and (meant := get_close_matches(first, verbs, n=1, cutoff=0.75)):
-        return Command(verb=Verb.HELP, argument=verbs[meant[0]])
+    if not verb and not others and (meant := get_close_matches(first, _VERBS, n=1, cutoff=0.75)):
+        return Command(verb=Verb.HELP, argument=_VERBS[meant[0]])
     says_nothing = not others and first in ("", Verb.FIX)
     hint = f"{'' if says_nothing else line}\n{below}".strip()
     return Command(verb=Verb.FIX, argument=hint[:MAX_MESSAGE_CHARS])
