@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 import httpx
 from githubkit import GitHub, Response
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from app.domain.errors import RefusedError, UnavailableError
 from rules.secrets import Redactor
@@ -19,8 +19,9 @@ API_VERSION = "2022-11-28"
 """The one that every supported GitHub Enterprise Server has."""
 TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
-MOST_PAGES = 1000
 SECONDARY_LIMIT_SECONDS = 60
+VERBATIM = ("content", "path", "base", "environment_name")
+"""Fields that hold a file or a name on GitHub, which the redactor's marks would corrupt."""
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -33,6 +34,14 @@ class GitHubRefusedError(RefusedError):
 
 class NotFoundError(GitHubRefusedError):
     """It was never there, or it has been deleted, has expired or is switched off."""
+
+
+class _Detail(BaseModel):
+    message: str = ""
+
+
+class _Complaint(_Detail):
+    errors: list[_Detail | str] = []
 
 
 def connect(api_url: str) -> GitHub[Any]:
@@ -75,14 +84,19 @@ class Api:
 
     @classmethod
     def with_token(
-        cls, client: GitHub[Any], redactor: Redactor, token: str, root: str = ""
+        cls,
+        client: GitHub[Any],
+        redactor: Redactor,
+        token: str,
+        root: str = "",
+        pause: Pause | None = None,
     ) -> Self:
         """With an empty token, calls are anonymous."""
 
         async def credential() -> str:
             return token
 
-        return cls(client, redactor, credential, root)
+        return cls(client, redactor, credential, root, pause=pause or Pause())
 
     async def get(self, model: type[Model], path: str, **query: str | int) -> Model:
         return model.model_validate_json((await self.request("GET", path, query=query)).content)
@@ -95,7 +109,7 @@ class Api:
     ) -> AsyncIterator[Model]:
         """Every item of a list. `within` names the field that holds it, where one does."""
         query["per_page"] = PAGE_SIZE
-        for _ in range(MOST_PAGES):
+        while True:
             response = await self.request("GET", path, query=query)
             for item in response.json()[within] if within else response.json():
                 yield model.model_validate(item)
@@ -133,23 +147,10 @@ class Api:
                 method,
                 self.root + path,
                 params=dict(query or {}),
-                json=self._redacted(body),
+                json=self.redactor.redact_nested(body, verbatim=VERBATIM),
                 headers=headers,
                 stream=stream,
             )
-
-    def _redacted(self, value: object) -> object:
-        """Bytes are sent as they are: they hold a file, which a mark would corrupt."""
-        match value:
-            case str():
-                return self.redactor.redact(value)
-            case bytes():
-                return value.decode()
-            case Mapping():
-                return {key: self._redacted(item) for key, item in value.items()}
-            case list():
-                return [self._redacted(item) for item in value]
-        return value
 
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:
@@ -191,8 +192,9 @@ def missing_permission(names: str) -> GitHubRefusedError:
 
 
 def _message_of(response: Response[Any]) -> str:
-    if "json" not in response.headers.get("Content-Type", ""):
+    try:
+        complaint = _Complaint.model_validate_json(response.content)
+    except ValidationError:  # It comes from a proxy, or from the store that holds the logs.
         return response.raw_response.reason_phrase
-    answer = response.json()
-    details = (e.get("message") if isinstance(e, dict) else e for e in answer.get("errors", []))
-    return "; ".join(str(part) for part in (answer.get("message"), *details) if part)
+    details = (each if isinstance(each, str) else each.message for each in complaint.errors)
+    return "; ".join(filter(None, (complaint.message, *details)))

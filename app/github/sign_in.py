@@ -81,11 +81,8 @@ class SignIn:
         return str(answer["access_token"])
 
     async def _session(self, token: str) -> Session:
-        async def credential() -> str:
-            return token
-
         async with api.connect(self.api_url) as client:
-            github = api.Api(client, self.redactor, credential, "/user")
+            github = api.Api.with_token(client, self.redactor, token, "/user")
             user, reachable = await github.get(User, ""), []
             async for each in github.pages(_Installation, "/installations", "installations"):
                 if not each.suspended_at:

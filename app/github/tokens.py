@@ -17,7 +17,7 @@ from githubkit import GitHub
 
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.repository import Repository
-from app.github.api import Api, GitHubRefusedError, Pause, missing_permission
+from app.github.api import Api, GitHubRefusedError, NotFoundError, Pause, missing_permission
 from app.github.models import App, Delivery, Grant, Installation, Token, User
 from app.github.registration import Record
 from rules.secrets import Redactor
@@ -73,8 +73,14 @@ class GitHubApp:
         api = self.kept(repository, Purpose.READ, root="")
         return await api.get(User, f"/users/{await self.login()}")
 
-    async def check_installed(self, repository: Repository) -> None:
-        await self._as_app.get(Installation, f"/repos/{repository.full_name}/installation")
+    async def is_installed(self, repository: Repository) -> bool:
+        try:
+            found = await self._as_app.get(
+                Installation, f"/repos/{repository.full_name}/installation"
+            )
+        except NotFoundError:
+            return False
+        return found.id == repository.installation
 
     async def find(self, full_name: str) -> Repository:
         """A repository by its name, as described along with a token that can read nothing more."""
@@ -146,16 +152,14 @@ class GitHubApp:
     @asynccontextmanager
     async def lent(self, repository: Repository, purpose: Purpose) -> AsyncIterator[Api]:
         """A token minted now and revoked after use."""
+        pause = self._pauses[repository.installation]
+        pause.check()
         token = await self._mint(repository, purpose)
-
-        async def credential() -> str:
-            return token.token
-
         try:
             if missing := lacking(purpose.value, token.permissions):
                 raise missing_permission(", ".join(missing))
-            root, pause = f"/repos/{repository.full_name}", self._pauses[repository.installation]
-            yield Api(self._client, self._redactor, credential, root, pause=pause)
+            root = f"/repos/{repository.full_name}"
+            yield Api.with_token(self._client, self._redactor, token.token, root, pause)
         finally:
             await self._revoke(token)
 

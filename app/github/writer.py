@@ -47,9 +47,13 @@ class Writer:
     async def commit(self, message: str, changes: list[FileChange], base: str, parent: str) -> str:
         """A commit of `base`'s files with these changes. With no author named, GitHub signs it."""
         entries = [
-            {"path": change.path.encode(), "mode": change.mode, "type": "blob"}
-            | {"sha": await self._blob(change.content)}
-            for change in changes
+            {
+                "path": each.path,
+                "mode": each.mode,
+                "type": "blob",
+                "sha": await self._blob(each.content),
+            }
+            for each in changes
         ]
         base_tree = (await self.api.get(GitCommit, f"/git/commits/{base}")).tree.sha
         tree = await self.api.write(
@@ -70,7 +74,7 @@ class Writer:
 
     async def open_pull(self, head: str, base: str, title: str, body: str) -> PullRequest:
         return await self.api.write(
-            PullRequest, "POST", "/pulls", head=head, base=base.encode(), title=title, body=body
+            PullRequest, "POST", "/pulls", head=head, base=base, title=title, body=body
         )
 
     async def edit_pull(self, number: int, title: str, body: str) -> PullRequest:
@@ -86,6 +90,6 @@ class Writer:
         if content is None:
             return None
         blob = await self.api.write(
-            GitObject, "POST", "/git/blobs", content=b64encode(content), encoding="base64"
+            GitObject, "POST", "/git/blobs", content=b64encode(content).decode(), encoding="base64"
         )
         return blob.sha

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from app.domain import events
-from app.domain.errors import RefusedError
+from app.domain.errors import RefusedError, UnavailableError
 from app.domain.services import ServiceEvent
 from app.domain.settings.loading import SettingsError
 from app.operations.commands import NotAllowedError, perform
@@ -30,16 +30,30 @@ async def handle(services: Services, event: events.Event) -> None:
         await take_report(services, event)
         return
     if isinstance(event, events.AccessRemoved):
-        await services.registry.forget(event.installation, event.repositories)
+        await _forget(services, event)
         return
-    if await services.registry.get(event.repository.id) is None:
-        await services.github.check_installed(event.repository)  # It may come after an uninstall.
+    is_known = await services.registry.get(event.repository.id) is not None
+    if not (is_known or await services.github.is_installed(event.repository)):
+        return  # It has come after an uninstall.
     await services.registry.remember(event.repository)
     project = services.project(event.repository)
     async with services.registry.working_on(event.repository.id):
         for place in await _dispatch(project, event.happening):
             with suppress(SettingsError):  # The wrong file has an issue of its own.
                 await start_automatic_fix(project, place)
+
+
+async def _forget(services: Services, removal: events.AccessRemoved) -> None:
+    """An installation never comes back, but a repository may have been put back on it since."""
+    if removal.repositories is None:
+        await services.registry.forget(removal.installation, None)
+        return
+    gone = []
+    for repository in removal.repositories:
+        known = await services.registry.get(repository)
+        if known is None or not await services.github.is_installed(known):
+            gone.append(repository)
+    await services.registry.forget(removal.installation, gone)
 
 
 async def _dispatch(project: Project, happening: events.Happening) -> list[Place]:
@@ -89,7 +103,7 @@ async def _obey(project: Project, given: events.CommandGiven) -> None:
 
 async def _react(project: Project, given: events.CommandGiven) -> None:
     """The REST API has no reaction to a review or a button."""
-    with suppress(RefusedError):  # The command matters more than the nod.
+    with suppress(RefusedError, UnavailableError):  # The command matters more than the nod.
         if given.via == "comment":
             await project.github.report.react("issues", given.trigger, "eyes")
         elif given.via == "review_comment":
