@@ -15,8 +15,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from app.domain.settings.addresses import origin
 from app.domain.settings.loading import SettingsError
-from app.domain.settings.operator import Variables
-from app.domain.tokens import ApiToken, TokenScope
 from app.domain.views import Receipt, RunView, Turn
 
 TIMEOUT_SECONDS = 120
@@ -111,10 +109,7 @@ def _remote(url: str) -> httpx2.AsyncClient:
 
 async def _local(stack: AsyncExitStack) -> httpx2.AsyncClient:
     """Whoever can reach the store could make themselves any token, so none is asked for."""
-    if not Variables().has_store():
-        raise SettingsError(
-            "No Autofix server keeps its data here. Set AUTOFIX_URL and AUTOFIX_TOKEN."
-        )
+    from app.domain.tokens import ApiToken, TokenScope
     from app.doors.api.routes import api_app
     from app.wiring.backend import Backend
     from app.wiring.server import Wiring
@@ -124,6 +119,10 @@ async def _local(stack: AsyncExitStack) -> httpx2.AsyncClient:
         return ApiToken(name="local", scopes=scopes, repositories=("*",))
 
     wiring = Wiring.from_environment()
+    if not wiring.variables.has_store():
+        raise SettingsError(
+            "No Autofix server keeps its data here. Set AUTOFIX_URL and AUTOFIX_TOKEN."
+        )
     logging.getLogger("app").setLevel(logging.WARNING)  # A terminal is no server's log.
     backend = Backend(wiring, await stack.enter_async_context(wiring.redis()))
     transport = httpx2.ASGITransport(api_app(backend, as_operator))

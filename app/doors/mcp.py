@@ -11,7 +11,6 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
-from redis.exceptions import RedisError
 
 from app.domain.pages import Page
 from app.domain.settings.loading import SettingsError
@@ -128,5 +127,5 @@ async def _api() -> AsyncIterator[Client]:
     try:
         async with connect() as client:
             yield client
-    except (ApiError, SettingsError, RedisError) as error:
+    except (ApiError, SettingsError) as error:
         raise ToolError(str(error)) from None

@@ -5,11 +5,13 @@ import gc
 import signal
 import socket
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 
 import structlog
 import uvicorn
+from arq.connections import ArqRedis
+from redis.exceptions import RedisError
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
@@ -18,23 +20,43 @@ from app.doors.api.reports import report_routes
 from app.doors.metrics import DeliveryCounter, counting, metrics_route
 from app.doors.site import Site
 from app.doors.web import web_app
+from app.store.format import FormatError, check_format
+from app.store.metrics import Tally
 from app.wiring.server import Wiring
 from app.wiring.settings import credentials_path, names_an_app
 from app.wiring.traces import tracing
 
 WATCH_SECONDS = 0.1
+FORMAT_SECONDS = 1
+KEEP_ALIVE_SECONDS = 75
+"""Beyond load balancers' minute, so that none sends a delivery on a connection as it closes."""
+LAST_REQUESTS_SECONDS = 10
+"""How long a stalled caller can hold up stopping."""
 
 log = structlog.get_logger()
 
 
 class _Server(uvicorn.Server):
     def __init__(self, app: Starlette) -> None:
-        super().__init__(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=LAST_REQUESTS_SECONDS,
+        )
+        super().__init__(config)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would end the process before the workers and Redis have stopped."""
         yield
+
+    def stop(self) -> None:
+        self.should_exit = True
 
 
 async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool) -> None:
@@ -53,29 +75,52 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
         stack.enter_context(tracing())
         tally = await stack.enter_async_context(counting(redis))
         work = await stack.enter_async_context(wiring.workers(redis)) if works else None
-        app = web_app(redis, wiring.delivery_reader(), wiring.webhook_secret()) if address else None
-        if app:
-            app.routes.extend(report_routes(redis, wiring.settings, wiring.redactor))
-            Site(wiring, redis).add_to(app)
+        server = _Server(_app(wiring, redis, tally, setup_routes)) if listener else None
+        # Whatever can refuse the settings has done so by now, and not from inside the group.
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         if work:
             stack.callback(tasks.create_task(work()).cancel)
             log.info("workers started")
-        if app and wiring.variables.slack_app_token:
-            from app.doors.slack import take_slack_events
-
-            stack.callback(tasks.create_task(take_slack_events(wiring, redis)).cancel)
-        elif app and (wiring.settings.slack.channels or wiring.settings.slack.grants):
-            log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
-        if app and listener:
-            app.routes[:0] = [metrics_route(redis), *setup_routes]
-            app.add_middleware(DeliveryCounter, tally)
-            server = _Server(app)
+        if server and listener:
+            stack.callback(tasks.create_task(_listen_to_slack(wiring, redis)).cancel)
             tasks.create_task(server.serve([listener]))
-            stack.callback(setattr, server, "should_exit", True)
+            stack.callback(server.stop)
             log.info("listening", url=_url_of(listener))
         gc.freeze()  # What exists by now stays, so the collector need not go over it again.
-        await stop.wait()
+        refusal = await _until_stopped(redis, stop)
+    if refusal:
+        raise refusal
+
+
+def _app(wiring: Wiring, redis: ArqRedis, tally: Tally, setup_routes: list[BaseRoute]) -> Starlette:
+    app = web_app(redis, wiring.delivery_reader(), wiring.webhook_secret())
+    app.routes.extend(report_routes(redis, wiring.settings, wiring.redactor))
+    app.routes.extend([metrics_route(redis), *setup_routes])
+    Site(wiring, redis).add_to(app)
+    app.add_middleware(DeliveryCounter, tally)
+    return app
+
+
+async def _listen_to_slack(wiring: Wiring, redis: ArqRedis) -> None:
+    if wiring.variables.slack_app_token:
+        from app.doors.slack import take_slack_events
+
+        await take_slack_events(wiring, redis)
+    elif wiring.settings.slack.channels or wiring.settings.slack.grants:
+        log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
+
+
+async def _until_stopped(redis: ArqRedis, stop: asyncio.Event) -> FormatError | None:
+    """Another release's data can turn up later: Redis may come up after us, or be upgraded."""
+    while not stop.is_set():
+        try:
+            with suppress(RedisError):
+                await check_format(redis)
+        except FormatError as refusal:
+            return refusal
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), FORMAT_SECONDS)
+    return None
 
 
 async def _set_up(
@@ -95,7 +140,7 @@ async def _set_up(
     log.warning("there is no GitHub App yet; open this link to create it", link=setup.link(url))
     log.info("listening", url=url)
     await _until_written(credentials, stop)
-    server.should_exit = True
+    server.stop()
     await serving
     return setup.routes
 

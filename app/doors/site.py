@@ -11,7 +11,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app.doors.api.auth import authenticate
 from app.wiring.server import Wiring
 
-_MODULES = ("app.doors.api.routes", "app.doors.dashboard.routes")
+_MODULES = (
+    *("app.doors.api.routes", "app.doors.dashboard.routes"),
+    *("app.wiring.investigator", "app.wiring.workshop", "app.worker.services"),  # For commands.
+)
 
 
 class Site:

@@ -13,13 +13,17 @@ from app.store.connection import PREFIX
 from app.store.keys import (
     BEING_FORGOTTEN,
     CATCH_UP,
-    CHANGED_INCIDENTS,
     REPOSITORIES,
     UNFINISHED_RUNS,
 )
-from app.store.leases import LEASE_SECONDS, lease
+from app.store.leases import LEASE_SECONDS, MISSED_AT, lease
 from app.store.services import forget_services
 
+TAKE_DUE = """
+local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1])
+for _, member in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], member) end
+return due
+"""
 _OWNER = re.compile(rf"{PREFIX}(\d+):".encode())
 """A repository's prefix begins its own keys, and also stands in those of its Slack posts."""
 
@@ -61,17 +65,14 @@ class Registry:
                 await self._forget([repository])
 
     async def runs_due(self) -> list[tuple[int, str]]:
-        return await self._up_to(UNFINISHED_RUNS, time.time())
+        """Unfinished runs that are not put off. Each is given to one caller every few seconds."""
+        now, take = time.time(), self._redis.register_script(TAKE_DUE)
+        due = await take([UNFINISHED_RUNS], [now, now + LEASE_SECONDS * MISSED_AT])
+        pairs = (member.decode().split(":") for member in due)
+        return [(int(repository), run) for repository, run in pairs]
 
     async def drop_run(self, repository: int, run: str) -> None:
         await self._redis.zrem(UNFINISHED_RUNS, f"{repository}:{run}")
-
-    @asynccontextmanager
-    async def recently_changed(self) -> AsyncIterator[list[tuple[int, str]]]:
-        """Incidents, each given once after it changes, unless the caller fails."""
-        cut_off = time.time() - LEASE_SECONDS
-        yield await self._up_to(CHANGED_INCIDENTS, cut_off)
-        await self._redis.zremrangebyscore(CHANGED_INCIDENTS, "-inf", cut_off)
 
     def catching_up(self) -> AbstractAsyncContextManager[None]:
         return lease(self._redis, f"{CATCH_UP}lease", wait=False)
@@ -112,8 +113,3 @@ class Registry:
             owners = ((key, _OWNER.search(key)) for key in keys)
             if doomed := [key for key, owner in owners if owner and int(owner[1]) in repositories]:
                 await self._redis.unlink(*doomed)
-
-    async def _up_to(self, index: str, moment: float) -> list[tuple[int, str]]:
-        members = await self._redis.zrangebyscore(index, "-inf", moment)
-        pairs = (member.decode().split(":") for member in members)
-        return [(int(repository), key) for repository, key in pairs]

@@ -1,21 +1,24 @@
-"""Builds what the dashboard and the API work through."""
+"""Builds what the dashboard and the API work through. Reading loads no client of GitHub."""
 
 from datetime import timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from arq.connections import ArqRedis
 
 from app.domain.repository import Repository
-from app.github.sign_in import SignIn
-from app.operations.orders import Orders
 from app.operations.queries import Queries
 from app.operations.viewers import Viewer
-from app.project import Project
 from app.store.registry import Registry
 from app.store.sessions import SessionStore
 from app.store.tokens import TokenStore
 from app.wiring.server import Wiring
-from app.worker.services import Services
+
+if TYPE_CHECKING:
+    from app.github.sign_in import SignIn
+    from app.operations.orders import Orders
+    from app.project import Project
+    from app.worker.services import Services
 
 
 class Backend:
@@ -33,12 +36,16 @@ class Backend:
     def queries(self, viewer: Viewer) -> Queries:
         return Queries(self._redis, self.settings, self._wiring.redactor, viewer)
 
-    def orders(self, viewer: Viewer) -> Orders:
+    def orders(self, viewer: Viewer) -> "Orders":
+        from app.operations.orders import Orders
+
         return Orders(self.queries(viewer), self._project)
 
     @cached_property
-    def sign_in(self) -> SignIn | None:
+    def sign_in(self) -> "SignIn | None":
         """None where the App's OAuth client is not known."""
+        from app.github.sign_in import SignIn
+
         known = self._wiring.variables
         if not (known.github_client_id and known.github_client_secret):
             return None
@@ -50,7 +57,7 @@ class Backend:
             self._wiring.redactor,
         )
 
-    async def _project(self, repository: Repository) -> Project:
+    async def _project(self, repository: Repository) -> "Project":
         if self._services is None:
             # Outside this block githubkit connects anew for each call, which does for a button.
             async with self._wiring.services(self._redis) as services:

@@ -76,7 +76,7 @@ class Wiring:
             except ValueError as error:
                 raise SettingsError(f"AUTOFIX_REDIS_URL is wrong: {error}") from None
             stack.push_async_callback(redis.aclose, close_connection_pool=True)
-            with suppress(RedisError):  # It may come up later; the workers ask again.
+            with suppress(RedisError):  # It may come up later; the server asks again.
                 await check_format(redis)
             yield redis
 
@@ -85,12 +85,13 @@ class Wiring:
         self, redis: ArqRedis
     ) -> AsyncIterator[Callable[[], Coroutine[None, None, None]]]:
         """Start the workers from inside: githubkit shares its connections with child tasks only."""
+        from app.wiring.workshop import environments_folder
         from app.worker.lanes import work
 
         if self.variables.slack_app_token and not self.variables.slack_bot_token:
             raise SettingsError("SLACK_APP_TOKEN needs SLACK_BOT_TOKEN too. See docs/slack.md.")
         async with aclosing(patient(redis)) as waiting, self.services(waiting) as services:
-            yield partial(work, services)
+            yield partial(work, services, environments_folder(self.variables))
 
     @asynccontextmanager
     async def services(self, redis: ArqRedis) -> AsyncIterator["Services"]:

@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import structlog
@@ -19,7 +21,7 @@ from app.publish.conversation import publish_conversation
 from app.publish.issues import publish_issue
 from app.publish.mirror import publish_thread
 from app.store.connection import serialize
-from app.store.format import check_format
+from app.store.format import FormatError, check_format
 from app.store.inbox import CHAT
 from app.store.leases import LeaseHeldError
 from app.store.queue import DELIVERY, Chore, Lane, delivery_of
@@ -46,44 +48,46 @@ log = structlog.get_logger()
 ChoreHandler = Callable[[Project, str], Awaitable[object]]
 
 
-async def work(services: Services) -> None:
+async def work(services: Services, environments: Path) -> None:
     """Runs until it is cancelled."""
-    events: TypeAdapter[Event] = TypeAdapter(Event)
-    limits = map(services.settings.limits_of, [None, *services.settings.services])
-
-    async def deliver(event: object) -> None:
-        await handle(services, events.validate_python(event))
-
-    async def converse(project: Project, number: str) -> None:
-        await publish_conversation(project, int(number))
-
-    async def run(project: Project, run_id: str) -> None:
-        bind_contextvars(run=run_id)
-        with suppress(LeaseHeldError):
-            await Runner(project, services.workshops, run_id).carry_out()
-
+    settings, chat = services.settings, _chat(services)
     quick = [
-        _job(DELIVERY, deliver),
-        _chore(services, Chore.CONVERSATION, converse),
+        _delivery(services),
+        _chore(services, Chore.CONVERSATION, _converse),
         _chore(services, Chore.ISSUE, publish_issue),
     ]
-    chat = _chat(services)
     slack = [_chore(services, Chore.MIRROR, publish_thread), chat]
-    fixes = [_chore(services, Chore.RUN, run)]
-    # A run keeps its own time. The job's limit only has to lie beyond it.
-    longest_run = (
-        max(one.run_minutes + 2 * one.command_minutes for one in limits) * 60 + QUICK_SECONDS
-    )
-    async with asyncio.TaskGroup() as lanes:
-        lanes.create_task(_serve(services, Lane.QUICK, quick, QUICK_JOBS, QUICK_SECONDS))
-        lanes.create_task(_serve(services, Lane.SLACK, slack, SLACK_JOBS, QUICK_SECONDS))
-        at_once = services.settings.worker.fixes
-        lanes.create_task(_serve(services, Lane.FIXES, fixes, at_once, longest_run))
-        asking = services.settings.investigator
-        longest = asking.minutes * 60 + QUICK_SECONDS
-        lanes.create_task(_serve(services, Lane.QUESTIONS, [chat], asking.at_once, longest))
-        lanes.create_task(keep_up(services))
-        lanes.create_task(watch(services))
+    fixes = [_chore(services, Chore.RUN, partial(_run, services))]
+    # Runs and questions keep their own time. The job's limit only has to lie beyond it.
+    limits = map(settings.limits_of, [None, *settings.services])
+    run_minutes = max(each.run_minutes + 2 * each.command_minutes for each in limits)
+    run_seconds = run_minutes * 60 + QUICK_SECONDS
+    question_seconds = settings.investigator.minutes * 60 + QUICK_SECONDS
+    async with asyncio.TaskGroup() as tasks:
+        for lane, functions, at_once, seconds in (
+            (Lane.QUICK, quick, QUICK_JOBS, QUICK_SECONDS),
+            (Lane.SLACK, slack, SLACK_JOBS, QUICK_SECONDS),
+            (Lane.FIXES, fixes, settings.worker.fixes, run_seconds),
+            (Lane.QUESTIONS, [chat], settings.investigator.at_once, question_seconds),
+        ):
+            tasks.create_task(_serve(services, lane, functions, at_once, seconds))
+        tasks.create_task(keep_up(services, environments))
+        tasks.create_task(watch(services))
+
+
+def _delivery(services: Services) -> Function:
+    events: TypeAdapter[Event] = TypeAdapter(Event)
+    return _job(DELIVERY, lambda event: handle(services, events.validate_python(event)))
+
+
+async def _converse(project: Project, number: str) -> None:
+    await publish_conversation(project, int(number))
+
+
+async def _run(services: Services, project: Project, run_id: str) -> None:
+    bind_contextvars(run=run_id)
+    with suppress(LeaseHeldError):
+        await Runner(project, services.workshops, run_id).carry_out()
 
 
 def _chat(services: Services) -> Function:
@@ -148,6 +152,8 @@ async def _serve(
             await worker.async_run()
         except RedisError as error:
             log.warning("Redis is away", cause=str(error))
+        except FormatError:
+            pass  # No job is touched, and the server is about to stop.
         except asyncio.CancelledError:
             await worker.drain(services.settings.worker.drain_seconds)
             raise

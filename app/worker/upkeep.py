@@ -5,14 +5,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 
 import structlog
 from redis.exceptions import RedisError
 
 from app.domain.errors import RefusedError, UnavailableError
+from app.fix.environment import sweep_environments
 from app.github.api import NotFoundError
 from app.github.models import Delivery
 from app.github.webhooks import MalformedPayloadError
+from app.store.announcements import announcing, unannounced
 from app.store.inbox import Inbox
 from app.store.leases import LeaseHeldError
 from app.store.queue import Chore, enqueue_delivery
@@ -30,15 +33,16 @@ log = structlog.get_logger()
 _Task = Callable[[Services], Awaitable[None]]
 
 
-async def keep_up(services: Services) -> None:
+async def keep_up(services: Services, environments: Path) -> None:
     catch_up = partial(_catch_up, started_at=datetime.now(UTC))
     schedule: list[tuple[float, _Task]] = [
         (1, _wake_runs),
         (1, _wake_slack_events),
         (5, warn_of_low_credit),
-        (30, _repeat_announcements),
+        (30, _announce_the_rest),
         (services.settings.worker.catch_up_seconds, catch_up),
         (600, lambda services: sweep(services.scratch)),
+        (600, partial(_sweep_environments, folder=environments)),
     ]
     # Unlike `gather`, a group waits on stopping until each task has given back its lease.
     async with asyncio.TaskGroup() as tasks:
@@ -51,9 +55,9 @@ async def _every(seconds: float, task: _Task, services: Services) -> None:
         pause = seconds
         try:
             await task(services)
-        except (RedisError, TimeoutError, LeaseHeldError):
+        except (RedisError, LeaseHeldError):
             pause = min(seconds, SOON_SECONDS)  # The workers say when Redis is away.
-        except (UnavailableError, RefusedError) as error:
+        except (UnavailableError, RefusedError, TimeoutError) as error:
             log.warning("upkeep postponed", cause=str(error))
         except Exception:  # One unreadable record must not stop every worker, again and again.
             log.exception("upkeep failed")
@@ -77,13 +81,22 @@ async def _wake_slack_events(services: Services) -> None:
         await Inbox(services.redis).wake_due()
 
 
-async def _repeat_announcements(services: Services) -> None:
-    """A worker can die between saving an incident and saying so. Saying it twice writes nothing."""
-    async with services.registry.recently_changed() as changed:
-        for repository_id, incident in changed:
+async def _announce_the_rest(services: Services) -> None:
+    """A worker can die between saving an incident and saying so."""
+    for repository_id, incident in await unannounced(services.redis):
+        async with announcing(services.redis, repository_id, [incident]):
             if repository := await services.registry.get(repository_id):
                 project = services.project(repository)
                 await project.announce(await project.store.incidents.get_many([incident]))
+
+
+async def _sweep_environments(services: Services, folder: Path) -> None:
+    """Each worker has a disk of its own, which the job that handles an uninstall cannot reach."""
+
+    async def is_gone(scope: str) -> bool:  # The others are those of `autofix fix`.
+        return scope.isdecimal() and await services.registry.get(int(scope)) is None
+
+    await sweep_environments(services.settings.environments, folder, is_gone)
 
 
 async def _catch_up(services: Services, started_at: datetime) -> None:

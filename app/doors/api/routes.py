@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
 from starlette.applications import Starlette
@@ -26,10 +27,12 @@ from app.domain.views import (
     Selection,
 )
 from app.doors.answering import MAX_BODY_BYTES, Fields, explaining, parsed
-from app.operations.orders import Orders
 from app.operations.queries import Queries
 from app.operations.viewers import Viewer
 from app.wiring.backend import Backend
+
+if TYPE_CHECKING:
+    from app.operations.orders import Orders
 
 Authenticate = Callable[[Request, TokenScope], Awaitable[ApiToken]]
 
@@ -37,8 +40,16 @@ Authenticate = Callable[[Request, TokenScope], Awaitable[ApiToken]]
 @dataclass(frozen=True)
 class _Call:
     request: Request
-    read: Queries
-    do: Orders
+    backend: Backend
+    viewer: Viewer
+
+    @property
+    def read(self) -> Queries:
+        return self.backend.queries(self.viewer)
+
+    @property
+    def do(self) -> "Orders":
+        return self.backend.orders(self.viewer)
 
     @property
     def id(self) -> str:
@@ -57,7 +68,7 @@ Handler = Callable[[_Call], Awaitable[object]]
 def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
     async def answer(scope: TokenScope, handler: Handler, request: Request) -> Response:
         viewer = await Viewer.of_token(backend.registry, await authenticate(request, scope))
-        value = await handler(_Call(request, backend.queries(viewer), backend.orders(viewer)))
+        value = await handler(_Call(request, backend, viewer))
         is_refusal = isinstance(value, Receipt) and value.is_refusal
         status = HTTPStatus.CONFLICT if is_refusal else HTTPStatus.OK
         return JSONResponse(to_jsonable_python(value), status, {"Cache-Control": "no-store"})

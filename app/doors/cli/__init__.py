@@ -1,5 +1,8 @@
 """The `autofix` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
+from typing import Annotated
+
 import typer
 
 from app.doors.cli import (
@@ -21,8 +24,12 @@ from app.doors.cli import (
 )
 from app.doors.cli.trailing import TrailingCommand
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Imports make many objects and little garbage. Python's 700 has them gone over again and again."""
+
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     cli = typer.Typer(
         help="Explain failed checks, fix them in a sandbox, and prove the fix.",
         no_args_is_help=True,
@@ -30,6 +37,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    cli.callback()(_options)
     cli.command()(triage.triage)
     cli.command(cls=TrailingCommand)(fix.fix)
     cli.command(cls=TrailingCommand)(prove.prove)
@@ -46,4 +54,23 @@ def main() -> None:
     cli.add_typer(incidents.commands(), name="incidents")
     cli.add_typer(credit.commands(), name="credit")
     cli.add_typer(tokens.commands(), name="tokens")
-    cli(prog_name="autofix")
+    try:
+        cli(prog_name="autofix")
+    finally:
+        gc.freeze()  # Or leaving would go over them all once more.
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"autofix {version('autofix')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Those that come before the command."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from app.doors.cli.refusing import refusing
+from app.doors.cli.refusing import refuse
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -24,6 +24,7 @@ _WRONG_CALLS = (400, 404, 413)
 def calling(use: Callable[["Client"], Awaitable[Value]], url: str | None = None) -> Value:
     import asyncio
 
+    from app.domain.settings.loading import SettingsError
     from app.doors.client import ApiError, connect
 
     async def connected() -> Value:
@@ -31,8 +32,9 @@ def calling(use: Callable[["Client"], Awaitable[Value]], url: str | None = None)
             return await use(client)
 
     try:
-        with refusing():
-            return asyncio.run(connected())
+        return asyncio.run(connected())
+    except SettingsError as error:
+        refuse(str(error))
     except ApiError as error:
         say([f"Error: {error}"], err=True)
         raise typer.Exit(2 if error.status in _WRONG_CALLS else 1) from None
@@ -43,7 +45,7 @@ def show(answer: "BaseModel", lines: Iterable[str], *, as_json: bool) -> None:
 
 
 def say(lines: Iterable[str], *, err: bool = False) -> None:
-    from app.doors.cli.terminal import plain
+    from rules.logs.terminal import printable
 
     for line in lines:
-        typer.echo(plain(line), err=err)
+        typer.echo(printable(line), err=err)
