@@ -29,7 +29,7 @@ from app.wiring.sandbox import build_sandbox
 from rules.logs import clean_terminal
 
 TESTS_RAN = re.compile(
-    r"[1-9]\d* (?:tests? )?pass(?:ed|ing)|pass(?:ed)?:? +[1-9]\d*|Ran [1-9]\d* tests|^ok\s+\S.*",
+    r"[1-9]\d* (?:tests? )?pass(?:ed|ing)|[Pp]ass(?:ed)?:? +[1-9]\d*|Ran [1-9]\d* tests|^ok\s+\S.*",
     re.MULTILINE,
 )
 

@@ -1,20 +1,33 @@
 """A person's own checkout: the task that it poses, and writing a proven fix to it."""
 
 import os
+import re
+import shlex
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
-from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Outcome
+from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from rules.evidence import Evidence
 from sandbox.git import GitError, git
+
+# These keep a project's virtual environment in the home folder, which the sandbox does not show.
+_INSTALLS = {"poetry": "poetry install", "pipenv": "pipenv sync --dev"}
 
 
 async def local_task(
     folder: Path, setup: list[str], command: str | None, *, bug: str = "", hint: str = ""
 ) -> FixTask:
-    """The commands run in `folder`, in a copy of the whole repository that it belongs to."""
+    """The commands run in `folder`, in a copy of the whole repository that it belongs to.
+
+    Raises RunEnded for the home folder, whose keys and tokens would be copied with the rest.
+    """
     root = await _root_of(folder)
+    if Path.home().resolve().is_relative_to(root):
+        reason = f"{root} holds your home folder, which is never copied. Name a project's folder."
+        raise RunEnded(Outcome.FAILED, reason)
     directory = str(folder.relative_to(root))
+    setup = setup or _implied_setup(folder, command or "")
     recipe = Recipe(
         setup=[Script(run=run, directory=directory) for run in setup],
         check=Script(run=command, directory=directory) if command else None,
@@ -32,18 +45,25 @@ async def local_task(
 async def apply_fix(root: Path, result: FixResult) -> FixResult:
     """All of the patch or none of it, to the files only: the index stays as it is."""
     try:
-        await git(
-            root,
-            "apply",
-            "--whitespace=nowarn",
-            stdin=result.patch.encode(errors="surrogateescape"),
-            # Under another repository's folder, git would skip every path and report success.
-            environment={"GIT_CEILING_DIRECTORIES": str(root.parent)},
-        )
+        await git(root, *_applying(root), stdin=result.patch.encode(errors="surrogateescape"))
     except GitError as error:
         reason = f"The fix is proven, but it could not be applied to the checkout: {error}"
         return result.model_copy(update={"outcome": Outcome.FAILED, "reason": reason})
     return result
+
+
+def save_fix(root: Path, result: FixResult) -> str:
+    """Keeps the patch outside the checkout, and returns the command that applies it."""
+    with NamedTemporaryFile(prefix="autofix-", suffix=".patch", delete=False) as file:
+        file.write(result.patch.encode(errors="surrogateescape"))
+    elsewhere = () if root == Path.cwd() else ("-C", str(root))
+    return shlex.join(["git", *elsewhere, *_applying(root), file.name])
+
+
+def _applying(root: Path) -> list[str]:
+    """Under another repository's folder, git would skip every path and report success."""
+    alone = () if (root / ".git").exists() else (f"--git-dir={os.devnull}",)
+    return [*alone, "apply", "--whitespace=nowarn"]
 
 
 async def _root_of(folder: Path) -> Path:
@@ -53,9 +73,15 @@ async def _root_of(folder: Path) -> Path:
     return Path(os.fsdecode(await git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
 
 
+def _implied_setup(folder: Path, command: str) -> list[str]:
+    if (folder / ".venv").is_dir():
+        return []
+    return [run for tool, run in _INSTALLS.items() if re.search(rf"\b{tool} run\b", command)]
+
+
 def _conventions(root: Path) -> str:
     """A link may not bring in a file from outside the checkout."""
-    files = (root.joinpath(name).resolve() for name in CONVENTION_FILES)
+    files = (Path(os.path.realpath(root / name)) for name in CONVENTION_FILES)
     return "\n\n".join(
         file.read_text("utf-8-sig", errors="replace")
         for file in dict.fromkeys(files)

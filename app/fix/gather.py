@@ -2,6 +2,7 @@
 
 from app.domain.fixing import FixTask, Outcome, RunEnded, Step
 from app.fix.environment import Environment
+from app.fix.environment.steps import without_root
 from app.fix.proof import Observation, observe, shows_failure
 from app.fix.run import Run, Scene
 from rules.evidence import Evidence
@@ -33,6 +34,8 @@ async def gather(run: Run, environment: Environment) -> Scene:
     if replayed:
         summary = evidence.failures[0].summary if evidence.failures else check.run
         await run.tell(Step.GATHER, f"Reproduced: {summary}")
+    elif baseline.exit == 0:
+        await run.tell(Step.GATHER, "That command passes, so it does not show the failure.")
     else:
         instead = baseline.triage.failures[0].summary
         await run.tell(Step.GATHER, f"That command does not show the failure here: {instead}")
@@ -49,7 +52,8 @@ def _evidence_in(baseline: Observation, hint: str) -> Evidence:
         raise RunEnded(Outcome.NOT_NEEDED, f"`{command}` already passes.")
     evidence = Evidence(failures=seen.failures, excerpt=seen.excerpt, command=command)
     if not shows_failure(baseline):
-        last_words = "".join(baseline.output.strip().splitlines()[-1:])[:300]
+        last_line = baseline.output.strip().rpartition("\n")[2]
+        last_words = without_root(last_line, baseline.root)[:300]
         reason = f"`{command}` cannot run in the sandbox (exit {baseline.exit}): {last_words}"
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
     _require_fault_in_code(evidence, hint)

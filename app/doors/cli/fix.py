@@ -44,13 +44,15 @@ def fix(
     from app.domain.fixing import FixResult, Outcome
     from app.doors.cli.local import interrupted, run_locally
     from app.doors.cli.refusing import refuse
-    from app.doors.cli.terminal import TerminalJournal, exit_status, print_result
+    from app.doors.cli.terminal import NEXT_STEPS, TerminalJournal, exit_status, print_result
     from app.fix import checkout, pipeline
     from app.fix.workshop import Workshop
 
     command = trailing_command(context)
     if not (command or bug.strip()):
         refuse("Give the failing command after --, as in `autofix fix -- pytest`, or use --bug.")
+
+    next_steps = dict(NEXT_STEPS)
 
     async def job(workshop: Workshop) -> FixResult:
         task = await checkout.local_task(path, setup or [], command, bug=bug.strip(), hint=hint)
@@ -59,13 +61,15 @@ def fix(
             result = await pipeline.fix(task, workshop, budget, TerminalJournal(verbose=verbose))
         except CancelledError:
             return interrupted(await budget.spent())
-        if apply and result.outcome is Outcome.FIXED:
+        if result.outcome is Outcome.FIXED and apply:
             return await checkout.apply_fix(task.checkout, result)
+        if result.outcome is Outcome.FIXED and not as_json:
+            applying = checkout.save_fix(task.checkout, result)
+            next_steps[Outcome.FIXED] = f"Your files are unchanged. To apply the fix: {applying}"
         return result
 
     result = run_locally(job)
     print_result(result, as_json=as_json)
-    if result.outcome is Outcome.FIXED:
-        note = "Applied to the checkout." if apply else "Not applied: that needs --apply."
-        typer.echo(note, err=True)
+    if not as_json and result.outcome in next_steps:
+        typer.echo(next_steps[result.outcome], err=True)
     raise typer.Exit(exit_status(result))

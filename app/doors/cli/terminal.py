@@ -10,6 +10,27 @@ from rich.text import Text
 from app.domain.fixing import FixResult, Outcome, Step
 from rules.evidence import Finding
 
+NEXT_STEPS = {
+    Outcome.FIXED: "The fix is in your files, unstaged. Read it before you commit it.",
+    Outcome.NOT_NEEDED: (
+        "If it fails for you, it needs what the sandbox lacks: your variables, ignored files or "
+        "the network. For a bug that it does not show, use --bug."
+    ),
+    Outcome.NOT_CODE: "If you think that a change would help, say why with --hint.",
+    Outcome.REJECTED: "A pointer may help: --hint.",
+    Outcome.NOT_REPRODUCIBLE: (
+        "The sandbox has the tools on your PATH, and no network. Install what else is needed "
+        "with --setup, or give the steps with --hint."
+    ),
+    Outcome.UNPROVEN: "Start from what is shown above, or try again with --hint.",
+    Outcome.BLOCKED: "Fix it by hand, or steer the model with --hint.",
+    Outcome.OVER_BUDGET: "Raise limits.incident_usd in the settings, or help with --hint.",
+    Outcome.NO_CREDIT: "Add credit to the provider's account, or raise its spending limit.",
+    Outcome.RATE_LIMITED: "Try again in a few minutes.",
+    Outcome.TIMED_OUT: "Narrow the command, or raise the minutes under limits in the settings.",
+}
+"""After `autofix fix`. The reason for any other outcome says itself what to do."""
+
 _SUCCESSES = (Outcome.FIXED, Outcome.NOT_NEEDED)
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}

@@ -1,10 +1,13 @@
 """Lets a subcommand end in `-- COMMAND...`."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 import typer
 from typer.core import TyperCommand
+
+from app.doors.cli.refusing import refuse
 
 _KEY = "autofix.trailing"
 
@@ -15,6 +18,9 @@ class TrailingCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         split = args.index("--") if "--" in args else len(args)
         ctx.meta[_KEY] = args[split + 1 :]
+        if split == len(args) > 0 and not (args[0].startswith("-") or Path(args[0]).is_dir()):
+            meant = f"{ctx.command_path} -- {shlex.join(args)}"
+            refuse(f"{args[0]} is not a folder. A command goes after --, as in `{meant}`.")
         return super().parse_args(ctx, args[:split])
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:

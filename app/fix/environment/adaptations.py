@@ -20,13 +20,13 @@ END
 echo ~/.local/bin >> "$GITHUB_PATH"
 echo ~/.job/python/bin >> "$GITHUB_PATH"
 echo UV_PYTHON_DOWNLOADS=never >> "$GITHUB_ENV"
+echo UV_PYTHON_PREFERENCE=system >> "$GITHUB_ENV"
 echo PIP_DISABLE_PIP_VERSION_CHECK=1 >> "$GITHUB_ENV"
 [ -z "$UV_SYSTEM_PYTHON" ] || echo UV_SYSTEM_PYTHON=0 >> "$GITHUB_ENV"
 """,
     "node": """
 echo ~/.local/bin >> "$GITHUB_PATH"
 echo "npm_config_prefix=$HOME/.local" >> "$GITHUB_ENV"
-echo COREPACK_ENABLE_DOWNLOAD_PROMPT=0 >> "$GITHUB_ENV"
 """,
     # conda-forge's Go names a compiler of its own, and has cgo off, which `-race` needs.
     "go": """

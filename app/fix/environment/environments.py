@@ -45,14 +45,12 @@ class Environments:
             toolchains = Toolchains(
                 self._settings, self._cache, uses_images=self._sandbox.uses_images
             )
-            options = replace(
-                await toolchains.options(recipe, stack), borrow=not plan.install_calls
-            )
+            options = replace(await toolchains.options(recipe, stack), borrow=plan.borrows)
             shelf = None
             worth_keeping = self._settings.cache_gb and (plan.has_work or recipe.toolchains)
             if cache_scope and not from_fork and worth_keeping:
                 shelf = await self._shelf(cache_scope, checkout, recipe, plan, options)
-            setting_up = SettingUp(recipe, Steps(recipe, command_seconds), journal)
+            setting_up = SettingUp(recipe, Steps(recipe, command_seconds, plan.variables), journal)
             builder = Builder(self._sandbox, checkout, options, plan, setting_up, shelf, stack)
             try:
                 unpatched = await builder.unpatched()

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -23,6 +23,8 @@ _NATIVE = re.compile(r"(?i)ext.modules|maturin|meson|scikit.build|cython|setupto
 _LIFECYCLE = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 _GIT_HOOKS = re.compile(r"husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci")
 _COMPILE_ONLY = {"go test": "go test -exec=true", "cargo test": "cargo test --no-run"}
+_UV_RUN_THAT_FETCHES = re.compile(r"uv run (?>(--(frozen|locked) )*)(?!--no-sync|-- |-m )-")
+_UV_RUN_THAT_INSTALLS = re.compile(r"uv run (?>(--frozen )*)(?!--no-sync|-- |-m )-")
 _PROGRAM_OF = {"tsc": "typescript", "playwright": "@playwright/test", "biome": "@biomejs/biome"}
 
 
@@ -42,7 +44,10 @@ class Plan:
     follows_sources: bool
     """Whether applying a patch is not enough for the check to run the patched code."""
     install_calls: Sequence[str]
-    """Empty where nothing installs, so that a local checkout's own dependencies can serve."""
+    borrows: bool
+    """Whether nothing installs, so that a local checkout's own dependencies can serve."""
+    variables: Mapping[str, str]
+    """What every command needs for that."""
     named_files: frozenset[str]
     check_calls: Sequence[Call]
 
@@ -66,10 +71,14 @@ def make_plan(checkout: Path, recipe: Recipe) -> Plan:
     builds = recipe.setup[len(installs) :]
     check = calls(recipe.check)
     done = {" ".join(call.text.split()[:2]) for call in calls(*recipe.setup)}
+    installing = [call for call in calls(*recipe.scripts) if call.is_a(commands.INSTALL)]
+    borrows = not installing and not any(_UV_RUN_THAT_INSTALLS.match(c.text) for c in check)
+    # A borrowed .venv is read-only, and as good as synced.
+    has_venv = borrows and (files.has(".venv") or any(c.files.has(".venv") for c in check))
+    done |= {"uv sync"} if has_venv else set()
     fetching = [call for call in check if _fetches(call, done)]
     check_is_install = commands.is_install(check)
     compiles = any(_is_native(call.files) or _COPYING.search(call.text) for call in fetching)
-    installing = [call for call in calls(*recipe.scripts) if call.is_a(commands.INSTALL)]
     return Plan(
         installs=installs,
         reinstalls=reinstalls,
@@ -79,6 +88,8 @@ def make_plan(checkout: Path, recipe: Recipe) -> Plan:
         check_is_install=check_is_install,
         follows_sources=bool(reinstalls or builds or check_is_install or compiles),
         install_calls=[call.text for call in installing],
+        borrows=borrows,
+        variables={"UV_NO_SYNC": "1"} if has_venv else {},
         check_calls=check,
         named_files=frozenset(
             posixpath.normpath(posixpath.join(call.files.directory, name))
@@ -165,8 +176,8 @@ def _fetches(call: Call, done: set[str]) -> bool:
         program = call.tool.split()[0]
         listed = f'"{_PROGRAM_OF.get(program, program)}"' in files.text("package.json")
         return not (listed or files.has(f"node_modules/.bin/{program}"))
-    if words[:2] == ["uv", "run"] and ("uv sync" in done or files.has(".venv")):
-        return bool(re.match(r"uv run (?>(--(frozen|locked) )*)(?!--no-sync|-- )-", call.text))
+    if words[:2] == ["uv", "run"] and "uv sync" in done:
+        return bool(_UV_RUN_THAT_FETCHES.match(call.text))
     return call.is_a(commands.FETCH)
 
 

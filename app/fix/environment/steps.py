@@ -53,8 +53,10 @@ class Extras:
 
 
 class Steps:
-    def __init__(self, recipe: Recipe, seconds: float) -> None:
+    def __init__(self, recipe: Recipe, seconds: float, variables: Mapping[str, str]) -> None:
+        """`variables` override the job's."""
         self._recipe = recipe
+        self._variables = {**_ALWAYS, **variables}
         self._seconds = seconds
 
     async def run(
@@ -109,7 +111,7 @@ class Steps:
             *_exporting(job),
             f"[ ! -f {_STATE} ] || . {_STATE}",
             *starting(self._recipe.services),
-            *_exporting({**script.environment, **_ALWAYS, **({} if online else offline)}),
+            *_exporting({**script.environment, **self._variables, **({} if online else offline)}),
             f"printf '%s\\n' {_word(script.run)} >~/.job/step",
             script.shell.replace("{0}", '"$HOME/.job/step"'),
         ]
@@ -122,7 +124,8 @@ async def chore(workspace: Workspace, script: str, stdin: str = "") -> Result:
 
 
 def without_root(text: str, root: str) -> str:
-    """For people, to whom the worker's own folders mean nothing."""
+    """For people, to whom the worker's own folders and the step's file mean nothing."""
+    text = re.sub(r"(?m)^/\S*/\.job/step: (line \d+: )?", "", text)
     place = rf"(?:file://|(?<![\w./-])|(?<=\dm)){re.escape(root)}"
     return re.sub(rf"{place}(?![\w-]|\.\w)", ".", re.sub(rf"{place}/(?=[\w.@])", "", text))
 

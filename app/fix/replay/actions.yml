@@ -1,5 +1,6 @@
 # What stands in for each action. Keys are patterns for `uses:`, without the version.
 #
+#   if         where only some uses have a stand-in
 #   inputs     defaults for `with:`
 #   toolchain  its name, with `version` or a `version-file` to read it from
 #   tool       a release of a tool, which `${{ pip }}` and `${{ npm }}` then ask for
@@ -49,6 +50,12 @@ pypa/hatch:
   install: pipx install "hatch${{ pip }}"
 wntrblm/nox:
   install: pipx install nox
+# Another job made this artifact with hynek/build-and-inspect-python-package, which names it so.
+actions/download-artifact:
+  if: inputs.name == 'Packages'
+  inputs: {path: .}
+  install: pip install uv
+  run: uv build --out-dir "${{ inputs.path }}"
 extractions/setup-just:
   tool: ${{ inputs.just-version }}
   install: pip install "rust-just${{ pip }}"
@@ -61,6 +68,13 @@ pnpm/action-setup:
   tool: ${{ inputs.version || project.pnpm }}
   install: npm install --global --force "pnpm${{ npm }}"
   run: ${{ inputs.run_install && inputs.run_install != 'false' && inputs.run_install != 'null' && 'pnpm install' || '' }}
+pnpm/setup:
+  inputs: {install: "true"}
+  toolchain: node
+  version: ${{ startsWith(inputs.runtime, 'node') && inputs.runtime || '' }}
+  tool: ${{ inputs.version || project.pnpm }}
+  install: npm install --global --force "pnpm${{ npm }}"
+  run: ${{ inputs.install == 'true' && '[ ! -f package.json ] || pnpm install' || '' }}
 oven-sh/setup-bun:
   tool: ${{ inputs.bun-version }}
   install: npm install --global "bun${{ npm }}"

@@ -131,7 +131,7 @@ class Planner:
             return self._local_action(step, task, scope, inputs)
         if action.lower() == "actions/checkout":
             return [self._checkout(task, inputs)]
-        if stand_in := self._stand_ins.find(action):
+        if stand_in := self._stand_ins.find(action, inputs):
             output = "\n".join(line.text for line in logged.output) if logged else ""
             return [self._stand_in(step, task, scope, stand_in, stand_in.inputs | inputs, output)]
         scope.steps[step.id] = UNKNOWN

@@ -14,17 +14,28 @@ _PROGRAMS: dict[ToolchainName, str] = {
     "rust": r"cargo|rustc|rustup|rustfmt",
     "java": r"java|mvn|gradle|\./mvnw|\./gradlew",
 }
+_REST = r"(?: *[^\s;&|])*"
+"""Of one command."""
 _REWRITES = {
     # The job's Python is a virtual environment, which these flags would step outside of.
     r"(\bpip3? [^\n]{0,200}?) --(?:user|system)(?![\w-])": r"\1",
     # Toolchains are chosen before the first step.
     r"\buv python install\b": "true",
+    r" --(?:managed-python|python-preference[ =]only-managed)\b": "",
+    r"(\buv tool install\b[^\n]{0,200}?) (?:--python|-p)[ =]\S+": r"\1",
     r"\bcargo \+\S+": "cargo",
+    # Corepack cannot fetch from most mirrors. npm installs the same release of the same tool.
+    rf"\bcorepack (?:prepare|use|install (?:-g|--global)) (pnpm@[\w.-]+|yarn@1[\d.]*){_REST}": (
+        r"npm install --global --force \1"
+    ),
+    r"\bcorepack (?=pnpm|yarn|npm)": "",
+    rf"\bcorepack (?:enable|prepare|install|use)\b{_REST}": "true",
+    rf"\bnpm i\w* (?:-\S+ )*corepack\b{_REST}": "true",
     r"curl [^\n|]{0,200}astral\.sh/uv/[^\n]*": "pip install uv",
     r"curl [^\n|]{0,200}install\.python-poetry\.org[^\n]*": "pipx install poetry",
 }
 _ASKED_FOR: dict[ToolchainName, str] = {
-    "python": r"\buvx? (?:python install|[^\n]{0,200}?(?:--python|-p))[ =](\S+)",
+    "python": r"\buvx? (?!tool install)(?:python install|[^\n]{0,200}?(?:--python|-p))[ =](\S+)",
     "rust": r"\b(?:cargo \+|rustup (?:default|update|toolchain install|override set) )(\w\S*)",
 }
 _SYSTEM_PACKAGES = re.compile(r"apt(?:-get)? (?:-\S+ )*install (.*)")
@@ -67,19 +78,16 @@ def _rewritten(script: Script) -> Script:
 def _preinstalled(found: list[Call], files: ProjectFiles) -> list[Script]:
     """Installs each of these tools that the job uses and does not install itself."""
     text = "\n".join(call.text for call in found)
-    pnpm = leading_version(pinned_tools(files)["pnpm"]) or _pnpm_for(files.text("pnpm-lock.yaml"))
-    has_manager = "packageManager" in files.json("package.json")
+    pinned = {tool: leading_version(spec) for tool, spec in pinned_tools(files).items()}
+    pnpm = pinned["pnpm"] or _pnpm_for(files.text("pnpm-lock.yaml"))
     installs = {
         "uvx?": "pip install uv",
         "poetry": "pipx install poetry",
         "pipx": "pip install pipx",
         "pnpm": f"npm install --global pnpm@{pnpm}",
-        "yarn": "corepack enable yarn" if has_manager else "npm install --global yarn",
-        "corepack": "npm install --global corepack@0.34",
+        "yarn": f"npm install --global {_yarn_package(pinned['yarn'])}",
         "bun": "npm install --global bun",
     }
-    if re.search(r"^corepack enable", text, re.MULTILINE):
-        del installs["pnpm"], installs["yarn"]
     scripts: list[Script] = []
     for tool, install in installs.items():
         installed = re.search(
@@ -94,6 +102,12 @@ def _preinstalled(found: list[Call], files: ProjectFiles) -> list[Script]:
 def _pnpm_for(lockfile: str) -> str:
     version = re.match(r"lockfileVersion: '?(\d)", lockfile)
     return {"5": "7", "6": "8"}.get(version[1], "10") if version else "10"
+
+
+def _yarn_package(version: str) -> str:
+    if not version:
+        return "yarn"
+    return f"yarn@{version}" if version.startswith("1.") else f"@yarnpkg/cli-dist@{version}"
 
 
 def _toolchains(

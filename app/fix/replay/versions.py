@@ -45,7 +45,7 @@ def toolchain(name: ToolchainName, spec: str, output: str = "") -> Toolchain:
     installed = re.search(_INSTALLED[name], output)
     if installed and version.count(".") <= installed[1].count("."):
         version = installed[1]
-    elif name == "node" and re.fullmatch(r"lts/\*|latest|current|node", spec):
+    elif name == "node" and re.fullmatch(r"(node@)?(lts(/\*)?|latest|current|node)", spec):
         version = _NODE_LTS
     elif not version:
         version = _lower_bound(spec)
@@ -91,11 +91,13 @@ def image_toolchain(image: str) -> Toolchain | None:
 
 def pinned_tools(files: ProjectFiles) -> dict[str, str]:
     """What actions read from the project when the workflow names no version."""
-    manager = str(files.json("package.json").get("packageManager"))
+    package = files.json("package.json")
+    manager, _, release = str(package.get("packageManager")).partition("@")
     locked = re.search(r'^name = "ruff"\nversion = "(.*)"', files.text("uv.lock"), re.MULTILINE)
     ruff = re.search(r"""["']ruff *== *([\d.]+)""", files.text("pyproject.toml")) or locked
     return {
-        "pnpm": manager.removeprefix("pnpm@") if manager.startswith("pnpm@") else "",
+        "pnpm": release if manager == "pnpm" else "",
+        "yarn": release if manager == "yarn" else "",
         "ruff": ruff[1] if ruff else "",
-        "biome": str(dig(files.json("package.json"), "devDependencies", "@biomejs/biome") or ""),
+        "biome": str(dig(package, "devDependencies", "@biomejs/biome") or ""),
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.app.fix.environment.projects import write
 from tests.app.fix.project import (
     CALC,
     CHECK,
@@ -74,6 +75,21 @@ def test_a_described_bug_is_fixed_and_applied(tmp_path, model, start):
     assert git(checkout, "status", "--porcelain") == " M calc.py\n?? tests/test_add.py\n"
 
 
+def test_without_apply_it_says_how_to_apply_even_where_git_tracks_nothing(tmp_path, model, start):
+    project = commit(tmp_path / "all", {"README": ""}) / "my calc"
+    write(project, FAILING)
+    model.add(*DIAGNOSE, *FIX)
+    status, _, err = finish(start(project, "--", CHECK))
+    assert (status, (project / "calc.py").read_text()) == (0, CALC)
+    subprocess.run(err.rpartition("To apply the fix: ")[2], shell=True, check=True)
+    assert "a + b" in (project / "calc.py").read_text()
+
+
+def test_the_home_folder_is_never_copied(start):
+    status, out, _ = finish(start("--", "true"))
+    assert (status, "holds your home folder" in out) == (1, True)
+
+
 def test_a_command_runs_in_the_folder_that_was_named(tmp_path, model, start):
     checkout = commit(tmp_path / "all", {f"calc/{name}": text for name, text in FAILING.items()})
     model.add(*diagnose(), *fix(edit("calc/calc.py", "a - b", "a + b")))
@@ -113,7 +129,12 @@ def test_no_sdk_is_imported_until_a_model_is_needed():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"), [((), "Give the failing command"), (("nowhere", "--", "x"), "nowhere")]
+    ("arguments", "words"),
+    [
+        ((), "Give the failing command"),
+        (("nowhere", "--", "x"), "nowhere"),
+        (("pytest", "-q"), "goes after --"),
+    ],
 )
 def test_a_wrong_call_exits_with_2(start, arguments, words):
     status, out, err = finish(start(*arguments))

@@ -55,6 +55,21 @@ def test_only_a_check_that_fetches_is_warmed(tmp_path, setup, check, files, warm
 
 
 @pytest.mark.parametrize(
+    ("setup", "check", "borrows"),
+    [
+        ("", "uv run pytest", True),
+        ("", "cd tests && uv run --frozen -m pytest", True),
+        ("", "uv run --locked pytest", False),
+        ("", "uv run --extra cli pytest", False),
+        ("pip install httpx", "uv run pytest", False),
+    ],
+)
+def test_uv_uses_a_checkouts_own_venv_or_else_builds_one(tmp_path, setup, check, borrows):
+    plan = make_plan(write(tmp_path, {".venv/pyvenv.cfg": ""}), recipe(setup, check=check))
+    assert (plan.borrows, "UV_NO_SYNC" in plan.variables, not plan.warming) == (borrows,) * 3
+
+
+@pytest.mark.parametrize(
     ("check", "compiling"),
     [
         ("go test", [("go test -exec=true", ".")]),

@@ -186,6 +186,52 @@ def test_an_action_that_wraps_a_tool_can_be_the_check(derive):
 
 
 @pytest.mark.parametrize(
+    ("manager", "steps", "scripts"),
+    [
+        (
+            "pnpm@9.1.0",
+            "[run: corepack enable && pnpm i]",
+            ["npm install --global pnpm@9.1.0", "true && pnpm i"],
+        ),
+        (
+            "yarn@4.5.0",
+            "[run: corepack yarn test]",
+            ["npm install --global @yarnpkg/cli-dist@4.5.0", "yarn test"],
+        ),
+        (
+            "",
+            "[run: corepack prepare pnpm@8 --activate, run: pnpm test]",
+            ["npm install --global --force pnpm@8", "pnpm test"],
+        ),
+        (
+            "",
+            "[{uses: pnpm/setup@v1, with: {version: 11, install: false}}, run: pnpm test]",
+            ['npm install --global --force "pnpm@11"', "pnpm test"],
+        ),
+    ],
+)
+def test_npm_installs_the_other_package_managers(derive, manager, steps, scripts):
+    files = {"package.json": json.dumps({"packageManager": manager})}
+    assert runs(derive(f"steps: {steps}", files)) == scripts
+
+
+def test_a_tools_own_python_is_not_the_jobs(derive):
+    recipe = derive("""
+        steps:
+          - run: uv python install 3.12
+          - run: uv tool install --python-preference only-managed --python 3.14 tox
+          - run: tox
+    """)
+    assert (recipe.toolchains[0].version, runs(recipe)[-2]) == ("3.12", "uv tool install tox")
+
+
+def test_only_a_built_package_stands_in_for_another_jobs_artifact(derive):
+    job = "steps: [{uses: actions/download-artifact@v4, with: {name: %s, path: dist}}, run: tox]"
+    assert 'uv build --out-dir "dist"' in runs(derive(job % "Packages"))
+    assert "download-artifact" in derive(job % "Reports").not_replayed[0]
+
+
+@pytest.mark.parametrize(
     "run",
     [
         "npm publish --access public",
