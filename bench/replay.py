@@ -66,7 +66,7 @@ def runs_tests_on_linux(leg, files):
     return (
         re.search("push|pull_request", str(leg.workflow.on))
         and "ubuntu" in str(resolve(leg.job.runs_on, leg.contexts)).lower()
-        and commands.uses(calls, commands.TEST)
+        and (commands.uses(calls, commands.TEST) or re.match(r"tests?\b", leg.names[0]))
     )
 
 

@@ -52,7 +52,7 @@ CHORE = _starting(
 TEST = _starting(
     r"pytest|py\.test|unittest|tox|nox|coverage run|hatch test|\S*manage\.py test|python \S+ test",
     r"jest|vitest|mocha|ava|tap|nyc|c8|borp|node .*--test|(?:npm|pnpm|yarn|bun) (?:run )?test\S*",
-    r"go test|gotestsum|cargo (?:test|nextest)|make test\S*",
+    r"go test|gotestsum|cargo (?:test|nextest)|(?:make|just|task|poe) test\S*",
     r"\S*(?:mvnw?|gradlew?) .*(?:test|verify)",
 )
 LINT = _starting(
