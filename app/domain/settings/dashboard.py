@@ -2,25 +2,24 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from app.domain.settings.section import Section
+from app.domain.settings.section import Section, one_or_many
 
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str | int) else value
+_Account = Annotated[str, WithJsonSchema({"type": ["string", "integer"]})]
 
 
 class DashboardSettings(Section):
-    operators: Annotated[list[int | str], BeforeValidator(_listed)] = []
+    operators: Annotated[list[_Account], BeforeValidator(one_or_many)] = []
     """GitHub logins, or account IDs, which nobody else can take after a rename."""
-    session_minutes: float = Field(60, ge=10)
+    session_minutes: float = Field(60, ge=10, le=30 * 24 * 60)
     """After this long, GitHub is asked again what a person may read."""
 
     def is_operator(self, login: str, account: int) -> bool:
+        """Digits alone are an ID, even where somebody has them as a login."""
         return any(
-            named == account
-            if isinstance(named, int)
+            named == str(account)
+            if named.isdecimal()
             else named.lstrip("@").lower() == login.lower()
             for named in self.operators
         )

@@ -4,19 +4,28 @@ from pydantic import Field
 
 from app.domain.settings.section import Section
 
+MOST_USD = 1_000_000
+MOST_MINUTES = 24 * 60
+
 
 class RunLimits(Section):
     """The limits that a repository may lower."""
 
-    incident_usd: float = Field(2, ge=0)
+    incident_usd: float = Field(2, ge=0, le=MOST_USD)
+    """For one incident. Renewed when it reopens, or a person asks again."""
     fixes_per_day: int = Field(3, ge=0)
-    prompt_minutes: float = Field(10, gt=0)
-    command_minutes: float = Field(15, gt=0)
-    run_minutes: float = Field(60, gt=0)
+    """Fixes that use a model, for each branch, pull request or service."""
+    prompt_minutes: float = Field(10, gt=0, le=MOST_MINUTES)
+    """For one prompt."""
+    command_minutes: float = Field(15, gt=0, le=MOST_MINUTES)
+    """For one command of set-up or proof."""
+    run_minutes: float = Field(60, gt=0, le=MOST_MINUTES)
+    """For one fix."""
 
 
 class Limits(RunLimits):
-    daily_usd: float = Field(25, ge=0)
+    daily_usd: float = Field(25, ge=0, le=MOST_USD)
+    """For everything together, by the UTC day."""
 
     def lowered_by(self, wishes: RunLimits) -> "Limits":
         lower = {

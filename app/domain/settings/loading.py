@@ -1,15 +1,19 @@
 """Reads a YAML file into a model, and says where it is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import TypeVar, get_args, get_origin
 
-import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from app.domain.settings.document import DocumentError, Location, read_document
+
 MAX_BYTES = 256 * 1024
-MAX_DEPTH = 20
+MOST_PROBLEMS = 10
+MOST_CHARS = 300
+ANY = "*"
+"""In a setting's path: a name of the user's choosing, or a place in a list."""
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -22,85 +26,62 @@ def load_yaml(model: type[Model], content: bytes, name: str) -> Model:
     if len(content) > MAX_BYTES:
         raise SettingsError(f"{name} is larger than {MAX_BYTES // 1024} KB.")
     try:
-        _check_shape(content)
-        root = yaml.compose(content, yaml.SafeLoader)
-        _check_keys_are_unique(root)
-        values = yaml.safe_load(content)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SettingsError(f"{name}, line {line}: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise SettingsError(f"{name} cannot be read: {str(error).splitlines()[0]}.") from None
-    try:
-        return model.model_validate(_without_empty_keys(values or {}))
+        document = read_document(content)
+        return model.model_validate({} if document.values is None else document.values)
+    except DocumentError as error:
+        problems = [(error.line, f"{error}.")]
     except ValidationError as error:
-        problems = (
-            f"{name}, line {_line_of(root, problem['loc'])}: {_describe(problem, model)}"
-            for problem in error.errors()
-        )
-        raise SettingsError("\n".join(problems)) from None
-
-
-def _refuse(problem: str, mark: Any) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
-
-
-def _check_shape(content: bytes) -> None:
-    """Aliases and deep nesting let a small file cost a worker any amount of time."""
-    depth = 0
-    for event in yaml.parse(content, yaml.SafeLoader):
-        if isinstance(event, yaml.AliasEvent):
-            raise _refuse("aliases are not supported; write the value out", event.start_mark)
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise _refuse(f"nested more than {MAX_DEPTH} levels deep", event.start_mark)
-
-
-def _check_keys_are_unique(node: yaml.Node | None) -> None:
-    if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _check_keys_are_unique(item)
-    elif isinstance(node, yaml.MappingNode):
-        seen = set()
-        for key, value in node.value:
-            if str(key.value) in seen:
-                raise _refuse(f"{key.value} is set twice", key.start_mark)
-            seen.add(str(key.value))
-            _check_keys_are_unique(value)
-
-
-def _without_empty_keys(value: object) -> object:
-    """A key whose lines are all commented out means the same as no key."""
-    if isinstance(value, dict):
-        return {key: _without_empty_keys(item) for key, item in value.items() if item is not None}
-    return value
-
-
-def _line_of(node: yaml.Node | None, location: Sequence[int | str]) -> int:
-    line = 0
-    for part in location:
-        if isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                if key.value == part:
-                    line, node = key.start_mark.line, value
-        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int):
-            node = node.value[part]
-            line = node.start_mark.line
-    return line + 1
+        found = error.errors(include_url=False, include_input=False)[:MOST_PROBLEMS]
+        problems = [(document.line_of(each["loc"]), _describe(each, model)) for each in found]
+    lines = (f"{name}, line {line}: {_legible(problem)}" for line, problem in sorted(problems))
+    raise SettingsError("\n".join(lines))
 
 
 def _describe(problem: ErrorDetails, model: type[BaseModel]) -> str:
-    key = ".".join(map(str, problem["loc"])) or "the file"
-    if problem["type"] == "extra_forbidden":
-        nearest = get_close_matches(str(problem["loc"][-1]).lower(), _all_keys(model), n=1)
-        return f"{key} is not a setting." + (f" Did you mean {nearest[0]}?" if nearest else "")
-    if problem["type"] == "model_type":
-        return f"{key} should hold `key: value` lines."
+    location = tuple(part for part in problem["loc"] if part != "[key]")
+    key = _dotted(location) or "the file"
+    match problem["type"]:
+        case "extra_forbidden":
+            meant = _meant(location, model)
+            return f"{key} is not a setting." + (f" Did you mean {meant}?" if meant else "")
+        case "model_type" | "dict_type":
+            return f"{key} should hold `key: value` lines."
+        case "missing":
+            return f"{key} is missing."
     return f"{key}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 
-def _all_keys(model: type[BaseModel]) -> set[str]:
-    schema = model.model_json_schema()
-    sections = [schema, *schema.get("$defs", {}).values()]
-    return {key for section in sections for key in section.get("properties", {})}
+def _meant(location: Location, model: type[BaseModel]) -> str | None:
+    """A key that is like it in the same section, or the same key in another."""
+    *section, typed = location
+    key, paths = str(typed)[:MOST_CHARS].strip().lower(), list(_paths(model))
+    beside = [
+        str(path[-1])
+        for path in paths
+        if len(path) == len(location)
+        and all(step in (ANY, part) for step, part in zip(path, section, strict=False))
+    ]
+    elsewhere = [_dotted(path) for path in sorted(paths, key=len) if path[-1] == key]
+    like = get_close_matches(key, beside, n=1)
+    return next(iter(like if key in beside else elsewhere or like), None)
+
+
+def _paths(kind: object, at: Location = ()) -> Iterator[Location]:
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        for name, field in kind.model_fields.items():
+            yield (*at, name)
+            yield from _paths(field.annotation, (*at, name))
+    for inner in get_args(kind):
+        yield from _paths(inner, (*at, ANY) if get_origin(kind) in (list, dict) else at)
+
+
+def _dotted(location: Location) -> str:
+    return ".".join(map(str, location))
+
+
+def _legible(problem: str) -> str:
+    """It quotes the file, where the fault may be a character that cannot be seen."""
+    cut = (
+        problem if len(problem) <= MOST_CHARS else f"{problem[: MOST_CHARS - 100]}…{problem[-99:]}"
+    )
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in cut)

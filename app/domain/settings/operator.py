@@ -1,9 +1,8 @@
 """The operator's settings: a YAML file, and the environment for secrets and addresses."""
 
 from pathlib import Path
-from typing import Self
 
-from pydantic import Field, SecretStr, model_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings
 
 from app.domain.settings.actions import ActionEnvironment
@@ -23,7 +22,7 @@ from app.domain.settings.tools import Patterns, ToolSettings
 class WorkerSettings(Section):
     fixes: int = Field(2, ge=1)
     """How many fixes one process runs at once."""
-    catch_up_seconds: float = Field(300, gt=0)
+    catch_up_seconds: float = Field(300, gt=0, le=24 * 3600)
     """How often GitHub is asked for the deliveries that did not arrive."""
     drain_seconds: float = Field(20, ge=0)
     """How long work in progress may go on after SIGTERM, before it is handed back."""
@@ -84,13 +83,17 @@ class Settings(Section):
     investigator: InvestigatorSettings = InvestigatorSettings()
     actions: dict[str, ActionEnvironment] = {}
 
-    @model_validator(mode="after")
-    def _services_name_known_clusters(self) -> Self:
-        for name, service in self.services.items():
+    @field_validator("services")
+    @classmethod
+    def _name_known_clusters(
+        cls, services: dict[str, Service], so_far: ValidationInfo
+    ) -> dict[str, Service]:
+        tools = so_far.data.get("tools")  # It is absent where it is wrong itself.
+        for name, service in services.items():
             cluster = service.kubernetes and service.kubernetes.cluster
-            if cluster and cluster not in self.tools.clusters:
+            if tools and cluster and cluster not in tools.clusters:
                 raise ValueError(f"the cluster of {name}, {cluster}, is not under tools.clusters")
-        return self
+        return services
 
     def limits_of(self, service: str | None) -> Limits:
         """A service's own limits are the operator's word too, so they may be higher."""

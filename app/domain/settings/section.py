@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 
-class Section(BaseModel, extra="forbid", frozen=True):
+class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """A misspelt key is an error, not a silent default."""
 
 

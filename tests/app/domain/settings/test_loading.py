@@ -1,7 +1,13 @@
+import re
+from itertools import count
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from app.domain.settings.limits import Limits
 from app.domain.settings.loading import SettingsError, load_yaml
+from app.domain.settings.operator import Settings
 from app.domain.settings.repository import RepositoryConfig
 
 CLEAN = "setup: pip install -e .\ntest: pytest\nlimits:\n  incident_usd: 1\n"
@@ -39,20 +45,77 @@ def test_an_empty_file_gives_the_defaults():
         ),
         ("\nautomatic:\n  - remedies\n  - all\n", "line 4: automatic.1: Input should be"),
         ("test: a\ntest: b\n", "line 2: test is set twice."),
-        ("test: a\n\tsetup: b\n", "line 2: found character '\\t' that cannot start any token."),
+        ("test: a\n\tsetup: b\n", "line 2: found a tab character"),
         ("- test\n", "line 1: the file should hold `key: value` lines."),
         ("a: &a [x]\nb: *a\n", "line 2: aliases are not supported"),
-        ("test: " + "[" * 5000, "nested more than 20 levels deep"),
+        ("test: " + "[" * 50, "nested more than 20 levels deep"),
         ("#" * 300_000, "larger than 256 KB"),
-        (b"test: caf\xe9\n", "cannot be read"),
+        (b"test: caf\xe9\n", "line 1: this is not UTF-8"),
         ("rules:\n  - {name: a, pattern: '(', cause: lint, message: b}\n", "line 2: rules.0"),
+        (
+            "test: a\nincident_usd: 1\n",
+            "line 2: incident_usd is not a setting. Did you mean limits.",
+        ),
+        ("limits:\n\xa0incident_usd: 1\n", r"line 2: \xa0incident_usd is not a setting."),
+        ("limits:\n  incident_usd: inf\n", "line 2: limits.incident_usd: Input should be a finite"),
+        ("\nrules:\n  - name: a\n", "line 3: rules.0.pattern is missing."),
+        ("\ntest: !!bool maybe\n", "line 2: tags are not supported"),
+        ("setup: é\r\ntest: #ci\r\n", 'line 2: #ci is read as a comment; write "#ci".'),
+        ('test: "a\nsetup: b\n', "a quoted scalar that begins on line 1."),
+        ("test: a\n---\nsetup: b\n", "line 3: a second document"),
+        ("test: é\nsetup: \x01\n", "line 2: control characters are not allowed."),
+        ("false\n", "line 1: the file should hold `key: value` lines."),
     ],
-    ids=range(10),
+    ids=count(),
 )
 def test_a_wrong_file_is_told_by_key_and_line(content, message):
     with pytest.raises(SettingsError) as raised:
         load(content)
     assert message in str(raised.value)
+
+
+def test_values_mean_what_they_say():
+    loaded = load_yaml(
+        Settings,
+        b"""
+        accounts: [no, 1984]
+        limits: {fixes_per_day: 010}
+        dashboard: {operators: [alice, 583231]}
+        services:
+          api: {repository: a/b, automatic: yes, launch: {variables: {VERSION: 1.10}}}
+        """,
+        "autofix.yml",
+    )
+    assert (loaded.accounts, loaded.limits.fixes_per_day) == (["no", "1984"], 10)
+    people = (("Alice", 1), ("octocat", 583231), ("583231", 2))
+    assert [loaded.dashboard.is_operator(*each) for each in people] == [True, True, False]
+    api = loaded.services["api"]
+    assert (api.automatic, api.launch.variables) == (True, {"VERSION": "1.10"})
+
+
+def test_of_thousands_of_wrong_keys_ten_are_named():
+    with pytest.raises(SettingsError) as raised:
+        load("".join(f"key{number}: 1\n" for number in range(20_000)))
+    assert len(str(raised.value).splitlines()) == 10
+
+
+PIECES = (
+    *("limits:", "rules:", "services:", "test:", "daily_usd:", "repository:", "- ", "\n", "\n  "),
+    *(" ", "[", "]", "{", "}", "? ", "'", "|", "&a ", "*a", "!!int ", "---", "#a", "1", "\t", "\0"),
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.sampled_from([Settings, RepositoryConfig]), st.lists(st.sampled_from(PIECES)))
+def test_any_file_is_loaded_or_refused_at_one_of_its_lines(model, pieces):
+    text, problems = "".join(pieces), []
+    try:
+        load_yaml(model, text.encode(), "autofix.yml")
+    except SettingsError as error:
+        problems = str(error).splitlines()
+    for problem in problems:
+        line = re.fullmatch(r"autofix\.yml, line (\d+): .+[.?]", problem)[1]
+        assert 1 <= int(line) <= text.count("\n") + 2
 
 
 def test_a_repository_can_lower_a_limit_but_not_raise_one():
