@@ -18,8 +18,10 @@ default_permissions:
 
 default_events:
   - check_run
+  - delete
   - deployment_status
   - issue_comment
+  - issues
   - pull_request
   - pull_request_review
   - pull_request_review_comment

@@ -1,8 +1,9 @@
 """One repository, with the clients that every job works through."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from app.domain.incidents import Incident, Scope, ScopeKind
@@ -15,12 +16,14 @@ from app.domain.settings.repository import CONFIG_PATH, RepositoryConfig
 from app.github.reader import Reader
 from app.github.repository import RepositoryClient
 from app.slack.client import Slack
+from app.store.announcements import announcing
 from app.store.queue import Chore, Chores
 from app.store.repository import RepositoryStore
 from rules.secrets import Redactor
 from sandbox.files.scratch import Scratch
 
 CONFIG_PROBLEM = "config-problem"
+CONFIG_KEPT_FOR = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,24 @@ class Project:
 
     async def config(self) -> RepositoryConfig:
         """Read from the default branch. A wrong file raises, and is reported in one issue."""
-        content = await self.github.read.file(CONFIG_PATH)
+        content = await self.read.file(CONFIG_PATH)
         try:
             config = load_yaml(RepositoryConfig, content or b"", CONFIG_PATH)
         except SettingsError as error:
             await self._note_config_problem(self.redactor.redact(str(error)))
             raise
         await self._note_config_problem("")
+        return config
+
+    async def triage_config(self, commit: str) -> RepositoryConfig:
+        """What triage needs of it, as it was read for the first of this commit's results."""
+        if noted := await self.store.noted(f"config:{commit}"):
+            return RepositoryConfig.model_validate_json(noted)
+        config = await self.config()
+        needed = config.model_dump_json(
+            include={"rules", "automatic", "limits"}, exclude_unset=True
+        )
+        await self.store.note(f"config:{commit}", needed, CONFIG_KEPT_FOR)
         return config
 
     @asynccontextmanager
@@ -64,22 +78,29 @@ class Project:
         default = Scope.branch(self.repository.default_branch)
         return scope == default or scope.kind is ScopeKind.ENVIRONMENT
 
-    async def announce(self, incidents: Iterable[Incident]) -> None:
+    async def announce(self, incidents: Sequence[Incident]) -> None:
         """Has everything that shows these incidents rendered again."""
-        for incident in incidents:
-            await self.chores.wake(Chore.ISSUE, incident.identity)
-            await self.mirror(incident.id)
-            await self.refresh_pull_requests(incident.identity)
+        ids = [incident.id for incident in incidents]
+        async with announcing(self.store.redis, self.repository.id, ids):
+            for incident in incidents:
+                await self.mirror(incident.id)
+                if incident.wants_issue or self.is_shipped(incident.scope):
+                    await self.chores.wake(Chore.ISSUE, incident.identity)
+                if incident.scope.kind is ScopeKind.PULL_REQUEST:
+                    await self.chores.wake(Chore.CONVERSATION, incident.scope.name)
+                elif incident.scope.kind is ScopeKind.BRANCH:
+                    await self.refresh_pull_requests(incident.identity)
 
     async def announce_run(self, run: Run) -> None:
         for number in run.conversations:
             await self.chores.wake(Chore.CONVERSATION, number)
         for incident in await self.store.incidents.get_many(run.incidents):
             await self.mirror(incident.id)
-            await self.refresh_pull_requests(incident.identity)
+            if run.pull and incident.scope.kind is ScopeKind.BRANCH:
+                await self.refresh_pull_requests(incident.identity)
 
     async def refresh_pull_requests(self, identity: str) -> None:
-        """Each of them says whether its base branch has the failure too, and what became of it."""
+        """Each says whether this failure is flaky or its base branch's, and what became of it."""
         for incident in await self.store.incidents.sharing(identity):
             if incident.is_open and incident.scope.kind is ScopeKind.PULL_REQUEST:
                 await self.chores.wake(Chore.CONVERSATION, incident.scope.name)

@@ -29,13 +29,21 @@ class Command(BaseModel, frozen=True):
 class JobFinished(BaseModel):
     kind: Literal["job"] = "job"
     job_id: int
+    run_id: int
     name: str
+    branch: str
     passed: bool
 
 
 class WorkflowFinished(BaseModel):
     kind: Literal["workflow"] = "workflow"
     run_id: int
+    path: str
+    event: str
+    branch: str
+    commit: str
+    passed: bool
+    """Or was skipped."""
 
 
 class CheckFinished(BaseModel):
@@ -47,8 +55,8 @@ class CheckFinished(BaseModel):
 class StatusPosted(BaseModel):
     kind: Literal["status"] = "status"
     commit: str
-    context: str
     branches: list[str]
+    """Those whose head the commit is."""
 
 
 class DeploymentFinished(BaseModel):
@@ -69,6 +77,20 @@ class PullRequestChanged(BaseModel):
     opened: bool
 
 
+class IssueChanged(BaseModel):
+    """It was closed or reopened."""
+
+    kind: Literal["issue"] = "issue"
+    number: int
+    is_by_a_bot: bool
+    """Whether a bot, and so perhaps Autofix, opened it."""
+
+
+class BranchDeleted(BaseModel):
+    kind: Literal["branch"] = "branch"
+    name: str
+
+
 class CommandGiven(BaseModel):
     kind: Literal["command"] = "command"
     command: Command
@@ -86,15 +108,9 @@ class AccessRemoved(BaseModel):
     repositories: list[int] | None
 
 
+CheckNews = JobFinished | WorkflowFinished | CheckFinished | StatusPosted | PullRequestChanged
 Happening = (
-    JobFinished
-    | WorkflowFinished
-    | CheckFinished
-    | StatusPosted
-    | DeploymentFinished
-    | DeploymentWaiting
-    | PullRequestChanged
-    | CommandGiven
+    CheckNews | DeploymentFinished | DeploymentWaiting | IssueChanged | BranchDeleted | CommandGiven
 )
 
 

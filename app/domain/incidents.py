@@ -33,6 +33,10 @@ class Scope(BaseModel, frozen=True):
     def branch(cls, name: str) -> Self:
         return cls(kind=ScopeKind.BRANCH, name=name)
 
+    @classmethod
+    def report(cls, number: int) -> Self:
+        return cls(kind=ScopeKind.REPORT, name=str(number))
+
     @property
     def key(self) -> str:
         within = f"service:{self.service}" if self.service else self.kind
@@ -100,6 +104,17 @@ class CheckResult(BaseModel):
         return f"{self.check}:{trigger}"
 
 
+class Closure(StrEnum):
+    """Why an incident is closed."""
+
+    RECOVERED = "recovered"
+    PULL_CLOSED = "pull_closed"
+    REMOVED = "removed"
+    """Its job, its workflow or its branch is gone."""
+    BY_HAND = "by_hand"
+    """A person has closed its issue. The check may well be failing still."""
+
+
 class Incident(BaseModel):
     """One failure in one scope."""
 
@@ -120,8 +135,9 @@ class Incident(BaseModel):
     first_seen: datetime
     last_seen: datetime
     closed_at: datetime | None = None
+    closure: Closure | None = None
     recovered_in: str | None = None
-    """The commit that passed. None where it closed along with its pull request."""
+    """The commit that passed."""
     wants_issue: bool = False
 
     @property
@@ -143,6 +159,11 @@ class Incident(BaseModel):
 
 def incident_id(scope: Scope, identity: str) -> str:
     return digest(scope.key, identity)
+
+
+def report_identity(scope: Scope) -> str:
+    """A bug report has no fingerprint, and is the only incident of its scope."""
+    return digest(scope.key)
 
 
 class Standing(StrEnum):
@@ -176,7 +197,8 @@ class Board(BaseModel):
         return [
             self.results[slot]
             for slot, sighting in incident.sightings.items()
-            if self.results[slot].order == sighting.order
+            if slot in self.results
+            and self.results[slot].order == sighting.order
             and (self.pull is None or sighting.head == self.pull.head)
         ]
 

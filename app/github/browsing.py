@@ -7,16 +7,15 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from app.github.api import Api
-from app.github.models import Deployment, Text, WorkflowRun
+from app.github.models import CommitText, Deployment, FolderEntry, Text, WorkflowRun
 
 
 class ListedRun(WorkflowRun):
     display_title: Text = ""
-    created_at: datetime
 
     @property
     def workflow(self) -> str:
-        return self.path.partition("@")[0].rpartition("/")[2]
+        return self.file.rpartition("/")[2]
 
 
 class ListedDeployment(Deployment):
@@ -29,13 +28,9 @@ class ChangedFile(BaseModel):
     patch: Text = ""
 
 
-class _CommitText(BaseModel):
-    message: str
-
-
 class Commit(BaseModel):
     sha: str
-    commit: _CommitText
+    commit: CommitText
 
     @property
     def subject(self) -> str:
@@ -58,11 +53,6 @@ class Changes(BaseModel):
 
 class _Runs(BaseModel):
     workflow_runs: list[ListedRun]
-
-
-class _Entry(BaseModel):
-    name: str
-    type: str
 
 
 @dataclass(frozen=True)
@@ -88,7 +78,7 @@ class Browser:
         answer = await self.api.request("GET", address, query={"ref": ref}, accept=raw)
         if not answer.headers.get("Content-Type", "").startswith("application/json"):
             return answer.content
-        entries = TypeAdapter(list[_Entry]).validate_json(answer.content)
+        entries = TypeAdapter(list[FolderEntry]).validate_json(answer.content)
         return [entry.name + "/" * (entry.type == "dir") for entry in entries]
 
     async def commit(self, ref: str) -> Changes:

@@ -8,16 +8,8 @@ from pydantic import BaseModel
 
 from app.domain.vouching import Gate
 from app.github.api import Api, GitHubRefusedError
-from app.github.models import PullRequest, User, WorkflowRun
+from app.github.models import User
 from app.github.reader import Reader
-
-
-class _Merged(PullRequest):
-    merged_by: User | None = None
-
-
-class _Started(WorkflowRun):
-    actor: User | None = None
 
 
 class _Visibility(BaseModel):
@@ -43,15 +35,16 @@ class History:
 
     async def mergers(self, commit: str) -> list[User]:
         """Who merged a pull request that became this very commit."""
-        listed = await Reader(self.api).merged_pulls(commit)
+        read = Reader(self.api)
+        listed = await read.merged_pulls(commit)
         numbers = [pull.number for pull in listed if pull.merge_commit_sha == commit]
-        pulls = [await self.api.get(_Merged, f"/pulls/{number}") for number in numbers]
+        pulls = [await read.pull(number) for number in numbers]
         return [pull.merged_by for pull in pulls if pull.merged_by]
 
     async def pushers(self, commit: str) -> list[User]:
         """Who pushed the commit. Its author's name is no proof of anything: anyone can write it."""
-        runs = self.api.pages(_Started, "/actions/runs", "workflow_runs", head_sha=commit)
-        return [run.actor async for run in runs if run.event == "push" and run.actor]
+        runs = await Reader(self.api).workflow_runs(commit)
+        return [run.actor for run in runs if run.event == "push" and run.actor]
 
 
 async def review_gate(api: Api, gate: Gate, comment: str, *, approve: bool) -> None:

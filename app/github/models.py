@@ -107,13 +107,24 @@ class WorkflowRun(BaseModel):
     head_sha: str
     head_branch: Text = ""
     head_repository: RepositoryRef | None = None
-    created_at: datetime | None = None
+    actor: User | None = None
+    check_suite_id: int | None = None
+    created_at: datetime
+    updated_at: datetime
     head_commit: CommitText | None = None
     html_url: str
 
     @property
+    def file(self) -> str:
+        return self.path.partition("@")[0]
+
+    @property
     def has_ended(self) -> bool:
         return self.status == "completed"
+
+
+class WorkflowRuns(BaseModel):
+    workflow_runs: list[WorkflowRun]
 
 
 class CheckOutput(BaseModel):
@@ -121,6 +132,10 @@ class CheckOutput(BaseModel):
     summary: Text = ""
     text: Text = ""
     annotations_count: int = 0
+
+
+class CheckSuite(BaseModel):
+    id: int
 
 
 class CheckRun(BaseModel):
@@ -134,6 +149,12 @@ class CheckRun(BaseModel):
     details_url: Text = ""
     output: CheckOutput = CheckOutput()
     app: App | None = None
+    check_suite: CheckSuite | None = None
+
+    @property
+    def key(self) -> str:
+        """The same for every run of this check."""
+        return f"check:{self.app.slug if self.app else ''}:{self.name}"
 
 
 class Annotation(BaseModel):
@@ -188,7 +209,10 @@ class PullRequest(BaseModel):
     head: Branch
     base: Branch
     body: Text = ""
+    updated_at: datetime
     merged_at: datetime | None = None
+    merged_by: User | None = None
+    """Lists leave it out."""
     merge_commit_sha: str | None = None
 
     @property
@@ -223,6 +247,8 @@ class Issue(Written):
     title: str
     state: str
     state_reason: Text = ""
+    closed_at: datetime | None = None
+    closed_by: User | None = None
     pull_request: object = None
 
 
@@ -236,6 +262,12 @@ class Comparison(BaseModel):
 
 class GitObject(BaseModel):
     sha: str
+
+
+class FolderEntry(GitObject):
+    path: str
+    name: str
+    type: str
 
 
 class GitCommit(GitObject):

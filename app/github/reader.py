@@ -17,6 +17,7 @@ from app.github.models import (
     Comparison,
     Deployment,
     DeploymentStatus,
+    FolderEntry,
     Issue,
     Job,
     Permission,
@@ -25,6 +26,7 @@ from app.github.models import (
     Reference,
     Status,
     WorkflowRun,
+    WorkflowRuns,
 )
 
 MAX_LOG_BYTES = 512 * 1024 * 1024
@@ -44,6 +46,14 @@ class Reader:
     async def workflow_runs(self, commit: str) -> list[WorkflowRun]:
         runs = self.api.pages(WorkflowRun, "/actions/runs", "workflow_runs", head_sha=commit)
         return [run async for run in runs]
+
+    async def runs_before(self, run: WorkflowRun) -> list[WorkflowRun]:
+        """The last hundred that the same person had started by then."""
+        if run.actor is None:
+            return []
+        query = {"actor": run.actor.login, "created": f"<={_timestamp(run.created_at)}"}
+        listed = await self.api.get(WorkflowRuns, "/actions/runs", per_page=PAGE_SIZE, **query)
+        return listed.workflow_runs
 
     async def jobs(self, run: int) -> list[Job]:
         """The latest attempt of each."""
@@ -90,11 +100,9 @@ class Reader:
         pulls = self.api.pages(PullRequest, "/pulls", head=f"{owner}:{branch}", state=state)
         return [pull async for pull in pulls]
 
-    async def pulls_at(self, commit: str) -> list[PullRequest]:
-        """The open pull requests whose head this is, among those most lately updated."""
-        query: dict[str, str | int] = {"sort": "updated", "direction": "desc"}
-        response = await self.api.request("GET", "/pulls", query={**query, "per_page": PAGE_SIZE})
-        return [PullRequest(**pull) for pull in response.json() if pull["head"]["sha"] == commit]
+    def open_pulls(self) -> AsyncIterator[PullRequest]:
+        """The most lately updated first."""
+        return self.api.pages(PullRequest, "/pulls", sort="updated", direction="desc")
 
     async def merged_pulls(self, commit: str) -> list[PullRequest]:
         """Those that brought the commit in."""
@@ -108,7 +116,7 @@ class Reader:
         """The open ones, then those closed lately. Search is shorter, but its index lags behind."""
         async for issue in self.api.pages(Issue, "/issues", creator=login):
             yield issue
-        since = f"{datetime.now(UTC) - REOPENED_WITHIN:%Y-%m-%dT%H:%M:%SZ}"
+        since = _timestamp(datetime.now(UTC) - REOPENED_WITHIN)
         async for issue in self.api.pages(
             Issue, "/issues", creator=login, state="closed", since=since
         ):
@@ -132,6 +140,14 @@ class Reader:
         except NotFoundError:
             return None
 
+    async def hashes_in(self, folder: str, commit: str) -> dict[str, str]:
+        """Of each of the folder's files, by its path."""
+        try:
+            entries = self.api.pages(FolderEntry, f"/contents/{quote(folder)}", ref=commit)
+            return {entry.path: entry.sha async for entry in entries}
+        except NotFoundError:
+            return {}
+
     async def branch_head(self, branch: str) -> str | None:
         try:
             return (await self.api.get(Reference, f"/git/ref/heads/{quote(branch)}")).object.sha
@@ -148,3 +164,7 @@ class Reader:
                 raise
             return False  # One of them is gone, or they share no history.
         return comparison.status in ("identical", "behind")
+
+
+def _timestamp(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

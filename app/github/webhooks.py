@@ -8,6 +8,7 @@ from typing import Any
 from app.domain.commands import parse_button, parse_command
 from app.domain.events import (
     AccessRemoved,
+    BranchDeleted,
     CheckFinished,
     Command,
     CommandGiven,
@@ -15,6 +16,7 @@ from app.domain.events import (
     DeploymentWaiting,
     Event,
     Happening,
+    IssueChanged,
     JobFinished,
     PullRequestChanged,
     RepositoryEvent,
@@ -56,6 +58,9 @@ class DeliveryReader:
             ("pull_request", "synchronize"): self._pull_request,
             ("pull_request", "closed"): self._pull_request,
             ("pull_request", "edited"): self._new_base,
+            ("issues", "closed"): self._issue,
+            ("issues", "reopened"): self._issue,
+            ("delete", None): self._deletion,
             # Only new comments count: a person with more rights can edit another's.
             ("issue_comment", "created"): self._comment,
             ("pull_request_review_comment", "created"): self._comment,
@@ -99,16 +104,30 @@ class DeliveryReader:
         job = payload["workflow_job"]
         if job["conclusion"] not in ENDED:
             return None
-        return JobFinished(job_id=job["id"], name=job["name"], passed=job["conclusion"] == PASSED)
+        return JobFinished(
+            job_id=job["id"],
+            run_id=job["run_id"],
+            name=job["name"],
+            branch=job.get("head_branch") or "",
+            passed=job["conclusion"] == PASSED,
+        )
 
     def _workflow(self, payload: Payload, _: str) -> Happening:
-        return WorkflowFinished(run_id=payload["workflow_run"]["id"])
+        run = payload["workflow_run"]
+        return WorkflowFinished(
+            run_id=run["id"],
+            path=run.get("path", ""),
+            event=run["event"],
+            branch=run["head_branch"] or "",
+            commit=run["head_sha"],
+            passed=run["conclusion"] in (PASSED, "skipped"),
+        )
 
     def _check(self, payload: Payload, _: str) -> Happening | None:
         check = payload["check_run"]
-        if self._is_ours(check) or check["app"].get("slug") == ACTIONS_APP:
+        if self._is_ours(check) or (check["app"] or {}).get("slug") == ACTIONS_APP:
             return None
-        return CheckFinished(check_id=check["id"], branch=check["check_suite"]["head_branch"])
+        return CheckFinished(check_id=check["id"], branch=check["check_suite"].get("head_branch"))
 
     def _button(self, payload: Payload, delivery: str) -> Happening | None:
         check, button = payload["check_run"], payload.get("requested_action")
@@ -128,8 +147,9 @@ class DeliveryReader:
     def _status(self, payload: Payload, _: str) -> Happening | None:
         if payload["state"] not in ENDED:
             return None
-        branches = [branch["name"] for branch in payload["branches"]]
-        return StatusPosted(commit=payload["sha"], context=payload["context"], branches=branches)
+        commit = payload["sha"]
+        branches = [each["name"] for each in payload["branches"] if each["commit"]["sha"] == commit]
+        return StatusPosted(commit=commit, branches=branches)
 
     def _deployment(self, payload: Payload, _: str) -> Happening | None:
         if payload["deployment_status"]["state"] not in ENDED:
@@ -150,6 +170,14 @@ class DeliveryReader:
         has_new_base = "base" in payload.get("changes", {})
         return self._pull_request(payload, delivery) if has_new_base else None
 
+    def _issue(self, payload: Payload, _: str) -> Happening:
+        issue = payload["issue"]
+        is_by_a_bot = (issue["user"] or {}).get("type") == "Bot"
+        return IssueChanged(number=issue["number"], is_by_a_bot=is_by_a_bot)
+
+    def _deletion(self, payload: Payload, _: str) -> Happening | None:
+        return BranchDeleted(name=payload["ref"]) if payload["ref_type"] == "branch" else None
+
     def _comment(self, payload: Payload, _: str) -> Happening | None:
         if payload["sender"]["type"] == "Bot":  # Autofix itself, or a bot that quotes people.
             return None
@@ -167,4 +195,5 @@ class DeliveryReader:
         )
 
     def _is_ours(self, check: Payload) -> bool:
-        return self._app_id in (str(check["app"]["id"]), check["app"].get("client_id"))
+        app = check["app"] or {}
+        return self._app_id in (str(app.get("id")), app.get("client_id"))

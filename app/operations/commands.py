@@ -16,6 +16,7 @@ from app.publish.conversation import publish_conversation
 from app.publish.disclosure import Disclosure
 from app.publish.issues import publish_issue
 from app.report import replies
+from app.triage.recording import changing
 
 ISSUES_AT_ONCE = 5
 
@@ -39,7 +40,7 @@ async def perform(
 
 async def _may_write(project: Project, sender: Sender) -> bool:
     if sender.granted is None:
-        return await project.github.read.can_write(sender.name)
+        return await project.read.can_write(sender.name)
     name = project.repository.full_name.lower()
     return any(fnmatchcase(name, pattern.lower()) for pattern in sender.granted)
 
@@ -83,8 +84,5 @@ async def _track(project: Project, topic: Topic) -> Answer:
 
 
 async def _want_issue(project: Project, incident: Incident) -> None:
-    store = project.store.incidents
-    async with project.store.lease(incident.scope.key):
-        if current := await store.get(incident.id):
-            current.wants_issue = True
-            await store.save(await store.board(incident.scope), [current], {})
+    async with changing(project, incident.scope, incident.identity) as ledger:
+        ledger.want_issue(ledger.incidents[incident.identity], wanted=True)

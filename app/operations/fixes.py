@@ -51,7 +51,10 @@ async def start_automatic_fix(project: Project, place: Place) -> None:
         return
     cases = await project.store.open_cases(await project.store.incidents.board(scope))
     cases = [case for case in cases if _is_ripe(case) and not await _is_deployed(project, case)]
-    if not cases or not {"remedies", "checks"} & {*(config := await project.config()).automatic}:
+    if not cases:
+        return
+    config = await project.triage_config(cases[0].incident.evidence.commit)
+    if not {"remedies", "checks"} & set(config.automatic):
         return
     remedies_only = "checks" not in config.automatic
     if remedies_only:

@@ -7,6 +7,7 @@ from uuid import uuid4
 from app.domain.audit import Audited
 from app.domain.credit import TopUp
 from app.domain.events import Command
+from app.domain.identity import digest
 from app.domain.repository import Repository
 from app.domain.views import Order, Receipt, Selection
 from app.operations.commands import NotAllowedError, perform
@@ -41,7 +42,7 @@ class Orders:
         name, granted = viewer.sender.name, viewer.sender.granted
 
         async def release(project: Project) -> Answer:
-            if granted is None and not await project.github.read.can_write(name):
+            if granted is None and not await project.read.can_write(name):
                 raise NotAllowedError(name)
             return await release_patch(project, run, patch, Sender(name, (home.full_name,)))
 
@@ -51,7 +52,8 @@ class Orders:
         viewer = self.queries.viewer
         viewer.require_operator()
         top_up.note = self.queries.redactor.redact(top_up.note)
-        await CreditStore(self.queries.redis).add(uuid4().hex, top_up, viewer.sender.name)
+        key = digest(viewer.sender.name, top_up.key) if top_up.key else uuid4().hex
+        await CreditStore(self.queries.redis).add(key, top_up, viewer.sender.name)
         await self._record(f"credit add {top_up.usd:.2f}", "done")
 
     async def turn_credit_off(self) -> None:

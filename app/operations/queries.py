@@ -33,8 +33,8 @@ from app.domain.views import (
     ServiceRow,
 )
 from app.operations.viewers import UnknownError, Viewer
-from app.publish.disclosure import veiled_case, veiled_incident, veiled_run
 from app.report import views
+from app.report.veils import veiled_case, veiled_incident, veiled_run
 from app.store import listings, scores
 from app.store.audit import AuditTrail
 from app.store.budget import spent_by

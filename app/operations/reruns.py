@@ -34,7 +34,7 @@ async def rerun_if_wished(project: Project, run_id: int) -> bool:
         attempt = await project.store.noted(wish)
         if not attempt:
             return False
-        run = await project.github.read.workflow_run(run_id)
+        run = await project.read.workflow_run(run_id)
         if run.run_attempt == int(attempt):
             if not run.has_ended:
                 return True

@@ -1,18 +1,19 @@
 """What a request is about, as things stand now."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from app.domain.cases import Case
 from app.domain.errors import RefusedError
-from app.domain.identity import digest
-from app.domain.incidents import Incident, Scope, ScopeKind
+from app.domain.incidents import Incident, Scope, ScopeKind, report_identity
 from app.domain.runs import Run
 from app.github.models import Issue, PullRequest
 from app.project import Project
 from app.publish.issues import subject_of, tracked_cases
 from app.triage import pulls
+from app.triage.ledger import Observation
 from app.triage.observing import own_rules, triage_message
+from app.triage.places import place_of
+from app.triage.recording import changing
 from rules.evidence import MAX_MESSAGE_CHARS, Cause, Evidence, Failure
 
 
@@ -27,13 +28,15 @@ class Topic:
 async def read_topic(project: Project, about: int | str) -> Topic:
     if isinstance(about, str):
         return await _incident_topic(project, about)
-    issue = await project.github.read.issue(about)
+    issue = await project.read.issue(about)
     if issue.pull_request:
         return await _pull_topic(project, about)
-    scope = Scope(kind=ScopeKind.REPORT, name=str(about))
+    scope = Scope.report(about)
     if subject := await subject_of(project, issue):
         cases = await tracked_cases(project, subject)
         return Topic(scope, [case for case in cases if case.incident.is_open])
+    if issue.closed_at:
+        raise RefusedError("This issue is closed. Reopen it, and ask again.")
     return Topic(scope, [await project.store.case(await _report(project, scope, issue))])
 
 
@@ -60,17 +63,16 @@ async def _incident_topic(project: Project, incident_id: str) -> Topic:
 
 
 async def _pull_topic(project: Project, number: int) -> Topic:
-    scope, pull = Scope.pull_request(number), await project.github.read.pull(number)
+    scope, pull = Scope.pull_request(number), await project.read.pull(number)
     await pulls.follow(project, pull)
     if pull.is_open:
-        await pulls.read_all_checks(project, pull)
+        await pulls.read_all_checks(project, place_of(pull), pull.head.sha)
     cases = await project.store.open_cases(await project.store.incidents.board(scope))
     return Topic(scope, [case for case in cases if case.showing], pull)
 
 
 async def _report(project: Project, scope: Scope, issue: Issue) -> Incident:
     """A bug report is an incident whose only evidence is its own words, as they now stand."""
-    store, now = project.store.incidents, datetime.now(UTC)
     title, body = project.redactor.redact(issue.title), project.redactor.redact(issue.body)
     pasted = await triage_message(project, body, await own_rules(project), title)
     seen = pasted.failures[0]
@@ -83,17 +85,6 @@ async def _report(project: Project, scope: Scope, issue: Issue) -> Incident:
         ),
         excerpt=pasted.excerpt,
     )
-    incident = Incident(
-        scope=scope,
-        identity=digest(scope.key),
-        evidence=evidence,
-        source=None,
-        occurrences=1,
-        first_seen=now,
-        last_seen=now,
-    )
-    async with project.store.lease(scope.key):
-        board = await store.board(scope)
-        board.open = [incident.id]
-        await store.save(board, [incident], {})
-    return incident
+    identity = report_identity(scope)
+    async with changing(project, scope, identity) as ledger:
+        return ledger.describe(Observation(identity, evidence))

@@ -1,8 +1,12 @@
 """Keeps one issue for each subject: opens it, updates it, and closes it."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from app.domain.cases import Case, Verdict
 from app.domain.errors import RefusedError
 from app.domain.identity import digest
+from app.domain.incidents import Closure
 from app.domain.posts import CONFIG_ISSUE, FLAKY_ISSUE, Post
 from app.domain.vouching import APPROVAL_ISSUE
 from app.github.api import NotFoundError
@@ -36,6 +40,16 @@ async def publish_issue(project: Project, subject: str) -> Post | None:
     if issue and (before is None or before.ref != issue.ref):
         await project.announce(await store.incidents.sharing(subject))  # They link to it.
     return issue
+
+
+@asynccontextmanager
+async def touched_by_hand(project: Project, subject: str) -> AsyncIterator[None]:
+    """Holds the issue still while the store follows a person, and then doubts what it says."""
+    async with project.store.lease(f"issue:{subject}"):
+        yield
+        await project.store.posts.update(
+            f"issue:{subject}", lambda post: setattr(post, "content", "")
+        )
 
 
 async def subject_of(project: Project, issue: Issue) -> str | None:
@@ -77,7 +91,7 @@ def _needs_an_issue(cases: list[Case]) -> bool:
     """A failure outlives its pull request until it is seen to recover somewhere else."""
     closed = [case.incident for case in cases if not case.incident.is_open]
     last_closed = max(closed, key=lambda each: each.closed_at or each.last_seen, default=None)
-    return bool(last_closed and last_closed.recovered_in is None) or any(
+    return bool(last_closed and last_closed.closure is Closure.PULL_CLOSED) or any(
         # A known flake has its line in the rolling issue, and needs none of its own.
         case.incident.is_open and (case.incident.wants_issue or case.verdict is not Verdict.FLAKY)
         for case in cases

@@ -123,7 +123,7 @@ class ProvenPatch:
                 await writer.edit_pull(describe, *await self._texts())
 
     async def _check_head(self, branch: str, expected: str | None) -> None:
-        head = await self.project.github.read.branch_head(branch)
+        head = await self.project.read.branch_head(branch)
         if head is None:
             raise RefusedError(f"The branch `{branch}` has been deleted.")
         if expected and head != expected:
@@ -135,6 +135,8 @@ class ProvenPatch:
         """The proof may have run on a merge commit. Only the patch's own diff is published."""
         if await Disclosure(self.project).holds_back_patch(self.run):
             raise RefusedError(UNRELEASED)
+        if self.run.commit:
+            return []  # An earlier try has made the commit.
         async with (
             self.project.folder() as folder,
             self.project.github.checkout(folder) as checkout,

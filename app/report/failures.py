@@ -39,7 +39,7 @@ def verdict_of(case: Case, base: str) -> str:
 
 def advice(case: Case, pull: PullState | None = None) -> str | None:
     match case.verdict:
-        case Verdict.INHERITED if case.base and not case.base.is_open:
+        case Verdict.INHERITED if case.base and case.base.recovered_in:
             return "It has since been fixed there: update this branch."
         case Verdict.INHERITED if case.open_fix and case.open_fix.pull:
             fix = case.open_fix.pull

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.domain.cases import Case
-from app.domain.incidents import Flake, Incident, Scope, ScopeKind
+from app.domain.incidents import Closure, Flake, Incident, Scope, ScopeKind
 from app.domain.repository import Repository
 from app.domain.settings.repository import CONFIG_PATH
 from app.domain.vouching import Approval
@@ -12,6 +12,12 @@ from app.report import markdown as md
 
 TITLE_CHARS = 120
 SCOPES_LISTED = 10
+
+CLOSURES: dict[Closure | None, str] = {
+    Closure.PULL_CLOSED: " The pull request was closed.",
+    Closure.REMOVED: " **That job no longer exists.**",
+    Closure.BY_HAND: " The issue was closed before it recovered.",
+}
 
 
 @dataclass(frozen=True)
@@ -87,10 +93,10 @@ def _state(case: Case, repository: Repository) -> str:
         f"Seen {md.counted(incident.occurrences, 'time')}."
     )
     seen = services.sighting(incident, repository) if incident.scope.service else seen
-    return seen + services.circumstances(incident) + _recovery(incident, repository)
+    return seen + services.circumstances(incident) + _closure(incident, repository)
 
 
-def _recovery(incident: Incident, repository: Repository) -> str:
+def _closure(incident: Incident, repository: Repository) -> str:
     if incident.recovered_in:
         return f" **Recovered** at {failures.commit_link(repository, incident.recovered_in)}."
-    return "" if incident.is_open else " The pull request was closed."
+    return CLOSURES.get(incident.closure, "")

@@ -47,7 +47,10 @@ ENDINGS = {
         "Asking again renews the incident's budget; the daily one renews at midnight UTC.",
     ),
     Outcome.NO_CREDIT: ("Out of credit", "Ask Autofix's operator to add some."),
-    Outcome.RATE_LIMITED: ("Too many fixes today", "Ask again after midnight UTC."),
+    Outcome.RATE_LIMITED: (
+        "Rate limited",
+        "Ask again later. A daily limit renews at midnight UTC.",
+    ),
     Outcome.TIMED_OUT: ("Out of time", "Ask again, with a hint that shortens the search."),
     Outcome.CANCELLED: ("Cancelled", "`/autofix` starts again."),
     Outcome.FAILED: ("Autofix could not finish", "Ask again once that is mended."),

@@ -1,5 +1,6 @@
 """Everything that is stored for one repository."""
 
+import time
 from contextlib import AbstractAsyncContextManager
 from datetime import timedelta
 
@@ -11,7 +12,7 @@ from app.domain.posts import Post
 from app.store.incidents import IncidentStore
 from app.store.keys import repository_prefix
 from app.store.leases import lease
-from app.store.retention import KEPT_FOR
+from app.store.retention import KEPT_FOR, stage_entry
 from app.store.runs import RunStore
 from app.store.tables import Table
 
@@ -38,6 +39,17 @@ class RepositoryStore:
     async def noted(self, name: str) -> str:
         value: bytes | None = await self.redis.get(f"{self.prefix}note:{name}")
         return (value or b"").decode()
+
+    async def add_to_note(self, name: str, value: object, kept_for: timedelta = KEPT_FOR) -> None:
+        """For a note of several values, which `noted_all` reads."""
+        async with self.redis.pipeline() as transaction:
+            stage_entry(transaction, f"{self.prefix}note:{name}", str(value), time.time(), kept_for)
+            await transaction.execute()
+
+    async def noted_all(self, name: str) -> list[str]:
+        return [
+            each.decode() for each in await self.redis.zrange(f"{self.prefix}note:{name}", 0, -1)
+        ]
 
     async def issue(self, subject: str) -> Post | None:
         return await self.posts.get(f"issue:{subject}")
@@ -71,6 +83,7 @@ class RepositoryStore:
         twin = incident_id(base.scope, incident.identity)
         for known in await self.incidents.get_many(dict.fromkeys([twin, *base.open])):
             overlaps = known.closed_at is None or known.closed_at > incident.last_seen
-            if overlaps and is_covered_by(incident.failure, known.failure):
+            # A person can close its issue while the branch goes on failing.
+            if (overlaps or base.showing(known)) and is_covered_by(incident.failure, known.failure):
                 return known
         return None

@@ -2,60 +2,66 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
 
+from app.domain.errors import RefusedError, UnavailableError
 from app.domain.events import JobFinished
 from app.domain.identity import digest
-from app.domain.incidents import ActionsJob, CheckResult, ScopeKind
-from app.github.models import ENDED, PASSED, Job, WorkflowRun
+from app.domain.incidents import ActionsJob, CheckResult
+from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
 from app.project import Project
 from app.store.leases import LeaseHeldError
 from app.triage.ledger import Observation
 from app.triage.observing import Readable, annotated_errors, observe_job, own_rules
+from app.triage.passes import job_matters, unread_passes
 from app.triage.places import Place, places_of_run
 from app.triage.recording import record
+from app.triage.removals import drop_removed_jobs
 from rules.evidence import Cause, Evidence, Failure
-
-WATCHED_FOR = timedelta(days=1)
 
 
 async def triage_job(project: Project, event: JobFinished) -> list[Place]:
-    """Explains a failure at once. Most passes can wait for the end of their run."""
-    watch = f"failed-lately:{digest(event.name)}"
-    if not event.passed:
-        await project.store.note(watch, "yes", WATCHED_FOR)
-    elif not await project.store.noted(watch):
+    """Explains a failure at once, without waiting for the rest of its run."""
+    if not await job_matters(project, event):
         return []
-    job = await project.github.read.job(event.job_id)
-    run = await project.github.read.workflow_run(job.run_id)
-    if job.run_attempt < run.run_attempt:
+    run = await project.read.workflow_run(event.run_id)
+    if run.has_ended:
+        with suppress(LeaseHeldError):  # Whoever holds it is reading this job too.
+            return await triage_run(project, run, wait=False)
         return []
-    if not run.has_ended:
-        others = [other for other in await project.github.read.jobs(run.id) if other.id != job.id]
-        if any(job.follows_cancelled(other) for other in others):
-            return []  # Only the run's end tells whether all of it was cancelled.
-        return await _triage(project, run, [job, *(o for o in others if o.name == job.name)])
-    with suppress(LeaseHeldError):  # Whoever holds it is reading this job too.
-        return await triage_run(project, run, wait=False)
-    return []
+    places = await places_of_run(project, run)
+    jobs = await project.read.jobs(run.id) if places else []
+    job = next((job for job in jobs if job.id == event.job_id), None)
+    if job is None:
+        return []  # It is from an earlier attempt.
+    if not job.conclusion:
+        raise UnavailableError("GitHub does not list a job as ended yet.")
+    if any(job.follows_cancelled(other) for other in jobs if other is not job):
+        return []  # Only the run's end tells whether all of it was cancelled.
+    await _record_jobs(project, places, run, [each for each in jobs if each.name == job.name])
+    return places
 
 
 async def triage_run(project: Project, run: WorkflowRun, *, wait: bool = True) -> list[Place]:
     async with project.store.lease(f"workflow:{run.id}:{run.run_attempt}", wait=wait):
-        jobs = await project.github.read.jobs(run.id)
-        return await _triage(project, run, await with_time_outs(project, run, jobs))
+        places = await places_of_run(project, run)
+        if not places:
+            return []
+        jobs = await with_time_outs(project, run, await project.read.jobs(run.id))
+        await _record_jobs(project, places, run, jobs)
+        for scope in (place.scope for place in places if place.pull is None and run.has_ended):
+            with suppress(RefusedError):  # What the run did show still stands.
+                await drop_removed_jobs(project, scope, run, jobs)
+        return places
 
 
-async def _triage(project: Project, run: WorkflowRun, jobs: list[Job]) -> list[Place]:
-    places = await places_of_run(project, run)
-    if not places:
-        return []
+async def _record_jobs(
+    project: Project, places: list[Place], run: WorkflowRun, jobs: list[Job]
+) -> None:
     # Jobs that fail because their run was cancelled say nothing of the code.
-    counted = {PASSED, "timed_out"} if run.conclusion == "cancelled" else ENDED
-    failed = _by_name(job for job in jobs if job.conclusion in counted - {PASSED})
-    if failed and all(place.scope.kind is ScopeKind.BRANCH for place in places):
-        mended = await _mended_since(project, run)
-        failed = {name: legs for name, legs in failed.items() if name not in mended}
+    failing = {"timed_out"} if run.conclusion == "cancelled" else FAILED
+    failed = _by_name(job for job in jobs if job.conclusion in failing)
+    if failed and not any(place.pull for place in places):
+        failed = await _unless_mended(project, run, failed)
     first_id = {name: min(job.id for job in legs) for name, legs in _by_name(jobs).items()}
     results = [
         # It is news again whenever another job of this name fails.
@@ -64,7 +70,9 @@ async def _triage(project: Project, run: WorkflowRun, jobs: list[Job]) -> list[P
     ]
     if run.has_ended and run.conclusion in ENDED:
         results.append(start_result(run, started=bool(jobs) or run.conclusion == PASSED))
-    rules = await own_rules(project) if failed or run.event == "push" else []
+    # Reading the rules also has a wrong file reported as soon as it reaches the default branch.
+    is_on_default = run.event == "push" and run.head_branch == project.repository.default_branch
+    rules = await own_rules(project, run.head_sha) if failed or is_on_default else []
 
     async def observe(result: CheckResult) -> list[Observation]:
         if not failed:
@@ -73,7 +81,9 @@ async def _triage(project: Project, run: WorkflowRun, jobs: list[Job]) -> list[P
         return [seen for observations in logs for seen in observations]
 
     await record(project, places, results, observe)
-    return places
+    if not all(result.passed for result in results):
+        for later in await unread_passes(project, run):
+            await triage_run(project, await project.read.workflow_run(later))
 
 
 def _by_name(jobs: Iterable[Job]) -> dict[str, list[Job]]:
@@ -120,7 +130,7 @@ def _origin(run: WorkflowRun, job: Job | None) -> ActionsJob:
         run_id=run.id,
         attempt=job.run_attempt if job else run.run_attempt,
         job_id=job.id if job else None,
-        workflow_path=run.path.partition("@")[0],
+        workflow_path=run.file,
         event=run.event,
     )
 
@@ -146,13 +156,15 @@ async def with_time_outs(project: Readable, run: WorkflowRun, jobs: list[Job]) -
     return jobs
 
 
-async def _mended_since(project: Project, run: WorkflowRun) -> set[str]:
-    """The jobs that have since passed on the branch, though we may not have heard yet."""
-    head = await project.github.read.branch_head(run.head_branch)
-    if head is None or head == run.head_sha:
-        return set()
+async def _unless_mended(
+    project: Project, run: WorkflowRun, failed: dict[str, list[Job]]
+) -> dict[str, list[Job]]:
+    """Less the jobs that have since passed on the branch, though we may not have heard yet."""
+    head = await project.read.branch_head(run.head_branch)
+    if head is None:
+        return {}  # It was deleted, or is a tag: nothing would ever close the incident.
     mended: set[str] = set()
-    for later in await project.github.read.workflow_runs(head):
-        if later.path == run.path and later.head_branch == run.head_branch:
-            mended.update(passed_by_name(await project.github.read.jobs(later.id)))
-    return mended
+    for later in await project.read.workflow_runs(head) if head != run.head_sha else []:
+        if (later.path, later.event, later.head_branch) == (run.path, run.event, run.head_branch):
+            mended.update(passed_by_name(await project.read.jobs(later.id)))
+    return {name: legs for name, legs in failed.items() if name not in mended}

@@ -43,7 +43,7 @@ async def backtest(
     ledger = Ledger(Board(scope=Scope.branch(branch or "*")), {}, datetime.now(UTC))
     flakes: list[str] = []
     for run, seen in zip(reversed(runs), reversed(observed), strict=True):
-        ledger.now = run.created_at or ledger.now
+        ledger.now = run.created_at
         for result, observations in seen:
             ledger.enter(result, observations)
         flakes += ledger.flaked

@@ -18,7 +18,7 @@ from app.tools.workloads.web import fetch_log
 from app.triage.actions import job_result
 from app.triage.ledger import Observation
 from app.triage.observing import observations, observe_job, observe_message, own_rules, triage_log
-from app.triage.places import places_of_commit
+from app.triage.places import Place, places_of_commit
 from app.triage.recording import record
 from app.triage.services import REDELIVERABLE_FOR, ServiceBoard, enter, order_at
 from rules.evidence import Cause, Evidence, Failure, Finding, Severity
@@ -28,7 +28,7 @@ from rules.service.stages import stage_of
 
 
 async def triage_deployment(project: Project, deployment_id: int) -> None:
-    read = project.github.read
+    read = project.read
     deployment = await read.deployment(deployment_id)
     endings = [s for s in await read.deployment_statuses(deployment_id) if s.state in ENDED]
     if not endings:
@@ -48,10 +48,9 @@ async def triage_deployment(project: Project, deployment_id: int) -> None:
     )
     failed = _Failed(project, result, project.redactor.redact(status.description), job=job)
     boards = _boards_of(project, deployment)
-    previews = [p for p in await places_of_commit(project, deployment.sha, []) if p.pull]
+    previews = await _previews_of(project, deployment)
     scope = Scope(kind=ScopeKind.ENVIRONMENT, name=deployment.environment)
-    is_preview = deployment.is_preview or (previews and not deployment.production_environment)
-    if is_preview and not _is_configured(project, boards):
+    if (deployment.is_preview or previews) and not _is_configured(project, boards):
         # A pull request's preview is that pull request's business.
         await record(project, previews, [result], lambda _: failed.from_its_own_account())
     elif result.passed:
@@ -84,6 +83,13 @@ async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datet
         failed = _Failed(board.project, result, report.message, log=report.log)
         await board.enter_deployment(*await failed.examined(board))
     await store.note(taken, "yes", REDELIVERABLE_FOR)
+
+
+async def _previews_of(project: Project, deployment: Deployment) -> list[Place]:
+    """The pull requests whose head it deploys. Production is no preview, whatever it deploys."""
+    if deployment.production_environment and not deployment.is_preview:
+        return []
+    return [place for place in await places_of_commit(project, deployment.sha, []) if place.pull]
 
 
 def _boards_of(project: Project, deployment: Deployment) -> list[ServiceBoard]:
@@ -202,8 +208,8 @@ async def _linked_job(project: Project, status: DeploymentStatus) -> Job | None:
         return None
     try:
         if link[2]:
-            return await project.github.read.job(int(link[2]))
-        jobs = await project.github.read.jobs(int(link[1]))
+            return await project.read.job(int(link[2]))
+        jobs = await project.read.jobs(int(link[1]))
     except NotFoundError:
         return None
     return next((job for job in jobs if job.conclusion in FAILED), None)

@@ -1,5 +1,7 @@
 """Triage of checks and commit statuses from other CI systems."""
 
+from collections.abc import Sequence
+
 from app.domain.events import CheckFinished, StatusPosted
 from app.domain.incidents import CheckResult
 from app.github.models import ENDED, PASSED, CheckRun, Status
@@ -11,23 +13,50 @@ from app.triage.recording import record
 
 
 async def triage_check(project: Project, event: CheckFinished) -> list[Place]:
-    check = await project.github.read.check(event.check_id)
+    check = await project.read.check(event.check_id)
     places = await places_of_commit(project, check.head_sha, [event.branch] if event.branch else [])
-    await record_check(project, places, check)
+    await record_checks(project, places, [check])
     return places
 
 
 async def triage_status(project: Project, event: StatusPosted) -> list[Place]:
     places = await places_of_commit(project, event.commit, event.branches)
-    for status in await project.github.read.statuses(event.commit) if places else []:
-        if status.context == event.context:
-            await record_status(project, places, event.commit, status)
+    if places:  # A status cannot be read by its id.
+        await record_statuses(project, places, event.commit)
     return places
 
 
-async def record_check(project: Project, places: list[Place], check: CheckRun) -> None:
-    result = CheckResult(
-        check=f"check:{check.app.slug if check.app else ''}:{check.name}",
+async def record_checks(project: Project, places: list[Place], checks: Sequence[CheckRun]) -> None:
+    latest = {check.key: check for check in sorted(checks, key=lambda check: check.id)}
+    results = [_check_result(check) for check in latest.values() if check.conclusion in ENDED]
+
+    async def observe(result: CheckResult) -> list[Observation]:
+        check = latest[result.check]
+        output = check.output
+        errors = await annotated_errors(project, check.id) if output.annotations_count else ""
+        message = "\n".join(filter(None, (output.title, output.summary, output.text, errors)))
+        is_telling = bool(output.text or errors)
+        return await observe_message(project, result, message, is_telling=is_telling)
+
+    if checks:
+        await record(project, places, results, observe)
+
+
+async def record_statuses(project: Project, places: list[Place], commit: str) -> None:
+    statuses = await project.read.statuses(commit)
+    ended = {status.context: status for status in statuses if status.state in ENDED}
+
+    async def observe(result: CheckResult) -> list[Observation]:
+        message = ended[result.name].description
+        return await observe_message(project, result, message, is_telling=False)
+
+    if results := [_status_result(commit, status) for status in ended.values()]:
+        await record(project, places, results, observe)
+
+
+def _check_result(check: CheckRun) -> CheckResult:
+    return CheckResult(
+        check=check.key,
         name=check.name,
         commit=check.head_sha,
         passed=check.conclusion == PASSED,
@@ -36,22 +65,9 @@ async def record_check(project: Project, places: list[Place], check: CheckRun) -
         url=check.details_url or check.html_url,
     )
 
-    async def observe(result: CheckResult) -> list[Observation]:
-        output = check.output
-        errors = await annotated_errors(project, check.id) if output.annotations_count else ""
-        message = "\n".join(filter(None, (output.title, output.summary, output.text, errors)))
-        return await observe_message(
-            project,
-            result,
-            project.redactor.redact(message),
-            is_telling=bool(output.text or errors),
-        )
 
-    await record(project, places, [result] if check.conclusion in ENDED else [], observe)
-
-
-async def record_status(project: Project, places: list[Place], commit: str, status: Status) -> None:
-    result = CheckResult(
+def _status_result(commit: str, status: Status) -> CheckResult:
+    return CheckResult(
         check=f"status:{status.context}",
         name=status.context,
         commit=commit,
@@ -59,9 +75,3 @@ async def record_status(project: Project, places: list[Place], commit: str, stat
         order=(status.id, 0),
         url=status.target_url,
     )
-
-    async def observe(result: CheckResult) -> list[Observation]:
-        message = project.redactor.redact(status.description)
-        return await observe_message(project, result, message, is_telling=False)
-
-    await record(project, places, [result] if status.state in ENDED else [], observe)

@@ -2,11 +2,12 @@
 
 import re
 
-from app.domain.incidents import ScopeKind
+from app.domain.incidents import Closure, ScopeKind, report_identity
 from app.domain.runs import Landing, Run
 from app.github.models import PullRequest, WorkflowRun
 from app.project import Project
 from app.store.scores import last_opened
+from app.triage.recording import changing
 
 _HAS_LANDINGS = "has-landings"
 _REVERTED_COMMIT = r"This reverts commit ([0-9a-f]{40})"
@@ -16,11 +17,11 @@ async def follow_merge(project: Project, pull: PullRequest) -> None:
     if pull.merged_at is None:
         return
     if fix := await project.store.runs.behind_pull(pull.number):
-        await _note_landing(project, fix, pull)
-        if fix.scope.kind is ScopeKind.REPORT:
+        if fix.landing is None and fix.scope.kind is ScopeKind.REPORT:
             await _close_report(project, fix, pull)
+        await _note_landing(project, fix, pull)
     elif await project.store.noted(_HAS_LANDINGS):
-        messages = await project.github.read.commit_messages(pull.number)
+        messages = await project.read.commit_messages(pull.number)
         await _note_reverts(project, "\n".join([pull.body, *messages]), pull.base.ref)
 
 
@@ -45,15 +46,10 @@ async def _note_landing(project: Project, fix: Run, pull: PullRequest) -> None:
 
 async def _close_report(project: Project, fix: Run, pull: PullRequest) -> None:
     """A bug report has no check that could pass, so its merged fix closes it."""
-    store = project.store.incidents
-    async with project.store.lease(fix.scope.key):
-        board = await store.board(fix.scope)
-        closed = await store.get_many(board.open)
-        for incident in closed:
-            incident.closed_at, incident.recovered_in = pull.merged_at, pull.merge_commit_sha
-        board.open = []
-        await store.save(board, closed, {})
-    await project.announce(closed)
+    identity = report_identity(fix.scope)
+    async with changing(project, fix.scope, identity) as ledger:
+        if report := ledger.incidents.get(identity):
+            ledger.close(report, Closure.RECOVERED, pull.merge_commit_sha)
 
 
 async def _note_reverts(project: Project, words: str, branch: str) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.domain.incidents import Board, CheckResult, Incident, ScopeKind
+from app.domain.incidents import Board, CheckResult, Closure, Incident, ScopeKind
 from rules.evidence import Cause, Evidence
 
 
@@ -41,48 +41,86 @@ class Ledger:
             known.settled = True
             self.changed.update(incident.identity for incident in self._sighted_in(slot))
 
-    def close_all(self) -> None:
+    def describe(self, report: Observation) -> Incident:
+        """Enters a bug report as it now reads."""
+        incident = self._opened(report, source=None)
+        incident.evidence, incident.last_seen, incident.occurrences = report.evidence, self.now, 1
+        return incident
+
+    def drop(self, failed: CheckResult) -> None:
+        """Stops waiting for a check that is gone. Its result stays, lest it be news again."""
+        slot = failed.slot(self.board.scope)
+        for incident in self._sighted_in(slot):
+            if incident.sightings[slot].order == failed.order:
+                del incident.sightings[slot]
+                self.changed.add(incident.identity)
+            if not incident.sightings:
+                self.close(incident, Closure.REMOVED)
+
+    def want_issue(self, incident: Incident, *, wanted: bool) -> None:
+        if incident.wants_issue != wanted:
+            incident.wants_issue = wanted
+            self.changed.add(incident.identity)
+
+    def close(self, incident: Incident, closure: Closure, recovered_in: str | None = None) -> None:
+        if incident.is_open:
+            self.board.open.remove(incident.id)
+            incident.closed_at = self.now
+        incident.closure, incident.recovered_in = closure, recovered_in
+        self.changed.add(incident.identity)
+
+    def close_all(self, closure: Closure) -> None:
         self.board.results.clear()  # They are news again if the pull request is reopened.
         for incident in self.incidents.values():
             if incident.is_open:
-                self._close(incident, recovered_in=None)
+                incident.sightings.clear()
+                self.close(incident, closure)
+
+    def reopen(self, incident: Incident) -> None:
+        showing = self.board.showing(incident)
+        incident.sightings = {result.slot(self.board.scope): result for result in showing}
+        incident.closed_at = incident.closure = incident.recovered_in = None
+        incident.openings += 1
+        self.board.open.append(incident.id)
+        self.changed.add(incident.identity)
 
     def _sighted_in(self, slot: str) -> list[Incident]:
-        return [incident for incident in self.incidents.values() if slot in incident.sightings]
+        return [each for each in self.incidents.values() if each.is_open and slot in each.sightings]
 
-    def _sight(self, observation: Observation, slot: str, result: CheckResult) -> None:
-        incident = self.incidents.setdefault(
-            observation.identity,
-            Incident(
+    def _opened(self, observation: Observation, source: CheckResult | None) -> Incident:
+        incident = self.incidents.get(observation.identity)
+        if incident is None:
+            incident = self.incidents[observation.identity] = Incident(
                 scope=self.board.scope,
                 identity=observation.identity,
                 evidence=observation.evidence,
-                source=result,
+                source=source,
                 first_seen=self.now,
                 last_seen=self.now,
-            ),
-        )
-        if not incident.is_open:
-            incident.closed_at = incident.recovered_in = None
-            incident.openings += 1
-            incident.streak = 0
+            )
+            self.board.open.append(incident.id)
+        elif not incident.is_open:
+            incident.sightings, incident.streak = {}, 0
+            self.reopen(incident)
+        self.changed.add(incident.identity)
+        return incident
+
+    def _sight(self, observation: Observation, slot: str, result: CheckResult) -> None:
+        incident = self._opened(observation, result)
         if all(known.attempt != result.attempt for known in incident.sightings.values()):
             incident.evidence, incident.gap = observation.evidence, observation.gap
             incident.source, incident.last_seen = result, self.now
             incident.occurrences = result.occurrences or incident.occurrences + 1
             incident.streak += 1
         incident.sightings[slot] = result
-        if incident.id not in self.board.open:
-            self.board.open.append(incident.id)
         self.board.ever_failed = True
-        self.changed.add(incident.identity)
 
     def _clear(self, incident: Incident, slot: str, passed: CheckResult) -> None:
         failed = incident.sightings.pop(slot)
         if self._is_flake(incident, failed, passed):
             self.flaked[incident.identity] = failed
         if not incident.sightings:
-            self._close(incident, recovered_in=passed.commit)
+            self.close(incident, Closure.RECOVERED, passed.commit)
         self.changed.add(incident.identity)
 
     def _is_flake(self, incident: Incident, failed: CheckResult, passed: CheckResult) -> bool:
@@ -95,9 +133,3 @@ class Ledger:
             and failure.fingerprint is not None
             and failure.cause in (Cause.TEST, Cause.UNKNOWN)
         )
-
-    def _close(self, incident: Incident, recovered_in: str | None) -> None:
-        incident.closed_at, incident.recovered_in = self.now, recovered_in
-        incident.sightings.clear()
-        self.board.open.remove(incident.id)
-        self.changed.add(incident.identity)

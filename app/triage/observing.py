@@ -35,11 +35,13 @@ class Readable(Protocol):
     def redactor(self) -> Redactor: ...
 
 
-async def own_rules(project: Project) -> list[Rule]:
+async def own_rules(project: Project, commit: str | None = None) -> list[Rule]:
+    """They are read once for all the results of one commit."""
     try:
-        return [rule.compiled() for rule in (await project.config()).rules]
+        config = await (project.triage_config(commit) if commit else project.config())
     except (SettingsError, RefusedError):
         return []  # The built-in rules still have something to say.
+    return [rule.compiled() for rule in config.rules]
 
 
 async def observe_job(
@@ -74,7 +76,8 @@ async def observe_message(
     project: Project, result: CheckResult, message: str, *, is_telling: bool = True
 ) -> list[Observation]:
     """A message that is not telling, such as "Build failed", cannot identify a failure."""
-    found = await triage_message(project, message, await own_rules(project), result.name)
+    message, rules = project.redactor.redact(message), await own_rules(project, result.commit)
+    found = await triage_message(project, message, rules, result.name)
     if not is_telling and found.failures[0].cause is Cause.UNKNOWN:
         found = replace(found, failures=(Failure(Cause.UNKNOWN, found.failures[0].summary),))
     return observations(found, digest(result.check), Evidence(result.commit, message))

@@ -1,21 +1,45 @@
 """Enters results on a scope's board, whatever order they arrive in and however often."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from app.domain.incidents import Board, CheckResult, Flake, ScopeKind, incident_id
+from app.domain.incidents import Board, CheckResult, Closure, Flake, Scope, ScopeKind, incident_id
 from app.domain.posts import FLAKY_ISSUE
 from app.project import Project
 from app.store.queue import Chore
 from app.triage.ledger import Ledger, Observation
+from app.triage.passes import watch_pull
 from app.triage.places import Place
 from app.triage.standing import follow_pull, update_standing
 
 LOGS_AT_ONCE = 4
 
 Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
+
+
+@asynccontextmanager
+async def changing(project: Project, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
+    """The scope's open incidents and those named. What changes is then saved and announced."""
+    store = project.store.incidents
+    async with project.store.lease(scope.key):
+        board = await store.board(scope)
+        wanted = {*board.open, *(incident_id(scope, identity) for identity in identities)}
+        incidents = {incident.identity: incident for incident in await store.get_many(wanted)}
+        board.open = [each.id for each in incidents.values() if each.is_open]  # Some expire.
+        ledger = Ledger(board, incidents, datetime.now(UTC))
+        yield ledger
+        changed = [ledger.incidents[identity] for identity in ledger.changed]
+        await store.save(board, changed, await _flakes(project, ledger))
+    if board.pull:
+        await project.chores.wake(Chore.CONVERSATION, scope.name)
+    if ledger.flaked:
+        await project.chores.wake(Chore.ISSUE, FLAKY_ISSUE)
+    for identity in ledger.flaked:  # Its verdict changes wherever it shows.
+        await project.announce(await store.sharing(identity))
+    await project.announce(changed)
 
 
 async def record(
@@ -49,30 +73,25 @@ class _Recorder:
     ancestry: dict[tuple[str, str], bool] = field(default_factory=dict)
 
     async def record(self, place: Place, results: list[CheckResult]) -> None:
-        store = self.project.store
-        board = await store.incidents.board(place.scope)
+        project = self.project
+        board = await project.store.incidents.board(place.scope)
         news = [result for result in results if await self._is_news(board, result)]
         await self._observe_all([result for result in news if not result.passed])
-        async with store.lease(place.scope.key):
-            ledger = await self._open_ledger(place)
+        seen = [each.identity for found in self.observed.values() for each in found]
+        async with changing(project, place.scope, *seen) as ledger:
             board = ledger.board
             if place.pull:
-                await follow_pull(self.project, board, place.pull)
+                await follow_pull(project, board, place.pull)
             for result in news:
                 if _is_current(board, result) and await self._is_news(board, result):
                     ledger.enter(result, self.observed.get(result.check, []))
             for result in results:
                 ledger.settle(result)
             if board.pull and not board.pull.is_open:
-                ledger.close_all()
-            await update_standing(self.project, board, ledger.incidents.values())
-            changed = [ledger.incidents[identity] for identity in ledger.changed]
-            await store.incidents.save(board, changed, await self._flakes(ledger))
-        if board.pull:
-            await self.project.chores.wake(Chore.CONVERSATION, board.scope.name)
-        if ledger.flaked:
-            await self.project.chores.wake(Chore.ISSUE, FLAKY_ISSUE)
-        await self.project.announce(changed)
+                ledger.close_all(Closure.PULL_CLOSED)
+            if place.pull and board.ever_failed:
+                await watch_pull(project, place.pull)
+            await update_standing(project, board, ledger.incidents.values())
 
     async def _is_news(self, board: Board, result: CheckResult) -> bool:
         known = board.results.get(result.slot(board.scope))
@@ -89,7 +108,7 @@ class _Recorder:
 
     async def _is_ancestor(self, commit: str, of: str) -> bool:
         if (commit, of) not in self.ancestry:
-            self.ancestry[commit, of] = await self.project.github.read.is_ancestor(commit, of=of)
+            self.ancestry[commit, of] = await self.project.read.is_ancestor(commit, of=of)
         return self.ancestry[commit, of]
 
     async def _observe_all(self, failures: list[CheckResult]) -> None:
@@ -99,26 +118,18 @@ class _Recorder:
             found = await asyncio.gather(*map(self.observe, batch))
             self.observed.update(zip((result.check for result in batch), found, strict=True))
 
-    async def _open_ledger(self, place: Place) -> Ledger:
-        store = self.project.store.incidents
-        board = await store.board(place.scope)
-        seen = [o.identity for observations in self.observed.values() for o in observations]
-        wanted = {*board.open, *(incident_id(place.scope, identity) for identity in seen)}
-        incidents = {incident.identity: incident for incident in await store.get_many(wanted)}
-        board.open = [each.id for each in incidents.values() if each.is_open]  # Some expire.
-        return Ledger(board, incidents, datetime.now(UTC))
 
-    async def _flakes(self, ledger: Ledger) -> dict[str, Flake]:
-        flakes = {}
-        for identity, failed in ledger.flaked.items():
-            known = await self.project.store.incidents.flake(identity)
-            flakes[identity] = Flake(
-                summary=ledger.incidents[identity].failure.summary,
-                attempts=sorted({*(known.attempts if known else ()), failed.attempt}),
-                last_seen=ledger.now,
-                last_url=failed.url,
-            )
-        return flakes
+async def _flakes(project: Project, ledger: Ledger) -> dict[str, Flake]:
+    flakes = {}
+    for identity, failed in ledger.flaked.items():
+        known = await project.store.incidents.flake(identity)
+        flakes[identity] = Flake(
+            summary=ledger.incidents[identity].failure.summary,
+            attempts=sorted({*(known.attempts if known else ()), failed.attempt}),
+            last_seen=ledger.now,
+            last_url=failed.url,
+        )
+    return flakes
 
 
 def _is_current(board: Board, result: CheckResult) -> bool:

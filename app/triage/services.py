@@ -38,7 +38,7 @@ class ServiceBoard:
 
     async def commit(self, named: str | None) -> str:
         """In full. With none named: the last one deployed or, failing that, the newest."""
-        read, repository = self.project.github.read, self.project.repository
+        read, repository = self.project.read, self.project.repository
         if named:
             return await History(read.api).full_commit(named) or named.lower()
         deployed = (await self.store.status()).commit
@@ -76,7 +76,7 @@ class ServiceBoard:
         """A workload that serves another revision than before has been deployed, if unreported."""
         before = await self.store.status()
         # An image may have inherited the label from its base, which is another repository's.
-        commit = await History(self.project.github.read.api).full_commit(label)
+        commit = await History(self.project.read.api).full_commit(label)
         # The last deployment, good or bad, has already been reported.
         is_known = before.rollout and before.rollout.commit == commit
         if commit and before.label and commit != before.commit and not is_known:
@@ -130,7 +130,7 @@ class ServiceBoard:
 
     async def _is_replaced(self, commit: str) -> bool:
         """The last lines of an old version can arrive after the new one is live."""
-        read, deployed = self.project.github.read, await self.commit(None)
+        read, deployed = self.project.read, await self.commit(None)
         return commit != deployed and await read.is_ancestor(commit, of=deployed)
 
     async def _forget(self, key: str, tally: Tally) -> None:
@@ -150,7 +150,7 @@ class ServiceBoard:
 
     async def _mend(self, incident: Incident, check: str, commit: str) -> None:
         """A fix closes its error once. If that returns, the next deployment mends nothing."""
-        read, store = self.project.github.read, self.project.store
+        read, store = self.project.read, self.project.store
         for run in await store.runs.of_incident(incident.id):
             if run.pull is None or await store.noted(f"fix-deployed:{run.id}"):
                 continue

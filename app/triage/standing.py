@@ -1,12 +1,11 @@
 """Keeps a pull request's board in step with its head, and with its checks as a whole."""
 
-import asyncio
 from collections.abc import Iterable
 
 from app.domain.errors import RefusedError
 from app.domain.incidents import Board, Incident, PullState, Standing
 from app.domain.runs import Run
-from app.github.models import ACTIONS_APP, FAILED, PASSED, PullRequest
+from app.github.models import ACTIONS_APP, FAILED, PASSED, CheckRun, PullRequest
 from app.project import Project
 
 GREEN = frozenset({PASSED, "neutral", "skipped"})
@@ -17,7 +16,7 @@ async def follow_pull(project: Project, board: Board, pull: PullRequest) -> None
     if board.pull is None:
         board.pull = _state_of(pull)
     elif board.pull.model_copy(update={"standing": Standing.PENDING}) != _state_of(pull):
-        board.pull = _state_of(await project.github.read.pull(pull.number))
+        board.pull = _state_of(await project.read.pull(pull.number))
 
 
 async def update_standing(project: Project, board: Board, incidents: Iterable[Incident]) -> None:
@@ -48,23 +47,29 @@ def _state_of(pull: PullRequest) -> PullState:
     )
 
 
+async def of_other_systems(project: Project, checks: list[CheckRun]) -> list[CheckRun]:
+    own = await project.github.app.identity()
+    return [each for each in checks if each.app and each.app.slug not in (ACTIONS_APP, own.slug)]
+
+
 async def _standing_of(project: Project, commit: str) -> Standing:
-    read, own = project.github.read, await project.github.app.identity()
     try:
-        checks, statuses, runs = await asyncio.gather(
-            read.checks(commit), read.statuses(commit), read.workflow_runs(commit)
-        )
+        endings = await _endings(project, commit)
     except RefusedError:
         return Standing.PENDING  # What cannot be seen is not called green.
-    # What ran twice on a commit is listed twice. Jobs go by their run: their names are not unique.
-    of_workflows = {run.path: run.conclusion for run in sorted(runs, key=lambda run: run.id)}
-    of_others = {
-        (check.app.id, check.name): check.conclusion
-        for check in sorted(checks, key=lambda check: check.id)
-        if check.app and check.app.slug not in (ACTIONS_APP, own.slug)
-    }
-    endings = {*of_workflows.values(), *of_others.values(), *(each.state for each in statuses)}
     if endings & FAILED:
         return Standing.RED
-    finished = all(run.has_ended for run in runs)
-    return Standing.GREEN if finished and endings and endings <= GREEN else Standing.PENDING
+    return Standing.GREEN if endings and endings <= GREEN else Standing.PENDING
+
+
+async def _endings(project: Project, commit: str) -> set[str]:
+    """What ran twice on a commit is listed twice, and only the later counts."""
+    runs = sorted(await project.read.workflow_runs(commit), key=lambda run: run.id)
+    # Jobs go by their run, because their names are not unique.
+    endings = set({run.path: run.conclusion for run in runs}.values())
+    if not all(run.has_ended for run in runs):
+        return endings | {"pending"}  # Other systems could not make it green.
+    checks, statuses = await project.read.checks(commit), await project.read.statuses(commit)
+    others = sorted(await of_other_systems(project, checks), key=lambda check: check.id)
+    endings.update({check.key: check.conclusion for check in others}.values())
+    return endings | {status.state for status in statuses}

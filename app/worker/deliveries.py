@@ -6,6 +6,7 @@ from app.domain import events
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.services import ServiceEvent
 from app.domain.settings.loading import SettingsError
+from app.operations.closing import follow_issue
 from app.operations.commands import NotAllowedError, perform
 from app.operations.fixes import start_automatic_fix
 from app.operations.request import Request, Sender
@@ -19,7 +20,9 @@ from app.triage.actions import triage_job, triage_run
 from app.triage.deployments import triage_deployment
 from app.triage.external import triage_check, triage_status
 from app.triage.landings import follow_push
-from app.triage.places import Place
+from app.triage.passes import run_matters
+from app.triage.places import Place, may_test_code, place_of
+from app.triage.removals import follow_deletion
 from app.triage.services import REDELIVERABLE_FOR
 from app.worker.services import Services
 from app.worker.watching import take_report
@@ -32,15 +35,13 @@ async def handle(services: Services, event: events.Event) -> None:
     if isinstance(event, events.AccessRemoved):
         await _forget(services, event)
         return
-    is_known = await services.registry.get(event.repository.id) is not None
-    if not (is_known or await services.github.is_installed(event.repository)):
-        return  # It has come after an uninstall.
-    await services.registry.remember(event.repository)
+    if await services.registry.get(event.repository.id) != event.repository:
+        if not await services.github.is_installed(event.repository):
+            return  # It has come after an uninstall, or after a move to another account.
+        await services.registry.remember(event.repository)
     project = services.project(event.repository)
     async with services.registry.working_on(event.repository.id):
-        for place in await _dispatch(project, event.happening):
-            with suppress(SettingsError):  # The wrong file has an issue of its own.
-                await start_automatic_fix(project, place)
+        await _dispatch(project, event.happening)
 
 
 async def _forget(services: Services, removal: events.AccessRemoved) -> None:
@@ -56,34 +57,55 @@ async def _forget(services: Services, removal: events.AccessRemoved) -> None:
     await services.registry.forget(removal.installation, gone)
 
 
-async def _dispatch(project: Project, happening: events.Happening) -> list[Place]:
-    """Gives the places that have new results."""
-    read = project.github.read
+async def _dispatch(project: Project, happening: events.Happening) -> None:
     match happening:
-        case events.JobFinished():
-            return await triage_job(project, happening)
-        case events.WorkflowFinished(run_id=run):
-            finished = await read.workflow_run(run)
-            places = await triage_run(project, finished)
-            await follow_push(project, finished)
-            await rerun_if_wished(project, run)
-            return places
-        case events.CheckFinished():
-            return await triage_check(project, happening)
-        case events.StatusPosted():
-            return await triage_status(project, happening)
         case events.DeploymentFinished(deployment_id=deployment):
             await triage_deployment(project, deployment)
         case events.DeploymentWaiting():
             await judge_gate(project, happening)
-        case events.PullRequestChanged(number=number, opened=opened):
-            pull = await read.pull(number)
-            await pulls.follow(project, pull)
-            if opened and pull.is_open:
-                await pulls.read_all_checks(project, pull)
+        case events.IssueChanged():
+            await follow_issue(project, happening)
+        case events.BranchDeleted(name=branch):
+            await follow_deletion(project, branch)
         case events.CommandGiven():
             await _obey(project, happening)
-    return []
+        case _:
+            for place in await _triage(project, happening):
+                with suppress(SettingsError):  # The wrong file has an issue of its own.
+                    await start_automatic_fix(project, place)
+
+
+async def _triage(project: Project, happening: events.CheckNews) -> list[Place]:
+    """Gives the places that have new results."""
+    match happening:
+        case events.JobFinished():
+            return await triage_job(project, happening)
+        case events.WorkflowFinished():
+            return await _follow_run(project, happening)
+        case events.CheckFinished():
+            return await triage_check(project, happening)
+        case events.StatusPosted():
+            return await triage_status(project, happening)
+        case events.PullRequestChanged():
+            return await _follow_pull(project, happening)
+
+
+async def _follow_run(project: Project, finished: events.WorkflowFinished) -> list[Place]:
+    if not (may_test_code(finished.event) and await run_matters(project, finished)):
+        return []
+    run = await project.read.workflow_run(finished.run_id)
+    places = await triage_run(project, run)
+    await follow_push(project, run)
+    await rerun_if_wished(project, run.id)
+    return places
+
+
+async def _follow_pull(project: Project, changed: events.PullRequestChanged) -> list[Place]:
+    pull = await project.read.pull(changed.number)
+    await pulls.follow(project, pull)
+    if changed.opened and pull.is_open:
+        await pulls.read_all_checks(project, place_of(pull), pull.head.sha)
+    return await pulls.follow_queue(project, pull)
 
 
 async def _obey(project: Project, given: events.CommandGiven) -> None:

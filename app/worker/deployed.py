@@ -96,7 +96,7 @@ async def moved_on(project: Project, run: Run, target: Target, result: FixResult
         or result.outcome is not Outcome.FIXED
     ):
         return None
-    tip = await project.github.read.branch_head(target.branch)
+    tip = await project.read.branch_head(target.branch)
     if tip is None or tip == target.commit:
         return None
     return target.model_copy(update={"commit": tip, "head": tip})

@@ -67,10 +67,10 @@ async def _failed_job(project: Project, incident: Incident, target: Target) -> C
     origin = incident.source.actions if incident.source else None
     if origin is None or origin.job_id is None:
         return None
-    job = await project.github.read.job(origin.job_id)
+    job = await project.read.job(origin.job_id)
     try:
         with TemporaryFile() as file:
-            await project.github.read.save_log(job.id, file)
+            await project.read.save_log(job.id, file)
             log = file.read(REPLAYED_LOG_BYTES).decode(errors="replace")
     except RefusedError:
         log = ""  # The workflow alone still says what to run.
@@ -102,7 +102,7 @@ async def _base_branch(project: Project, scope: Scope) -> str:
 
 async def _conventions(project: Project) -> str:
     """From the default branch: a pull request must not write its own fixer's instructions."""
-    files = await asyncio.gather(*map(project.github.read.file, CONVENTION_FILES))
+    files = await asyncio.gather(*map(project.read.file, CONVENTION_FILES))
     return "\n\n".join(
         f"# {name}\n{content.decode(errors='replace')}"
         for name, content in zip(CONVENTION_FILES, files, strict=True)

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from app.domain.cases import Verdict
 from app.domain.errors import RefusedError
 from app.domain.fixing import Outcome, RunEnded
-from app.domain.incidents import CheckResult, Incident, ScopeKind
+from app.domain.incidents import CheckResult, Closure, Incident, ScopeKind
 from app.domain.runs import Run, Target
 from app.project import Project
 from app.worker.deployed import require_fault_in_code, service_in
+
+CLOSED = {
+    Closure.RECOVERED: "The check that showed this failure has passed since.",
+    Closure.PULL_CLOSED: "The pull request was closed.",
+    Closure.REMOVED: "The check that showed this failure no longer exists.",
+    Closure.BY_HAND: "Its issue has been closed. Reopen that to have it fixed.",
+}
 
 
 async def find_target(project: Project, run: Run, incidents: list[Incident]) -> Target:
@@ -40,12 +47,12 @@ def check_still_failing(incidents: list[Incident]) -> None:
     if not incidents:
         raise RunEnded(Outcome.NOT_NEEDED, "Nothing is failing here.")
     if not any(incident.is_open for incident in incidents):
-        raise RunEnded(Outcome.NOT_NEEDED, "The check that showed this failure has passed since.")
+        raise RunEnded(Outcome.NOT_NEEDED, CLOSED[incidents[0].closure or Closure.RECOVERED])
 
 
 async def check_revisable(project: Project, earlier: Run) -> None:
     """A revision replaces the files of Autofix's own commit, so that must still be the head."""
-    pull = await project.github.read.pull(earlier.pull.number) if earlier.pull else None
+    pull = await project.read.pull(earlier.pull.number) if earlier.pull else None
     if pull is None or not pull.is_open:
         raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
     if pull.head.sha != earlier.commit:
@@ -55,7 +62,7 @@ async def check_revisable(project: Project, earlier: Run) -> None:
 
 
 async def _for_pull_request(project: Project, number: int, failed: CheckResult) -> Target:
-    pull = await project.github.read.pull(number)
+    pull = await project.read.pull(number)
     if not pull.is_open:
         raise RunEnded(Outcome.NOT_NEEDED, "The pull request was closed.")
     if pull.head.sha != failed.head:
@@ -71,7 +78,7 @@ async def _for_pull_request(project: Project, number: int, failed: CheckResult) 
 
 async def _for_commit(project: Project, commit: str, branches: Sequence[str | None]) -> Target:
     """A pull request to a branch that lacks the commit would bring other changes along."""
-    read = project.github.read
+    read = project.read
     for branch in filter(None, branches):
         if await read.branch_head(branch) and await read.is_ancestor(commit, of=branch):
             return Target(commit=commit, head=commit, branch=branch)
@@ -81,7 +88,7 @@ async def _for_commit(project: Project, commit: str, branches: Sequence[str | No
 
 
 async def _for_report(project: Project, number: int) -> Target:
-    read, branch = project.github.read, project.repository.default_branch
+    read, branch = project.read, project.repository.default_branch
     author, head = (await read.issue(number)).user, await read.branch_head(branch)
     if head is None:
         raise RefusedError(f"The branch `{branch}` has no commits.")

@@ -365,7 +365,7 @@ def test_a_repository_can_lower_its_limits(stage, repo):
     assert endings == snapshot(
         [
             "**Over budget.** What is left of this incident's US\\$0.00 does not cover another model call. Asking again renews the incident's budget; the daily one renews at midnight UTC.",
-            "**Too many fixes today.** The limit for fixes that use a model, 0 a day, has been reached here. Ask again after midnight UTC.",
+            "**Rate limited.** The limit for fixes that use a model, 0 a day, has been reached here. Ask again later. A daily limit renews at midnight UTC.",
         ]
     )
 

@@ -187,6 +187,8 @@ def test_twenty_requests_on_several_workers_link_one_issue(stage, repo):
     for pull in pulls:
         fail(pull.start_run())
     assert writes(stage) == sorted(FIRST_REPORT * 10)
+    renderings = sum(map(int, stage.redis.mget(stage.redis.keys("*:generation:conversation:*"))))
+    assert renderings <= 5 * len(pulls)  # One's failure does not have the others rendered again.
     stage.github.webhooks.hold()
     for pull in pulls * 2:
         pull.comment("/autofix issue")

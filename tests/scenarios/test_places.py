@@ -72,3 +72,46 @@ def test_production_is_no_preview_though_its_commit_heads_a_pull_request(stage, 
     open_pull(repo, {"cart.py": CART + "\n"}, branch="release")
     repo.deploy("production", "release").report("failure", "Build failed")
     assert writes(stage) == ["create_issue"]
+
+
+def test_a_run_that_another_started_is_mains_only_if_that_one_was(stage, repo):
+    def follow(by):
+        fail(repo.start_run(workflow=".github/workflows/after.yml", event="workflow_run", by=by))
+
+    repo.fork("mallory").commit("main", {"cart.py": BROKEN_CART}, by="mallory")
+    succeed(repo.open_pull("mallory:main", by="mallory").start_run())
+    follow(by="mallory")
+    follow(by="mallory")  # The first of these may have started the second.
+    assert writes(stage) == []
+    succeed(repo.start_run(by="bob"))
+    follow(by="bob")
+    assert writes(stage) == ["create_issue"]
+
+
+def test_the_merge_queue_blames_no_entry_for_one_ahead_of_it(stage, repo):
+    broken, innocent, last = (open_pull(repo, {name: "x"}, branch=name) for name in "abc")
+    fail(broken.start_merge_queue_run())
+    fail(innocent.start_merge_queue_run(behind=broken))
+    repo.report_status(broken.queued_sha, "jenkins", "failure")
+    assert writes(stage) == FIRST_REPORT
+    assert verdict(broken) == "**2 failures in the merge queue: not seen on `main`.**"
+    assert "in the merge queue" in stage.channels["ci"].threads[0].text
+
+    succeed(innocent.start_merge_queue_run())
+    fail(last.start_merge_queue_run(behind=innocent))
+    assert writes(stage) == []
+    innocent.merge()
+    assert writes(stage) == FIRST_REPORT
+    assert verdict(last) == "**1 failure in the merge queue: not seen on `main`.**"
+
+
+def test_a_status_finds_an_old_pull_request_from_a_fork_on_a_later_page(stage, repo):
+    stage.github.site.max_page_size = 1
+    stage.github.webhooks.hold()
+    repo.fork("mallory").commit("patch", {"cart.py": BROKEN_CART}, by="mallory")
+    pull = repo.open_pull("mallory:patch", by="mallory")
+    open_pull(repo)
+    stage.github.webhooks.release(lambda held: [])
+    repo.report_status(pull.head_sha, "jenkins", "failure")
+    assert writes(stage) == FIRST_REPORT
+    assert verdict(pull) == "**1 failure on `SHA`: not seen on `main`.**"

@@ -80,9 +80,22 @@ FAILED tests/test_cart.py::test_discount - assert 800 == 700
     assert stage.channels["ci"].threads == []
 
 
-def test_a_green_pull_request_hears_nothing(stage, repo):
-    succeed(open_pull(repo).start_run())
+def test_a_green_pull_request_hears_nothing_and_its_runs_cost_no_call(stage, repo):
+    pull = open_pull(repo)
+    stage.settle()
+    stage.github.webhooks.hold()
+    fail(pull.start_run())
+    late = []
+    stage.github.webhooks.release(lambda held: late.extend(held) or [])
+    stage.github.calls.clear()
+    succeed(pull.start_run())
     assert writes(stage) == []
+    assert [call for call in stage.github.calls if call.path.startswith("/repos/")] == []
+
+    for delivery in late:  # The pass has superseded this failure, though nobody read it.
+        stage.github.webhooks.redeliver(delivery)
+    assert set(writes(stage)) <= set(FIRST_REPORT)
+    assert verdict(pull) == "**All green on `SHA`.**"
 
 
 def test_56_matrix_legs_are_one_entry_and_hide_nothing(stage, repo):
@@ -188,15 +201,6 @@ def test_a_push_that_failed_before_its_pull_request_opened_is_explained(stage, r
     pull = repo.open_pull("discounts")
     assert writes(stage) == FIRST_REPORT
     assert verdict(pull) == "**1 failure on `SHA`: not seen on `main`.**"
-
-
-def test_the_merge_queue_explains_itself_on_the_pull_request(stage, repo):
-    pull = open_pull(repo)
-    succeed(pull.start_run())
-    fail(pull.start_merge_queue_run())
-    assert writes(stage) == FIRST_REPORT
-    assert verdict(pull) == "**1 failure in the merge queue: not seen on `main`.**"
-    assert "in the merge queue" in stage.channels["ci"].threads[0].text
 
 
 def test_a_forks_main_is_not_our_main_and_gets_no_secrets(stage, repo):

@@ -72,7 +72,7 @@ class PullRequest(Issue):
         self.head_repo, self.head, self.base, self.draft = head_repo, head, base, draft
         self.url = f"{repo.url}/pulls/{self.number}"
         self.html_url = f"{repo.html_url}/pull/{self.number}"
-        self.merged = False
+        self.merged, self.queued_sha = False, None
         self.review_comments: list[ReviewComment] = []
         self._update_refs()
 
@@ -112,7 +112,7 @@ class PullRequest(Issue):
 
     @locked
     def merge(self, *, by: str = MAINTAINER) -> str:
-        self.merge_sha, self.merged = self._merge_for_good(), True
+        self.merge_sha, self.merged = self.queued_sha or self._merge_for_good(self.base_sha), True
         self.close(by=by)
         self.repo.push(self.base, self.merge_sha, by=by)
         return self.merge_sha
@@ -134,9 +134,14 @@ class PullRequest(Issue):
         )
 
     @locked
-    def start_merge_queue_run(self, *, workflow: str = WORKFLOW) -> WorkflowRun:
-        branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{self.base_sha}"
-        self.repo.push(branch, self._merge_for_good())
+    def start_merge_queue_run(
+        self, *, behind: PullRequest | None = None, workflow: str = WORKFLOW
+    ) -> WorkflowRun:
+        """Each entry is built on the one ahead of it, and its branch names that commit."""
+        ahead = behind.queued_sha if behind else self.base_sha
+        branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{ahead}"
+        self.queued_sha = self._merge_for_good(ahead)
+        self.repo.push(branch, self.queued_sha)
         return self.repo.start_run(branch, workflow=workflow, event="merge_group")
 
     def follow_branches(self, by: str) -> None:
@@ -219,19 +224,21 @@ class PullRequest(Issue):
         self.commits = git.commits_between(self.base_sha, self.head_sha)
         fork_point = git.merge_base(self.base_sha, self.head_sha)
         self.files = files_json(self.repo, fork_point, self.head_sha)
-        self.merge_sha = self._merge_commit(f"Merge {self.head_sha} into {self.base_sha}")
+        self.merge_sha = self._merge_commit(
+            self.base_sha, f"Merge {self.head_sha} into {self.base_sha}"
+        )
         git.run("update-ref", f"{refs}/head", self.head_sha)
         if self.merge_sha:
             git.run("update-ref", f"{refs}/merge", self.merge_sha)
 
-    def _merge_for_good(self) -> str:
+    def _merge_for_good(self, base: str) -> str:
         source = f"{self.head_repo.owner}/{self.head}"
-        if sha := self._merge_commit(f"Merge pull request #{self.number} from {source}"):
+        if sha := self._merge_commit(base, f"Merge pull request #{self.number} from {source}"):
             return sha
         raise ValueError("The pull request has conflicts.")
 
-    def _merge_commit(self, message: str) -> str | None:
-        git, parents = self.repo.git, [self.base_sha, self.head_sha]
+    def _merge_commit(self, base: str, message: str) -> str | None:
+        git, parents = self.repo.git, [base, self.head_sha]
         tree = git.merged_tree(*parents)
         return tree and git.write_commit(
             tree, parents, message, signature_of(self.author), WEB_FLOW

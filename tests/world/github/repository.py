@@ -102,6 +102,7 @@ class Repository:
         del self.branches[branch]
         for pull in self._open_pulls_using(branch):
             pull.close(by=by)
+        self.emit("delete", None, by, ref=branch, ref_type="branch", pusher_type="user")
 
     @locked
     def fork(self, owner: str) -> Repository:

@@ -48,6 +48,8 @@ def list_runs(request: ApiRequest):
         if request.allows("head_sha", run.sha)
         and request.allows("branch", run.branch)
         and request.allows("event", run.event)
+        and request.allows("actor", run.actor)
+        and run.created_at <= request.query("created", "<=9").removeprefix("<=")
         and request.allows("check_suite_id", run.suite_id)
         and request.allows("status", run.status, run.conclusion)
     ]

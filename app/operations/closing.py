@@ -1,0 +1,45 @@
+"""Follows a person who closes or reopens a bug report, or one of Autofix's issues."""
+
+from datetime import datetime
+
+from app.domain.events import IssueChanged
+from app.domain.incidents import Closure, Incident, Scope, ScopeKind, report_identity
+from app.project import Project
+from app.publish.issues import subject_of, touched_by_hand
+from app.triage.ledger import Ledger
+from app.triage.recording import changing
+
+
+async def follow_issue(project: Project, changed: IssueChanged) -> None:
+    store, report = project.store.incidents, report_identity(Scope.report(changed.number))
+    if not (changed.is_by_a_bot or await store.sharing(report)):
+        return
+    issue = await project.read.issue(changed.number)
+    closer = issue.closed_by.login if issue.closed_at and issue.closed_by else None
+    if closer == await project.github.app.login():
+        return
+    identity = await subject_of(project, issue) or report
+    async with touched_by_hand(project, identity):
+        for scope in [incident.scope for incident in await store.sharing(identity)]:
+            async with changing(project, scope, identity) as ledger:
+                incident = ledger.incidents[identity]
+                if issue.closed_at:
+                    _close(project, ledger, incident, issue.closed_at)
+                elif _still_stands(ledger, incident):
+                    ledger.reopen(incident)
+
+
+def _close(project: Project, ledger: Ledger, incident: Incident, at: datetime) -> None:
+    """A pull request goes on failing without its issue, and so does what has failed again since."""
+    scope = incident.scope
+    has_recurred = incident.source and incident.last_seen.replace(microsecond=0) > at
+    if not (project.is_shipped(scope) or scope.kind is ScopeKind.REPORT):
+        ledger.want_issue(incident, wanted=False)
+    elif incident.is_open and not has_recurred:
+        ledger.close(incident, Closure.BY_HAND)
+
+
+def _still_stands(ledger: Ledger, incident: Incident) -> bool:
+    if incident.scope.kind is ScopeKind.REPORT:
+        return not incident.is_open
+    return incident.closure is Closure.BY_HAND and bool(ledger.board.showing(incident))
