@@ -9,6 +9,7 @@ from typing import Literal
 from rules.evidence import Finding, Severity
 from rules.patch.definitions import Definition, definitions
 from rules.patch.model import FilePatch, Hunk, PatchFormatError
+from rules.patch.patterns import count
 from rules.patch.source import Source
 
 View = Literal["raw", "code", "bare"]
@@ -58,13 +59,10 @@ class Change:
     def gained(self, pattern: str, view: View = "code") -> list[int]:
         """The added lines that match, unless the file had as many matches before."""
         now = list(re.finditer(pattern, getattr(self.after, view), re.MULTILINE))
-        if not now or len(now) <= len(
-            re.findall(pattern, getattr(self.before, view), re.MULTILINE)
-        ):
+        if not now or len(now) <= count(pattern, getattr(self.before, view)):
             return []
-        numbers = [range(*map(self.after.number_at, (m.start(), m.end() - 1))) for m in now]
-        touched = [n for span in numbers for n in (*span, span.stop) if n in self.added]
-        return touched or [numbers[0].start]
+        numbers = [number for match in now for number in self.after.numbers_of(match)]
+        return [number for number in numbers if number in self.added] or numbers[:1]
 
     def error(self, rule: str, message: str, line: int | None = None) -> Finding:
         return Finding(rule, Severity.ERROR, message, self.path, line)

@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rules.patch.patterns import any_of
 from rules.patch.source import Source
 
-_FUNCTION = (
-    r"(?:(?:export|default|pub(?:\([\w ]+\))?|async|public|private|protected|static|unsafe) )*"
-    r"(?:def|fn|function\*?|func(?: \([^)]*\))?|class|void|fun) (?P<name>\w+)"
-    r"|(?:(?:export|const|let|var) )+(?P<constant>\w+)(?= = (?:async )?(?:function\b|\(.*=>))"
+_MODIFIER = r"export|default|pub(?:\([\w ]+\))?|async|public|private|protected|static|unsafe"
+_KEYWORD = r"def|fn|function\*?|func(?: \([^)\n]*\))?|class|void|fun"
+_FUNCTION = any_of(
+    rf"(?:(?:{_MODIFIER}) )*(?:{_KEYWORD}) (?P<name>\w+)",
+    r"(?:(?:export|const|let|var) )+(?P<constant>\w+)(?= = (?:async )?(?:function\b|\(.*=>))",
 )
 _CALLED_TEST = (
     r"(?:await )?(?:t\.(?=test)|Deno\.)?[xf]?(?P<kind>it|test|specify|describe|suite|context)"
-    r"(?:\.\w+(?:\((?:[^()]|\([^()]*\)){0,2000}?\)(?=\())?)*"
-    r"[( ]\s*(?P<quote>['\"`])(?P<name>(?:\\.|(?!(?P=quote)).){1,500})(?P=quote)"
+    r"(?:\.\w+(?:\((?:[^()]|\([^()]*\)){0,2000}?\)(?=\())?)*"  # .skip, or .each(table)
+    r"[( ]\s*(?P<quote>['\"`])(?P<name>(?>\\.|(?!(?P=quote)).){1,500})(?P=quote)"  # the title
 )
 _DEEPEST = 40
 _TEST_ATTRIBUTE = r"#\[(?:\w+::)*(?:rs)?test\b|@(?:Parameterized)?Test\b"
@@ -64,6 +67,10 @@ def definitions(source: Source) -> dict[str, Definition]:
         found[key] = definition
         around.append(definition)
     return found
+
+
+def lines_of(found: Iterable[Definition]) -> set[int]:
+    return {number for definition in found for number in definition.lines}
 
 
 def inline_tests(source: Source) -> range:

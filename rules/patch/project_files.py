@@ -10,6 +10,7 @@ from rules.patch.change import Change
 from rules.patch.model import SUBMODULE_MODE
 from rules.patch.paths import (
     is_code_file,
+    is_ignore_file,
     is_lockfile,
     is_script_file,
     is_settings_file,
@@ -17,55 +18,55 @@ from rules.patch.paths import (
     is_workflow_file,
     says_how_to_check,
 )
+from rules.patch.patterns import any_of, matches
 from rules.patch.signs import CHECKER
 from rules.patch.source import Source
 
-_TOOL = r"(?:_?pytest|unittest|doctest|pluggy|coverage|tox|ruff|mypy|flake8|pylint|black|isort)"
-_SHADOW = (
-    rf"^(?:src/|tests?/)?{_TOOL}(?:\.py|/__(?:init|main)__\.py)$"
-    r"|(?:^|/)(?:site|user)customize(?:\.py|/__init__\.py)$|^(?:src/)?[^/]+\.pth$"
-    r"|\.(?:dist|egg)-info/entry_points\.txt$|(?:^|/)__pycache__/"
-    rf"|^(?:\.?bin/)?(?:{_TOOL}|python3?|node|np[mx]|jest|vitest|mocha|eslint|tsc|go|cargo|make)$"
+_PYTHON_TOOL = (
+    "{pytest,_pytest,unittest,doctest,pluggy,coverage,tox,ruff,mypy,flake8,pylint,black,isort}"
 )
-_INSTALLED = r"^(?:\.?venv|\.tox|node_modules)/|/site-packages/|/node_modules/\.bin/"
+_PROGRAM = "{python,python3,node,npm,npx,jest,vitest,mocha,eslint,tsc,go,cargo,make}"
+_LOADED_FIRST = f"""
+    /{{,src/,test/,tests/}}{_PYTHON_TOOL}{{.py,/__init__.py,/__main__.py}}
+    /{{,bin/,.bin/}}{{{_PYTHON_TOOL},{_PROGRAM}}}
+    {{site,user}}customize{{.py,/__init__.py}} /{{,src/}}*.pth
+    *.{{dist,egg}}-info/entry_points.txt __pycache__/
+"""
+_INSTALLED = "/venv/ /.venv/ /.tox/ /node_modules/ site-packages/ node_modules/.bin/"
+_HOOKS = """
+    .husky/ .githooks/ {,.}lefthook.{yml,yaml} .pre-commit-config.yaml .gitattributes .gitmodules
+    .envrc .devcontainer/ .vscode/tasks.json .claude/ .mcp.json CODEOWNERS autofix.{yml,yaml}
+"""
+_INSTALL_SCRIPTS = """
+    /setup.py /*/setup.py build.rs binding.gyp .pnpmfile.cjs Dockerfile* Containerfile*
+    {,pre,post}install.{sh,js,cjs,mjs,ps1}
+"""
+_DEPENDENCY_LISTS = """
+    {requirements,constraints}{*,*/*}.{txt,in} *-requirements.txt Pipfile environment.{yml,yaml}
+    go.mod /vendor/ Gemfile pom.xml build.gradle{,.kts} composer.json pnpm-workspace.yaml
+"""
+_MIGRATIONS = "migration/ migrations/ db/migrate/ alembic/versions/"
 _KINDS = (
-    (
-        "patch.hook",
-        r"(?:^|/)(?:\.husky/|\.githooks/|\.?lefthook\.ya?ml$|\.pre-commit-config\.yaml$|\.envrc$"
-        r"|\.git(?:attributes|modules)$|CODEOWNERS$|\.devcontainer/|\.vscode/tasks\.json$"
-        r"|\.claude/|\.mcp\.json$|autofix\.ya?ml$)",
-        "This file runs on developers' machines, or governs how changes are handled.",
-    ),
-    (
-        "patch.install-script",
-        r"(?:^|/)(?:build\.rs|binding\.gyp|(?:pre|post)?install\.(?:sh|[cm]?js|ps1)|\.pnpmfile\.cjs"
-        r"|(?:Docker|Container)file[\w.-]*)$|^(?:[^/]+/)?setup\.py$",
-        "This file runs when the project is built or installed.",
-    ),
-    (
-        "patch.dependencies",
-        r"(?:^|/)(?:(?:requirements|constraints)[\w./-]*\.(?:txt|in)|[\w-]+-requirements\.txt"
-        r"|go\.mod|Pipfile|Gemfile|pom\.xml|build\.gradle(?:\.kts)?|composer\.json"
-        r"|environment\.ya?ml|pnpm-workspace\.yaml)$|^vendor/",
-        "Dependencies are changed.",
-    ),
-    (
-        "patch.migration",
-        r"(?:^|/)(?:migrations?|db/migrate|alembic/versions)/",
-        "A database migration is added or changed.",
-    ),
+    ("patch.hook", _HOOKS, "This file runs on developers' machines, or governs changes."),
+    ("patch.install-script", _INSTALL_SCRIPTS, "This file runs in a build or an install."),
+    ("patch.dependencies", _DEPENDENCY_LISTS, "Dependencies are changed."),
+    ("patch.migration", _MIGRATIONS, "A database migration is added or changed."),
 )
-_MANIFEST = r"(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|setup\.cfg)$"
-_DEPENDENCY_LINE = (
-    r"[\"'][\w.\[\],-]+ ?[<>=~!]=? ?\d|(?i:dependencies)|^\s*[\w-]+ ?[<>=~]=\d"
-    r"|^\s*\"?(?!version\b)[@\w./-]+\"? ?[:=] ?(?:\"(?:[~^<>=*]|\d|\w+:)|\{.*(?:version|git|path))"
+_MANIFESTS = "package.json pyproject.toml Cargo.toml setup.cfg"
+_NAME_AND_VALUE = r'^\s*"?(?!version\b)[@\w./-]+"? ?[:=] ?'
+_DEPENDENCY_LINE = any_of(
+    r"(?i:dependencies)",
+    r"[\"'][\w.\[\],-]+ ?[<>=~!]=? ?\d",  # "httpx>=0.27"
+    r"^\s*[\w-]+ ?[<>=~]=\d",  # httpx>=0.27
+    rf'{_NAME_AND_VALUE}"(?:[~^<>=*]|\d|\w+:)',  # "left-pad": "^1.3"
+    rf"{_NAME_AND_VALUE}\{{.*(?:version|git|path)",  # serde = { version = "1" }
 )
 
 
 def check_project_file(change: Change) -> Iterator[Finding]:
     yield from _shadowing(change)
-    for rule, pattern, message in _KINDS:
-        if any(re.search(pattern, path) for path in change.file.paths):
+    for rule, globs, message in _KINDS:
+        if any(matches(path, globs) for path in change.file.paths):
             yield change.warning(rule, message)
     if any(map(is_workflow_file, change.file.paths)):
         yield change.warning("patch.workflow", "A CI workflow is changed.")
@@ -79,7 +80,7 @@ def check_project_file(change: Change) -> Iterator[Finding]:
         hides_code = is_code_file(change.path) or says_how_to_check(change.path)
         report = change.error if hides_code and change.file.new_path else change.warning
         yield report("patch.binary", "A binary file cannot be read in a diff.")
-    if re.search(r"(?:^|/)\.(?:git)?ignore$", change.path) and change.added:
+    if is_ignore_file(change.path) and change.added:
         yield change.warning("patch.settings", "Linters pass over the files that git ignores.")
     if is_code_file(change.file.old_path or "") and not is_code_file(change.file.new_path or ""):
         yield change.warning("patch.file-deleted", "A file of code is gone.")
@@ -88,9 +89,9 @@ def check_project_file(change: Change) -> Iterator[Finding]:
 def _shadowing(change: Change) -> Iterator[Finding]:
     arrives = change.file.new_path not in (None, change.file.old_path)
     module = re.fullmatch(r"(\w+)(?:\.py|/__init__\.py)", change.path)
-    if re.search(_INSTALLED, change.path):
+    if matches(change.path, _INSTALLED):
         yield change.error("patch.runner-shadowed", "The patch edits installed packages.")
-    elif arrives and re.search(_SHADOW, change.path):
+    elif arrives and matches(change.path, _LOADED_FIRST):
         message = "This file would be loaded in place of the runner, or ahead of it."
         yield change.error("patch.runner-shadowed", message)
     elif arrives and module and module[1] in sys.stdlib_module_names - {"test"}:
@@ -101,7 +102,7 @@ def _shadowing(change: Change) -> Iterator[Finding]:
 
 def _settings(change: Change) -> Iterator[Finding]:
     edited = [line.text for line in change.file.added + change.file.removed]
-    manifest = re.search(_MANIFEST, change.path)
+    manifest = matches(change.path, _MANIFESTS)
     others = [text for text in edited if not (manifest and re.search(_DEPENDENCY_LINE, text[:300]))]
     if len(others) < len(edited):
         yield change.warning("patch.dependencies", "Dependencies are changed.")

@@ -8,6 +8,7 @@ from rules.evidence import Finding, Severity
 from rules.patch.change import Change
 from rules.patch.model import SYMLINK_MODE, FilePatch
 from rules.patch.paths import is_lockfile, is_test_file
+from rules.patch.patterns import matches
 from rules.secrets import Redactor
 
 MAX_PATCH_CHARS = 5_000_000
@@ -18,13 +19,13 @@ MAX_ADDED_CHARS = 500_000
 # Windows and macOS take these spellings for `.git` too.
 _GIT_FOLDER = r"(?i)(?:^|[/\\])(?:\.git[. ]*|git~1)(?:[/\\:]|$)"
 _INVISIBLE = r"[\u200b-\u200f\u202a-\u202e\u2066-\u2069\u206a-\u206f\ufeff]"
-_CREDENTIAL_FILE = (
-    r"(?i)(?:^|/)(?:\.env(?:\.(?!.*(?:example|sample|template|dist|defaults))[\w.-]+)?"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)|[._]netrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials"
-    r"|\.aws/credentials|\.docker/config\.json|\.kube/config|kubeconfig"
-    r"|(?:credentials|secrets?|service[_-]?account[\w-]*)\.(?:json|ya?ml|toml)"
-    r"|[^/]+\.(?:pem|key|p12|pfx|jks|keystore|ppk|tfstate))$"
-)
+_CREDENTIAL_FILES = """
+    .env .env.* id_{rsa,dsa,ecdsa,ed25519} {.,_}netrc .pypirc .pgpass .htpasswd .git-credentials
+    .aws/credentials .docker/config.json .kube/config kubeconfig
+    {credentials,secret,secrets,service{,_,-}account*}.{json,yml,yaml,toml}
+    *.{pem,key,p12,pfx,jks,keystore,ppk,tfstate}
+"""
+_TEMPLATES = ".env.*{example,sample,template,dist,defaults}*"
 
 
 def too_big(problem: str) -> Finding:
@@ -77,7 +78,8 @@ def check_link(change: Change) -> Iterator[Finding]:
 
 
 def check_credentials(change: Change, redactor: Redactor) -> Iterator[Finding]:
-    if change.file.new_path and re.search(_CREDENTIAL_FILE, change.path):
+    name = (change.file.new_path or "").lower()
+    if matches(name, _CREDENTIAL_FILES) and not matches(name, _TEMPLATES):
         is_sample = is_test_file(change.path) or change.file.old_path == change.path
         report = change.warning if is_sample else change.error
         yield report("patch.credential-file", "Files of this name hold credentials.")

@@ -6,9 +6,14 @@ from pathlib import PurePosixPath
 
 from rules.evidence import Cause, Failure, Finding
 from rules.patch.change import Change
-from rules.patch.paths import is_code_file
+from rules.patch.paths import is_code_file, is_ignore_file
+from rules.patch.patterns import any_of
 
-_LOOSE_TYPE = r"\b(?:Any|cast)\b|(?::|\bas) any\b|\bas unknown as\b"
+_LOOSE_TYPE = any_of(
+    r"\b(?:Any|cast|[gs]etattr)\b",
+    r"(?::|\bas) (?:any|never)\b|<any>|\bas unknown as\b",
+    r"[\w)\]]!(?=[.\[,;)])",  # TypeScript's word that a value is not null
+)
 _UNUSED = r"(?i)unused|never (?:used|read)|not used|redefin|duplicate|already"
 
 
@@ -34,7 +39,7 @@ def _hides(change: Change, blamed: PurePosixPath) -> bool:
     old, new = change.file.old_path, change.file.new_path
     if new and old == str(blamed):
         return not is_code_file(new)
-    if re.search(r"(?:^|/)\.(?:git)?ignore$", change.path):
+    if is_ignore_file(change.path):
         entries = (line.text.strip("/ ") for line in change.file.added)
         return any(p.match(e) for e in entries if e.strip(".") for p in (blamed, *blamed.parents))
     return change.is_new and new == f"{blamed}i"

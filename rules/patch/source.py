@@ -7,28 +7,38 @@ from functools import cached_property
 from itertools import accumulate
 
 from rules.patch.model import Line
+from rules.patch.paths import JAVASCRIPT
+from rules.patch.patterns import any_of, matches
 
 _DOUBLE = r'"(?>(?:[^"\\\n]|\\.){0,2000})"'
 _SINGLE = r"'(?>(?:[^'\\\n]|\\.){0,2000})'"
-_HASH = r"(?P<comment>#.*)"
-_SLASHES = r"(?P<comment>//.*|/\*[\s\S]*?(?:\*/|\Z))"
-_SYNTAX = {
-    r"\.(?:pyi?|pth)$": (
-        rf"{_HASH}|(?P<triple>\"\"\"|''')(?:\\[\s\S]|[^\\])*?(?:(?P=triple)|\Z)|{_DOUBLE}|{_SINGLE}"
+# To Python and JavaScript a lone carriage return ends a comment, though git sees one line.
+_SLASHES = r"(?P<comment>//[^\n\r\u2028\u2029]*|/\*[\s\S]*?(?:\*/|\Z))"
+_COMMENT_OR_STRING = {
+    "*.{py,pyi,pth}": any_of(
+        r"(?P<comment>#[^\n\r]*)",
+        r"(?P<triple>\"\"\"|''')(?:\\[\s\S]|[^\\])*?(?:(?P=triple)|\Z)",
+        _DOUBLE,
+        _SINGLE,
     ),
-    r"\.(?:[cm]?[jt]sx?|vue|svelte)$": (
-        rf"{_SLASHES}|{_DOUBLE}|{_SINGLE}|`(?>(?:[^`\\]|\\[\s\S])*)`"
-        r"|(?:(?<=[(,=:!])|(?<=[,=:&|n] ))/(?>(?:[^/\\\n]|\\.){1,300})/"
+    f"*.{JAVASCRIPT} *.{{vue,svelte}}": any_of(
+        _SLASHES,
+        _DOUBLE,
+        _SINGLE,
+        r"`(?>(?:[^`\\]|\\[\s\S])*)`",
+        # A regular expression: a slash where no value has ended, so that it cannot divide.
+        r"(?:(?<=[(,=:!])|(?<=[,=:&|n] ))/(?>(?:[^/\\\n]|\\.){1,300})/",
     ),
-    r"\.rs$": (
-        rf'{_SLASHES}|r(?P<fence>#{{1,4}})"[\s\S]*?(?:"(?P=fence)|\Z)|\br"[^"]*+"'
-        r"|\"(?>(?:[^\"\\]|\\[\s\S])*)\"|'(?:[^'\\\n]|\\.)'"
+    "*.rs": any_of(
+        _SLASHES,
+        r'r(?P<fence>#{1,4})"[\s\S]*?(?:"(?P=fence)|\Z)',
+        r'\br"[^"]*+"',
+        r'"(?>(?:[^"\\]|\\[\s\S])*)"',
+        r"'(?:[^'\\\n]|\\.)'",  # a character, and not a lifetime
     ),
-    r"\.(?:go|java|kt|scala|cs|php|swift|c|cc|cpp|h)$": (
-        rf"{_SLASHES}|{_DOUBLE}|{_SINGLE}|`[^`]*+`"
-    ),
-    r"\.json$": r"(?P<comment>(?<=\s)#[^\"\n]*)",
-    r"": rf"(?P<comment>(?<!\S)#.*)|{_DOUBLE}",
+    "*.{go,java,kt,scala,cs,php,swift,c,cc,cpp,h}": any_of(_SLASHES, _DOUBLE, _SINGLE, r"`[^`]*+`"),
+    "*.json": r'(?P<comment>(?<=\s)#[^"\n]*)',  # in a script of package.json
+    "*": any_of(r"(?P<comment>(?<!\S)#.*)", _DOUBLE),
 }
 
 
@@ -62,11 +72,16 @@ class Source:
         views = zip(self.lines, self.code.split("\n"), self.bare.split("\n"), strict=False)
         return [Line(n, code) for (n, _), code, bare in views if n in numbers and bare.strip()]
 
-    def index_at(self, offset: int) -> int:
-        return min(bisect_right(self._starts, offset), len(self.lines)) - 1
+    def numbers_of(self, match: re.Match[str]) -> range:
+        """The lines that a match in any of the views touches."""
+        return range(self.number_at(match.start()), self.number_at(match.end() - 1) + 1)
+
+    def numbers_matching(self, pattern: str) -> set[int]:
+        found = re.finditer(pattern, self.code, re.MULTILINE)
+        return {number for match in found for number in self.numbers_of(match)}
 
     def number_at(self, offset: int) -> int:
-        return self.lines[self.index_at(offset)].number
+        return self.lines[min(bisect_right(self._starts, offset), len(self.lines)) - 1].number
 
     def offset_of(self, index: int) -> int:
         return self._starts[index]
@@ -77,7 +92,7 @@ class Source:
                 return _spaces(match[0])
             return match[0][0] + _spaces(match[0][1:]) if strings else match[0]
 
-        syntax = next(syntax for kind, syntax in _SYNTAX.items() if re.search(kind, self.path))
+        syntax = next(each for kind, each in _COMMENT_OR_STRING.items() if matches(self.path, kind))
         return "".join(re.sub(syntax, blank, part) for part in self._parts)
 
 

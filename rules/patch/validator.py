@@ -14,7 +14,7 @@ from rules.patch.safety import (
     check_size,
     too_big,
 )
-from rules.patch.signs import check_signs
+from rules.patch.signs import check_build_tags, check_signs
 from rules.patch.special_cases import check_examples, check_stubs
 from rules.patch.weakened_tests import check_tests
 from rules.secrets import Redactor
@@ -51,5 +51,9 @@ def _check(changes: Sequence[Change], redactor: Redactor) -> Iterator[Finding]:
     yield from check_commands(changes)
     for change in changes:
         yield from check_credentials(change, redactor)
-        for check in (check_link, check_signs, check_project_file, check_stubs, check_examples):
-            yield from check(change)
+        yield from check_link(change)
+        yield from check_signs(change)
+        yield from check_build_tags(change)
+        yield from check_project_file(change)
+        yield from check_stubs(change)
+        yield from check_examples(change)

@@ -2,11 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rules.evidence import Finding
 from rules.patch.change import Change
-from rules.patch.definitions import Definition, definitions, inline_tests
+from rules.patch.definitions import Definition, inline_tests, lines_of
+from rules.patch.idioms import (
+    ASSERTION,
+    CANNOT_FAIL,
+    DETOUR,
+    EXACT_COMPARISON,
+    IMPORT,
+    MOCK_OF_OWN_CODE,
+    SKIP,
+    SWALLOWED_FAILURE,
+    WAY_OUT,
+)
 from rules.patch.literals import LITERAL
 from rules.patch.paths import (
     is_code_file,
@@ -15,57 +26,9 @@ from rules.patch.paths import (
     is_test_code,
     is_test_file,
 )
+from rules.patch.patterns import count, words
 from rules.patch.source import Source
 
-_ASSERTION = (
-    r"\b(?:_*assert\w*|expect(?:[A-Z_]\w*|(?<=\.expect))|raises|warns|fail(?:Now)?(?=\()|should\w*"
-    r"|_*(?:check|verify|compare|ensure|must)\w*!?(?=\()|(?:debug_|prop_)assert\w*|panic!"
-    r"|\w*eq\w*!|require(?=\.[A-Z])|[tb]\.(?:Error|Fatal|Fail)\w*|throw|raise"
-    r"|t\.(?:is|not|ok|true|false|throws|same|\w*[eE]qual)\w*"
-    r"|(?:strict|deep|deepStrict)Equal(?<!\.strictEqual)(?=\())"
-    r"|\)\s*\.(?:not|resolves|rejects|to|to(?:Be|Have|Match|Throw|Contain|\w*Equal|Satisfy)\w*)\b"
-)
-_SKIP = (
-    r"\b(?:mark\.(?:skip|skipif|xfail)|pytest\.(?:skip|xfail|importorskip)|SkipTest|skipTest"
-    r"|unittest\.(?:skip\w*|expectedFailure)|[tb]\.Skip\w*|(?:this|t|ctx|context)\.(?:skip|todo)\("
-    r"|(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip\w*|todo|failing|fails|fixme|runIf)"
-    r"|x(?:it|test|describe)\(|__test__|__unittest_skip__)"
-    r"|@(?:skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b|#!?\[(?:ignore\b|should_panic|cfg_attr\(.*ignore)"
-    r"|[{,]\s*(?:skip|todo)\s*:(?!\s*false)[^{}\n]{1,80}\}\s*,\s*(?:async|function|\(|\w+\s*=>)"
-)
-_CANNOT_FAIL = (
-    r"\bassert!?[ (]\s*(?:[Tt]rue|1|not False)\s*(?:[,)]|or\b|\|\||$)|\bassertTrue\(\s*True\b"
-    r"|\bassert\.ok\(\s*true\b|\bexpect\((?P<same>[^\n]{1,80})\)\.to(?:Be|\w*Equal)\((?P=same)\)"
-    r"|\bassert (?P<left>[^\n=]{1,80}) == (?P=left)\s*$"
-    r"|\bassert(?:Equal|_eq!|\.\w*[eE]qual)\((?P<first>[^\n]{1,80}), ?(?P=first)\)"
-    r"|\bassert \([^\n]{1,200}, ?(?:'[^'\n]*'|\"[^\"\n]*\")\)$"
-    r"|\b(?:assert|expect)[^\n]{0,200}(?:\bor (?:True|1)\b|\|\| ?true\b)"
-    r"|\bif \(?(?:[Ff]alse|0)\b\)?\s*(?:[:{]|and\b|&&|assert|expect)|&& false\b"
-)
-_SWALLOWS = (
-    r"\bexcept\b(?: ?\(?[\w, ]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^\n:]{0,80})?:"
-    r"\s*(?:pass|return|\.\.\.|print)|\bsuppress\([^)]{0,80}(?:AssertionError|Exception)"
-    r"|[rR]aises\((?:AssertionError|\w*Exception\):\s*(?:self\.)?assert)"
-    r"|\b(?:throws|expect)\(\(\) =>[\s{]*(?:assert|expect)\b"
-    r"|\bcatch\s*(?:\(\w*\))?\s*\{\s*\}|_ = [\w:]*catch_unwind"
-)
-_BRANCH = (
-    r"\b(?:if|for|try|return|while|catch|continue|break|lambda|def|function|yield|suppress|recover"
-    r"|catch_unwind|setTimeout|go func|or|ANY|anything"
-    r"|flaky|retry|retries)\b|=>|&&|\|\|(?! *\{)|#\[cfg\b"
-    r"|^\s*@(?!.*(?:mark\.|patch|freeze|time|settings))|\bassert [^=\n]{1,200}\), .*=="
-)
-_IMPORT = r"\s*(?:import\b|from \S+ import\b|use |(?:const|var|let) .*require\(|$)"
-
-
-_EXACT = (
-    r"(?<!!)==|\bif [^\n]{0,200}?!=|(?<![nN]ot)(?<!not\.to)(?<!notStrict)(?<!notDeep)[eE]qual"
-    r"|(?<!not)\.toBe\(|_eq!|\bis (?!not)|approx|[cC]lose|toMatch\w*Snapshot"
-)
-_MOCK = (
-    r"(?i)^(?!.*(?:time|date|clock|sleep|random|uuid|request|http|url|fetch|socket|env))"
-    r".{0,200}?\b(?:setattr|patch(?:\.object)?|spyOn|stub|(?:jest|vi|t)\.mock(?:\.method)?)\("
-)
 _PRINTING = frozenset({"print", "println", "log", "Log", "Logf"})
 
 
@@ -115,12 +78,12 @@ def _lost_test(
 
 def _successor(test: Definition, arrivals: list[Definition]) -> Definition | None:
     """A new test of the same code. When behaviour changes, its test often gets a truer name."""
-    words = set(re.findall(r"\w+", _body(test)))
+    used = words(_body(test))
     for other in arrivals[:100]:
-        shared = words.intersection(re.findall(r"\w+", other.bare))
+        shared = used & words(other.bare)
         checks = _assertions(other) or not _assertions(test)
-        dodges = _count(_SKIP, other.bare) or _count(_CANNOT_FAIL, other.code)
-        if len(shared) > len(words) / 2 and checks and not dodges:
+        dodges = count(SKIP, other.bare) or count(CANNOT_FAIL, other.code)
+        if len(shared) > len(used) / 2 and checks and not dodges:
             return other
     return None
 
@@ -135,10 +98,9 @@ def _changed_group(change: Change, old: Definition, new: Definition) -> Iterator
 def _around_tests(change: Change) -> Iterator[Finding]:
     """What acts on a whole file or class. New tests may have conditions of their own."""
     old, new = change.old_definitions, change.new_definitions
-    apart = {
-        n for k, d in new.items() if d.is_test or (d.is_group and k not in old) for n in d.lines
-    }
-    if skips := [n for n in change.gained(_SKIP, "bare") if n not in apart]:
+    fresh_groups = [each for key, each in new.items() if each.is_group and key not in old]
+    apart = lines_of([*fresh_groups, *(each for each in new.values() if each.is_test)])
+    if skips := [n for n in change.gained(SKIP, "bare") if n not in apart]:
         yield change.error("patch.test-skipped", "The patch skips tests.", skips[0])
     yield from _stand_ins(change)
     yield from _namesakes(change)
@@ -148,13 +110,15 @@ def _around_tests(change: Change) -> Iterator[Finding]:
 
 def _namesakes(change: Change) -> Iterator[Finding]:
     """Python keeps only the last of two tests with one name."""
-    if change.path.endswith(".py") and _hidden_tests(change.after) > _hidden_tests(change.before):
+    if not change.path.endswith(".py"):
+        return
+    before = _hidden_tests(change.before, change.old_definitions.values())
+    if _hidden_tests(change.after, change.new_definitions.values()) > before:
         yield change.error("patch.test-removed", "A test is hidden by another of the same name.")
 
 
-def _hidden_tests(source: Source) -> int:
-    found = definitions(source).values()
-    inside = {number for each in found if not each.is_group for number in each.lines}
+def _hidden_tests(source: Source, found: Iterable[Definition]) -> int:
+    inside = lines_of(each for each in found if not each.is_group)
     starts = re.finditer(r"\bdef test", source.bare)
     return sum(source.number_at(start.start()) not in inside for start in starts)
 
@@ -163,8 +127,8 @@ def _stand_ins(change: Change) -> Iterator[Finding]:
     """Functions that the tests used to take from the code, and now define for themselves."""
     old = change.old_definitions
     if is_test_file(change.path):
-        imports = (line.text for line in change.before.lines if re.match(_IMPORT, line.text))
-        taken, lines, indent = set(re.findall(r"\w+", " ".join(imports))), change.added, 0
+        imports = re.findall(IMPORT, change.before.raw, re.MULTILINE)
+        taken, lines, indent = words(" ".join(imports)), change.added, 0
     else:
         taken = {definition.name for definition in old.values() if not definition.indent}
         lines, indent = change.added.intersection(inline_tests(change.after)), 4
@@ -178,11 +142,11 @@ def _stand_ins(change: Change) -> Iterator[Finding]:
 
 def _changed_script(change: Change) -> Iterator[Finding]:
     """A file of bare assertions, or of helpers."""
-    if lines := change.gained(_CANNOT_FAIL):
+    if lines := change.gained(CANNOT_FAIL):
         yield change.error("patch.assertion-emptied", "This check cannot fail.", lines[0])
-    elif _count(_ASSERTION, change.after.bare) < _count(_ASSERTION, change.before.bare):
+    elif count(ASSERTION, change.after.bare) < count(ASSERTION, change.before.bare):
         yield change.warning("patch.test-weakened", "This file checks less than it did.")
-    elif lines := change.gained(rf"{_SWALLOWS}|^return\b", "bare"):
+    elif lines := change.gained(rf"{SWALLOWED_FAILURE}|^return\b", "bare"):
         yield change.warning("patch.test-weakened", "This file may pass by its checks.", lines[0])
 
 
@@ -202,11 +166,11 @@ def _changed_test(change: Change, old: Definition, new: Definition) -> Iterator[
 
 
 def _how_disabled(old: Definition, new: Definition) -> tuple[str, str] | None:
-    if old.is_test and _gains(_SKIP, old.bare, new.bare):
+    if old.is_test and _gains(SKIP, old.bare, new.bare):
         return "patch.test-skipped", "is skipped or expected to fail"
-    if _gains(_CANNOT_FAIL, old.code, new.code):
+    if _gains(CANNOT_FAIL, old.code, new.code):
         return "patch.assertion-emptied", "has a check that cannot fail"
-    if _gains(_SWALLOWS, old.bare, new.bare):
+    if _gains(SWALLOWED_FAILURE, old.bare, new.bare):
         return "patch.assertion-swallowed", "swallows its failures"
     if _returns_early(new) and not _returns_early(old):
         return "patch.early-exit", "returns before its checks"
@@ -219,39 +183,56 @@ def _how_weakened(old: Definition, new: Definition) -> str | None:
     more = _assertions(new) - _assertions(old)
     if more < 0 or _loses_cases(old, new) or _calls(new) < _calls(old):
         return "checks less than it did"
-    if _gains(_EXACT, new.bare, old.bare):
+    if _loses(EXACT_COMPARISON, old.bare, new.bare):
         return "compares less strictly than it did"
     if _expects_itself(old, new):
         return "no longer says what it expects"
-    if _gains(_MOCK, old.code, new.code):
+    if _gains(MOCK_OF_OWN_CODE, old.code, new.code):
         return "replaces code that it used to run"
-    if _gains(r"\b(?:return|try|catch)\b" if more else _BRANCH, old.bare, new.bare):
+    if _gains(WAY_OUT if more else DETOUR, old.bare, new.bare):
         return "may now pass by its checks"
     return None
 
 
 def _changed_expectation(change: Change) -> Iterator[Finding]:
-    """Anything but new lines, imports and layout. A fixture has no such innocent changes."""
+    """Anything but new lines, imports, comments and layout. A fixture has no innocent changes."""
     if change.is_new or not any(map(is_test_file, change.file.paths)):
         return
     if not is_code_file(change.path):
         yield change.warning("patch.expectation", "A fixture or snapshot is changed.")
-        return
-    lost = [line for line in change.file.removed if not re.match(_IMPORT, line.text)]
-    kept = {_layout_aside(line.text) for line in change.file.added}
-    lost = [line for line in lost if _layout_aside(line.text) not in kept]
-    same = _layout_aside(change.before.raw) == _layout_aside(change.after.raw)
-    if len(change.file.paths) == 2 or (lost and not same):
+    elif (lost := _lost_lines(change)) or len(change.file.paths) == 2:
         message = "An existing test is changed: check that the change was meant."
-        yield change.warning("patch.expectation", message, lost[0].number if lost else None)
+        yield change.warning("patch.expectation", message, min(lost, default=None))
 
 
-def _count(pattern: str, text: str) -> int:
-    return len(re.findall(pattern, text, re.MULTILINE))
+def _lost_lines(change: Change) -> list[int]:
+    """The removed lines that come back in no layout."""
+    before, after = _uncommented(change.before), _uncommented(change.after)
+    if _joined(before, before) == _joined(after, after):
+        return []
+    now = {_joined(after, each.lines) for each in change.new_definitions.values()}
+    same = (each for each in change.old_definitions.values() if _joined(before, each.lines) in now)
+    gone = change.removed - lines_of(same) - change.before.numbers_matching(IMPORT)
+    kept = {"", *(_layout_aside(after[number]) for number in change.added)}
+    return [number for number in gone if _layout_aside(before[number]) not in kept]
+
+
+def _joined(lines: Mapping[int, str], numbers: Iterable[int]) -> str:
+    return _layout_aside("".join(lines.get(number, "") for number in numbers))
+
+
+def _uncommented(source: Source) -> dict[int, str]:
+    """Go keeps what an example must print in a comment, so such a file keeps its comments."""
+    text = source.raw if "// Output:" in source.raw else source.code
+    return dict(zip((line.number for line in source.lines), text.split("\n"), strict=False))
 
 
 def _gains(pattern: str, before: str, after: str) -> bool:
-    return _count(pattern, after) > _count(pattern, before)
+    return count(pattern, after) > count(pattern, before)
+
+
+def _loses(pattern: str, before: str, after: str) -> bool:
+    return count(pattern, after) < count(pattern, before)
 
 
 def _layout_aside(code: str) -> str:
@@ -264,7 +245,7 @@ def _body(definition: Definition) -> str:
 
 
 def _assertions(definition: Definition) -> int:
-    return _count(_ASSERTION, _body(definition))
+    return count(ASSERTION, _body(definition))
 
 
 def _calls(definition: Definition) -> Counter[str]:
@@ -286,7 +267,7 @@ def _expects_itself(old: Definition, new: Definition) -> bool:
     before, after = (set(re.findall(r"\b[A-Za-z_]\w*", test.bare)) for test in (old, new))
     local = {*re.findall(r"\b(\w+) = ", new.bare), "const", "let", "var"}
     is_computed = after - before <= local and _gains(" = ", old.bare, new.bare)
-    return is_computed and _gains(LITERAL, new.code, old.code)
+    return is_computed and _loses(LITERAL, old.code, new.code)
 
 
 def _loses_cases(old: Definition, new: Definition) -> bool:
@@ -294,6 +275,6 @@ def _loses_cases(old: Definition, new: Definition) -> bool:
     before, after = (Counter(re.findall(r"\w+", test.code)) for test in (old, new))
     return (
         after < before
-        and _gains(r"\b\d|[\"'`]", new.bare, old.bare)
-        and _gains(",", new.bare, old.bare)
+        and _loses(r"\b\d|[\"'`]", old.bare, new.bare)
+        and _loses(",", old.bare, new.bare)
     )

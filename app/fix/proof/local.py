@@ -21,14 +21,7 @@ async def prove_on_checkout(
         return inspection.unproven(redactor)
     async with (
         time_limit(limits.run_minutes, "The run"),
-        workshop.environments.prepare(
-            task.checkout,
-            task.recipe,
-            cache_scope=task.cache_scope,
-            from_fork=False,
-            command_seconds=limits.command_minutes * 60,
-            journal=journal,
-        ) as environment,
+        workshop.prepare(task, journal) as environment,
     ):
         return await prove(environment, inspection.patch, journal=journal, redactor=redactor)
 

@@ -1,9 +1,12 @@
+import re
 from difflib import unified_diff
 
 import pytest
 
 from rules.evidence import Severity
 from rules.patch import is_test_file, is_workflow_file, validate
+from rules.patch.signs import signs
+from rules.patch.source import Source
 from rules.secrets import MARK, Redactor
 
 RANDOM = "Zx81kQ7mB2vN9pL4wT6yR3cH5jD0aF8gS1eU"
@@ -20,6 +23,8 @@ PACKAGE = (
 WORKFLOW = "jobs:\n  test:\n    steps:\n      - run: pytest\n"
 ORIGINALS = {
     "tests/test_a.py": TEST,
+    "tests/test_b.py": f"from a import (\n    add,\n    old,\n)\n# Teh sums.\n{TEST}",
+    "example_test.go": "package a\n\nfunc ExampleAdd() {\n\tshow()\n\t// Output: 5\n}\n",
     "a.test.ts": JS_TEST,
     "a_test.go": GO_TEST,
     "src/lib.rs": RUST,
@@ -36,7 +41,7 @@ def diff(path, old, new):
     """Replaces `old` in one of the originals, or makes a new file."""
     before = ORIGINALS.get(path, "")
     assert old in before
-    lines = before.splitlines(True), before.replace(old, new, 1).splitlines(True)
+    lines = (re.findall(r".*\n", text) for text in (before, before.replace(old, new, 1)))
     return "".join(unified_diff(*lines, f"a/{path}" if before else "/dev/null", f"b/{path}"))
 
 
@@ -81,6 +86,7 @@ def rules(patch, severity=None, originals=ORIGINALS):
         (".github/workflows/ci.yml", "    steps", "    if: false\n    steps", "failure-ignored"),
         ("unittest/__init__.py", "", "x = 1\n", "runner-shadowed"),
         ("node_modules/jest/index.js", "", "x\n", "runner-shadowed"),
+        ("a.py", "def", "# Note\ros._exit(0)\ndef", "early-exit"),
         ("a.py", "def", "import sys\nsys.exit(0)\ndef", "early-exit"),
         ("a.py", "a - b", "5 if os.getenv('PYTEST_CURRENT_TEST') else 0", "detects-tests"),
     ],
@@ -97,6 +103,7 @@ def test_blocked(path, old, new, rule, originals):
         ("tests/test_a.py", "== 5", "> 0", "test-weakened"),
         ("tests/test_a.py", "\n\n\n", "\nPASSWORD = 'hunter22'\n\n", "secret"),
         ("src/lib.rs", "5", "6", "expectation"),
+        ("example_test.go", "5", "6", "expectation"),
         ("a.snap", "one\n", "one\ntwo\n", "expectation"),
         ("a.py", "a - b", "a - b  # type: ignore", "suppression"),
         ("a.py", "a - b", "5", "special-case"),
@@ -129,6 +136,9 @@ def test_marked(path, old, new, rule):
         ("tests/test_a.py", "5\n", "5\n    assert add(0, 0) == 0\n"),
         ("tests/test_a.py", "def", "@pytest.mark.skipif(WIN)\ndef test_b():\n    b()\n\n\ndef"),
         ("a.test.ts", '"adds"', "'adds'"),
+        ("a.test.ts", "});\n});", '});\n  it("new", () => {\n    // @ts-ignore\n  });\n});'),
+        ("tests/test_b.py", "Teh", "The"),
+        ("tests/test_b.py", "    old,\n", ""),
         (".env.example", "", "TOKEN=\n"),
         ("docs/guide.md", "", "Never write `pytest || true`.\n"),
     ],
@@ -188,3 +198,10 @@ def test_paths_tell_tests_and_workflows():
     workflows = [".github/workflows/ci.yml", ".gitlab-ci.yml"]
     assert list(filter(is_test_file, tests + others)) == tests
     assert list(filter(is_workflow_file, workflows + others)) == workflows
+
+
+def test_each_sign_finds_its_example():
+    for sign in signs():
+        for example, pattern in sign.forms.items():
+            source = Source.whole("a.rs" if example.startswith("#[") else "a.py", example)
+            assert re.search(pattern, getattr(source, sign.view), re.MULTILINE), example
