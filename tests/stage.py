@@ -14,6 +14,7 @@ import yaml
 
 from app.store.keys import UNFINISHED_RUNS
 from app.store.queue import Lane
+from tests.forked import ForkedAutofix
 from tests.world.github import GitHub
 from tests.world.models import ScriptedModel
 from tests.world.server import wait_until
@@ -25,17 +26,21 @@ CHANNELS = ("ci", "payments", "production")
 
 
 class Server:
-    """One `autofix serve` process."""
+    """One `autofix serve` process. With no `program`, it is a forked one."""
 
     def __init__(self, program, variables, log, *arguments):
-        self.log = log
+        self.log, arguments = log, ["serve", "--port", "0", *arguments]
         with log.open("w") as output:
-            self.process = subprocess.Popen(
-                [program, "serve", "--port", "0", *arguments],
-                env=variables,
-                cwd=log.parent,
-                stdout=output,
-                stderr=output,
+            self.process = (
+                subprocess.Popen(
+                    [program, *arguments],
+                    env=variables,
+                    cwd=log.parent,
+                    stdout=output,
+                    stderr=output,
+                )
+                if program
+                else ForkedAutofix(arguments, variables, log)
             )
         ready = r"workers started()" if "worker" in arguments else r'"url": "([^"]+)"'
         self.url = wait_until(lambda: self._find(ready), "the server to start", 60)[1]
@@ -54,8 +59,9 @@ class Server:
 
 
 class Stage(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, *, forks=False):
         super().__init__()
+        self._forks = forks
         self.folder, self.data = folder, folder / "data"
         self.program = TOOLS / "autofix"
         self.github = self.enter_context(
@@ -87,7 +93,7 @@ class Stage(ExitStack):
         self.data.mkdir(exist_ok=True)
         (self.data / "autofix.yml").write_text(yaml.safe_dump(self.settings))
         log = self.folder / f"serve-{len(self.servers)}.log"
-        server = Server(self.program, self.variables, log, *arguments)
+        server = Server(None if self._forks else self.program, self.variables, log, *arguments)
         self.servers.append(server)
         self.callback(server.stop)
         if server.url:
