@@ -88,6 +88,6 @@ def _reply(message: Message) -> Reply:
             if block.type == "tool_use"
         ),
         ending=_ENDINGS.get(message.stop_reason, Ending.FINISHED),
-        usage=usage_of(message.usage.to_dict() if message.usage else {}),
-        wire=[block.to_dict(exclude_none=True) for block in blocks],
+        usage=usage_of(message.usage.to_dict(warnings=False) if message.usage else {}),
+        wire=[block.to_dict(exclude_none=True, warnings=False) for block in blocks],
     )

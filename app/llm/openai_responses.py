@@ -70,7 +70,7 @@ def _reply(response: Response) -> Reply:
         ),
         ending=_ending(response),
         usage=_usage(response.usage) if response.usage else None,
-        wire=[item.to_dict(exclude_none=True) for item in output],
+        wire=[item.to_dict(exclude_none=True, warnings=False) for item in output],
     )
 
 

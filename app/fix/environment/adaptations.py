@@ -4,7 +4,7 @@ ADAPTATIONS = {
     # ensurepip takes seconds, most of them to compile modules that are never imported.
     "python": """
 python3 -I - <<'END'
-import ensurepip, sysconfig, venv, zipfile
+import ensurepip, platform, sys, sysconfig, venv, zipfile
 from pathlib import Path
 
 home = Path.home() / ".job/python"
@@ -16,11 +16,17 @@ for name in ("pip", "pip3", "pip" + sysconfig.get_python_version()):
     start = "from pip._internal.cli.main import main; raise SystemExit(main())"
     (home / "bin" / name).write_text(f"#!{home}/bin/python\\n{start}\\n")
     (home / "bin" / name).chmod(0o755)
+
+# Many jobs tell uv to use only a Python that it installed, so this one is also listed there.
+release = f"cpython-{platform.python_version()}-linux-{platform.machine()}-gnu"
+listed = Path.home() / ".local/share/uv/python" / release / "bin"
+listed.mkdir(parents=True)
+for name in ("python", "python3", "python" + sysconfig.get_python_version()):
+    (listed / name).symlink_to(sys.executable)
 END
 echo ~/.local/bin >> "$GITHUB_PATH"
 echo ~/.job/python/bin >> "$GITHUB_PATH"
 echo UV_PYTHON_DOWNLOADS=never >> "$GITHUB_ENV"
-echo UV_PYTHON_PREFERENCE=system >> "$GITHUB_ENV"
 echo PIP_DISABLE_PIP_VERSION_CHECK=1 >> "$GITHUB_ENV"
 [ -z "$UV_SYSTEM_PYTHON" ] || echo UV_SYSTEM_PYTHON=0 >> "$GITHUB_ENV"
 """,

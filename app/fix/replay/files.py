@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 40
@@ -22,6 +23,7 @@ MAX_PAGES_IN_ALL = 50_000
 MAX_EXPANDED_CHARS = 4 * MAX_BYTES
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d{1,15})?")
+_BLANK_LINE = re.compile(r"(?m)^[ \t]+$")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -66,7 +68,7 @@ class ProjectFiles:
     def yaml(self, name: str) -> object:
         """Reads as GitHub does: `on` and `no` are words, and aliases are written out."""
         try:
-            root = yaml.compose(self._read(name), yaml.BaseLoader)
+            root = _Composer(_BLANK_LINE.sub("", self._read(name))).get_single_node()
             return _Expansion().value(root, 0) if root else None
         except RecursionError:
             raise UnreadableError(f"{name} is too large or too deeply nested") from None
@@ -107,6 +109,17 @@ def dig(table: object, *keys: str) -> object:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
+
+
+class _Composer(Composer, yaml.CBaseLoader):
+    """libyaml's parser, which allows the tabs that GitHub does, under PyYAML's own composer.
+
+    libyaml's composer would overflow the C stack on a deeply nested file.
+    """
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
 
 
 class _Expansion:

@@ -1,6 +1,7 @@
 """The recipe for one failed GitHub Actions job."""
 
 import re
+from itertools import takewhile
 from shlex import quote
 
 from app.domain.recipe import CiJob, Recipe, Script, Service, later
@@ -40,16 +41,13 @@ def _derive(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Recipe
     _add_checkout(recipe, planner)
     _add_machine(recipe, leg, job)
     failed = _failed_task(tasks, files, history)
-    for task in tasks[:failed]:
+    for task in takewhile(lambda task: task is not failed, tasks):
         if config.setup is None:
-            _add_setup(recipe, task, files, None if failed is None else tasks[failed])
+            _add_setup(recipe, task, files, failed)
         else:
             recipe.toolchains += filter(None, [task.toolchain])
-    if failed is None and not config.test:
-        step = history.failed_step or "that failed"
-        recipe.not_replayed.append(f"The step {step} is not among those that can be replayed.")
-    elif failed is not None and not config.test:
-        recipe.check = _script_of(recipe, tasks[failed], files)
+    if not config.test:
+        _add_check(recipe, failed, files, history)
     return point_at_loopback(recipe, leg) if leg.job.container.image else recipe
 
 
@@ -138,17 +136,25 @@ def _calls(task: Task, files: ProjectFiles) -> list[commands.Call]:
     return commands.calls_of([task.script], files)
 
 
-def _failed_task(tasks: list[Task], files: ProjectFiles, history: History) -> int | None:
+def _failed_task(tasks: list[Task], files: ProjectFiles, history: History) -> Task | None:
     """The list of steps is surer than the log, where a step that passed can print an error too."""
-    listed = [i for i, task in enumerate(tasks) if task.listed_as_failed]
-    logged = [i for i, task in enumerate(tasks) if task.logged_an_error]
-    if both := [i for i in listed if i in logged]:
+    listed = [task for task in tasks if task.listed_as_failed]
+    logged = [task for task in tasks if task.logged_an_error]
+    if both := [task for task in listed if task.logged_an_error]:
         return both[0]
     if not listed and (logged or history.failed_step):
         return logged[-1] if logged else None
-    candidates = listed or range(len(tasks))
-    tests = [i for i in candidates if commands.uses(_calls(tasks[i], files), commands.TEST)]
-    return max(tests or [i for i in candidates if tasks[i].script] or listed, default=None)
+    scripts = [task for task in listed or tasks if task.script]
+    tests = [task for task in scripts if commands.uses(_calls(task, files), commands.TEST)]
+    return next(reversed(tests or scripts or listed), None)
+
+
+def _add_check(recipe: Recipe, failed: Task | None, files: ProjectFiles, history: History) -> None:
+    if failed and (failed.script or failed.obstacle):
+        recipe.check = _script_of(recipe, failed, files)
+    else:
+        step = f'"{history.failed_step}"' if history.failed_step else "that failed"
+        recipe.not_replayed.append(f"The step {step} is not among those that can be replayed.")
 
 
 def _add_setup(recipe: Recipe, task: Task, files: ProjectFiles, failed: Task | None) -> None:

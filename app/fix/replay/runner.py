@@ -21,7 +21,6 @@ _REWRITES = {
     r"(\bpip3? [^\n]{0,200}?) --(?:user|system)(?![\w-])": r"\1",
     # Toolchains are chosen before the first step.
     r"\buv python install\b": "true",
-    r" --(?:managed-python|python-preference[ =]only-managed)\b": "",
     r"(\buv tool install\b[^\n]{0,200}?) (?:--python|-p)[ =]\S+": r"\1",
     r"\bcargo \+\S+": "cargo",
     # Corepack cannot fetch from most mirrors. npm installs the same release of the same tool.

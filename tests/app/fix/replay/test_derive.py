@@ -219,7 +219,7 @@ def test_a_tools_own_python_is_not_the_jobs(derive):
     recipe = derive("""
         steps:
           - run: uv python install 3.12
-          - run: uv tool install --python-preference only-managed --python 3.14 tox
+          - run: uv tool install --python 3.14 tox
           - run: tox
     """)
     assert (recipe.toolchains[0].version, runs(recipe)[-2]) == ("3.12", "uv tool install tox")
@@ -320,6 +320,18 @@ def test_a_failed_install_is_the_check_whatever_is_configured(derive):
     assert runs(recipe) == ["npm ci"]
 
 
+def test_a_failed_step_with_nothing_to_run_is_named(derive):
+    recipe = derive("steps: [{name: Cache, uses: actions/cache@v4}, run: pytest]", failed="Cache")
+    assert recipe.check is None
+    assert recipe.not_replayed == ['The step "Cache" is not among those that can be replayed.']
+
+
+def test_the_tabs_and_line_ends_that_github_allows_change_nothing(derive):
+    text = "\ufeffjobs:\t\n\t\n  test:\n    steps:\n      - run:\tpytest\t# all\n"
+    recipe = derive("", {WORKFLOW: text.replace("\n", "\r\n")})
+    assert (runs(recipe), recipe.not_replayed) == (["pytest"], [])
+
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 
 
@@ -333,7 +345,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("jobs: {test: {uses: ./.github/workflows/ci.yml}}", "does not hold the steps"),
         (BOMB, "too large or too deeply nested"),
         ("a: &a [*a]", "too large or too deeply nested"),
-        ("- " * 5000, "too large or too deeply nested"),
+        ("- " * 200_000, "too large or too deeply nested"),
         ("#" * 600_000, "larger than 512 KB"),
     ],
     ids=lambda value: value[:20],
