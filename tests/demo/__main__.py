@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tests.demo import sample
 from tests.demo.screen import Screen
+from tests.scenarios.shop import BROKEN_CART
 from tests.stage import Stage
 from tests.world.github import Step
 from tests.world.github.logs import workspace_of
@@ -43,7 +44,7 @@ class Demo:
 
     def failed_check(self):
         self.screen.heading("1. A pull request's check fails, and Autofix explains it")
-        self.repo.commit("discounts", {"cart.py": sample.BROKEN_CART}, "Rework discounts")
+        self.repo.commit("discounts", {"cart.py": BROKEN_CART}, "Rework discounts")
         pull = self.repo.open_pull("discounts", "Rework discounts")
         pull.start_run().execute()
         self.stage.settle()

@@ -1,19 +1,10 @@
 """The sample project, its two faults, and what the scripted model says of them."""
 
 from tests.app.fix import scripts
+from tests.scenarios.shop import CART
 from tests.world.github import WORKFLOW
 
 DEPLOY = ".github/workflows/deploy.yml"
-
-CART = """\
-def total(prices, discount=0):
-    return sum(prices) - discount
-
-
-def average(prices):
-    return total(prices) / len(prices)
-"""
-BROKEN_CART = CART.replace("- discount", "+ discount")
 
 FILES = {
     WORKFLOW: """\
