@@ -28,16 +28,20 @@ FindProject = Callable[[str], Awaitable[Project]]
 
 _NUMBER = r"\d{1,19}"
 _REF = r"(?!.*\.\.)\w[\w./@+-]*"
+# A pattern, and what to give in place of a value that does not match it.
 _VALUES = {
-    "ID": _NUMBER,
-    "JOB": _NUMBER,
-    "FIRST_LINE": _NUMBER,
-    "BRANCH": _REF,
-    "REF": _REF,
-    "SHA|BASE...HEAD|PR": r"(?!.*(?<!\.)\.\.(?!\.))#?\w[\w./@+-]*",
-    "PATH": r"(?!(.*/)?\.\.(/|$)).+",
-    "ENV": r".+",
-    "INCIDENT": r"[0-9a-f]{12}",
+    "ID": (_NUMBER, "a run's number, from `runs`"),
+    "JOB": (_NUMBER, "a job's number, from `run`"),
+    "FIRST_LINE": (_NUMBER, "a line's number"),
+    "BRANCH": (_REF, "a branch"),
+    "REF": (_REF, "a branch, tag or commit"),
+    "SHA|BASE...HEAD|PR": (
+        r"#\d{1,9}|(?!.*(?<!\.)\.\.(?!\.))\w[\w./@+-]*",
+        "a commit, BASE...HEAD or a pull request's number",
+    ),
+    "PATH": (r"(?!(.*/)?\.\.(/|$)).+", "a path from the repository's root, with no `..`"),
+    "ENV": (r".+", "an environment's name"),
+    "INCIDENT": (r"[0-9a-f]{12}", "an incident's id, from `incidents`"),
 }
 
 
@@ -134,6 +138,10 @@ _COMMANDS = {
 }
 
 
+def _usage() -> str:
+    return ", ".join(f"`{verb} REPO {command.operands}`" for verb, command in _COMMANDS.items())
+
+
 @dataclass(frozen=True)
 class GitHubSource:
     repositories: list[str]
@@ -142,11 +150,8 @@ class GitHubSource:
 
     @property
     def description(self) -> str:
-        usage = ", ".join(
-            f"`{verb} REPO {command.operands}`" for verb, command in _COMMANDS.items()
-        )
         return (
-            f"Read GitHub: {usage}. `run` lists jobs; `log` gives a job's failure; `file` also "
+            f"Read GitHub: {_usage()}. `run` lists jobs; `log` gives a job's failure; `file` also "
             "lists a folder; `incidents` are the failures that Autofix has open. "
             f"REPO is one of: {self._listed}."
         )
@@ -158,15 +163,15 @@ class GitHubSource:
     def check(self, arguments: str) -> Call:
         words = split_words(arguments, self.name)
         if len(words) < 2 or words[0] not in _COMMANDS:
-            raise RefusedError(self.description)
+            raise RefusedError(f"GitHub is only read. Use {_usage()}.")
         verb, repository, *operands = words
         command, names = _COMMANDS[verb], _COMMANDS[verb].operands.split()
         if not sum(not name.startswith("[") for name in names) <= len(operands) <= len(names):
             raise RefusedError(f"Write it as `{verb} REPO {command.operands}`, with no flags.")
         if not covers(self.repositories, checked(repository, REPOSITORY_NAME, "owner/name")):
-            raise RefusedError(f"{repository} is not available here. Use: {self._listed}.")
+            raise RefusedError(f"{repository} is not available here. Use one of: {self._listed}.")
         for name, operand in zip(names, operands, strict=False):
-            checked(operand, _VALUES[name.strip("[]")], f"a valid {name.strip('[]')}")
+            checked(operand, *_VALUES[name.strip("[]")])
         if verb == "file" and code.holds_credentials(normpath(operands[0])):
             raise RefusedError(
                 "That file may hold credentials. Read the code that uses it instead."

@@ -7,6 +7,7 @@ from pathlib import Path
 import structlog
 
 from app.domain.errors import RefusedError
+from app.tools.arguments import split_search
 from app.tools.tool import Call
 from rules.compact.fitting import fit
 from rules.secrets import Redactor
@@ -38,15 +39,16 @@ class Knowledge:
         return f"The team's notes: `read NAME [PAGE]`, `search WORDS`. Notes: {index}"
 
     def check(self, arguments: str) -> Call:
-        if search := re.fullmatch(r"search\s+(.+)", arguments, re.DOTALL):
-            found = self._search(re.findall(r"[\w-]+", search[1].lower()))
+        verb, rest = split_search(arguments, self.name)
+        if verb == "search":
+            found = self._search(re.findall(r"[\w-]+", rest.lower()))
         else:
-            found = self._page(arguments.removeprefix("read").strip())
+            found = self._page(rest if verb == "read" else f"{verb} {rest}".strip())
 
         async def fetch() -> str:
             return found
 
-        return Call(f"notes {arguments}", fetch, lambda text, _: text, "search for more words")
+        return Call(f"notes {verb} {rest}", fetch, lambda text, _: text, "search for more words")
 
     def _page(self, wanted: str) -> str:
         name, page = wanted, 1
@@ -55,7 +57,7 @@ class Knowledge:
         name = name.strip("\"'")
         name = name if name in self.notes else f"{name}.md"
         if name not in self.notes:
-            raise RefusedError(f"There is no such note. {self.description}")
+            raise RefusedError(f"There is no such note. Use one of these. {self.description}")
         end = max(page, 1) * PAGE_CHARS
         more = f"\n[cut: `read {name} {page + 1}` goes on]" if len(self.notes[name]) > end else ""
         return self.notes[name][end - PAGE_CHARS : end] + more

@@ -13,7 +13,7 @@ from app.github.models import FAILED
 from app.github.tokens import Purpose
 from app.investigate.github import FindProject
 from app.tools.atlassian.api import TIMEOUT_SECONDS, Api
-from rules.compact.atlassian import outcome
+from rules.compact.atlassian import has_failed
 
 RUNS_COMPARED = 100
 
@@ -36,9 +36,8 @@ class GitHubPipelines:
         if found.head_repository is None or found.head_repository.id != project.repository.id:
             raise RefusedError(f"Run {run} is a fork's.")
         others = await browser.runs(RUNS_COMPARED, branch=found.head_branch)
-        _check(
-            run, found.conclusion in FAILED, [one.id for one in others if one.path == found.path]
-        )
+        same = [one.id for one in others if one.path == found.path]
+        _check(run, found.conclusion in FAILED, same)
         return Rerun(
             system="github",
             repository=project.repository.full_name,
@@ -72,7 +71,7 @@ class BitbucketPipelines:
         query = {"sort": "-created_on", "pagelen": RUNS_COMPARED, "target.branch": branch}
         others = (await self.reader.json(root, query))["values"]
         same = [one["build_number"] for one in others if _name_of(one["target"]) == name]
-        _check(run, outcome(found) in ("FAILED", "ERROR"), same)
+        _check(run, has_failed(found), same)
         return Rerun(
             system="bitbucket",
             repository=repository,
@@ -107,8 +106,8 @@ class BitbucketPipelines:
         return f"It runs as pipeline {response.json()['build_number']}."
 
 
-def _check(run: int, has_failed: bool, newest_first: list[int]) -> None:
-    if not has_failed:
+def _check(run: int, is_failure: bool, newest_first: list[int]) -> None:
+    if not is_failure:
         raise RefusedError(f"Run {run} has not ended in failure.")
     if newest_first[:1] != [run]:
         raise RefusedError(f"Run {run} is not the latest of its pipeline on its branch.")

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 from html import escape
-from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from app.report.markdown import clip
+from app.report.markdown import address, clip
+
+MAX_ADDRESS_CHARS = 300
 
 
 def text(untrusted: str, chars: int = 100) -> str:
-    """With these three escaped, nothing can mention or link."""
-    return escape(clip(" ".join(untrusted.split()), chars), quote=False)
+    """One line, in which nothing can mention, link, or open or close a span of code."""
+    return _escaped(clip(" ".join(untrusted.split()), chars))
 
 
 def link(label: str, url: str | None) -> str:
-    if not url or not url.startswith(("https://", "http://")) or len(url) > 300:
-        return text(label)
-    return f"<{escape(quote(url, safe=':/?#@!$&*+,;=%'), quote=False)}|{text(label)}>"
+    target = address(url, MAX_ADDRESS_CHARS)
+    return f"<{_escaped(target)}|{text(label)}>" if target else text(label)
 
 
 def mention(who: str) -> str:
@@ -34,9 +34,19 @@ def from_markdown(markdown: str) -> str:
 
 def _inline(tokens: Iterator[Token]) -> Iterator[str]:
     for token in tokens:
-        if token.type == "link_open":
-            yield link(next(tokens).content, str(token.attrs["href"]))
-        elif token.type == "code_inline":
-            yield f"`{text(token.content, 500)}`"
-        else:
-            yield "*" if token.markup == "**" else escape(token.content, quote=False)
+        match token.type:
+            case "link_open":
+                yield link(next(tokens).content, str(token.attrs["href"]))
+            case "code_inline":
+                yield f"`{text(token.content, 500)}`"
+            case "strong_open" | "strong_close":
+                yield "*"
+            case "softbreak" | "hardbreak":
+                yield "\n"
+            case _:
+                yield _escaped(token.content)
+
+
+def _escaped(words: str) -> str:
+    """Slack has escapes for `&`, `<` and `>` alone."""
+    return escape(words, quote=False).replace("`", "'")

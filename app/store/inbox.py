@@ -19,7 +19,7 @@ LEASES = f"{PREFIX}slack:lease:"
 class Inbox:
     def __init__(self, redis: ArqRedis) -> None:
         self._redis = redis
-        self._events = Table(redis, f"{PREFIX}slack:event:", Received)
+        self._events = Table(redis, f"{PREFIX}slack:event:", Received, KEPT_FOR)
 
     async def add(self, event: ChatEvent, due: float | None = None) -> None:
         """An event that is here already stays as it is."""
@@ -35,8 +35,7 @@ class Inbox:
         return await self._events.get(key)
 
     async def save(self, received: Received) -> None:
-        name = self._events.prefix + received.event.key
-        await self._redis.set(name, received.model_dump_json(), ex=KEPT_FOR)
+        await self._events.put(received.event.key, received)
 
     def lease(self, key: str) -> AbstractAsyncContextManager[None]:
         """Raises LeaseHeldError where another worker has the event."""

@@ -14,7 +14,7 @@ def split_words(arguments: str, program: str) -> list[str]:
     try:
         words = shlex.split(arguments.replace("\\\n", " "))
     except ValueError as error:
-        raise RefusedError(f"The call cannot be read: {str(error).lower()}.") from None
+        raise RefusedError(f"{error}. Write the call with quotes as in a shell.") from None
     if operator := next(filter(_SHELL_OPERATOR.fullmatch, words), None):
         raise RefusedError(
             f"There is no shell, so `{operator}` does nothing. Make one {program} call at a time; "
@@ -25,7 +25,7 @@ def split_words(arguments: str, program: str) -> list[str]:
 
 def checked(value: str, pattern: str, expected: str) -> str:
     if not re.fullmatch(pattern, value, re.ASCII):
-        raise RefusedError(f"`{value}` is not {expected}.")
+        raise RefusedError(f"`{value}` will not do. Give {expected}.")
     return value
 
 
@@ -44,8 +44,8 @@ def choose(wanted: str | None, granted: Collection[str], flag: str) -> str:
 
 def split_search(arguments: str, program: str) -> tuple[str, str]:
     """A verb, and the rest as it was written: a query's own quotes must survive."""
-    verb, _, rest = arguments.removeprefix(f"{program} ").strip().partition(" ")
-    rest = rest.strip()
+    verb, *others = arguments.removeprefix(f"{program} ").split(maxsplit=1) or [""]
+    rest = "".join(others).strip()
     if re.fullmatch(r"'[^']*'|\"(?:[^\"\\]|\\.)*\"", rest):
         rest = shlex.split(rest)[0]
     return verb, rest

@@ -23,6 +23,7 @@ MAX_REDIRECTS = 5
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str, int], Awaitable[list[str]]]
 
+_ELSE = "Use another host."
 _PORTS = {"http": 80, "https": 443}
 _SHOWN_HEADERS = ("content-type", "server", "retry-after", "www-authenticate")
 # Clouds' metadata services outside link-local space, and IPv6 that stands for some IPv4 address.
@@ -70,7 +71,7 @@ class HealthCheck:
             raise RefusedError("Use an http or https URL, with no user or password in it.")
         if not any(_matches(entry, url) for entry in (*self.hosts, *self.internal_hosts)):
             raise RefusedError(
-                f"{url.netloc.decode()} may not be checked. These may: {self._listed}."
+                f"{url.netloc.decode()} may not be checked. Use one of: {self._listed}."
             )
         if literal := _as_address(url.host):
             self._check_address(literal, url)
@@ -80,13 +81,13 @@ class HealthCheck:
         address = getattr(address, "ipv4_mapped", None) or address
         special = address.is_link_local or address.is_multicast or address.is_reserved
         if (special and not address.is_loopback) or any(address in ip_network(n) for n in _NEVER):
-            raise RefusedError(f"{url.host} leads to {address}, which is never reached.")
+            raise RefusedError(f"{url.host} leads to {address}, which is never reached. {_ELSE}")
         if address.is_loopback and url.host != "localhost" and not _as_address(url.host):
-            raise RefusedError(f"{url.host} leads to this machine itself, which is not listed.")
+            raise RefusedError(f"{url.host} leads to this machine itself. {_ELSE}")
         if not address.is_global and not any(_matches(entry, url) for entry in self.internal_hosts):
             raise RefusedError(
                 f"{url.host} leads to the private address {address}. "
-                "The operator can allow that under tools.internal_hosts."
+                f"{_ELSE} The operator can allow this one under tools.internal_hosts."
             )
 
     async def _fetch(self, url: httpx2.URL) -> str:

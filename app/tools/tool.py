@@ -67,7 +67,7 @@ class ReadTool:
         """Raises RefusedError, which says what may be done instead."""
         arguments = arguments.strip()
         if len(arguments) > MAX_CALL_CHARS:
-            raise RefusedError(f"A call may have {MAX_CALL_CHARS:,} characters at most.")
+            raise RefusedError(f"A call may have {MAX_CALL_CHARS:,} characters. Use a shorter one.")
         if not " ".join(arguments.split()).isprintable():
             raise RefusedError("A call may not hold control characters. Write it as plain text.")
         try:
@@ -81,7 +81,7 @@ class ReadTool:
             output = await call.fetch()
         except CallFailedError as error:
             raise CallFailedError(self._sendable(str(error))) from None
-        return await asyncio.to_thread(self.present, call, output)
+        return await asyncio.to_thread(self.present, call, output) or "The output is empty."
 
     def present(self, call: Call, output: str) -> str:
         return self._sendable(call.compact(clean_terminal(output), self.redactor), call.rest)

@@ -27,14 +27,17 @@ log = structlog.get_logger()
 async def diagnose(
     settings: Settings, service: Service, redactor: Redactor, store: ServiceStore | None
 ) -> Examination:
-    """With what the store knows, where there is one. Raises CallFailedError."""
+    """With what the store knows, where there is one. Raises CallFailedError, redacted."""
     rollout = (await store.status()).rollout if store else None
     reported = _recent(await store.errors()) if store and not service.has_workload else []
     if not (service.has_workload or service.health or rollout or reported):
         raise CallFailedError(
             "Nothing is known of it: it has no workload, no health address and no report."
         )
-    return await examine(settings, service, redactor, rollout, reported)
+    try:
+        return await examine(settings, service, redactor, rollout, reported)
+    except CallFailedError as error:
+        raise CallFailedError(redactor.redact(str(error))) from None
 
 
 def _recent(errors: ErrorLog) -> list[Group]:
@@ -58,7 +61,7 @@ class Round:
         try:
             found = await diagnose(self.settings, self.service, self.redactor, self.store)
         except CallFailedError as error:
-            problem = self.redactor.redact(str(error))
+            problem = str(error)
         async with self.store.changing_status() as status:
             status.checkup, status.problem = found.checkup if found else None, problem
             status.checked_at = datetime.now(UTC)

@@ -44,7 +44,7 @@ def build_investigator(
             await model.close()
 
     _check_restarts(settings)
-    knowledge = variables.data_dir / settings.investigator.knowledge.expanduser()
+    knowledge = settings.investigator.knowledge_in(variables.data_dir)
     owners = {name: service.owner for name, service in settings.services.items()}
     return Investigator(settings.investigator, connect, knowledge, redactor, owners)
 

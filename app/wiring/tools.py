@@ -1,21 +1,18 @@
-"""Builds the investigator's read-only tools."""
+"""Builds the investigator's read-only tools, importing the slow ones only when it gets to them."""
 
 from collections.abc import Iterator
-
-from redis.asyncio import Redis
+from functools import partial
+from typing import TYPE_CHECKING
 
 from app.domain.settings.operator import Settings, Variables
 from app.domain.settings.tools import Cluster, Grant, ToolSettings, covers
-from app.tools.atlassian.api import Api
-from app.tools.atlassian.bitbucket import Bitbucket
-from app.tools.atlassian.confluence import Confluence
-from app.tools.atlassian.jira import Jira
 from app.tools.azure.source import Azure
-from app.tools.health import HealthCheck
 from app.tools.kubectl.source import Kubectl
 from app.tools.tool import ReadTool, Source
-from app.wiring.services import service_sources
 from rules.secrets import Redactor
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
 
 
 def build_tools(
@@ -25,16 +22,24 @@ def build_tools(
     grant: Grant,
     *,
     local: bool = False,
-    redis: Redis | None = None,
+    redis: "Redis | None" = None,
 ) -> list[ReadTool]:
-    """The tools that are both configured and granted. Cheap, and holds nothing open.
+    """The tools that are both configured and granted. Cheap, and holds nothing open."""
+    from app.tools.workloads.source import Diagnose
+    from app.wiring.services import check_service
 
-    With `local`, kubectl and az use the caller's current context where none is configured.
-    """
-    tools = settings.tools
-    sources = [*_programs(tools, grant, local=local), *_services(tools, variables, grant)]
-    sources += service_sources(settings, redactor, redis, grant)
+    sources = list(configured_sources(settings.tools, variables, grant, local=local))
+    if services := [name for name in settings.services if covers(grant.services, name)]:
+        sources.append(Diagnose(services, partial(check_service, settings, redactor, redis)))
     return [ReadTool(source, redactor) for source in sources]
+
+
+def configured_sources(
+    tools: ToolSettings, variables: Variables, grant: Grant, *, local: bool
+) -> Iterator[Source]:
+    """With `local`, kubectl and az use the caller's current context where none is configured."""
+    yield from _programs(tools, grant, local=local)
+    yield from _sites(tools, variables, grant)
 
 
 def _programs(tools: ToolSettings, grant: Grant, *, local: bool) -> Iterator[Source]:
@@ -48,15 +53,20 @@ def _programs(tools: ToolSettings, grant: Grant, *, local: bool) -> Iterator[Sou
         yield Azure(subscriptions)
 
 
-def _services(tools: ToolSettings, variables: Variables, grant: Grant) -> Iterator[Source]:
+def _sites(tools: ToolSettings, variables: Variables, grant: Grant) -> Iterator[Source]:
+    from app.tools.atlassian.api import Api
+    from app.tools.atlassian.bitbucket import Bitbucket
+    from app.tools.atlassian.confluence import Confluence
+    from app.tools.atlassian.jira import Jira
+    from app.tools.health import HealthCheck
+
     site = tools.bitbucket
     if site and (repositories := _overlap(site.repositories, grant.bitbucket)):
         yield Bitbucket(Api("Bitbucket", site, variables.bitbucket_token), repositories)
-    hosts, internal = (
-        _overlap(listed, grant.hosts) for listed in (tools.hosts, tools.internal_hosts)
-    )
-    if hosts or internal:
-        yield HealthCheck(hosts, internal)
+    hosts = _overlap(tools.hosts, grant.hosts)
+    internal_hosts = _overlap(tools.internal_hosts, grant.hosts)
+    if hosts or internal_hosts:
+        yield HealthCheck(hosts, internal_hosts)
     if tools.jira and grant.jira:
         yield Jira(Api("Jira", tools.jira, variables.jira_token), tools.jira.data_center)
     if tools.confluence and grant.confluence:

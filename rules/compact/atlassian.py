@@ -42,10 +42,15 @@ def _row(*cells: str) -> str:
 
 
 def _listing(lines: list[str], document: Any, rest: str) -> str:
-    return "\n".join(lines + [f"[cut: {rest}]"] * bool(document.get("more"))) or "Nothing found."
+    cut = [f"[cut: {rest}]"] if document.get("more") else []
+    return "\n".join([*lines, *cut]) or "Nothing found."
 
 
-def outcome(run: Any) -> str:
+def has_failed(run: Any) -> bool:
+    return _outcome(run) in ("FAILED", "ERROR")
+
+
+def _outcome(run: Any) -> str:
     """Of a pipeline or a step."""
     return _at(run, "state.result.name") or _at(run, "state.stage.name") or _at(run, "state.name")
 
@@ -54,7 +59,7 @@ def outcome(run: Any) -> str:
 def pipelines(document: Any, clean: _Clean) -> str:
     lines = [
         _row(
-            f"#{run['build_number']} {outcome(run)}",
+            f"#{run['build_number']} {_outcome(run)}",
             _at(run, "target.ref_name") or _at(run, "target.source"),
             _at(run, "target.commit.hash")[:12],
             _at(run, "created_on")[:19],
@@ -70,7 +75,7 @@ def pipelines(document: Any, clean: _Clean) -> str:
 def steps(document: Any, clean: _Clean) -> str:
     lines = [
         _row(
-            f"{number} {outcome(step)}",
+            f"{number} {_outcome(step)}",
             _at(step, "name"),
             f"{step.get('duration_in_seconds', 0)} s",
             shorten(clean(_at(step, "state.result.error.message")), 300),

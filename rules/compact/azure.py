@@ -1,12 +1,11 @@
 """Azure resources of any type. The more there is, the stricter the choice of fields."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import Any
 
 from rules.compact.hiding import hide_in_text, read_json
-from rules.compact.outline import in_trouble, outline, pruned, troubled_first
+from rules.compact.outline import in_trouble, minified, outline, pruned, troubled_first
 from rules.secrets import Redactor
 
 SHORT_CHARS = 350
@@ -53,12 +52,8 @@ def compact_azure(output: str, redactor: Redactor, query: Query | None = None) -
     if document is None:
         return redactor.redact(hide_in_text(output))
     if query:
-        return _minified(query(document))
-    return min(_summary(pruned(document)), _minified(document), key=len)
-
-
-def _minified(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        return minified(query(document))
+    return min(_summary(pruned(document)), minified(document), key=len)
 
 
 def _summary(document: Any) -> str:
@@ -66,7 +61,7 @@ def _summary(document: Any) -> str:
     if not resources:
         return "[]"
     if not all(isinstance(resource, dict) for resource in resources):
-        return _minified(document)
+        return minified(document)
     mixed = len({str(resource.get("type")) for resource in resources}) > 1
     resources = [_identified(resource, with_type=mixed) for resource in resources]
     everything = _spell([_choose(resource, "", None) for resource in resources])

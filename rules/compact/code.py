@@ -11,13 +11,14 @@ ROOM = 7500
 LEAST_FILE_CHARS = 600
 
 _CREDENTIALS = re.compile(
-    r"(?i)(^|/)(\.env(?!\.(example|sample|template)$)(\..*)?|\.(netrc|npmrc|pypirc|pgpass|htpasswd)"
-    r"|\.git-credentials|\.kube/config|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?"
+    r"(?i)(^|/)(\.env(?!\.(example|sample|template)$)(\..*)?"
+    r"|\.(envrc|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|kube/config)"
+    r"|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?"
     r"|([\w.-]*[._-])?(kubeconfig|secrets?\.(ya?ml|json))"
     r"|[^/]*\.(pem|key|p12|pfx|jks|keystore|tfstate))$"
 )
 _SETTINGS = re.compile(r"(?i)\.(ya?ml|json|properties|ini|toml|conf|cfg|config|xml|tfvars|env)$")
-_KUBERNETES_SECRET = re.compile(r"^[ +-]?\s*\"?kind\"?: *\"?Secret\b", re.MULTILINE)
+_KUBERNETES_SECRET = re.compile(r"""(?m)(^[+-]?[ \t]*kind|"kind"): *["']?Secret\b""")
 _GENERATED = re.compile(r"(\.lock|-lock\.(json|yaml)|go\.sum|\.min\.js|\.snap)$")
 _WITHHELD = "[not shown: it may hold credentials]"
 

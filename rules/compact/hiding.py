@@ -17,6 +17,8 @@ from rules.secrets import MARK, Redactor
 
 MAX_DEPTH = 60
 
+Document = dict[str, Any] | list[Any]
+
 _NAME = r"(?P<name>[\w.-]{1,60})"
 _FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{0,60})"
 _IN_QUOTES = r"'[^'\n]*'|\"(?:[^\"\\\n]|\\.)*\"?"
@@ -26,9 +28,11 @@ _INLINE = (
     rf"(?<![\w.-]){_NAME}=(?P<value>{_IN_QUOTES}|[^\s;&,\"=][^\s;&,\"]*)",
     rf"[\"']{_NAME}[\"']: ?[\"']?(?P<value>(?<=\")(?:[^\"\\\n]|\\.)*|(?<=')[^'\n]*|\d+)",
     rf"(?:\{{ ?|[\"']){_NAME}: (?P<value>[^,}}\"'\n]+)",
-    rf"\b(?:name|key)\"?[:=] ?\"?{_NAME}\"?[, ]+\"?value\"?[:=] ?\"?"
+    rf"\b(?:name|key)\"?[:=] ?\"?{_NAME}\"?[,\s]+\"?value\"?[:=] ?\"?"
     rf"(?P<value>(?:[^\"\\}}\n]|\\.)*)",
     rf"value: (?P<value>.{{1,2000}})\n *name: {_NAME}",
+    # Settings that a program prints as it starts. "cannot read token: EOF" is no such line.
+    rf"(?m)(?:^(?:\S+Z )?[ \t-]*+| (?=[A-Za-z]++[_.])){_NAME} ?[:=] +(?P<value>\S+)$",
     rf"<{_NAME}>(?P<value>[^<]+)</",
     r"(?m)^ *(?P<name>requirepass|masterauth|password) +(?P<value>\S+)$",
 )
@@ -52,28 +56,36 @@ _NAMES_ONLY = ("labels", "matchLabels", "selector", "nodeSelector")
 _IN_SECRET_LIST = "SecretList"  # whose items state no kind of their own
 
 
-def read_json(text: str, redactor: Redactor) -> dict[str, Any] | list[Any] | None:
+def read_json(text: str, redactor: Redactor) -> Document | None:
     """The document with its secrets hidden, or None where the text is no JSON object or array."""
+    document = parse_json(text)
+    return None if document is None else hide_in_json(document, redactor)
+
+
+def parse_json(text: str) -> Document | None:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return document if isinstance(document, dict | list) else None
+
+
+def hide_in_json(document: Any, redactor: Redactor) -> Any:
     clean = cache(lambda string: redactor.redact(hide_in_text(string)))
 
     def hide(node: Any, name: str, depth: int) -> Any:
         if isinstance(node, dict | list) and depth > MAX_DEPTH:
             return "[cut: nested too deeply]"
         if isinstance(node, dict):
-            return {
-                key: hide(value, label, depth + 1) for key, label, value in _entries(node, name)
-            }
+            entries = _entries(node, name)
+            return {clean(key): hide(value, label, depth + 1) for key, label, value in entries}
         if isinstance(node, list):
             return [hide(item, label, depth + 1) for label, item in _items(node, name)]
         if is_named_secret(name, node):
             return MARK
         return clean(node) if isinstance(node, str) else node
 
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return hide(document, "", 0) if isinstance(document, dict | list) else None
+    return hide(document, "", 0)
 
 
 def _entries(node: dict[str, Any], name: str) -> Iterator[tuple[str, str, Any]]:

@@ -1,6 +1,7 @@
 """kubectl's JSONPath and custom columns, for documents that have already been redacted.
 
-Python's JSONPath libraries know neither its templates, with `range`, nor its escaped dots.
+Python's JSONPath libraries know neither its templates, with `range`, nor its escaped dots, and none
+limits the work that an expression may ask for.
 """
 
 import json
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from rules.compact.outline import minified
 
 MAX_STEPS = 5_000_000
 MAX_OUTPUT_CHARS = 20_000_000
@@ -136,9 +139,7 @@ def _holds(value: Any, comparison: Any) -> bool:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return value if isinstance(value, str) else minified(value)
 
 
 @dataclass

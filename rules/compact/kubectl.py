@@ -6,35 +6,40 @@ from typing import Any
 import yaml
 
 from rules.compact.describe import compact_descriptions, is_description
-from rules.compact.hiding import hide_in_text, read_json
+from rules.compact.hiding import MAX_DEPTH, hide_in_json, hide_in_text, parse_json
 from rules.compact.jsonpath import Columns, PathError, Template
 from rules.compact.objects import summarise_objects
-from rules.compact.outline import outline, pruned
+from rules.compact.outline import minified, outline, pruned
 from rules.compact.tables import compact_tables, is_table, worst_first
 from rules.secrets import Redactor
+
+_NO_MATCH = "Nothing matches that path."
 
 
 def compact_kubectl(
     output: str, redactor: Redactor, selection: Template | Columns | None = None
 ) -> str:
-    document = read_json(_yaml_as_json(output) or output, redactor)
+    document = parse_json(_yaml_as_json(output) or output)
     if not isinstance(document, dict):
         text = redactor.redact(hide_in_text(output))
         return min(_compact_text(text), text, key=len)
     if selection:
         try:
-            return selection.render(document) or "Nothing matches that path."
+            return selection.render(hide_in_json(document, redactor)) or _NO_MATCH
         except PathError as error:
             return str(error)
-    whole = json.dumps(document, separators=(",", ":"), ensure_ascii=False)
-    return min(_summary(document), whole, key=len)
+    summary = _summary(document, redactor)
+    if len(summary) <= len(output):
+        return summary
+    hidden = hide_in_json(document, redactor)
+    return min(outline(hidden), minified(hidden), key=len)
 
 
-def _summary(document: dict[str, Any]) -> str:
+def _summary(document: dict[str, Any], redactor: Redactor) -> str:
     try:
-        return summarise_objects(document)
-    except (AttributeError, KeyError, TypeError):  # a custom resource may have any shape
-        return outline(pruned(document))
+        return summarise_objects(document, redactor)
+    except (AttributeError, LookupError, TypeError, RecursionError):  # It may have any shape.
+        return outline(pruned(hide_in_json(document, redactor)))
 
 
 def _compact_text(text: str) -> str:
@@ -47,18 +52,18 @@ def _compact_text(text: str) -> str:
     return text
 
 
-class _WithoutAliases(yaml.SafeLoader):
-    """kubectl writes none, and a few can stand for gigabytes."""
-
-    def fetch_alias(self) -> None:
-        raise yaml.YAMLError
-
-
 def _yaml_as_json(output: str) -> str | None:
     """kubectl is always asked for JSON, so YAML comes only from a saved file."""
-    if not output.startswith("apiVersion:"):
+    if not output.lstrip("- \n").startswith("apiVersion:"):
         return None
     try:
-        return json.dumps(yaml.load(output, _WithoutAliases), default=str)
-    except (yaml.YAMLError, RecursionError, TypeError, ValueError):
+        depth = 0
+        for event in yaml.parse(output, yaml.CSafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            # A few aliases can stand for gigabytes, and deep nesting would crash the C loader.
+            if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
+                return None
+        return json.dumps(yaml.load(output, yaml.CSafeLoader), default=str)
+    except (yaml.YAMLError, TypeError, ValueError):
         return None

@@ -24,8 +24,9 @@ def compact_log(output: str, redactor: Redactor) -> str:
     errors = sum(group.count for group in groups if group.is_error)
     heading = f"{len(lines)} lines, {errors} errors. One sample of each shape, worst first:"
     left = sum(group.count for group in groups[len(shown) :]) + log.forgotten
-    cut = [f"[cut: {left} entries of other shapes; narrow it with --since or --tail]"] * bool(left)
-    return min("\n".join([heading, *shown, *cut, *ending]), text, key=len)
+    if left:
+        shown.append(f"[cut: {left} entries of other shapes; narrow it with --since or --tail]")
+    return min("\n".join([heading, *shown, *ending]), text, key=len)
 
 
 def _within_room(groups: list[Group], room: int) -> list[str]:

@@ -4,8 +4,10 @@ from collections import Counter
 from typing import Any
 
 from rules.compact.fitting import shorten
-from rules.compact.outline import in_trouble, is_bad_condition, outline, pruned
-from rules.compact.pods import Node, last_endings, pod_facts, pod_severity, pod_state, spec_lines
+from rules.compact.hiding import hide_in_json
+from rules.compact.outline import Concern, in_trouble, is_bad_condition, outline, pruned
+from rules.compact.pods import Node, last_endings, pod_concern, pod_facts, pod_state, spec_lines
+from rules.secrets import Redactor
 
 MOST_IN_FULL = 6
 MOST_LISTED = 200
@@ -33,26 +35,29 @@ _DEFAULTS = (
 _ROUTINE_ANNOTATIONS = ("checksum/", "meta.helm.sh/", "kubeadm.", "node.alpha.", "volumes.", "pv.")
 # Ready says what these do.
 _IMPLIED_CONDITIONS = ("ContainersReady", "PodReadyToStartContainers")
-_REPLICA_COUNTS = (("replicas", "readyReplicas"), ("desiredNumberScheduled", "numberReady"))
+_REPLICAS = (("replicas", "readyReplicas"), ("desiredNumberScheduled", "numberReady"))
 
 
-def summarise_objects(document: Node) -> str:
+def summarise_objects(document: Node, redactor: Redactor) -> str:
+    """Hiding secrets is the slow part, so of a long list only what is shown goes through it."""
     if "items" not in document:
-        return f"{_summary(pruned(document))}\n[more: -o jsonpath]"
+        return f"{_summary(pruned(hide_in_json(document, redactor)))}\n[more: -o jsonpath]"
     items = document["items"] or []
     if not items:
         return "No resources found."
     if items[0].get("kind") == "Event":
         items = sorted(items, key=_last_seen, reverse=True)
-    ranked = sorted(((severity(item), item) for item in items), key=lambda pair: -pair[0])
-    unhealthy = sum(level > 1 for level, _ in ranked)
-    in_full = len(items) if len(items) <= MOST_IN_FULL else min(unhealthy, MOST_IN_FULL)
-    shown = [pruned(item) for _, item in ranked[:MOST_LISTED]]
-    counts = Counter(f"{item.get('kind')} {_state(item)}".strip() for _, item in ranked)
-    tally = shorten(", ".join(f"{count} {what}" for what, count in counts.items()), 400)
+    ranked = sorted(((_concern(item), item) for item in items), key=lambda pair: -pair[0])
+    unhealthy = sum(concern >= Concern.NOT_READY for concern, _ in ranked)
+    counts = Counter(" ".join([item["kind"], _state(item)]).strip() for _, item in ranked)
+    tally = ", ".join(f"{count} {what}" for what, count in counts.items())
     warning = f"; {unhealthy} unhealthy, shown first" if unhealthy else ""
+    worst = {"kind": document.get("kind"), "items": [item for _, item in ranked[:MOST_LISTED]]}
+    shown = [pruned(item) for item in hide_in_json(worst, redactor)["items"]]
+    in_full = len(items) if len(items) <= MOST_IN_FULL else min(unhealthy, MOST_IN_FULL)
     lines = [
-        f"{tally}{warning} [more: get one by name, or -o jsonpath]",
+        shorten(hide_in_json(tally, redactor), 400)
+        + f"{warning} [more: get one by name, or -o jsonpath]",
         *map(_summary, shown[:in_full]),
         *map(_brief, shown[in_full:]),
     ]
@@ -61,23 +66,22 @@ def summarise_objects(document: Node) -> str:
     return "\n".join(lines)
 
 
-def severity(item: Node) -> int:
-    """3 is broken, 2 is not ready, 1 has restarted, 0 is well."""
+def _concern(item: Node) -> Concern:
     if item.get("kind") == "Pod":
-        return pod_severity(item)
+        return pod_concern(item)
     if item.get("kind") == "Event":
-        return 3 * (item.get("type") == "Warning")
+        return Concern.BROKEN if item.get("type") == "Warning" else Concern.NONE
     status = item.get("status") or {}
     if in_trouble(status):
-        return 3
-    counts = ((status.get(wanted, 0), status.get(ready, 0)) for wanted, ready in _REPLICA_COUNTS)
-    return 2 * any(ready < wanted for wanted, ready in counts)
+        return Concern.BROKEN
+    is_short = any(status.get(ready, 0) < status.get(wanted, 0) for wanted, ready in _REPLICAS)
+    return Concern.NOT_READY if is_short else Concern.NONE
 
 
 def _state(item: Node) -> str:
     if item.get("kind") == "Pod":
         return pod_state(item)
-    return str(item.get("type", "")) if item.get("kind") == "Event" else ""
+    return item.get("type", "") if item.get("kind") == "Event" else ""
 
 
 def _last_seen(event: Node) -> str:
@@ -119,7 +123,8 @@ def _brief(item: Node) -> str:
     containers = _pod_spec(item).get("containers", [])
     images = [container.get("image") for container in containers]
     facts = pruned({"last": last_endings(item), "image": images})
-    problems = [line for line in _conditions(item)[:-1] if "ContainersNotReady" not in line]
+    bad, _ = _conditions(item)
+    problems = [line for line in bad if "ContainersNotReady" not in line]
     spec = "" if containers else shorten(outline(_body(item)), 160)
     parts = [shorten(_headline(item), 240), *problems, outline(facts), spec]
     return " ".join(filter(None, parts))
@@ -128,8 +133,10 @@ def _brief(item: Node) -> str:
 def _summary(item: Node) -> str:
     if item["kind"] == "Event":
         return _event(item)
+    bad, good = _conditions(item)
     lines = [
-        *_conditions(item),
+        *bad,
+        " ".join(good),
         outline(_body(item)),
         *spec_lines(_pod_spec(item), item.get("status", {}) if item["kind"] == "Pod" else {}),
         outline(_metadata(item)),
@@ -137,8 +144,8 @@ def _summary(item: Node) -> str:
     return "\n ".join([_headline(item), *filter(None, lines)])
 
 
-def _conditions(item: Node) -> list[str]:
-    """A line for each bad condition, then always one line, maybe empty, for the good ones."""
+def _conditions(item: Node) -> tuple[list[str], list[str]]:
+    """The bad ones, each with its reason, and the good ones."""
     bad, good = [], []
     for condition in item.get("status", {}).get("conditions", []):
         name = "=".join(str(condition[key]) for key in ("type", "status") if key in condition)
@@ -149,7 +156,7 @@ def _conditions(item: Node) -> list[str]:
             bad.append(shorten(f"{name} {': '.join(why)}", 600))
         elif item["kind"] != "Pod":
             good.append(name)
-    return [*bad, " ".join(good)]
+    return bad, good
 
 
 def _pod_spec(item: Node) -> Node:
@@ -176,7 +183,8 @@ def _body(item: Node) -> Node:
 
 def _metadata(item: Node) -> Node:
     metadata = item.get("metadata", {})
-    observed = item.get("status", {}).get("observedGeneration", metadata.get("generation"))
+    generation = metadata.get("generation")
+    observed = item.get("status", {}).get("observedGeneration", generation)
     deleted = metadata.get("deletionTimestamp")
     annotations = {
         key.removeprefix("deployment.kubernetes.io/"): shorten(str(value), 80)
@@ -187,9 +195,7 @@ def _metadata(item: Node) -> Node:
         "created": metadata.get("creationTimestamp"),
         "deleted": deleted,
         "finalizers": metadata.get("finalizers") if deleted else None,
-        "unobservedGeneration": metadata.get("generation")
-        if observed != metadata.get("generation")
-        else None,
+        "unobservedGeneration": generation if observed != generation else None,
         "owner": [
             f"{owner['kind']}/{owner['name']}" for owner in metadata.get("ownerReferences", [])
         ],

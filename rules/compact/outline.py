@@ -1,7 +1,9 @@
 """Spells out any JSON value briefly, and tells whether it speaks of trouble."""
 
+import json
 import re
 from collections.abc import Iterable
+from enum import IntEnum, auto
 from typing import Any
 
 from rules.compact.fitting import shorten
@@ -25,6 +27,15 @@ _BAD_WHEN_TRUE = re.compile(
     r"Pressure|Unavailable|Fail|Degraded|Stalled|Error|Warning|Problem|Deadlock|Limited|Frequent"
     r"|Corrupt|Readonly|Disruption|Suspended|Paused|Invalid|OutOf"
 )
+
+
+class Concern(IntEnum):
+    """The greatest is shown first."""
+
+    NONE = auto()
+    RESTARTED = auto()
+    NOT_READY = auto()
+    BROKEN = auto()
 
 
 def sounds_bad(state: str) -> bool:
@@ -60,6 +71,10 @@ def pruned(value: Any) -> Any:
     if isinstance(value, list):
         return [item for item in map(pruned, value) if item not in _EMPTY]
     return value
+
+
+def minified(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def outline(value: Any) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rules.compact.fitting import shorten
-from rules.compact.outline import outline, pruned
+from rules.compact.outline import Concern, outline, pruned
 
 Node = dict[str, Any]
 
@@ -21,6 +21,7 @@ _SPEC_DEFAULTS = {
     "imagePullSecrets": None,
     "securityContext": None,
 }
+_UNREADY = ("Ready", "False")
 _GROUPS = (
     ("initContainers", "initContainerStatuses", "init"),
     ("containers", "containerStatuses", "container"),
@@ -32,12 +33,14 @@ def pod_state(pod: Node) -> str:
     status = pod.get("status", {})
     if "deletionTimestamp" in pod.get("metadata", {}):
         return "Terminating"
-    for _, key, _ in _GROUPS:
-        for container in status.get(key, []):
-            for state in container.get("state", {}).values():
-                if state.get("reason", "Completed") not in ("Completed", "PodInitializing"):
-                    return str(state["reason"])
-    return str(status.get("reason") or status.get("phase", "Unknown"))
+    reasons: list[str] = [
+        state["reason"]
+        for _, key, _ in _GROUPS
+        for container in status.get(key, [])
+        for state in container.get("state", {}).values()
+        if state.get("reason", "Completed") not in ("Completed", "PodInitializing")
+    ]
+    return reasons[0] if reasons else status.get("reason") or status.get("phase", "Unknown")
 
 
 def pod_facts(pod: Node) -> Node:
@@ -55,14 +58,19 @@ def pod_facts(pod: Node) -> Node:
     }
 
 
-def pod_severity(pod: Node) -> int:
+def pod_concern(pod: Node) -> Concern:
     state, facts = pod_state(pod), pod_facts(pod)
     if state == "Succeeded":
-        return 0
-    if state != "Running":
-        return 2 if state in ("Pending", "ContainerCreating", "Terminating") else 3
+        return Concern.NONE
+    if state not in ("Running", "Pending", "ContainerCreating", "Terminating"):
+        return Concern.BROKEN
     ready, _, wanted = facts["ready"].partition("/")
-    return 2 if ready != wanted else int(facts["restarts"] > 0)
+    # On a node that has gone silent, the containers stay ready and only the pod does not.
+    conditions = pod.get("status", {}).get("conditions", [])
+    is_unready = any((one.get("type"), one.get("status")) == _UNREADY for one in conditions)
+    if state != "Running" or ready != wanted or is_unready:
+        return Concern.NOT_READY
+    return Concern.RESTARTED if facts["restarts"] else Concern.NONE
 
 
 def last_endings(pod: Node) -> list[str]:
@@ -99,12 +107,11 @@ def spec_lines(spec: Node, status: Node) -> list[str]:
 def _container(spec: Node, status: Node) -> Node:
     words = [*spec.get("command", []), *spec.get("args", [])]
     probes = ("readinessProbe", "livenessProbe", "startupProbe")
+    runs_unready = "running" in status.get("state", {}) and not status.get("ready")
     return {
         "state": _state(status.get("state", {})),
         "last": _state(status.get("lastState", {})),
-        "ready": False
-        if "running" in status.get("state", {}) and not status.get("ready")
-        else None,
+        "ready": False if runs_unready else None,
         "restarts": status.get("restartCount") or None,
         "image": spec.get("image") or status.get("image"),
         "command": shorten(" ".join(map(str, words)), MAX_COMMAND_CHARS),

@@ -10,12 +10,13 @@ _SECRET = re.compile(
     r"|(?<!mon)(?<!hot)keys?\b|\b(auth|authorization|cookie|signature|licen[sc]e)( header)?$"
     r"|webhook( url)?$|kubeconfig|dockerconfig|secure value"
 )
-# These name, place or tune a secret, and are not one.
+# These name, place or tune a secret, or complain of one (`KeyError`), and are not one.
 _ABOUT_A_SECRET = re.compile(
     r"^keys?$|\b(topology|public|partition|routing|cache|label|idempotency|sort) keys?$"
     r"|\b(names?|namespace|ref|file|path|dir|type|mode|enabled|ttl|timeout|seconds|expiry|count"
     r"|expiration|length|size|version|algorithm|class|source|time|prefix|issuer|audience|endpoint"
-    r"|host|port|policy|state|status|provider|arn)$|\b(token|vault) (url|uri|id)$"
+    r"|host|port|policy|state|status|provider|arn|error|exception|warning)$"
+    r"|\b(token|vault) (url|uri|id)$"
     r"|\b(pull|mountable|tls|existing) secrets?$|\b(max|input|output|total) tokens$"
 )
 _HARMLESS = re.compile(

@@ -12,6 +12,8 @@ from rules.secrets import Redactor
 MAX_BODY_CHARS = 3000
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_UNCLOSED = re.compile(r"<(?![^<>]*>)")
 _UNSEEN = ("script", "style", "svg", "ac:parameter")
 _BREAKS = {"li": "\n- ", "td": " | ", "th": " | "} | dict.fromkeys(
     ("p", "div", "br", "tr", "pre", "title", "h1", "h2", "h3", "h4", "ac:plain-text-body"), "\n"
@@ -19,8 +21,8 @@ _BREAKS = {"li": "\n- ", "td": " | ", "th": " | "} | dict.fromkeys(
 
 
 def compact_response(output: str, redactor: Redactor) -> str:
-    """Takes lines about the request, an empty line, and the body."""
-    head, _, body = output.partition("\n\n")
+    """Takes lines about the request, an empty line, and the body; or a saved body alone."""
+    head, _, body = output.partition("\n\n") if output.startswith("GET ") else ("", "", output)
     if (document := read_json(body, redactor)) is not None:
         body = outline(_trouble_first(pruned(document)))
     else:
@@ -40,7 +42,10 @@ def html_text(html: str) -> str:
     """Also reads Confluence's storage format, which keeps code blocks in CDATA."""
     reader = _TextReader()
     html = _CDATA.sub(lambda section: escape(section[1]), html)
-    reader.feed(html.replace("<![", "<! ["))  # the parser raises on sections it does not know
+    # The parser raises on sections that it does not know, and its time grows with the square of
+    # the comments and tags that are left open.
+    html = _UNCLOSED.sub("&lt;", _COMMENT.sub("", html))
+    reader.feed(html.replace("<![", "<! ["))
     reader.close()
     lines = "".join(reader.pieces).split("\n")
     return "\n".join(line.rstrip() for line in lines if line.strip())

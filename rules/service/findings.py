@@ -23,6 +23,7 @@ OUTSIDE_THE_CODE = {
     DANGLING: Stage.START,
     "service.out-of-memory": Stage.START,
     "service.evicted": Stage.START,
+    "service.node": Stage.START,
 }
 STAGES = OUTSIDE_THE_CODE | {
     "service.exited": Stage.START,

@@ -13,20 +13,15 @@ from rules.service.pods import Pod, dangling_variables
 WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "Job")
 KINDS = (*WORKLOADS, "Pod", "Node", "PersistentVolumeClaim", "Service", "CronJob")
 
+_Place = tuple[str, str]
+"""A namespace, and a name in it."""
 _Standing = tuple[Presence, list[Finding]]
 
 
 def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Condition:
     """Other kinds are passed over: their fields may mean anything."""
     objects = [Object.model_validate(i) for i in items if i.get("kind") in (*KINDS, "Event")]
-    events = defaultdict(list)
-    for each in objects:
-        events[each.metadata.namespace, each.involved_object.name].append(each)
-    owned: defaultdict[tuple[str, str], list[Pod]] = defaultdict(list)
-    for each in objects:
-        if each.kind == "Pod":
-            namespace, name = each.metadata.namespace, each.metadata.name
-            owned[namespace, each.owner].append(Pod(each, events[namespace, name], now))
+    owned = _pods_by_owner(objects, now)
     pods = [pod for group in owned.values() for pod in group]
     standings = [
         _of_workload(each, owned.pop((each.metadata.namespace, each.title), []))
@@ -47,9 +42,22 @@ def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Co
     )
 
 
+def _pods_by_owner(objects: list[Object], now: datetime | None) -> dict[_Place, list[Pod]]:
+    events = defaultdict(list)
+    for each in objects:
+        if each.kind == "Event":
+            events[each.metadata.namespace, each.involved_object.name].append(each)
+    owned = defaultdict(list)
+    for each in objects:
+        if each.kind == "Pod":
+            namespace, name = each.metadata.namespace, each.metadata.name
+            owned[namespace, each.owner].append(Pod(each, events.get((namespace, name), ()), now))
+    return owned
+
+
 def _of_pods(pods: list[Pod]) -> _Standing:
     """A pod that is being deleted was asked to stop, and one that has been replaced is history."""
-    wanted = [pod for pod in pods if pod.object.metadata.deletion_timestamp is None]
+    wanted = [pod for pod in pods if not pod.is_leaving]
     unfinished = [pod for pod in wanted if pod.object.status.phase != "Succeeded"]
     current = [pod for pod in unfinished if pod.object.status.phase != "Failed"] or unfinished
     if not current:
@@ -65,10 +73,8 @@ def _of_pods(pods: list[Pod]) -> _Standing:
     if first.status.phase == "Failed":
         message = f"`{first.title}` has failed. {first.status.message}"
         return Presence.DOWN, [*findings, _error("exited", message, first)]
-    return Presence.STARTING, [
-        *findings,
-        _warning("starting", f"`{first.title}` is starting.", first),
-    ]
+    message = f"`{first.title}` is not ready yet."
+    return Presence.STARTING, [*findings, _warning("starting", message, first)]
 
 
 def _of_workload(workload: Object, pods: list[Pod]) -> _Standing:
@@ -88,8 +94,10 @@ def _of_workload(workload: Object, pods: list[Pod]) -> _Standing:
         command = workload.describe if is_daemon else wake
         return Presence.ASLEEP, [found("asleep", Severity.NOTICE, message, *command)]
     findings += _of_rollout(workload, ready)
-    if ready < wanted and not findings:
-        is_down = not ready and not status.condition("Progressing", "True")
+    if ready < wanted and not (_has_error(findings) or presence is Presence.STARTING):
+        # Progressing stays true for good once a rollout has ended. Only its reason changes.
+        progress = status.condition("Progressing", "True")
+        is_down = not ready and (not progress or progress.reason == "NewReplicaSetAvailable")
         message = f"`{workload.title}` has {ready} of {wanted} replicas ready."
         findings.append((_error if is_down else _warning)("replicas", message, workload))
     if ready:
@@ -126,7 +134,8 @@ def _of_node(node: Object) -> _Standing:
         for each in node.status.conditions
         if each.status == "True" and each.type.endswith(("Pressure", "Unavailable"))
     ]
-    troubles += ["a cordon."] * node.spec.unschedulable
+    if node.spec.unschedulable:
+        troubles.append("a cordon.")
     return Presence.SERVING, [_warning("node", f"`{node.title}` has {t}", node) for t in troubles]
 
 

@@ -25,7 +25,7 @@ class Metadata(Part):
     namespace: str = ""
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
-    owner_references: list[Reference] = []
+    owner_references: tuple[Reference, ...] = ()
     deletion_timestamp: AwareDatetime | None = None
 
 
@@ -46,8 +46,8 @@ class Readiness(Part):
 
 class Container(Part):
     name: str
-    env: list[Variable] = []
-    env_from: list[object] = []
+    env: tuple[Variable, ...] = ()
+    env_from: tuple[object, ...] = ()
     readiness_probe: Readiness | None = None
 
 
@@ -86,9 +86,9 @@ class Status(Part):
     phase: str = ""
     reason: str = ""
     message: str = ""
-    conditions: list[StatusCondition] = []
-    container_statuses: list[ContainerStatus] = []
-    init_container_statuses: list[ContainerStatus] = []
+    conditions: tuple[StatusCondition, ...] = ()
+    container_statuses: tuple[ContainerStatus, ...] = ()
+    init_container_statuses: tuple[ContainerStatus, ...] = ()
     ready_replicas: int = 0
     number_ready: int = 0
     desired_number_scheduled: int = 0
@@ -105,8 +105,8 @@ class Spec(Part):
     unschedulable: bool = False
     restart_policy: str = "Always"
     selector: dict[str, Any] = {}
-    containers: list[Container] = []
-    init_containers: list[Container] = []
+    containers: tuple[Container, ...] = ()
+    init_containers: tuple[Container, ...] = ()
     template: "Object | None" = None
 
 

@@ -12,8 +12,9 @@ from rules.service.objects import Container, ContainerStatus, Object, Readiness
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _ON_ITS_WAY = ("", "ContainerCreating", "PodInitializing")
-_MISSING = r'(?i)\b(configmap|secret)s? "([\w.-]+)" not found'
+_MISSING = r'(?ai)\b(configmap|secret)s? "([\w.-]+)" not found'
 _MISSING_KEY = r"couldn't find key (\S+) in (ConfigMap|Secret) \S+/([\w.-]+)"
+_CREATING = {"secret": ("Secret", "secret", "generic"), "configmap": ("ConfigMap", "configmap")}
 # The kubelet gives every container these, for each Service in its namespace.
 _SERVICE_LINK = r"\w+_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\w+)|KUBERNETES_PORT"
 
@@ -26,13 +27,18 @@ class Pod:
 
     @property
     def is_ready(self) -> bool:
+        is_marked_unready = self.object.status.condition("Ready", "False")
+        return self._has_ready_containers and not (is_marked_unready or self.is_leaving)
+
+    @property
+    def _has_ready_containers(self) -> bool:
         status = self.object.status
-        containers = status.container_statuses
-        return (
-            status.phase == "Running"
-            and bool(containers)
-            and all(each.ready for each in containers)
-        )
+        readiness = [each.ready for each in status.container_statuses]
+        return status.phase == "Running" and bool(readiness) and all(readiness)
+
+    @property
+    def is_leaving(self) -> bool:
+        return self.object.metadata.deletion_timestamp is not None
 
     def instances(self) -> Iterator[Instance]:
         status, name = self.object.status, self.object.metadata.name
@@ -50,6 +56,11 @@ class Pod:
             message = f"`{pod.title}` was evicted. {status.message}"
             yield self._error("evicted", message, *pod.describe)
             return
+        # The kubelet always gives a reason. The control plane, on losing a node, gives none.
+        unready = status.condition("Ready", "False")
+        if unready and not unready.reason and self._has_ready_containers:
+            message = f"`{pod.title}` is on a node that has stopped reporting."
+            yield self._error("node", message, *pod.kubectl("get", "nodes"))
         if status.phase == "Pending" and not any(self.instances()):
             yield from self._missing(self._event("FailedMount"))
         for container in (*status.init_container_statuses, *status.container_statuses):
@@ -110,11 +121,9 @@ class Pod:
     def _missing(self, complaint: str) -> Iterator[Finding]:
         if whole := re.search(_MISSING, complaint):
             kind, name = whole[1].lower(), whole[2]
-            message = (
-                f"The {'Secret' if kind == 'secret' else 'ConfigMap'} `{name}` does not exist."
-            )
-            create = ("create", kind, *["generic"] * (kind == "secret"), name)
-            mend = self.object.kubectl(*create, "--from-literal=KEY=VALUE")
+            title, *create = _CREATING[kind]
+            message = f"The {title} `{name}` does not exist."
+            mend = self.object.kubectl("create", *create, name, "--from-literal=KEY=VALUE")
             yield found("missing-config", Severity.ERROR, message, *mend, about=name)
         elif key := re.search(_MISSING_KEY, complaint):
             message = f"The {key[2]} `{key[3]}` has no key `{key[1]}`."

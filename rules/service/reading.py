@@ -12,12 +12,12 @@ from rules.service.kubernetes import read_objects
 _EXPECTED = "Give the output of `kubectl get -o json`, `podman inspect` or `docker inspect`."
 
 
-def read_state(output: str | bytes, now: datetime | None = None) -> Condition:
+def read_state(output: str, now: datetime | None = None) -> Condition:
     """Raises UnreadableState."""
     return judge_items(items_of(output), now)
 
 
-def items_of(output: str | bytes) -> list[dict[str, object]]:
+def items_of(output: str) -> list[dict[str, object]]:
     try:
         document = json.loads(output)
     except (ValueError, RecursionError) as error:

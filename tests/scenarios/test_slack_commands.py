@@ -38,7 +38,7 @@ def office(tmp_path_factory):
             "dev": environment("auto", ["dev", "uat", "prod"]),
             "uat": environment("approve", "uat"),
             "brief": environment("approve", "brief", expires_minutes=0.02),
-            "prod": environment(False, "prod"),
+            "prod": environment("off", "prod"),
         }
         serve(stage)
         yield SimpleNamespace(stage=stage, channel=channel)

@@ -1,9 +1,9 @@
 """What may be restarted or rerun in each environment, and on whose word."""
 
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from app.domain.settings.section import Section
 from app.domain.settings.slack import Whom
@@ -36,8 +36,7 @@ class Reruns(Section):
 
 
 class ActionEnvironment(Section):
-    # YAML reads a bare `off` as false.
-    mode: Annotated[Mode, BeforeValidator(lambda mode: mode or Mode.OFF)] = Mode.OFF
+    mode: Mode = Mode.OFF
     approvers: Whom = []
     expires_minutes: float = Field(15, gt=0, le=24 * 60)
     cooldown_minutes: float = Field(30, ge=1, le=7 * 24 * 60)

@@ -41,7 +41,7 @@ class Kubernetes(Section):
     """Its name under `tools.clusters`. With none, kubectl's own default."""
 
 
-class Launch(Section, coerce_numbers_to_str=True):
+class Launch(Section):
     """How the service is built and started in the sandbox. Paths start at its folder."""
 
     dockerfile: _Path = "Dockerfile"
@@ -51,7 +51,7 @@ class Launch(Section, coerce_numbers_to_str=True):
     """Where it listens there. By default the port that its Dockerfile exposes, or its health's."""
     variables: dict[str, str] = {}
     """No secrets: the repository's code and the model can read them."""
-    seconds: int = Field(30, ge=1)
+    seconds: int = Field(30, ge=1, le=3600)
     """How long it may take to answer."""
 
 
@@ -69,7 +69,7 @@ class Service(Section):
     health: HttpUrl | None = None
     log_hosts: Annotated[list[_Host], BeforeValidator(one_or_many)] = []
     """Where a deployment's `log_url` may be fetched from."""
-    watch_seconds: float = Field(30, ge=1)
+    watch_seconds: float = Field(30, ge=1, le=24 * 3600)
     launch: Launch = Launch()
 
     model: str | None = None

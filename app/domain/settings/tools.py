@@ -20,10 +20,17 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def at_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path} starts in the home of a user who does not exist") from None
+
+
 _Many = BeforeValidator(one_or_many)
 Patterns = Annotated[list[str], _Many]
 """Names in which `*` stands for anything, for `covers`."""
-_File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+_File = Annotated[Path, AfterValidator(at_home), AfterValidator(Path.absolute)]
 _Host = Annotated[
     str,
     AfterValidator(str.lower),

@@ -1,19 +1,16 @@
 """`autofix diagnose`: a service's verdict, live or from saved output."""
 
 import json
-import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.doors.cli.refusing import refuse, refusing
+from app.doors.cli.saved import read_saved
 
 if TYPE_CHECKING:
     from rules.service.verdict import Checkup
-
-MAX_FILE_BYTES = 128 * 1024 * 1024
 
 
 def diagnose(
@@ -48,45 +45,24 @@ def _of_files(saved: str, logs: str | None) -> "Checkup":
     from rules.service.reading import read_state
     from rules.service.verdict import judge
 
+    if saved == logs == "-":
+        refuse("Only one of --from and --logs can be standard input.")
     try:
-        condition, redactor = read_state(_read(saved)), Redactor()
+        condition = read_state(read_saved(saved))
     except UnreadableState as error:
         refuse(f"{saved}: {error}")
-    log = _read(logs) if logs else b""
-    text = without_times(log.decode(json.detect_encoding(log), "replace"))
-    return judge(condition, redactor, logs=groups_of(text, redactor))
-
-
-def _read(name: str) -> bytes:
-    try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        refuse(f"{name}: {error.strerror}.")
-    except ValueError:
-        refuse("Only one of --from and --logs can be standard input.")
-    if len(content) > MAX_FILE_BYTES:
-        refuse(f"{name} is larger than {MAX_FILE_BYTES >> 20} MB.")
-    return content
+    log, redactor = without_times(read_saved(logs)) if logs else "", Redactor()
+    return judge(condition, redactor, logs=groups_of(log, redactor))
 
 
 def _live(name: str) -> "Checkup":
     import asyncio
-    from contextlib import nullcontext
 
     from app.tools.tool import CallFailedError
-    from app.wiring.server import Wiring
-    from app.wiring.services import check_service
-
-    async def check(wiring: Wiring) -> "Checkup":
-        variables = wiring.variables
-        has_store = variables.redis_url or (variables.data_dir / "redis").exists()
-        async with wiring.redis() if has_store else nullcontext() as redis:
-            return await check_service(wiring.settings, wiring.redactor, redis, name)
+    from app.wiring.terminal import terminal_checkup
 
     with refusing():
-        wiring = Wiring.from_environment()
         try:
-            return asyncio.run(check(wiring))
+            return asyncio.run(terminal_checkup(name))
         except CallFailedError as error:
-            refuse(wiring.redactor.redact(f"{name} cannot be diagnosed. {error}"))
+            refuse(f"{name} cannot be diagnosed. {error}")

@@ -1,19 +1,25 @@
 """`autofix tool`: one of the investigator's tools, exactly as the model gets it."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from app.doors.cli.refusing import refuse, refusing
+from app.doors.cli.saved import read_saved
+
 
 class Name(StrEnum):
     KUBECTL = "kubectl"
     AZ = "az"
-    BITBUCKET = "bitbucket"
     HTTP = "http"
+    GITHUB = "github"
+    BITBUCKET = "bitbucket"
     JIRA = "jira"
     CONFLUENCE = "confluence"
     DIAGNOSE = "diagnose"
+    NOTES = "notes"
 
 
 def tool(
@@ -21,13 +27,11 @@ def tool(
     arguments: Annotated[str, typer.Argument(metavar='"ARGS"', help="The call, in quotes.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the call.")] = False,
     saved: Annotated[
-        typer.FileText | None,
+        str | None,
         typer.Option(
             "--from",
             metavar="FILE",
-            encoding="utf-8-sig",
-            errors="replace",
-            help="Take the tool's output from a file (- is standard input).",
+            help="Take the tool's output from a file; - is standard input.",
         ),
     ] = None,
 ) -> None:
@@ -42,30 +46,25 @@ def tool(
 
     from app.domain.errors import RefusedError
     from app.domain.settings.loading import SettingsError
-    from app.domain.settings.operator import Variables
-    from app.domain.settings.tools import Grant
     from app.tools.tool import CallFailedError
-    from app.wiring.settings import read_settings
-    from app.wiring.tools import build_tools
-    from rules.secrets import Redactor
+    from app.wiring.terminal import terminal_tool
+
+    async def use() -> str:
+        async with terminal_tool(name) as chosen:
+            call = chosen.check(arguments)
+            if dry_run:
+                return chosen.redactor.redact(call.shown)
+            if saved:
+                return chosen.present(call, read_saved(saved))
+            # Only these two use Redis, whose client is slow to import.
+            with refusing() if name in (Name.GITHUB, Name.DIAGNOSE) else nullcontext():
+                return await chosen.run(call)
 
     try:
-        variables = Variables()
-        redactor = Redactor(variables.secrets())
-        tools = build_tools(
-            read_settings(variables), variables, redactor, Grant.everything(), local=True
-        )
-        chosen = next((tool for tool in tools if tool.name == name), None)
-        if chosen is None:
-            key = {Name.HTTP: "tools.hosts", Name.DIAGNOSE: "services"}.get(name, f"tools.{name}")
-            raise RefusedError(f"{name} is not configured. Set {key} in the settings.")
-        call = chosen.check(arguments)
-        if dry_run:
-            print(redactor.redact(call.shown))
-        else:
-            print(chosen.present(call, saved.read()) if saved else asyncio.run(chosen.run(call)))
-    except (SettingsError, RefusedError, CallFailedError) as error:
-        typer.echo(
-            f"{'Refused' if isinstance(error, RefusedError) else 'Error'}: {error}", err=True
-        )
-        raise typer.Exit(2 if isinstance(error, SettingsError) else 1) from None
+        typer.echo(asyncio.run(use()))
+    except SettingsError as error:
+        refuse(str(error))
+    except (RefusedError, CallFailedError) as error:
+        label = "Refused" if isinstance(error, RefusedError) else "Error"
+        typer.echo(f"{label}: {error}", err=True)
+        raise typer.Exit(1) from None

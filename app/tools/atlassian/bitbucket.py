@@ -44,10 +44,10 @@ class Bitbucket:
         if len(words) < 2:
             raise RefusedError(f"Use {_USAGE}.")
         verb, repository, *operands = words
-        checked(repository, r"\w[\w-]*/\w[\w.-]*", "a repository; write workspace/name")
+        checked(repository, r"\w[\w-]*/\w[\w.-]*", "workspace/repository")
         if not covers(self.repositories, repository):
             raise RefusedError(
-                f"{repository} may not be read. These may: {', '.join(self.repositories)}."
+                f"{repository} may not be read. Use one of: {', '.join(self.repositories)}."
             )
         fetch, compact = self._plan(f"/repositories/{repository}", verb, operands)
         return Call(shlex.join([self.name, *words]), fetch, compact, "give a PATH or a BRANCH")
@@ -61,9 +61,10 @@ class Bitbucket:
                 return partial(self._steps_as_json, _pipeline(root, number)), atlassian.steps
             case "log", [number, *step]:
                 return partial(self._log, _pipeline(root, number), " ".join(step)), code.explain_log
-            case "file", [ref, path] | [ref, path, _]:
-                first_line = int(checked([*operands, "1"][2], r"\d{1,7}", "a line's number"))
-                fetch = partial(self._file, root, checked(ref, _REF, "a ref"), _readable(path))
+            case "file", [ref, path, *line] if len(line) <= 1:
+                first_line = int(checked("".join(line) or "1", r"\d{1,7}", "a line's number"))
+                checked(ref, _REF, "a branch, tag or commit")
+                fetch = partial(self._file, root, ref, _readable(path))
                 return fetch, partial(code.file_lines, path=path, first_line=first_line)
             case "diff", [spec] | [spec, _]:
                 only = _readable(operands[1]) if operands[1:] else ""
@@ -88,11 +89,7 @@ class Bitbucket:
         steps = (await self._steps(pipeline))["values"]
         for number, step in enumerate(steps, 1):
             names = (str(number), step.get("name", "").lower(), step["uuid"])
-            if (
-                wanted.lower() in names
-                if wanted
-                else atlassian.outcome(step) in ("FAILED", "ERROR")
-            ):
+            if wanted.lower() in names if wanted else atlassian.has_failed(step):
                 return await self.api.text(f"{pipeline}/steps/{quote(step['uuid'], safe='')}/log")
         problem = f"There is no step {wanted}." if wanted else "No step failed."
         raise CallFailedError(f"{problem} Use `steps`, and give a step's number.")

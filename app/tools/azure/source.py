@@ -75,7 +75,8 @@ class Azure:
     def check(self, arguments: str) -> Call:
         words = split_words(arguments, "az")
         path = list(takewhile(lambda word: not word.startswith("-"), words))
-        self._check_command(" ".join(path))
+        command = " ".join(path)
+        self._check_command(command)
         flags = _read_flags(words[len(path) :])
         ours = {flag: " ".join(flags.pop(flag)) for flag in _OURS if flag in flags}
         query = compile_query(ours["--query"]) if "--query" in ours else None
@@ -85,7 +86,7 @@ class Azure:
             passed += ["--subscription", subscription.id]
             if subscription.config_dir:
                 variables["AZURE_CONFIG_DIR"] = str(subscription.config_dir)
-        argv = ["az", *path, *passed, "--output", "json", "--only-show-errors"]
+        argv = ["az", *command.split(), *passed, "--output", "json", "--only-show-errors"]
         return Call(
             shlex.join(argv),
             partial(_run, argv, variables),
@@ -97,12 +98,12 @@ class Azure:
         if command in INSTEAD:
             raise RefusedError(f"`az {command}` {INSTEAD[command]}")
         if command == "account list" and self.subscriptions:
-            raise RefusedError(f"The subscriptions are: {', '.join(self.subscriptions)}.")
+            raise RefusedError(f"Use --subscription with one of: {', '.join(self.subscriptions)}.")
         if command not in allowed_commands():
-            nearest = get_close_matches(command, allowed_commands(), n=4, cutoff=0)
+            nearest = get_close_matches(command[:100], allowed_commands(), n=4, cutoff=0)
             raise RefusedError(
                 f"`az {command}` is not allowed: only listed reads are, and none that returns a "
-                f"key or a secret. The nearest are: {', '.join(nearest)}."
+                f"key or a secret. Try one of these: {', '.join(nearest)}."
             )
 
     def _subscription(self, wanted: str | None, words: list[str]) -> Subscription | None:
@@ -137,7 +138,7 @@ def _read_flags(words: list[str]) -> dict[str, list[str]]:
             flags[flag] = []
         if given is not None:
             if flag in _VALUES:
-                checked(given, _VALUES[flag], f"a value for {flag}; give a plain name or id")
+                checked(given, _VALUES[flag], f"{flag} a plain name, id or number")
             flags[flag].append(given)
     return flags
 

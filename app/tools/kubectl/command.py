@@ -85,10 +85,10 @@ def _allowed_flags(verb: str, flags: dict[str, str]) -> dict[str, str]:
 
 
 def _take_output(flags: dict[str, str]) -> Template | Columns | None:
-    form, _, expression = flags.get("output", "").partition("=")
     template = flags.pop("template", "")
-    if not (template or expression) and form in ("", "wide", "name"):
+    if not template and flags.get("output") in (None, "wide", "name"):
         return None
+    form, _, expression = flags.get("output", "").partition("=")
     flags["output"] = "json"
     expression = expression or template
     try:
@@ -97,7 +97,7 @@ def _take_output(flags: dict[str, str]) -> Template | Columns | None:
         if form == "custom-columns":
             return Columns(expression)
     except PathError as error:
-        raise RefusedError(f"{error} An example: -o jsonpath='{{.status.phase}}'.") from None
+        raise RefusedError(f"{error} Write it like -o jsonpath='{{.status.phase}}'.") from None
     if form in ("json", "yaml") and not expression:
         return None
     raise RefusedError(
@@ -120,7 +120,7 @@ def _targets(
 ) -> tuple[str, ...]:
     if verb in ("events", "version", "api-resources"):
         if operands:
-            raise RefusedError(f"`{verb}` takes no names. For one object: events --for pod/NAME.")
+            raise RefusedError(f"`{verb}` takes no names. Use `events --for pod/NAME` for one.")
         return ()
     if not operands:
         if verb == "logs" and "selector" in flags:
@@ -130,10 +130,8 @@ def _targets(
     if verb == "logs":
         return _one_object(first if "/" in first else f"pod/{first}", extra_kinds), *_names(others)
     if verb == "top":
-        kind = resolve_kind(first)
-        return checked(kind, "pods|nodes", "measured; use `top pods` or `top nodes`"), *_names(
-            others
-        )
+        kind = checked(resolve_kind(first), "pods|nodes", "`top pods [NAME]` or `top nodes [NAME]`")
+        return kind, *_names(others)
     if "/" in first:
         return tuple(_one_object(operand, extra_kinds) for operand in operands)
     spellings = [
@@ -150,4 +148,4 @@ def _one_object(operand: str, extra_kinds: Sequence[str]) -> str:
 
 
 def _names(words: list[str]) -> list[str]:
-    return [checked(word, NAME, "an object's name; use KIND NAME or KIND/NAME") for word in words]
+    return [checked(word, NAME, "KIND NAME, or KIND/NAME") for word in words]

@@ -8,30 +8,32 @@ from app.tools.arguments import checked
 NAME = r"[A-Za-z0-9][\w.:-]{0,252}"
 _SELECTOR = r"[\w!(][\w./:=!,() -]*"
 _DURATION = r"(\d+(\.\d+)?(ms|s|m|h))+|0"
-_SWITCH = "true|false"
+_SWITCH = ("true|false", "true or false")
+_NUMBER = (r"\d{1,12}", "a whole number")
 
+# A pattern, and what to give in place of a value that does not match it.
 _VALUES = {
-    "namespace": r"[a-z0-9][a-z0-9-]{0,62}",
-    "context": r".+",
-    "output": r"(?s).+",
-    "template": r"(?s).+",
-    "selector": _SELECTOR,
-    "field-selector": _SELECTOR,
-    "label-columns": r"\w[\w./,-]*",
-    "sort-by": r"\{?\.?[A-Za-z]\w*(\.\w+|\[\d+\])*\}?",
-    "container": NAME,
-    "tail": r"-1|\d{1,9}",
-    "limit-bytes": r"\d{1,12}",
-    "since": _DURATION,
-    "since-time": r"\d{4}-[\dTZ:.+-]+",
-    "for": rf"{NAME}/{NAME}",
-    "types": r"[A-Za-z]+(,[A-Za-z]+)?",
-    "revision": r"\d{1,9}",
-    "api-group": r"[a-z0-9.-]*",
-    "timeout": _DURATION,
-    "request-timeout": rf"{_DURATION}|\d+",
-    "chunk-size": r"\d{1,9}",
-    "max-log-requests": r"\d{1,2}",
+    "namespace": (r"[a-z0-9][a-z0-9-]{0,62}", "one namespace's name"),
+    "context": (r".+", "a cluster's name"),
+    "output": (r"(?s).+", "wide, name, json, yaml, jsonpath=... or custom-columns=..."),
+    "template": (r"(?s).+", "a JSONPath"),
+    "selector": (_SELECTOR, "labels, as in app=api"),
+    "field-selector": (_SELECTOR, "fields, as in status.phase=Pending"),
+    "label-columns": (r"\w[\w./,-]*", "labels' keys"),
+    "sort-by": (r"\{?\.?[A-Za-z]\w*(\.\w+|\[\d+\])*\}?", "one field, as in .status.startTime"),
+    "container": (NAME, "a container's name"),
+    "tail": (r"-1|\d{1,9}", "a number of lines"),
+    "limit-bytes": _NUMBER,
+    "since": (_DURATION, "hours, minutes or seconds, as in 48h or 90s"),
+    "since-time": (r"\d{4}-[\dTZ:.+-]+", "a time, as in 2027-01-31T09:00:00Z"),
+    "for": (rf"{NAME}/{NAME}", "KIND/NAME"),
+    "types": (r"[A-Za-z]+(,[A-Za-z]+)?", "Warning or Normal"),
+    "revision": _NUMBER,
+    "api-group": (r"[a-z0-9.-]*", "a group, as in apps"),
+    "timeout": (_DURATION, "a duration, as in 30s"),
+    "request-timeout": (rf"{_DURATION}|\d+", "a duration, as in 30s"),
+    "chunk-size": _NUMBER,
+    "max-log-requests": (r"\d{1,2}", "a number below 100"),
 } | dict.fromkeys(
     (
         *("all-namespaces", "show-labels", "show-kind", "no-headers", "ignore-not-found"),
@@ -67,7 +69,8 @@ def read_flags(words: list[str]) -> tuple[list[str], dict[str, str]]:
             value = given
             if value is None:
                 value = "true" if _VALUES[name] == _SWITCH else next(remaining, "")
-            checked(value, _VALUES[name], f"a value for --{name}")
+            pattern, expected = _VALUES[name]
+            checked(value, pattern, f"--{name} {expected}")
             if name == "label-columns" and name in flags:
                 value = f"{flags[name]},{value}"
             flags[name] = value

@@ -84,7 +84,7 @@ def resolve_kind(spelling: str, extra: Sequence[str] = ()) -> str:
             return str(kind)
     if name in ("secret", "secrets"):
         raise RefusedError(
-            "Secrets are never read. `describe pod` and `events` show which Secret a pod "
+            "Secrets are never read. Use `describe pod` or `events` to see which Secret a pod "
             "refers to, and whether it or one of its keys is missing."
         )
     raise RefusedError(

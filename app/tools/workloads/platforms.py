@@ -14,6 +14,7 @@ from app.tools.kubectl.runner import kubectl_argv, run_kubectl
 from app.tools.process import run_program
 from app.tools.tool import CallFailedError
 from rules.service.facts import Condition, Instance
+from rules.service.objects import Object
 from rules.service.reading import items_of, judge_items, read_state
 
 
@@ -46,9 +47,12 @@ class _Kubernetes:
     place: Kubernetes
 
     async def condition(self) -> Condition:
-        items = await self._get(self.place.workload)
-        if not self.place.workload.startswith("pod/"):
-            items += await self._get("pods", selector=_selector(items[0]))
+        workload = self.place.workload
+        items = await self._get(workload)
+        if not workload.startswith("pod/"):
+            # A migration's Job or a canary often bears the same labels.
+            pods = await self._get("pods", selector=_selector(items[0]))
+            items += (pod for pod in pods if Object.model_validate(pod).owner == workload)
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
         condition = judge_items(items, datetime.now(UTC))

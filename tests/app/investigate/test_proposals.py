@@ -85,6 +85,7 @@ def test_actions_are_off_unless_both_the_environment_and_the_channel_have_them()
         ("mode: auto", "approvers: alice", "line 6.*the ID of a Slack user or group"),
         ("{context: blue-actions}", "{context: blue}", "must not be able to restart"),
         ("{context: blue-actions}", "{}", "must not be able to restart"),
+        ("{context: blue}", "{kubeconfig: ~nobody9/x}", "a user who does not exist"),
         ("cluster: blue", "cluster: bleu", "bleu is not under tools.clusters"),
         ("tools:", "slack: {channels: {'#help': {jira: true}}}\ntools:", "the ID of a channel"),
     ],

@@ -44,6 +44,8 @@ vm list --subscription {OTHER}
 vm list --sub {OTHER}
 vm list --debug
 vm list --query {"[@,@]|" * 30}@
+vm list --query '`[1,1,1,1,1,1]`{"[].not_null(`[1,1,1,1,1,1]`)" * 20}'
+vm list --query join(to_string(@),[].name)
 vm list --query [
 vm list -- delete
 some-extension list
@@ -71,6 +73,7 @@ def test_refused_by_the_check_alone(call):
         ("az vm get-instance-view -gshop --name=web", "vm get-instance-view -g shop --name web"),
         ("vm list -d -o table --subscription DEV", "vm list -d"),
         ("aks list -o tsv --query [].name", "aks list"),
+        ("""aks list --query "[?tags.n > `1`].join('/', [location, name])" """, "aks list"),
         (
             f"vm show --ids /subscriptions/{SUBSCRIPTION}/{VM}",
             f"vm show --ids /subscriptions/{SUBSCRIPTION}/{VM}",

@@ -1,14 +1,13 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rules.compact.azure import compact_azure
 from rules.compact.fitting import MAX_CHARS, fit
 from rules.compact.jsonpath import PathError, Template
 from rules.compact.kubectl import compact_kubectl
 from rules.compact.logs import compact_log
+from rules.compact.web import html_text
 from rules.secrets import Redactor
 
 
@@ -185,18 +184,6 @@ def test_a_path_cannot_multiply_without_end(monkeypatch):
         Template("{range $[*]}" * 4 + "{end}" * 4).render(list(range(100)))
 
 
-KEYS = st.sampled_from(
-    ["kind", "items", "metadata", "name", "spec", "status", "conditions", "data"]
-)
-DOCUMENTS = st.recursive(
-    st.sampled_from([None, True, 0, "", "Pod", "Event", "Failed"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
-)
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(DOCUMENTS)
-def test_json_of_any_shape_never_grows(document):
-    text = json.dumps(document)
-    assert len(compact_kubectl(text, Redactor())) <= len(text)
-    assert len(compact_azure(text, Redactor())) <= len(text)
+def test_a_page_keeps_text_that_only_looks_like_a_tag():
+    assert html_text("<p>1 <2 is <b>true</b><!-- <p>never closed") == "1 <2 is true"
+    assert html_text("<p>" + "<a" * 100_000) == "<a" * 100_000

@@ -102,6 +102,8 @@ def test_other_ways_to_write_a_setting(text):
         "  token-service:\n    Image:  auth:1",
         "    SecretName:  db-password",
         'Error: secret "db" not found',
+        "KeyError: 'DATABASE_URL'",
+        "cannot refresh token: EOF",
         "couldn't find key password in Secret shop/db",
     ],
 )

@@ -40,6 +40,16 @@ def pod(status=RUNNING, name="api-5d-x", phase="Running", metadata=None, **conta
     }
 
 
+def deployment(ready, reason="NewReplicaSetAvailable"):
+    progress = {"type": "Progressing", "status": "True", "reason": reason}
+    return {
+        "kind": "Deployment",
+        "metadata": {"name": "api"},
+        "spec": {"replicas": 2},
+        "status": {"readyReplicas": ready, "conditions": [progress]},
+    }
+
+
 def container(status="running", env=None, **state):
     return {"Name": "/api", "State": {"Status": status, **state}, "Config": {"Env": env}}
 
@@ -73,6 +83,25 @@ def test_pods_that_were_replaced_or_asked_to_stop_do_not_count():
     leaving = pod(ended, "a", metadata={"deletionTimestamp": NOW.isoformat()})
     assert outline(pod(), leaving, pod(ended, "b", phase="Failed")) == "healthy"
     assert outline(leaving) == "stopped"
+
+
+def test_a_pod_on_a_lost_node_does_not_serve():
+    lost = pod()
+    lost["status"]["conditions"] = [{"type": "Ready", "status": "False"}]
+    assert outline(deployment(0), lost) == "failing node:error"
+    lost["status"]["conditions"][0]["reason"] = "ReadinessGatesNotReady"
+    assert outline(deployment(0), lost) == "attention starting:warning"
+
+
+def test_missing_replicas_count_once_a_rollout_has_ended():
+    assert outline(deployment(0, reason="ReplicaSetUpdated")) == "attention replicas:warning"
+    assert outline(deployment(0)) == "failing replicas:error"
+    leaving = pod(metadata={"deletionTimestamp": NOW.isoformat()})
+    assert outline(deployment(0), leaving) == "failing replicas:error"
+    ended = {"terminated": {"finishedAt": NOW.isoformat()}}
+    restarted = pod(RUNNING | {"restartCount": 3, "lastState": ended})
+    found = outline(deployment(1), restarted, now=NOW + timedelta(days=2))
+    assert found == "attention replicas:warning restarts:notice"
 
 
 def test_many_pods_with_one_fault_make_one_finding():

@@ -23,8 +23,8 @@ def test_a_dry_run_shows_the_rebuilt_call(autofix):
     assert autofix("kubectl", "-n shop get po", "--dry-run") == (0, shown, "")
 
 
-def test_output_comes_from_a_file_as_windows_saves_it(autofix, tmp_path):
-    (tmp_path / "vm.json").write_bytes(b'\xef\xbb\xbf{\r\n"name": "web", "zones": null}\r\n')
+def test_output_comes_from_a_file_as_powershell_saves_it(autofix, tmp_path):
+    (tmp_path / "vm.json").write_text('{\r\n"name": "web", "zones": null}\r\n', "utf-16")
     assert autofix("az", "vm show -n web", "--from", tmp_path / "vm.json") == (0, "name=web\n", "")
 
 
@@ -33,7 +33,8 @@ def test_output_comes_from_a_file_as_windows_saves_it(autofix, tmp_path):
     [
         (["kubectl", "get secrets"], 1, "Refused: Secrets are never read."),
         (["kubectl", "get pods"], 1, "kubectl cannot be started"),
-        (["jira", "issue OPS-1"], 1, "Set tools.jira"),
+        (["jira", "issue OPS-1"], 2, "Set tools.jira"),
+        (["notes", "read dns"], 1, "There is no such note"),
         (["helm", "list"], 2, "kubectl"),
     ],
 )
