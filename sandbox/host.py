@@ -107,5 +107,10 @@ async def size_of(folder: Path) -> int:
 
 async def remove(folder: Path) -> None:
     """Deletes what a sandbox wrote, however deep or write-protected, and follows no link."""
-    script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }'
-    await to_the_end(require("sh", "-c", script, "remove", Path.cwd() / folder))
+    await to_the_end(_remove(Path.cwd() / folder))
+
+
+async def _remove(folder: Path) -> None:
+    if (await call("rm", "-rf", folder)).exit:
+        await call("chmod", "-R", "u+rwx", folder)
+        await require("rm", "-rf", folder)

@@ -1,6 +1,5 @@
 """Opens workspaces: the one implementation of `Sandbox`, given an engine."""
 
-import os
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -14,12 +13,12 @@ from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work
 from sandbox.files.history import copy_history
 from sandbox.files.scratch import Scratch, sweep
 from sandbox.files.snapshots import read_snapshot
-from sandbox.files.tree import Tree, sandbox_uid
+from sandbox.files.tree import Tree
 from sandbox.git import GitError
-from sandbox.host import in_thread, require
+from sandbox.host import in_thread
 from sandbox.protocol import Options, SandboxError
 from sandbox.running.limits import Limits
-from sandbox.running.prelude import HOME
+from sandbox.running.prelude import HOME, write_identity
 from sandbox.workspace import DiskWorkspace, Setting
 
 _ENVIRONMENT = {"HOME": HOME, "USER": "sandbox", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
@@ -57,7 +56,7 @@ class Opener:
             stack.push_async_callback(scratch.release)
             try:
                 path = await in_thread(_existing_folder, checkout)
-                source = await read_checkout(path, scratch.new_folder("listing"))
+                source = await read_checkout(path, scratch.new_folder("rules"))
                 opening = await self._furnish(source, options or Options(), scratch)
                 workspace = await stack.enter_async_context(opening)
             except (GitError, OSError) as error:
@@ -68,10 +67,10 @@ class Opener:
         self, checkout: Checkout, options: Options, scratch: Scratch
     ) -> AbstractAsyncContextManager[DiskWorkspace]:
         layer = scratch.new_folder("layer")
-        layers, root = [layer], str(checkout.path)
+        layers, root, beneath = [layer], str(checkout.path), None
         if options.snapshot:
             below, root = read_snapshot(options.snapshot)
-            layers.insert(0, below)
+            layers, beneath = [below, layer], below / "work"
         home_files = {".gitconfig": _GIT_IDENTITY, **self._network.sources.home_files}
         await _fill_layer(layer, checkout, home_files)
         borrowed = Borrowed()
@@ -86,11 +85,13 @@ class Opener:
             limits=self._limits,
             root=root,
             tools=tools,
-            mounts=[*borrowed.mounts, *options.mounts],
+            mounts=[*borrowed.mounts, *options.mounts, *write_identity(scratch.path)],
             environment={**tools.environment, **_ENVIRONMENT, "PATH": path},
             has_history=checkout.has_history,
         )
-        baseline = Baseline(dict.fromkeys(checkout.files, layer / "work"), {}, checkout.rules)
+        baseline = await in_thread(
+            Baseline.of, checkout.files, layer / "work", checkout.rules, beneath
+        )
         return DiskWorkspace.opened(setting, scratch, layers, baseline, set(checkout.files))
 
     async def _choose_disk(self) -> Callable[[Scratch], Disk]:
@@ -119,5 +120,3 @@ async def _fill_layer(layer: Path, checkout: Checkout, home_files: Mapping[str, 
     await in_thread(checkout.copy_to, Tree(layer / "work"))
     if checkout.has_history:
         await copy_history(checkout.path, layer / "work")
-        if os.geteuid() == 0:
-            await require("chown", "-R", f"{sandbox_uid()}:{sandbox_uid()}", layer / "work/.git")

@@ -1,5 +1,6 @@
 """What every back end offers: copies of a checkout to run commands in and take a diff from."""
 
+import posixpath
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -41,8 +42,8 @@ class Mount:
     """Where commands see it. By default, at the path that it has on the host."""
 
     @property
-    def path(self) -> Path:
-        return Path(self.target or self.source)
+    def path(self) -> str:
+        return posixpath.normpath(self.target or self.source)
 
 
 @dataclass(frozen=True, slots=True)

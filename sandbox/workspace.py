@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sandbox.egress.network import Network
 from sandbox.egress.ports import forwarding_to
@@ -24,7 +23,7 @@ from sandbox.git import GitError, join_paths
 from sandbox.host import in_thread, to_the_end
 from sandbox.protocol import MB, Command, FileError, Mount, PatchError, Result, SandboxError
 from sandbox.running.limits import Limits
-from sandbox.running.prelude import HOME, write_prelude
+from sandbox.running.prelude import FOLDER, HOME, write_prelude
 from sandbox.running.supervisor import Watch, supervise
 from sandbox.running.watchdog import DiskMeter
 
@@ -68,6 +67,8 @@ class DiskWorkspace:
         """The files that came from the checkout or a patch, and not from a command."""
         self._meter = DiskMeter(disk.written, scratch.path, setting.limits.disk)
         self._lock = asyncio.Lock()
+        self._prelude = scratch.new_folder("prelude")
+        self._prelude.chmod(0o755)
 
     @classmethod
     @asynccontextmanager
@@ -81,11 +82,10 @@ class DiskWorkspace:
     ) -> AsyncIterator["DiskWorkspace"]:
         disk = setting.new_disk(scratch)
         try:
-            await disk.fill(layers)
-            baseline = await in_thread(baseline.restamped, disk.path / "work")
+            await disk.fill(layers, baseline.originals)
             yield cls(setting, scratch, disk, baseline, given)
         finally:
-            await to_the_end(disk.close())
+            await disk.close()
 
     async def run(self, command: Command) -> Result:
         setting = self._setting
@@ -93,14 +93,15 @@ class DiskWorkspace:
         variables = {**self.environment, **command.environment}
         refused: list[str] = []
         async with self._lock, AsyncExitStack() as stack:
-            folder = Path(stack.enter_context(TemporaryDirectory(dir=self._scratch.path)))
+            stack.callback(self._clear_prelude)
             if command.online:
-                proxy = await stack.enter_async_context(setting.network.proxy(folder))
+                proxy = await stack.enter_async_context(setting.network.proxy(self._prelude))
                 handlers |= proxy.handlers
                 variables |= proxy.variables
                 refused = proxy.refused
-            prelude = write_prelude(folder, command, variables, setting.limits)
-            plan = self._plan([*setting.mounts, *command.mounts, *prelude], command.seconds)
+            write_prelude(self._prelude, command, variables, setting.limits)
+            mounts = [*setting.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
+            plan = self._plan(mounts, command.seconds)
             launch = await stack.enter_async_context(setting.engine.launch(plan))
             watch = Watch(command.seconds, setting.limits, self._meter)
             result = await supervise(launch, watch, handlers)
@@ -141,6 +142,7 @@ class DiskWorkspace:
             with _failing_as(PatchError, "Cannot apply the patch"):
                 paths = await apply_patch(patch, self._copy(), spare)
             self._given.update(paths)
+            self._baseline = self._baseline.knowing(paths)
         if self._setting.has_history:
             await self.run(Command(_STAGE, seconds=60, stdin=join_paths(paths)))
 
@@ -157,11 +159,7 @@ class DiskWorkspace:
             stack.push_async_callback(scratch.release)
             async with self._lock:
                 with _failing_as(SandboxError, "Cannot copy the workspace"):
-                    store = scratch.new_folder("originals")
-                    changes = await self._changes()
-                    baseline = await in_thread(
-                        self._baseline.advanced, self._copy(), changes, store
-                    )
+                    baseline = await self._baseline_for(scratch)
                     layers = await to_the_end(self._disk.layers())
                     fork = await stack.enter_async_context(
                         self.opened(self._setting, scratch, layers, baseline, set(self._given))
@@ -177,7 +175,16 @@ class DiskWorkspace:
         return Tree(self._disk.path / "work")
 
     async def _changes(self) -> list[str]:
-        return await self._baseline.changes(self._copy().root, self._given, self._scratch)
+        return await self._baseline.changes(self._copy().root, self._disk.touched())
+
+    async def _baseline_for(self, fork: Scratch) -> Baseline:
+        changes, limit = await self._changes(), self._setting.limits.disk
+        store = fork.new_folder("originals")
+        return await in_thread(self._baseline.advanced, self._copy(), changes, store, limit)
+
+    def _clear_prelude(self) -> None:
+        for file in self._prelude.iterdir():
+            file.unlink()
 
     def _locate(self, path: str) -> str:
         """From a path as commands see it to one on the disk."""
@@ -206,7 +213,7 @@ class DiskWorkspace:
         with _failing_as(SandboxError, "Cannot prepare a mount"):
             for mount, is_writable in plan.ordered_mounts():
                 is_folder = is_writable or stat.S_ISDIR(mount.source.stat().st_mode)
-                if point := self._on_disk(str(mount.path)):
+                if point := self._on_disk(mount.path):
                     (tree.make_folder if is_folder else tree.make_file)(point)
         return plan
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox.egress.managers import Sources
 from sandbox.egress.routes import Routes
+from sandbox.egress.sources import Sources
 from sandbox.protocol import SandboxError
 from sandbox.running.prelude import share
 

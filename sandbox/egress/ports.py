@@ -15,6 +15,7 @@ from sandbox.protocol import SandboxError
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
+PROXY_PORT = 61080
 MAX_CONNECTIONS = 256
 _NS_GET_USERNS = 0xB701
 # A socket stays in the network namespace where it was made, whoever holds it afterwards.

@@ -9,8 +9,7 @@ from functools import partial
 import h11
 import httpx2
 
-from sandbox.egress.managers import PROXY_PORT
-from sandbox.egress.ports import Handler, splice
+from sandbox.egress.ports import PROXY_PORT, Handler, splice
 from sandbox.egress.registries import Origin
 from sandbox.egress.relay import Relay, Reply
 from sandbox.egress.routes import RefusedError, Routes
@@ -99,7 +98,7 @@ class Proxy:
             return
         if origin is None:
             origin = Origin.of(target)
-            target = re.sub(r"^\w+://[^/]*/?", "/", target)
+            target = re.sub(r"^\w+://[^/?#]*/?", "/", target)
             if origin not in self._routes.named:
                 raise RefusedError(origin.name)
         if method not in ("GET", "HEAD") or not target.startswith("/"):
@@ -120,10 +119,8 @@ class Proxy:
         await splice((client.reader, client.writer), outside)
 
     def _note(self, host: str) -> None:
-        """The name is the command's own text, and people will read it."""
-        name = re.sub(r"[^\w.:\[\]-]", "?", host)[:100]
-        if name not in self.refused and len(self.refused) < _MAX_REFUSED:
-            self.refused.append(name)
+        if host not in self.refused and len(self.refused) < _MAX_REFUSED:
+            self.refused.append(host)
 
 
 class _Client:

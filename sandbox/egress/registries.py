@@ -9,7 +9,10 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 from sandbox.protocol import SandboxError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_PACKAGE_FILE = re.compile(r"[-_]\d[^/]*\.(whl|whl\.metadata|tgz|tar\.gz|zip)$")
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f]*:[0-9a-f:.]+")
+_PACKAGE_FILE = re.compile(r"[-_]\d[^/]{0,200}\.(whl|whl\.metadata|tgz|tar\.gz|zip)$")
+# GitLab and Gitea serve any repository's source under such a name.
+_SOURCE_ARCHIVE = re.compile(r"/(archive|artifacts|raw|releases)/")
 
 
 class Origin(NamedTuple):
@@ -21,9 +24,11 @@ class Origin(NamedTuple):
     def of(cls, url: str) -> "Origin":
         """Raises ValueError."""
         parts = urlsplit(url)
-        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+        host = parts.hostname or ""
+        # A further proxy might read anything else in a name as the end of it.
+        if parts.scheme not in _DEFAULT_PORTS or len(host) > 253 or not _HOST.fullmatch(host):
             raise ValueError("not an http or https address")
-        return cls(parts.scheme, parts.hostname, parts.port or _DEFAULT_PORTS[parts.scheme])
+        return cls(parts.scheme, host, parts.port or _DEFAULT_PORTS[parts.scheme])
 
     @property
     def is_loopback(self) -> bool:
@@ -32,8 +37,11 @@ class Origin(NamedTuple):
     @property
     def name(self) -> str:
         """As an operator would list it."""
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == _DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+        return self.authority.removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,4 +103,5 @@ def credentials_for(target: str, registries: list[Registry]) -> Registry | None:
         if (path + "/").startswith(registry.folder):
             is_account = path.startswith(registry.folder + "-/")  # npm's tokens and users.
             return None if is_account else registry
-    return registries[0] if registries and _PACKAGE_FILE.search(path) else None
+    is_source = path.endswith((".tar.gz", ".zip")) and _SOURCE_ARCHIVE.search(path)
+    return registries[0] if registries and _PACKAGE_FILE.search(path) and not is_source else None

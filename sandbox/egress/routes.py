@@ -11,6 +11,8 @@ from sandbox.egress.registries import Origin, Registry
 Resolver = Callable[[str], Awaitable[list[str]]]
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
+_HOLDING_IPV4 = (ipaddress.ip_network("::ffff:0:0/96"), ipaddress.ip_network("64:ff9b::/96"))
+
 
 class RefusedError(Exception):
     """Names a host that the operator has not allowed."""
@@ -86,13 +88,15 @@ class Routes:
 
 def _is_public(text: str) -> bool:
     address = ipaddress.ip_address(text)
-    return (getattr(address, "ipv4_mapped", None) or address).is_global
+    if any(address in network for network in _HOLDING_IPV4):
+        address = ipaddress.IPv4Address(address.packed[-4:])
+    return address.is_global
 
 
 async def _connect_through(proxy: Registry, origin: Origin) -> Streams:
     scheme, host, port = proxy.origin
     reader, writer = await asyncio.open_connection(host, port, ssl=scheme == "https" or None)
-    lines = [f"CONNECT {origin.host}:{origin.port} HTTP/1.1", f"Host: {origin.host}:{origin.port}"]
+    lines = [f"CONNECT {origin.authority} HTTP/1.1", f"Host: {origin.authority}"]
     lines += [f"Proxy-Authorization: {proxy.authorization}"] if proxy.authorization else []
     try:
         writer.write("\r\n".join([*lines, "", ""]).encode())

@@ -8,10 +8,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from sandbox.engines.cures import cures
 from sandbox.engines.protocol import Needs, Plan, Tools
 from sandbox.engines.seccomp import compile_filter
 from sandbox.engines.toolchains import find_tools
-from sandbox.files.tree import sandbox_uid
+from sandbox.files.tree import folders_above, sandbox_uid
 from sandbox.host import SYSTEM_PATH, in_thread, memory_file, program
 from sandbox.running.cgroups import Cgroup
 from sandbox.running.prelude import START
@@ -20,10 +21,7 @@ _ISOLATION = (
     *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
     *("--die-with-parent", "--new-session", "--hostname", "sandbox", "--cap-drop", "ALL"),
 )
-_MERGED_INTO_USR = {Path("/", name) for name in ("bin", "sbin", "lib", "lib32", "lib64")}
-_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
-_CONTAINER_VARIABLES = {"container", "KUBERNETES_SERVICE_HOST"}
+_MERGED_INTO_USR = {"/bin", "/sbin", "/lib", "/lib32", "/lib64"}
 
 
 class Bubblewrap:
@@ -75,8 +73,7 @@ class _Launch:
         return json.load(self._info)["child-pid"], self._cgroup
 
     def explain(self, complaint: str) -> str:
-        refused = any(word in complaint for word in ("namespace", "ermission", "not permitted"))
-        return f"Bubblewrap cannot start: {complaint}" + (f"\n{_cure()}" if refused else "")
+        return "\n".join([f"Bubblewrap cannot start: {complaint}", *cures(complaint)])
 
 
 def _joining(cgroup: Cgroup) -> list[str]:
@@ -86,21 +83,21 @@ def _joining(cgroup: Cgroup) -> list[str]:
 
 def _file_system(plan: Plan) -> Iterator[str]:
     steps = {
-        path: ("--tmpfs",) if path.is_dir() else ("--dev-bind", os.devnull)
+        str(path): ("--tmpfs",) if path.is_dir() else ("--dev-bind", os.devnull)
         for path in plan.tools.masked
     }
     for mount, writable in plan.ordered_mounts():
         steps[mount.path] = ("--bind" if writable else "--ro-bind", str(mount.source))
     # Where /bin and its like are links into /usr, links are cheaper to make than mounts.
-    for path in steps.keys() & _MERGED_INTO_USR:
-        if path.is_symlink():
-            steps[path] = ("--symlink", str(path.readlink()))
+    for link in map(Path, steps.keys() & _MERGED_INTO_USR):
+        if link.is_symlink():
+            steps[str(link)] = ("--symlink", str(link.readlink()))
     # Left to itself, bubblewrap would make the folders above a mount for their owner alone.
-    above = {folder for path in steps for folder in path.parents[:-1]}
+    above = {folder for path in steps for folder in folders_above(path)}
     yield from ("--proc", "/proc", "--dev", "/dev")
     for path in sorted(steps.keys() | above):
-        yield from (*steps.get(path, ("--dir",)), str(path))
-    masks = (str(path) for path, step in steps.items() if step == ("--tmpfs",))
+        yield from (*steps.get(path, ("--dir",)), path)
+    masks = (path for path, step in steps.items() if step == ("--tmpfs",))
     for folder in [*masks, "/dev", "/"]:
         yield from ("--remount-ro", folder)
     yield from ("--chdir", plan.directory)
@@ -116,22 +113,3 @@ def _dropping_privileges() -> list[str]:
         *("setpriv", "--reuid", uid, "--regid", uid, "--clear-groups", "--no-new-privs"),
         *("--bounding-set=-all", "--inh-caps=-all"),
     ]
-
-
-def _cure() -> str:
-    if _CONTAINER_VARIABLES & set(os.environ) or any(mark.exists() for mark in _CONTAINER_MARKS):
-        return (
-            "In a container, run Autofix as an ordinary user, with `--security-opt "
-            "seccomp=unconfined --security-opt apparmor=unconfined --security-opt "
-            "systempaths=unconfined` or the same in the pod's securityContext."
-        )
-    if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
-        return (
-            "Ubuntu restricts user namespaces. Allow them for bubblewrap:\n"
-            "  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }'"
-            " | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"
-        )
-    return (
-        "It needs user namespaces. Set the sysctl user.max_user_namespaces above 0 and, where it "
-        "exists, kernel.unprivileged_userns_clone to 1."
-    )

@@ -22,10 +22,17 @@ DEFAULT_IMAGE = "docker.io/library/buildpack-deps:bookworm"
 _ISOLATION = (
     *("--network=none", "--read-only", "--cap-drop=all", "--security-opt=no-new-privileges"),
     *("--hostname=sandbox", "--log-driver=none", "--no-healthcheck", "--ulimit=nofile=4096:4096"),
+    "--security-opt=label=disable",  # Under SELinux, no folder of the host could be read.
 )
 _GRACE_SECONDS = 180
 _MAX_PROCESSES = 16384
 _PODMAN_ONLY = ("--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore")
+# Unless they are given, Docker fills these in from its own settings, passwords and all.
+_DOCKER_ONLY = tuple(
+    f"--env={spelling}="
+    for name in ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy")
+    for spelling in (name, name.upper())
+)
 # What the engine's client needs to find its own storage, daemon and image registries.
 _CLIENT_VARIABLES = (
     *("HOME", "PATH", "TMPDIR", "XDG_", "DBUS_SESSION_", "CONTAINERS_", "DOCKER_"),
@@ -96,15 +103,14 @@ class Container:
         yield from (f"--memory={limits.memory}", f"--memory-swap={limits.memory}")
         yield f"--pids-limit={limits.processes}"
         yield f"--ulimit=nproc={_process_ceiling()}"
-        yield from (
-            f"--user={uid}:{os.getegid() if os.geteuid() else uid}",
-            "--workdir",
-            plan.directory,
-        )
+        yield f"--user={uid}:{os.getegid() if os.geteuid() else uid}"
+        yield f"--workdir={plan.directory}"
         if self.name == "podman":
             yield from _PODMAN_ONLY
             yield f"--timeout={int(plan.seconds) + _GRACE_SECONDS}"  # In case this process dies.
             yield from ["--userns=keep-id"] if os.geteuid() else []
+        else:
+            yield from _DOCKER_ONLY
         for mount, writable in plan.ordered_mounts():
             fields = ["type=bind", f"source={mount.source}", f"target={mount.path}"]
             yield "--mount=" + _csv(fields if writable else [*fields, "readonly"])

@@ -1,20 +1,22 @@
 """Finds what changed in a copy, by looking at the files and never at the copy's own git."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sandbox.files.disks import Touched
 from sandbox.files.ignoring import IgnoreRules
-from sandbox.files.scratch import Scratch
-from sandbox.files.tree import Tree, folders_above, is_file_or_link
+from sandbox.files.tree import Tree, is_file_or_link
 from sandbox.host import in_thread
-from sandbox.protocol import FileError
+from sandbox.protocol import MB, FileError
 
 MAX_NEW_DEPTH = 40
-_GENERATED_FOLDER_MARKS = {"pyvenv.cfg", "CACHEDIR.TAG"}
+_GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
-Stamp = tuple[int, int, int, int]
+Listing = Mapping[str, frozenset[str]]
+"""The paths directly in each folder. A folder's path ends with a slash, and the top's is empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,66 +25,106 @@ class Baseline:
 
     originals: Mapping[str, Path]
     """For each file, the folder that holds an untouched copy of it."""
-    stamps: Mapping[str, Stamp]
+    known: Listing
+    """Those, and what patches made. They count even where the rules would ignore them."""
     rules: IgnoreRules
+    beneath: Path | None = None
+    """A snapshot's copy, whose files are there from the start and are not known."""
 
-    def restamped(self, root: Path) -> "Baseline":
-        """For a new workspace that holds just these files."""
-        stamps = {path: _stamp(os.lstat(f"{root}/{path}")) for path in self.originals}
-        return replace(self, stamps=stamps)
+    @classmethod
+    def of(
+        cls, files: Collection[str], folder: Path, rules: IgnoreRules, beneath: Path | None
+    ) -> "Baseline":
+        return cls(dict.fromkeys(files, folder), _extended({}, files), rules, beneath)
 
-    async def changes(self, root: Path, patched: Collection[str], scratch: Scratch) -> list[str]:
-        """Paths that may differ. What a patch made counts even where it would be ignored."""
-        known = {*self.originals, *patched}
-        known |= {above + "/" for path in known for above in folders_above(path)}
-        now: dict[str, Stamp] = {}
+    def knowing(self, files: Iterable[str]) -> "Baseline":
+        return replace(self, known=_extended(self.known, files))
+
+    async def changes(self, root: Path, touched: Touched) -> list[str]:
+        """The files that may differ. New folders are entered a level at a time, unless ignored."""
+        changed: set[str] = set()
         folders = [""]
         for _ in range(MAX_NEW_DEPTH + 1):
-            found = await in_thread(_scan, root, folders, known)
-            for path in await self.rules.ignored(found.keys() - known, scratch):
-                del found[path]
-            folders = [path for path in found if path.endswith("/") and path not in known]
-            now |= {path: stamp for path, stamp in found.items() if not path.endswith("/")}
+            differing, new = await in_thread(self._scan, root, folders, touched)
+            new -= await self.rules.ignored(new)
+            folders = [path for path in new if path.endswith("/")]
+            changed |= differing | new.difference(folders)
             if not folders:
-                break
-        else:
-            raise FileError(f"new folders are nested more than {MAX_NEW_DEPTH} deep")
-        return sorted(
-            path for path in {*now, *self.stamps} if now.get(path) != self.stamps.get(path)
-        )
+                return sorted(changed)
+        raise FileError(f"new folders are nested more than {MAX_NEW_DEPTH} deep")
 
-    def advanced(self, tree: Tree, changes: Collection[str], store: Path) -> "Baseline":
+    def advanced(self, tree: Tree, changes: list[str], store: Path, limit: int) -> "Baseline":
         """The baseline of a fork, with copies of the changed files kept in `store`."""
-        originals = dict(self.originals)
-        copies = Tree(store)
+        statuses = {path: tree.status(path) for path in changes}
+        sizes = {path: s.st_size for path, s in statuses.items() if s and is_file_or_link(s)}
+        # Sparse files and hard links cost the sandbox nothing, and would be copied in full.
+        if sum(sizes.values()) > limit:
+            raise FileError(f"its new and changed files hold more than {limit // MB:,} MB")
+        originals, copies = dict(self.originals), Tree(store)
         for path in changes:
             originals.pop(path, None)
-            if is_file_or_link(tree.status(path)):
-                copies.place(path, tree.root / path)
-                originals[path] = store
-        return Baseline(originals, {}, self.rules)
+        for path in sizes:
+            copies.place(path, tree.root / path)
+            originals[path] = store
+        return Baseline(originals, _extended(self.known, sizes), self.rules)
+
+    def _scan(self, root: Path, folders: list[str], touched: Touched) -> tuple[set[str], set[str]]:
+        """The known files that may differ, and the new files and folders, which are not entered."""
+        differing: set[str] = set()
+        new: set[str] = set()
+        beneath = Tree(self.beneath) if self.beneath else None
+        waiting = list(folders)
+        while waiting:
+            folder = waiting.pop()
+            present, known = _list(root, folder), self.known.get(folder, frozenset())
+            if folder and not known and _is_generated(folder, present):
+                continue
+            new |= present - known
+            differing.update(self._files_within(known - present))
+            for path in present & known:
+                if path.endswith("/"):
+                    if touched(path) or (beneath and beneath.status(path[:-1])):
+                        waiting.append(path)
+                elif touched(path):
+                    differing.add(path)
+        return differing, new
+
+    def _files_within(self, paths: Iterable[str]) -> Iterator[str]:
+        waiting = list(paths)
+        while waiting:
+            path = waiting.pop()
+            if path.endswith("/"):
+                waiting += self.known[path]
+            else:
+                yield path
 
 
-def _scan(root: Path, folders: list[str], known: Collection[str]) -> dict[str, Stamp]:
-    """Lists the folders, and goes on into those below that are known. Folders end with a slash."""
-    found = {}
-    waiting = list(folders)
+def _extended(listing: Listing, files: Iterable[str]) -> Listing:
+    added: defaultdict[str, set[str]] = defaultdict(set)
+    waiting = list(files)
     while waiting:
-        folder = waiting.pop()
-        with os.scandir(f"{root}/{folder}") as listing:
-            entries = {entry.name: entry for entry in listing if entry.name.lower() != ".git"}
-        if folder and folder not in known and entries.keys() & _GENERATED_FOLDER_MARKS:
-            continue
-        for name, entry in entries.items():
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = f"{folder}{name}/" if is_folder else f"{folder}{name}"
-            if is_folder and path in known:
-                waiting.append(path)
-            elif is_folder or entry.is_symlink() or entry.is_file(follow_symlinks=False):
-                found[path] = _stamp(entry.stat(follow_symlinks=False))
-    return found
+        path = waiting.pop()
+        folder = path[: path.rfind("/", 0, -1) + 1]
+        if folder and folder not in added:
+            waiting.append(folder)
+        added[folder].add(path)
+    merged = {name: frozenset(paths).union(listing.get(name, ())) for name, paths in added.items()}
+    return {**listing, **merged}
 
 
-def _stamp(status: os.stat_result) -> Stamp:
-    """No command can set a change time back."""
-    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+def _list(root: Path, folder: str) -> set[str]:
+    """Leaves out what git cannot hold: pipes, sockets and repositories' own folders."""
+    paths = set()
+    with os.scandir(f"{root}/{folder}") as entries:
+        for entry in entries:
+            if entry.name.lower() == ".git":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                paths.add(f"{folder}{entry.name}/")
+            elif entry.is_symlink() or entry.is_file(follow_symlinks=False):
+                paths.add(folder + entry.name)
+    return paths
+
+
+def _is_generated(folder: str, present: set[str]) -> bool:
+    return any(folder + mark in present for mark in _GENERATED_FOLDER_MARKS)

@@ -1,7 +1,7 @@
 """Finds the dependencies that are installed in a local checkout, to show them read-only."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,18 +24,16 @@ class Borrowed:
 
 
 def borrow(checkout: Checkout, root: Path, copy: Tree) -> Borrowed:
-    paths = {Path(name) for name in checkout.files}
-    projects = {Path(), *(path.parent for path in paths if path.name in _PROJECT_FILES)}
+    projects = {Path(), *_folders_with(_PROJECT_FILES, checkout)}
     usual = [project / name for project in sorted(projects) for name in _USUAL_NAMES]
     # What a repository ships under these names is only copied: its links may lead anywhere.
-    copied = paths | {folder for path in paths for folder in path.parents}
     installed = [
         folder
         for folder in dict.fromkeys([*_activated(checkout.path), *usual])
-        if folder not in copied and _is_installation(checkout.path / folder)
+        if not copy.status(str(folder)) and _is_installation(checkout.path / folder)
     ]
     parts = [part for folder in installed for part in _parts(checkout.path, folder, copy)]
-    parts += _version_modules(checkout.path, paths)
+    parts += _version_modules(checkout, copy)
     return Borrowed(
         mounts=tuple(Mount(checkout.path / part, str(root / part)) for part in parts),
         path=tuple(
@@ -52,12 +50,16 @@ def _activated(checkout: Path) -> list[Path]:
     return [prefix.relative_to(checkout) for prefix in prefixes if prefix.is_relative_to(checkout)]
 
 
-def _version_modules(checkout: Path, copied: set[Path]) -> Iterator[Path]:
+def _folders_with(names: Collection[str], checkout: Checkout) -> list[Path]:
+    return [Path(file).parent for file in checkout.files if file.rpartition("/")[2] in names]
+
+
+def _version_modules(checkout: Checkout, copy: Tree) -> Iterator[Path]:
     """An editable install writes the version from git into the package, in an ignored file."""
-    packages = [path.parent for path in copied if path.name == "__init__.py"]
+    packages = _folders_with({"__init__.py"}, checkout)
     for module in (package / name for package in packages for name in _VERSION_MODULES):
-        file = checkout / module
-        if module not in copied and file.is_file() and not file.is_symlink():
+        file = checkout.path / module
+        if file.is_file() and not file.is_symlink() and not copy.status(str(module)):
             yield module
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Protocol
 
@@ -11,8 +12,13 @@ from sandbox.files.tree import Tree, hand_over
 from sandbox.host import SYSTEM_PATH, in_thread, program, require, size_of, to_the_end
 from sandbox.protocol import SandboxError
 
+Touched = Callable[[str], bool]
+"""Whether a file of the copy may have changed, or anything in a folder, which ends with a slash."""
+
 
 class Disk(Protocol):
+    """The copy of the checkout is its folder `work`."""
+
     @property
     def path(self) -> Path:
         """Where this process finds the files."""
@@ -24,8 +30,11 @@ class Disk(Protocol):
     @property
     def mount_point(self) -> Path: ...
 
-    async def fill(self, layers: Sequence[Path]) -> None:
-        """Later layers cover earlier ones."""
+    async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
+        """Later layers cover earlier ones. `files` are those of the copy to keep track of."""
+
+    def touched(self) -> Touched:
+        """Compares with what `fill` left. It holds until the disk is written to again."""
 
     async def written(self) -> int:
         """Bytes that have been added since `fill`."""
@@ -42,12 +51,17 @@ class CopiedDisk:
     def __init__(self, scratch: Scratch) -> None:
         self.path = self.mount_point = scratch.path / "files"
         self._initial_size = 0
+        self._stamps: dict[str, tuple[int, ...]] = {}
 
-    async def fill(self, layers: Sequence[Path]) -> None:
+    async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
         await require("cp", "--archive", "--reflink=auto", layers[0], self.path)
         for layer in layers[1:]:
             await in_thread(self._lay_over, layer)
         self._initial_size = await size_of(self.path)
+        self._stamps = await in_thread(lambda: {path: self._stamp(path) for path in files})
+
+    def touched(self) -> Touched:
+        return lambda path: path.endswith("/") or self._stamps.get(path) != self._stamp(path)
 
     async def written(self) -> int:
         return await size_of(self.path) - self._initial_size
@@ -57,6 +71,11 @@ class CopiedDisk:
 
     async def close(self) -> None:
         """Nothing is mounted."""
+
+    def _stamp(self, path: str) -> tuple[int, ...]:
+        """No command can set a change time back."""
+        status = os.lstat(f"{self.path}/work/{path}")
+        return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _lay_over(self, layer: Path) -> None:
         """Not with cp, which would write through a link that the layer below holds."""
@@ -73,8 +92,8 @@ class CopiedDisk:
 class OverlayDisk:
     """The mount lives in a namespace of its own, held by a process that ends when this one does.
 
-    Bubblewrap mounts overlays only from 0.11, which most distributions lack, and then only for
-    the length of one command.
+    Bubblewrap's own `--overlay` needs 0.11, which most distributions lack, and lasts only for one
+    command.
     """
 
     def __init__(self, scratch: Scratch) -> None:
@@ -84,6 +103,8 @@ class OverlayDisk:
         self._lower: list[Path] = []
         self._inherited = 0
         self._holder: asyncio.subprocess.Process | None = None
+        self._inside = 0
+        """The process that bubblewrap started in the namespace."""
 
     @property
     def path(self) -> Path:
@@ -94,16 +115,20 @@ class OverlayDisk:
         user = ["--user", "--preserve-credentials"] if os.geteuid() else []
         return [program("nsenter"), f"--target={self._holder_id()}", "--mount", *user]
 
-    async def fill(self, layers: Sequence[Path]) -> None:
+    async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
         self.mount_point.mkdir()
         for layer in layers:
             self._add_layer(layer)
         self._inherited = len(layers)
         await to_the_end(self._mount())
 
+    def touched(self) -> Touched:
+        """The kernel copies whatever is changed into the top layer, with the folders above it."""
+        trees = [Tree(layer / "work") for layer in self._own_layers()]
+        return lambda path: any(tree.status(path.rstrip("/")) for tree in trees)
+
     async def written(self) -> int:
-        own = [*self._lower[self._inherited :], self._upper]
-        return sum([await size_of(layer) for layer in own])
+        return sum([await size_of(layer) for layer in self._own_layers()])
 
     async def layers(self) -> Sequence[Path]:
         """Seals what was written as one more layer, and carries on above it."""
@@ -118,7 +143,10 @@ class OverlayDisk:
             self._holder = None
             assert holder.stdin
             holder.stdin.close()
-            await holder.communicate()
+            await to_the_end(holder.communicate())
+
+    def _own_layers(self) -> list[Path]:
+        return [*self._lower[self._inherited :], self._upper]
 
     def _add_layer(self, layer: Path) -> None:
         """Mount options are short and cannot hold every character, so they name links."""
@@ -133,10 +161,11 @@ class OverlayDisk:
         # Without `volatile`, unmounting waits until the host's whole disk is flushed.
         options = f"lowerdir={lower},upperdir=upper,workdir={work},userxattr,volatile"
         self._holder = await asyncio.create_subprocess_exec(
-            program("unshare"),
-            *(["--map-root-user"] if os.geteuid() else []),
-            *("--mount", "sh", "-c", 'mount -t overlay -o "$0" overlay files && echo && read _'),
-            options,
+            # Not `unshare`: on Ubuntu, only bubblewrap has leave to make a user namespace.
+            program("bwrap"),
+            *(["--unshare-user", "--uid", "0", "--gid", "0"] if os.geteuid() else []),
+            *("--cap-add", "ALL", "--dev-bind", "/", "/", "--", "sh", "-c"),
+            *('mount -t overlay -o "$0" overlay files && echo $$ && read _', options),
             cwd=self._scratch.path,
             env={"PATH": SYSTEM_PATH, "LIBMOUNT_FORCE_MOUNT2": "always"},
             stdin=asyncio.subprocess.PIPE,
@@ -145,29 +174,31 @@ class OverlayDisk:
             start_new_session=True,
         )
         assert self._holder.stdout
-        if (answer := await self._holder.stdout.readline()) != b"\n":
+        answer = await self._holder.stdout.readline()
+        if not answer.strip().isdigit():
             await self.close()
             raise SandboxError(f"Cannot mount an overlay: {answer.decode(errors='replace')}")
+        self._inside = int(answer)
 
     def _holder_id(self) -> int:
         if self._holder is None or self._holder.returncode is not None:
             raise SandboxError("The workspace is closed.")
-        return self._holder.pid
+        return self._inside
 
 
 async def overlays_work(base: Path) -> bool:
     """They need Linux 5.11, leave to mount, and a file system that is no overlay itself."""
-    scratch = Scratch(base)
-    disk = OverlayDisk(scratch)
-    try:
-        layer = scratch.new_folder("layer")
-        (layer / "probe/inner").mkdir(parents=True)
-        await disk.fill([layer])
-        (disk.path / "probe/inner").rmdir()
-        (disk.path / "probe/inner").mkdir()  # Fails where extended attributes are missing.
-    except (SandboxError, OSError):
-        return False
-    finally:
-        await disk.close()
-        await scratch.release()
+    async with AsyncExitStack() as stack:
+        scratch = Scratch(base)
+        stack.push_async_callback(scratch.release)
+        disk = OverlayDisk(scratch)
+        stack.push_async_callback(disk.close)
+        try:
+            layer = scratch.new_folder("layer")
+            (layer / "probe/inner").mkdir(parents=True)
+            await disk.fill([layer], ())
+            (disk.path / "probe/inner").rmdir()
+            (disk.path / "probe/inner").mkdir()  # Fails where extended attributes are missing.
+        except (SandboxError, OSError):
+            return False
     return True

@@ -1,10 +1,11 @@
 """Which new files are no part of a change, by the rules that the checkout had to begin with."""
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import asyncio
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from sandbox.files.scratch import Scratch
+from sandbox.files.tree import folders_above
 from sandbox.git import git, join_paths, split_paths
 
 DROPPINGS = (
@@ -30,41 +31,49 @@ DROPPINGS = (
 
 
 class IgnoreRules:
-    def __init__(self, files: Mapping[str, bytes], excludes: bytes, prefix: str) -> None:
-        """`files` are the .gitignore files of a repository in which the checkout is at `prefix`."""
-        self._files = files
-        self._excludes = excludes + b"\n" + "\n".join(DROPPINGS).encode()
-        self._prefix = prefix
-        self._answers: dict[str, bool] = {}
+    """Git answers, in a model of the repository that holds only its .gitignore files."""
 
-    async def ignored(self, paths: Collection[str], scratch: Scratch) -> set[str]:
+    def __init__(self, model: Path, prefix: str) -> None:
+        """`model` is an empty repository. The checkout lies at `prefix` in the real one."""
+        self._model = model
+        self._prefix = prefix
+        self._excludes = model / ".git/excludes"
+        self._answers: dict[str, bool] = {}
+        self._lock = asyncio.Lock()
+
+    def learn(self, top: Path, files: Iterable[str], excludes: Iterable[Path]) -> None:
+        """Copies the rules that bear on the checkout's `files`, from the repository at `top`."""
+        folders = {(self._prefix + name).rpartition("/")[0] + "/" for name in files}
+        folders = {above + "/" for folder in folders for above in folders_above(folder)}
+        for name in (f"{folder}.gitignore" for folder in {"", *folders}):
+            if not (top / name).is_symlink() and (top / name).is_file():
+                (self._model / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._model / name).write_bytes((top / name).read_bytes())
+        own = [file.read_bytes() for file in excludes if file.is_file()]
+        self._excludes.write_bytes(b"\n".join([*own, *map(str.encode, DROPPINGS)]))
+
+    async def ignored(self, paths: Collection[str]) -> set[str]:
         """Folders end with a slash."""
-        if unknown := [path for path in paths if path not in self._answers]:
-            async with scratch.temporary("rules") as model:
-                self._answers |= await self._ask_git(unknown, model)
+        async with self._lock:
+            if unknown := [path for path in paths if path not in self._answers]:
+                self._answers |= await self._ask_git(unknown)
         return {path for path in paths if self._answers[path]}
 
-    async def _ask_git(self, paths: list[str], model: Path) -> dict[str, bool]:
-        """Git looks at a model of the tree, which holds only the rules and empty folders."""
-        await git(model, "init", "--quiet")
-        self._furnish(model, paths)
+    async def _ask_git(self, paths: list[str]) -> dict[str, bool]:
         names = {f"./{self._prefix}{path.rstrip('/')}": path for path in paths}
-        found = await git(
-            model,
-            *("check-ignore", "--no-index", "--stdin", "-z"),
-            stdin=join_paths(names),
-            config={"core.excludesFile": str(model / ".git/excludes")},
-            accept=(0, 1),
-        )
+        folders = [self._prefix + path for path in paths if path.endswith("/")]
+        with ExitStack() as stack:
+            # Git looks on the disk to see whether a name is a folder's.
+            for folder in (step for path in folders for step in folders_above(path)):
+                with suppress(FileExistsError, NotADirectoryError):
+                    (self._model / folder).mkdir()
+                    stack.callback((self._model / folder).rmdir)
+            found = await git(
+                self._model,
+                *("check-ignore", "--no-index", "--stdin", "-z"),
+                stdin=join_paths(names),
+                config={"core.excludesFile": str(self._excludes)},
+                accept=(0, 1),
+            )
         ignored = set(split_paths(found))
         return {path: name in ignored for name, path in names.items()}
-
-    def _furnish(self, model: Path, paths: list[str]) -> None:
-        (model / ".git/excludes").write_bytes(self._excludes)
-        for path, content in self._files.items():
-            (model / path).parent.mkdir(parents=True, exist_ok=True)
-            (model / path).write_bytes(content)
-        for path in paths:
-            if path.endswith("/"):
-                with suppress(FileExistsError, NotADirectoryError):
-                    (model / self._prefix / path).mkdir(parents=True)

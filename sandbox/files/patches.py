@@ -1,5 +1,6 @@
 """Makes and applies patches in a repository of our own, to which files are only ever data."""
 
+import hashlib
 import os
 import re
 import stat
@@ -16,22 +17,24 @@ MAX_CHANGED_BYTES = 128 * MB
 MAX_CHANGED_FILES = 5000
 
 _VERBATIM = "* -text -eol -filter -ident -working-tree-encoding"
+_START_OF_FILE = re.compile(rb"(?m)^(?=diff --git )")
+_BINARY_SIZE = re.compile(rb"(?m)^(?:literal|delta) (\d{1,20})")
 
 
 async def make_patch(
     originals: Mapping[str, Path], tree: Tree, paths: Collection[str], spare: Path
 ) -> str:
-    stream = await in_thread(_both_versions, originals, tree, paths)
-    if not stream:
+    old, new = await in_thread(_both_versions, originals, tree, paths)
+    if not (old or new):
         return ""
     await _init(spare)
+    stream = await in_thread(lambda: _commit("old", old) + _commit("new", new))
     await git(spare, "fast-import", "--quiet", stdin=stream, config={"pack.compression": "0"})
-    parts = await _diff(spare)
-    if not all(map(_is_text, parts)):
-        _set_attributes(spare, "* -diff")
-        pairs = zip(parts, await _diff(spare), strict=True)
-        parts = [text if _is_text(text) else binary for text, binary in pairs]
-    patch = b"".join(parts)
+    # A rename would not show that what moves is a link, which leads elsewhere from its new place.
+    has_links = any(file.is_symlink() for file in old.values())
+    patch = await _diff(spare, "--no-renames" if has_links else "--find-renames")
+    if not _is_text(patch):
+        patch = await _diff_as_text(spare)
     if len(patch) > MAX_PATCH_BYTES:
         raise PatchError(f"The change is larger than {MAX_PATCH_BYTES // MB} MB as a patch.")
     if not _is_text(patch):
@@ -44,10 +47,7 @@ async def apply_patch(patch: str, tree: Tree, spare: Path) -> list[str]:
     content = patch.encode(errors="surrogateescape")
     if len(content) > MAX_PATCH_BYTES:
         raise PatchError(f"The patch is larger than {MAX_PATCH_BYTES // MB} MB.")
-    if (
-        sum(map(int, re.findall(rb"(?m)^(?:literal|delta) (\d{1,20})", content)))
-        > MAX_CHANGED_BYTES
-    ):
+    if sum(map(int, _BINARY_SIZE.findall(content))) > MAX_CHANGED_BYTES:
         raise PatchError(f"The patch unpacks to more than {MAX_CHANGED_BYTES // MB} MB.")
     await _init(spare)
     try:
@@ -71,16 +71,16 @@ def _set_attributes(repository: Path, line: str) -> None:
     (repository / ".git/info/attributes").write_text(line + "\n")
 
 
-def _both_versions(originals: Mapping[str, Path], tree: Tree, paths: Collection[str]) -> bytes:
-    """Two commits, `old` and `new`, in the language of `git fast-import`."""
+def _both_versions(
+    originals: Mapping[str, Path], tree: Tree, paths: Collection[str]
+) -> tuple[dict[str, Path], dict[str, Path]]:
+    """Where each path that really differs has its old content, and where its new."""
     old = {path: originals[path] / path for path in paths if path in originals}
     new = {path: tree.root / path for path in paths if is_file_or_link(tree.status(path))}
     for path in old.keys() & new.keys():
         if _are_same(old[path], new[path]):
             del old[path], new[path]
-    if not (changed := sorted(old.keys() | new.keys())):
-        return b""
-    if len(changed) > MAX_CHANGED_FILES:
+    if len(old.keys() | new.keys()) > MAX_CHANGED_FILES:
         raise PatchError(f"The change touches more than {MAX_CHANGED_FILES:,} files.")
     sizes = [(file.lstat().st_size, path) for side in (old, new) for path, file in side.items()]
     if sum(size for size, _ in sizes) > MAX_CHANGED_BYTES:
@@ -88,16 +88,23 @@ def _both_versions(originals: Mapping[str, Path], tree: Tree, paths: Collection[
             f"The changed files hold more than {MAX_CHANGED_BYTES // MB} MB. "
             f"The largest is {max(sizes)[1]!r}."
         )
-    return _commit("old", old) + _commit("new", new)
+    return old, new
 
 
 def _are_same(one: Path, other: Path) -> bool:
     if _mode(one) != _mode(other) or one.lstat().st_size != other.lstat().st_size:
         return False
-    return _content(one) == _content(other)
+    return _content(one) == _content(other) if one.is_symlink() else _hash(one) == _hash(other)
+
+
+def _hash(file: Path) -> bytes:
+    """A file that was only touched may be larger than memory."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def _commit(branch: str, files: Mapping[str, Path]) -> bytes:
+    """In the language of `git fast-import`."""
     parts = [f"commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n".encode()]
     for path, file in files.items():
         content = _content(file)
@@ -115,10 +122,20 @@ def _content(file: Path) -> bytes:
     return os.readlink(bytes(file)) if file.is_symlink() else file.read_bytes()  # noqa: PTH115
 
 
-async def _diff(repository: Path) -> list[bytes]:
-    """One part for each file."""
-    patch = await git(repository, "diff-tree", "--patch", "--binary", "-M", "old", "new")
-    return re.split(rb"(?m)^(?=diff --git )", patch)
+async def _diff(repository: Path, renames: str) -> bytes:
+    return await git(repository, "diff-tree", "--patch", "--binary", renames, "old", "new")
+
+
+async def _diff_as_text(repository: Path) -> bytes:
+    """Takes a binary patch for each file whose lines are not UTF-8.
+
+    Git pairs renamed files differently once it takes them for binary, so here it pairs none.
+    """
+    as_lines = _START_OF_FILE.split(await _diff(repository, "--no-renames"))
+    _set_attributes(repository, "* -diff")
+    as_binary = _START_OF_FILE.split(await _diff(repository, "--no-renames"))
+    pairs = zip(as_lines, as_binary, strict=True)
+    return b"".join(lines if _is_text(lines) else binary for lines, binary in pairs)
 
 
 def _is_text(content: bytes) -> bool:

@@ -3,13 +3,14 @@
 Nothing may be running in the folder meanwhile: the workspace's lock sees to that.
 """
 
+import io
 import os
 import shutil
 import stat
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from sandbox.protocol import FileError
+from sandbox.protocol import MB, FileError
 
 _SPARE_UID = 60900  # In a range that neither distributions nor systemd hand out.
 
@@ -19,7 +20,7 @@ def sandbox_uid() -> int:
     return os.geteuid() or _SPARE_UID
 
 
-def hand_over(path: Path) -> None:
+def hand_over(path: Path | str) -> None:
     if os.geteuid() == 0:
         os.lchown(path, _SPARE_UID, _SPARE_UID)
 
@@ -39,6 +40,7 @@ class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._real_folders: set[str] = set()
+        """Seen to be folders, as were all those above them."""
 
     def status(self, path: str) -> os.stat_result | None:
         """None where the path is missing, or lies beyond a link."""
@@ -54,18 +56,24 @@ class Tree:
 
     def write(self, path: str, content: bytes) -> None:
         status = self.regular_file(path)
-        target = self._clear(path)
+        target = Path(self._clear(path))
         target.write_bytes(content)
         target.chmod(status.st_mode & 0o777 if status else 0o644)
         hand_over(target)
 
-    def place(self, path: str, source: Path) -> None:
+    def place(self, path: str, source: Path | str) -> None:
         """Copies a file or a link here, over whatever file or link is in the way."""
-        target = self._clear(path)
-        shutil.copy2(source, target, follow_symlinks=False)
+        target, status = self._clear(path), os.lstat(source)
+        if stat.S_ISLNK(status.st_mode):
+            os.symlink(os.readlink(source), target)  # noqa: PTH115, PTH211 - Path would tidy it up
+        else:
+            _copy_file(source, target, status.st_mode & 0o777)
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
         hand_over(target)
 
     def make_folder(self, path: str) -> None:
+        if path in self._real_folders:
+            return
         for folder in [*folders_above(path), path]:
             if not self._is_folder(folder):
                 (self.root / folder).unlink(missing_ok=True)
@@ -75,7 +83,7 @@ class Tree:
     def make_file(self, path: str) -> None:
         status = self.status(path)
         if not (status and stat.S_ISREG(status.st_mode)):
-            self._clear(path).touch()
+            Path(self._clear(path)).touch()
 
     def remove(self, path: str) -> None:
         """Also removes the folders that this leaves empty, as git does."""
@@ -85,16 +93,6 @@ class Tree:
                 for folder in reversed(folders_above(path)):
                     (self.root / folder).rmdir()
                     self._real_folders.discard(folder)
-
-    def _clear(self, path: str) -> Path:
-        if "/" in path:
-            self.make_folder(path.rpartition("/")[0])
-        target = self.root / path
-        if self._is_folder(path):
-            shutil.rmtree(target)
-            self._real_folders.clear()
-        target.unlink(missing_ok=True)
-        return target
 
     def regular_file(self, path: str) -> os.stat_result | None:
         """None where it is missing. Raises FileError where something else is there, or above."""
@@ -107,7 +105,22 @@ class Tree:
             raise FileError(f"{name} is a link to {(self.root / (obstacle or path)).readlink()}")
         raise FileError(f"{name} is not a {'folder' if obstacle else 'regular file'}")
 
+    def _clear(self, path: str) -> str:
+        """Makes room for a new file, and returns its place on the host."""
+        if "/" in path:
+            self.make_folder(path.rpartition("/")[0])
+        target = f"{self.root}/{path}"
+        if status := self._lstat(path):
+            if stat.S_ISDIR(status.st_mode):
+                shutil.rmtree(target)
+                self._real_folders.clear()
+            else:
+                Path(target).unlink()
+        return target
+
     def _obstacle(self, path: str) -> str | None:
+        if path.rpartition("/")[0] in self._real_folders:
+            return None
         return next((above for above in folders_above(path) if not self._is_folder(above)), None)
 
     def _is_folder(self, path: str) -> bool:
@@ -123,3 +136,11 @@ class Tree:
             return os.lstat(f"{self.root}/{path}")
         except FileNotFoundError:
             return None
+
+
+def _copy_file(source: Path | str, target: str, mode: int) -> None:
+    """shutil takes three times as long over a small file, and brings extended attributes along."""
+    with io.FileIO(source) as reading, io.FileIO(target, "x") as writing:
+        while os.sendfile(writing.fileno(), reading.fileno(), None, 1024 * MB):
+            pass
+        os.fchmod(writing.fileno(), mode)

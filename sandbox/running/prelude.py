@@ -39,7 +39,7 @@ def write_prelude(
     variables: Mapping[str, str],
     limits: Limits,
     seen_at: str = FOLDER,
-) -> list[Mount]:
+) -> None:
     """The command's variables take effect only here, after every privilege is gone."""
     for name, value in variables.items():
         if not name or "=" in name or "\0" in name + value:
@@ -52,17 +52,23 @@ def write_prelude(
         folder=shlex.quote(seen_at),
         stdin=shlex.quote(f"{seen_at}/stdin") if command.stdin else os.devnull,
     )
+    share(folder / "start", start.encode(errors="surrogateescape"))
+    share(folder / "script", command.script.encode(errors="surrogateescape"))
+    if command.stdin:
+        share(folder / "stdin", command.stdin)
+
+
+def write_identity(folder: Path) -> list[Mount]:
+    """Stands in for the host's own users and names."""
     uid = sandbox_uid()
-    system = {
+    files = {
         "passwd": f"root:x:0:0::/root:/bin/bash\nsandbox:x:{uid}:{uid}::{HOME}:/bin/bash\n",
         "group": f"root:x:0:\nsandbox:x:{uid}:\n",
         "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
     }
-    for name, text in {"start": start, "script": command.script, **system}.items():
-        share(folder / name, text.encode(errors="surrogateescape"))
-    share(folder / "stdin", command.stdin)
-    folder.chmod(0o755)
-    return [Mount(folder, seen_at), *(Mount(folder / name, f"/etc/{name}") for name in system)]
+    for name, text in files.items():
+        share(folder / name, text.encode())
+    return [Mount(folder / name, f"/etc/{name}") for name in files]
 
 
 def share(file: Path, content: bytes) -> None:

@@ -6,7 +6,8 @@ import pytest
 
 from sandbox.files.scratch import Scratch, sweep
 from sandbox.host import remove
-from sandbox.protocol import Command, FileError, Options, SandboxError
+from sandbox.protocol import MB, Command, FileError, Options, SandboxError
+from sandbox.running.limits import Limits
 from tests.sandbox.support import commit, git, output, write
 
 LIST = "find . -path ./.git -prune -o ! -type d -printf '%P\\n' | sort"
@@ -28,6 +29,26 @@ async def test_the_copy_is_the_working_tree_less_what_is_ignored(make_sandbox, c
         ]
         assert await output(workspace, "pwd; cat a.txt; rm a.txt") == f"{checkout}\nedited\n"
     assert (checkout / "a.txt").read_text() == "edited\n"
+
+
+async def test_a_submodule_that_is_not_checked_out_is_no_change(sandbox, checkout):
+    git(checkout, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
+    (checkout / "vendor").mkdir()
+    async with sandbox.open(checkout) as workspace:
+        await output(workspace, "git diff --exit-code")
+
+
+async def test_a_link_that_leads_nowhere_is_only_copied(sandbox, checkout):
+    (checkout / "link").symlink_to("x" * 300)
+    assert "link" in await listing(sandbox, checkout)
+
+
+async def test_sparse_files_cannot_make_a_fork_fill_the_disk(make_sandbox, checkout):
+    async with make_sandbox(Limits(disk=8 * MB)).open(checkout) as workspace:
+        await output(workspace, "truncate -s 5M one two")
+        with pytest.raises(SandboxError, match="hold more than 8 MB"):
+            async with workspace.fork():
+                pass
 
 
 async def test_the_users_own_ignore_file_counts(sandbox, checkout, tmp_path, monkeypatch):

@@ -207,7 +207,9 @@ async def test_real_clients_install_private_packages(make_sandbox, checkout, sit
         assert f"{site.url}/npm/@acme/demo/-/".encode() in await workspace.read("package-lock.json")
 
 
-@pytest.mark.parametrize("inner", ["127.0.0.1", "169.254.169.254", "10.0.0.1", "::ffff:10.0.0.1"])
+@pytest.mark.parametrize(
+    "inner", ["127.0.0.1", "169.254.169.254", "10.0.0.1", "::ffff:10.0.0.1", "64:ff9b::10.0.0.1"]
+)
 async def test_wildcards_and_redirects_lead_only_to_public_addresses(inner):
     async def resolver(host):
         return ["93.184.216.34", *([inner] if "inner" in host else [])]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.engines import bubblewrap
+from sandbox.engines import bubblewrap, cures
 from sandbox.protocol import Command, Mount, Options, SandboxError
 from tests.sandbox.support import network, output, write
 
@@ -113,11 +113,14 @@ async def test_a_refusal_by_the_kernel_names_the_cure(sandbox, checkout, tmp_pat
     monkeypatch.setattr(
         bubblewrap, "program", lambda name: str(tmp_path / name) if name == "bwrap" else real(name)
     )
-    monkeypatch.setattr(bubblewrap, "_APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(cures, "_APPARMOR_SWITCH", tmp_path / "switch")
     async with sandbox.open(checkout) as workspace:
-        for marks, cure in (((), "apparmor_parser"), ((tmp_path,), "seccomp=unconfined")):
-            monkeypatch.setattr(bubblewrap, "_CONTAINER_MARKS", marks)
-            monkeypatch.setattr(bubblewrap, "_CONTAINER_VARIABLES", set())
+        for marks, cure in (
+            ((), "AppArmor forbids.*apparmor_parser"),
+            ((tmp_path,), "seccomp=unconfined.*on the host.*apparmor_parser"),
+        ):
+            monkeypatch.setattr(cures, "_CONTAINER_MARKS", marks)
+            monkeypatch.setattr(cures, "_CONTAINER_VARIABLES", set())
             with pytest.raises(SandboxError, match=rf"(?s)Permission denied.*{cure}"):
                 await workspace.run(Command("touch ran", 60))
         assert await workspace.diff() == ""

@@ -64,6 +64,22 @@ def test_configured_registries_replace_them_and_credentials_stay_outside(tmp_pat
     }
 
 
+def test_a_token_alone_opens_private_packages_on_the_public_registry(tmp_path):
+    write(tmp_path, {".npmrc": "//registry.npmjs.org/:_authToken=canary\n"})
+    assert credentials(network(tmp_path).sources)["registry.npmjs.org"] == "Bearer canary"
+
+
+def test_settings_for_a_part_leave_the_rest_working(tmp_path):
+    files = {
+        ".m2/settings.xml": CONFIGURED[".m2/settings.xml"].replace("*", "snapshots"),
+        ".yarnrc.yml": "npmRegistryServer: ${UNSET:-https://yarn.test}",
+    }
+    variables = {"GOPRIVATE": "git.test/*", "UV_DEFAULT_INDEX": "own=https://uv.test/simple"}
+    sources = network(write(tmp_path, files), variables=variables).sources
+    assert {"repo.maven.apache.org", "yarn.test", "uv.test"} < credentials(sources).keys()
+    assert sources.home_files[".config/go/env"].endswith("\nGONOSUMDB=git.test/*\n")
+
+
 @pytest.mark.parametrize("name", [".pip/pip.conf", ".cargo/config.toml", ".m2/settings.xml"])
 async def test_a_broken_file_is_named_and_not_quoted_on_going_online(tmp_path, name):
     broken = network(write(tmp_path, {name: "canary ["}))
@@ -84,6 +100,7 @@ async def test_a_broken_file_is_named_and_not_quoted_on_going_online(tmp_path, n
         ("/api/v4/projects/1/variables", False),
         ("/api/v4/projects/1/variables?x=demo-1.0.whl", False),
         ("/api/v4/projects/1/repository/archive.tar.gz", False),
+        ("/acme/other/-/archive/main/other-1.tar.gz", False),
         ("/api/v4/projects/1/packages/pypi/../../variables", False),
         ("/api/v4/projects/1/packages/pypi/%2e%2e/%2e%2e/variables", False),
     ],

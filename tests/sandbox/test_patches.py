@@ -38,7 +38,7 @@ async def test_every_kind_of_change_survives_a_round_trip(make_sandbox, checkout
         )
         patch, state = await workspace.diff(), await output(workspace, STATE)
     patch.encode("utf-8")
-    for part in ("rename from old", "new mode 100755", "-b\r\n+c\r\n", "+diff --git é", "+./src/"):
+    for part in ("new mode 100755", "-b\r\n+c\r\n", "+diff --git é", "+./src/"):
         assert part in patch
     assert patch.count("GIT binary patch") == 2
     async with sandbox.open(checkout) as workspace:
@@ -46,6 +46,15 @@ async def test_every_kind_of_change_survives_a_round_trip(make_sandbox, checkout
         assert await output(workspace, STATE) == state
         assert await workspace.diff() == patch
         await output(workspace, "git diff --exit-code")
+
+
+async def test_a_moved_file_is_a_rename_and_a_moved_link_shows_its_target(sandbox, checkout):
+    (checkout / "src/up").symlink_to("..")
+    async with sandbox.open(checkout) as workspace:
+        await output(workspace, "mv a.txt c.txt")
+        assert (await workspace.diff()).endswith("rename from a.txt\nrename to c.txt\n")
+        await output(workspace, "mv src/up .")
+        assert "b/up\nnew file mode 120000" in await workspace.diff()
 
 
 async def test_the_original_rules_decide_what_is_ignored(make_sandbox, checkout):

@@ -1,0 +1,63 @@
+"""The worker's own settings, and the formats that several package managers share."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from sandbox.egress.registries import Registry
+
+
+class Worker:
+    def __init__(self, environment: Mapping[str, str], system: Path) -> None:
+        self.variables = {name: value for name, value in environment.items() if value}
+        self.system = system
+        self.home = Path(self.variables.get("HOME") or Path.home())
+        self.settings = Path(self.variables.get("XDG_CONFIG_HOME") or self.home / ".config")
+        self.last_read = "A package manager's configuration"
+        """What to blame when reading fails."""
+
+    def text(self, file: Path | str | None) -> str:
+        """Empty where there is no such file."""
+        if file is None:
+            return ""
+        previous, self.last_read = self.last_read, str(file)
+        try:
+            return Path(file).read_text("utf-8-sig")
+        except OSError:
+            self.last_read = previous
+            return ""
+
+    def expanded_text(self, file: Path | str | None) -> str:
+        """With `${NAME}`, npm's `${NAME?}` and yarn's `${NAME:-default}` filled in."""
+        return re.sub(
+            r"\$\{(\w+)(?:\?|:?-([^}]*))?\}",
+            lambda found: self.variables.get(found[1], found[2] or ""),
+            self.text(file),
+        )
+
+    def options(self, prefix: str) -> dict[str, str]:
+        """Those set by variables: with the prefix `pip_`, PIP_INDEX_URL sets `index-url`."""
+        return {
+            name.lower().removeprefix(prefix).replace("_", "-"): value
+            for name, value in self.variables.items()
+            if name.lower().startswith(prefix)
+        }
+
+
+def registries_at(urls: Iterable[str], authorization: str | None = None) -> list[Registry]:
+    """Leaves out what is no web address, such as a folder, or Go's `direct`."""
+    return [Registry.at(url, authorization) for url in urls if re.match("https?://", url)]
+
+
+def anonymous(*urls: str) -> list[Registry]:
+    """For the managers whose credentials the proxy does not add."""
+    return [Registry(registry.url) for registry in registries_at(urls)]
+
+
+def read_assignments(text: str) -> dict[str, str]:
+    pairs = re.findall(r"(?m)^[ \t]*([^#;\s=][^=\n]*?)[ \t]*=[ \t]*(\S*)", text)
+    return {key: value.strip("\"'") for key, value in pairs}
+
+
+def write_assignments(options: Mapping[str, str]) -> str:
+    return "".join(f"{key}={value}\n" for key, value in options.items())
