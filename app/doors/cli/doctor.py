@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from app.doctor.checks import Check
+    from app.doctor.checks import Check, Part
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "red")}
 _NAME_WIDTH = 10
@@ -22,6 +22,10 @@ class File(StrEnum):
 
 
 def doctor(
+    parts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PART", help="Check only these, such as sandbox or slack."),
+    ] = None,
     live: Annotated[
         bool,
         typer.Option("--live", help="Also mint a token, post in Slack and call the model, once."),
@@ -31,9 +35,11 @@ def doctor(
     """Check this installation, and say how to mend what is wrong."""
     import asyncio
 
+    chosen = _choose(parts or [])
+
     async def run() -> list[tuple[str, "Check"]]:
         found = []
-        async for part, check in _examine(live):
+        async for part, check in _examine(chosen, live):
             found.append((part, check))
             if not as_json:
                 typer.echo(_as_text(part, check))
@@ -57,11 +63,21 @@ def schema(file: Annotated[File, typer.Argument(help="Whose YAML file.")]) -> No
     typer.echo(json.dumps(json_schema(model), indent=2))
 
 
-async def _examine(live: bool) -> AsyncIterator[tuple[str, "Check"]]:
+def _choose(names: list[str]) -> list["Part"]:
+    from app.doctor.parts import PARTS
+
+    known = {part.name.lower(): part for part in PARTS}
+    for name in names:
+        if name.lower() not in known:
+            raise typer.BadParameter(f"{name} is not one of {', '.join(known)}.")
+    return [known[name.lower()] for name in names] or list(PARTS)
+
+
+async def _examine(parts: list["Part"], live: bool) -> AsyncIterator[tuple[str, "Check"]]:
     import logging
 
     from app.doctor.checks import Check, State
-    from app.doctor.parts import PARTS, SETTINGS
+    from app.doctor.parts import SETTINGS
     from app.domain.settings.loading import SettingsError
     from app.wiring.server import Wiring
 
@@ -71,7 +87,7 @@ async def _examine(live: bool) -> AsyncIterator[tuple[str, "Check"]]:
     except SettingsError as error:
         yield SETTINGS.name, Check(State.FAILED, str(error), "The other checks need the settings.")
         return
-    for part in PARTS:
+    for part in parts:
         for check in await part.examine(wiring, live=live):
             yield part.name, check
 
