@@ -12,6 +12,8 @@ from rules.secrets import Redactor
 AWKWARD = (
     "a",
     "eyJ",
+    "-eyJ",
+    "ghp_0123456789abcdef ",
     "ghs_",
     "sk-",
     "://a:",

@@ -1,5 +1,6 @@
 """The one redactor: what leaves for a model, GitHub, Slack or a log passes through it."""
 
+import html
 import json
 import re
 from base64 import b64encode
@@ -15,31 +16,51 @@ Span = tuple[int, int]
 
 _SHORTEST_HELD = 6
 
+# What may stand right before a key, though it ends in a letter or digit: an escape or a colour.
+_SEPARATORS = (r"\\[nrt]", r"%[0-9A-Fa-f]{2}", r"\[m", r"[\[;]\dm", r"[\[;]\d\dm")
+
+
+def _word_starting(prefix: str, letters: str = "A-Za-z0-9") -> str:
+    """Looks behind only once the prefix is found, which keeps the search fast."""
+    after_separator = "|".join(f"(?<={separator}{prefix})" for separator in _SEPARATORS)
+    return f"{prefix}(?:(?<![{letters}]{prefix})|{after_separator})"
+
+
 # Each shape opens with a literal, which is what lets the search run at memory speed.
 _VENDOR_KEYS = (
+    # GitHub and GitLab
     r"ghs_[\w.-]{35,}\w",
     r"gh[pousr]_[A-Za-z0-9]{16,}",
     r"github_pat_\w{22,}",
     r"glpat-[\w-]{20,}",
-    r"sk-(?<![A-Za-z0-9-]sk-)(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{32,})",
-    r"sk_live_[A-Za-z0-9]{16,}",
-    r"rk_live_[A-Za-z0-9]{16,}",
+    # Anthropic, OpenAI and Hugging Face
+    _word_starting("sk-", "A-Za-z0-9-")
+    + r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{32,})",
+    r"hf_[A-Za-z0-9]{34,}",
+    # Slack
     r"xox[abeprs]-[A-Za-z0-9-]{10,}",
     r"xapp-\d-[A-Za-z0-9-]{10,}",
     r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})",
-    r"A[KS]IA(?<![A-Za-z0-9]A[KS]IA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-    r"AIza(?<![A-Za-z0-9+/]AIza)[\w-]{35}(?![\w-])",
+    # AWS and Google
+    _word_starting("A[KS]IA") + r"[A-Z0-9]{16}(?![A-Za-z0-9])",
+    _word_starting("AIza") + r"[\w-]{35}(?![\w-])",
+    # npm, PyPI and Docker Hub
     r"npm_[A-Za-z0-9]{36}",
     r"pypi-AgE[\w-]{50,}",
-    r"hf_[A-Za-z0-9]{34,}",
     r"dckr_pat_[\w-]{20,}",
+    # Stripe, Vault and SendGrid
+    r"sk_live_[A-Za-z0-9]{16,}",
+    r"rk_live_[A-Za-z0-9]{16,}",
     r"hv[sb]\.[\w-]{24,}",
     r"SG\.[\w-]{22}\.[\w-]{43}",
 )
 _LIKELY = (
-    r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+    # A JSON web token
+    _word_starting("eyJ", r"\w-") + r"[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+    # In an address: a password that is no placeholder or port, or a token in place of a user
     r"://[^\s/:@'\"]{0,200}+:(?P<secret>(?![$%{<*]|\d{1,5}[?#])[^\s/'\"]{1,600})@(?=[\w\[])",
     r"://(?P<secret>[A-Za-z0-9_-]{24,600}+)@",
+    # In a header
     r"(?i:uthorization)['\"]?[:=] ?['\"]?(?i:basic|bearer|token) (?P<secret>[\w.~+/=-]{8,})",
     r"Bearer (?P<secret>(?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{20,})",
 )
@@ -51,8 +72,18 @@ _ASSIGNMENT = (
     r"(?P<name>pass(?:word|wd|phrase)|pwd|secret|token|credentials?|sig"
     r"|(?:api|access|account|private|secret|signing|encryption|master)[_-]?key)"
     r"(?:\\?['\"])?(?P<sign> {0,4}(?::=|=>|[:=]) {0,4})(?P<quote>\\?['\"])?"
-    r"(?P<secret>(?>(?(quote)[^\s'\"\\]|[^\s'\"\\,;&()\[\]{}<>`]){4,}))(?P<after>[(\[]?)"
+    r"(?P<secret>(?>(?(quote)[^\s'\"\\]|[^\s'\"\\,;&()\[\]{}<>`]){4,}))(?P<call>[(\[]?)"
 )
+_REFERENCE = r"[$%{<*=:]|\.{0,2}/[a-z]+\b|https?://"
+"""How a placeholder, a path or an address starts."""
+_CODE = (
+    r"(?i:true|false|none|null|undefined)|\d{1,5}"
+    r"|[A-Z]+(?:_[A-Z0-9]+)+"  # a constant
+    r"|[A-Za-z_]\w{0,19}(?:[?!]?\.[A-Za-z_]\w{0,29})+!?"  # an attribute
+    r"|[a-z]*_?(?:password|token|secret|key)\d?"  # a variable
+)
+_SETTING = r"(?:[;?&=]|--)[\w-]+$|[A-Z_]{5}$"
+"""How the name ends in a query, a connection string, an option or the environment."""
 
 
 class Redactor:
@@ -73,14 +104,13 @@ class Redactor:
             self._forms.pop(secret, None)
 
     def redact(self, text: str) -> str:
-        """The text with a mark for each secret, and as many lines as before."""
-        pieces, position = [], 0
-        for start, end in sorted([*self._certain(text), *_likely(text)]):
-            if start >= position:
-                pieces += [text[position:start], MARK]
-            pieces += [f"\n{MARK}"] * text.count("\n", max(start, position), end)
-            position = max(position, end)
-        return "".join([*pieces, text[position:]])
+        """The text with a mark for each secret, and every line break and backtick in its place.
+
+        Marks that are there already are left alone, so a second redaction changes nothing.
+        """
+        while (redacted := MARK.join(map(self._hide, text.split(MARK)))) != text:
+            text = redacted
+        return text
 
     def redact_nested(self, value: object, *, verbatim: Collection[str] = ()) -> Any:
         """JSON-like data with each string redacted, but for those under a `verbatim` key.
@@ -107,6 +137,14 @@ class Redactor:
     def holds_mark(text: str) -> bool:
         return MARK in text
 
+    def _hide(self, text: str) -> str:
+        pieces, position = [], 0
+        for start, end in _merged([*self._certain(text), *_likely(text)]):
+            # Markdown is redacted too, and without a backtick its code could turn into mentions.
+            pieces += [text[position:start], re.sub(r"[^\n`]+", MARK, text[start:end])]
+            position = end
+        return "".join([*pieces, text[position:]])
+
     def _certain(self, text: str) -> Iterator[Span]:
         with self._lock:
             forms = set().union(*self._forms.values())
@@ -122,10 +160,12 @@ class Redactor:
 def _forms_of(secret: str) -> set[str]:
     if len(secret) < _SHORTEST_HELD:
         return set()
-    forms = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret)}
-    forms.add(json.dumps(secret)[1:-1])
+    raw = secret.encode(errors="surrogateescape")
+    forms = {secret, html.escape(secret), quote_plus(raw)}
+    forms.update(quote(raw, safe) for safe in ("", "/", "!'()*"))  # The last is JavaScript's way.
+    quoted = repr(secret), json.dumps(secret), json.dumps(secret, ensure_ascii=False)
+    forms.update(literal[1:-1] for literal in quoted)
     forms.update(line for line in secret.splitlines() if len(line) >= 16 and "-----" not in line)
-    raw = secret.encode()
     forms.add(b64encode(raw).decode())
     # Inside longer base64, as in a Basic header, the secret may start at any of three offsets.
     for offset in range(3):
@@ -134,6 +174,16 @@ def _forms_of(secret: str) -> set[str]:
         if len(encoded) >= 8:
             forms.update((encoded, encoded.replace("+", "-").replace("/", "_")))
     return forms
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def _matches(patterns: Iterable[str], text: str) -> Iterator[Span]:
@@ -168,25 +218,17 @@ def _assigns_secret(text: str, match: re.Match[str]) -> bool:
     """Tells `password=hunter2` from `password=password` and `token = next_token()`."""
     value = text[slice(*match.span("secret"))]
     name = text[max(0, match.start() - 40) : match.end("name")]
+    is_password, is_quoted = "pass" in match["name"], bool(match["quote"])
     if match["name"] == "sig" and not name.endswith(("?sig", "&sig")):
         return False
-    if re.match(r"[$%{<*=:]|\.{0,2}/[a-z]+\b|https?://", value) or MARK.startswith(value):
+    if re.match(_REFERENCE, value) or (match["name"] == "pwd" and value.startswith("/")):
         return False
-    if match["name"] == "pwd" and value.startswith("/"):
+    if not is_quoted and (match["call"] or re.fullmatch(_CODE, value)):
         return False
-    if not match["quote"] and (match["after"] or re.fullmatch(_CODE, value)):
-        return False
-    in_settings = match["sign"] == "=" and re.search(r"(?:[;?&=]|--)[\w-]+$|[A-Z_]{5}$", name)
-    if in_settings and (not match["quote"] or "pass" in match["name"]):
+    if match["sign"] == "=" and re.search(_SETTING, name) and (is_password or not is_quoted):
         return True
-    if not match["quote"] and re.fullmatch(r"[a-z_]+\d?", value) and "pass" not in match["name"]:
+    if not (is_quoted or is_password) and re.fullmatch(r"[a-z_]+\d?", value):
         return False
     if re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
-        return len(value) >= (6 if "pass" in match["name"] else 12)
-    return "pass" in match["name"] and len(value) >= 8 and bool(re.search(r"\w[-!#@]", value))
-
-
-_CODE = (
-    r"(?i:true|false|none|null|undefined)|\d{1,5}|[A-Z]+(?:_[A-Z0-9]+)+"
-    r"|[A-Za-z_]\w{0,19}(?:[?!]?\.[A-Za-z_]\w{0,29})+!?|[a-z]*_?(?:password|token|secret|key)\d?"
-)
+        return len(value) >= (6 if is_password else 12)
+    return is_password and len(value) >= 8 and bool(re.search(r"\w[-!#@]", value))

@@ -1,8 +1,9 @@
+import re
 from base64 import b64encode, urlsafe_b64encode
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rules.secrets import MARK, Redactor
@@ -28,8 +29,9 @@ BEGIN, END = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
         f"AIza{RANDOM[:35]}",
     ],
 )
-def test_vendors_keys_are_hidden_whole(key):
-    assert Redactor().redact(f"using {key}, then") == f"using {MARK}, then"
+def test_vendors_keys_are_hidden_whole_wherever_they_stand(key):
+    for before in ("using ", "\\n", "\x1b[31m", "%20", "/"):
+        assert Redactor().redact(f"{before}{key}, then") == f"{before}{MARK}, then"
     assert Redactor().holds_secret(key)
 
 
@@ -103,6 +105,11 @@ def test_a_held_secret_is_found_inside_base64(lead, encode):
     assert Redactor([HELD]).holds_secret(encode(f"{lead}{HELD}!".encode()).decode())
 
 
+@pytest.mark.parametrize("form", ['it\\\'s "é"!', 'it\'s \\"é\\"!', "it's%20%22%C3%A9%22!"])
+def test_a_held_secret_is_found_as_programs_print_it(form):
+    assert Redactor(['it\'s "é"!']).redact(form) == MARK
+
+
 def test_a_secret_is_hidden_only_while_it_is_held():
     redactor, text = Redactor(["", "x"]), f"x {HELD} {quote(HELD, safe='')}"
     redactor.add(HELD)
@@ -119,13 +126,16 @@ def test_nested_data_is_redacted_but_for_what_must_stay_verbatim():
     }
 
 
-PIECES = [HELD, BEGIN, END, *KEY_BODY, "\n", " ", "=", "'", "password", "ghp_", "://a:", "@b", "İ"]
+PIECES = [HELD, BEGIN, END, *KEY_BODY, MARK, "password='", "ghp_", "://", "a:", "@b", *"\n ='`İ"]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
-def test_lines_are_kept_and_no_held_secret_is(text):
-    redacted = Redactor([HELD]).redact(text)
-    assert redacted.count("\n") == text.count("\n")
+@example(f"://{RANDOM}@b")
+@example("`password='a1`](b) `")
+def test_no_held_secret_is_kept_but_the_layout_is_and_once_is_enough(text):
+    redact = Redactor([HELD]).redact
+    redacted = redact(text)
     assert HELD not in redacted
-    assert Redactor.holds_mark(redacted) == (redacted != text)
+    assert re.findall("[\n`]", redacted) == re.findall("[\n`]", text)
+    assert redact(redacted) == redacted
