@@ -39,7 +39,8 @@ class Document:
 def read_document(content: bytes) -> Document:
     """Raises DocumentError."""
     try:
-        text = content.decode(json.detect_encoding(content))
+        # Text that is copied from a web page can have no-break spaces.
+        text = content.decode(json.detect_encoding(content)).replace("\xa0", " ")
         return _Reader(text).read()
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -48,10 +49,18 @@ def read_document(content: bytes) -> Document:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise DocumentError(error.reason, line) from None
     except yaml.MarkedYAMLError as error:
-        line = _line(error.problem_mark)
-        begun = _line(error.context_mark or error.problem_mark)
-        context = f" {error.context} that begins on line {begun}" if begun != line else ""
-        raise DocumentError(f"{error.problem}{context}", line) from None
+        raise DocumentError(_in_words(error, text), _line(error.problem_mark)) from None
+
+
+def _in_words(error: yaml.MarkedYAMLError, text: str) -> str:
+    found = text[getattr(error.problem_mark, "index", 0) :][:1]
+    if found == "\t":
+        return "indent with spaces, not tabs"
+    if "cannot start any token" in str(error.problem):
+        return f"nothing can begin with {found} unless it is in quotes"
+    if error.context_mark and _line(error.context_mark) != _line(error.problem_mark):
+        return f"{error.problem} {error.context} that begins on line {_line(error.context_mark)}"
+    return str(error.problem)
 
 
 class _Reader:
