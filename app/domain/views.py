@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from app.domain.cases import Verdict
 from app.domain.events import Verb
 from app.domain.fixing import Change, Diagnosis, Outcome, ProofEntry, Step
-from app.domain.incidents import Scope, ScopeKind
+from app.domain.incidents import Closure, Scope, ScopeKind
 from app.domain.posts import Button
 from app.domain.runs import FixPull, Withheld
 from rules.evidence import MAX_MESSAGE_CHARS, Cause, ExcerptLine, Finding
@@ -122,6 +122,8 @@ class IncidentRow(BaseModel):
     id: str
     repository: str
     state: Literal["open", "closed"]
+    closure: Closure | None
+    """Why it is closed."""
     cause: Cause
     summary: str
     scope: Scope

@@ -1,13 +1,14 @@
 """What the dashboard and the API share: reading a request's fields, and naming what went wrong."""
 
 from collections.abc import Callable, Mapping
+from hmac import compare_digest
 from http import HTTPStatus
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from redis.exceptions import RedisError
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ExceptionHandler
 
@@ -17,6 +18,7 @@ from app.operations.viewers import ForbiddenError, UnknownError
 
 MAX_BODY_BYTES = 64 * 1024
 PROBLEMS_NAMED = 5
+NO_REDIS = "Redis cannot be reached."
 
 Fields = TypeVar("Fields", bound=BaseModel)
 
@@ -43,6 +45,10 @@ def parsed(model: type[Fields], given: Mapping[str, object] | bytes) -> Fields:
         raise HTTPException(HTTPStatus.BAD_REQUEST, " ".join(problems)) from None
 
 
+def is_same(given: str, secret: str) -> bool:
+    return bool(secret) and compare_digest(given.encode(errors="replace"), secret.encode())
+
+
 def explaining(show: Callable[[Request, int, str], Response]) -> dict[Any, ExceptionHandler]:
     """Handlers that pass each expected fault's status and reason to `show`."""
 
@@ -52,8 +58,14 @@ def explaining(show: Callable[[Request, int, str], Response]) -> dict[Any, Excep
             response.headers.update(error.headers or {})
             return response
         if isinstance(error, RedisError):
-            return show(request, HTTPStatus.SERVICE_UNAVAILABLE, "Redis cannot be reached.")
+            return show(request, HTTPStatus.SERVICE_UNAVAILABLE, NO_REDIS)
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         return show(request, status, str(error))
 
-    return dict.fromkeys((HTTPException, RedisError, *_STATUSES), handle)
+    expected = (HTTPException, RedisError, *_STATUSES)
+    return {**dict.fromkeys(expected, handle), ClientDisconnect: hung_up}
+
+
+async def hung_up(_: Request, __: Exception) -> Response:
+    """A caller that leaves half way through its body is no fault to log."""
+    return Response(status_code=HTTPStatus.BAD_REQUEST)

@@ -55,7 +55,7 @@ def triage(
         if log is not None and path is None:
             return Explanation.model_validate(rules.triage(log.encode(errors="replace")))
         if path is not None and log is None:
-            with Path(path).expanduser().open("rb") as file:
+            with _regular_file(path).open("rb") as file:
                 return Explanation.model_validate(rules.triage(file))
     except (rules.UnreadableLog, OSError) as error:
         raise ToolError(f"The log cannot be read: {error}") from None
@@ -120,6 +120,14 @@ async def issue(incident: Id, repository: InRepository = None) -> Receipt:
     if receipt.is_refusal:
         raise ToolError(receipt.message)
     return receipt
+
+
+def _regular_file(path: str) -> Path:
+    """Reading a pipe could wait for ever, and /dev/stdin is this very conversation."""
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise ToolError(f"{path} is not a file.")
+    return file
 
 
 @asynccontextmanager

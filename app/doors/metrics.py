@@ -12,9 +12,9 @@ from redis.exceptions import RedisError
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import telemetry
+from app.domain.fixing import Outcome
 from app.store.metrics import Backlog, Series, Tally, read_backlog, read_counts
 from app.store.queue import Lane
 from app.telemetry import Work
@@ -34,6 +34,13 @@ COUNTERS = {
     "model_cost_usd": ("What models have cost, in US dollars.", []),
     "tool_calls": ("Calls of the investigator's tools.", ["tool", "result"]),
 }
+FROM_ZERO: list[Series] = [
+    *(("deliveries", status) for status in ("202", "204", "400", "401", "413", "503")),
+    *(("runs", outcome) for outcome in Outcome),
+    *(("model_tokens", kind) for kind in TOKEN_KINDS),
+    ("model_cost_usd",),
+]
+"""Prometheus sees no increase in a series that begins at 1, so an alert would miss the first."""
 
 
 def metrics_route(redis: Redis) -> Route:
@@ -41,7 +48,7 @@ def metrics_route(redis: Redis) -> Route:
         from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
         backlogs = {lane: await read_backlog(redis, lane) for lane in Lane}
-        snapshot = _Snapshot(await read_counts(redis), backlogs)
+        snapshot = _Snapshot(dict.fromkeys(FROM_ZERO, 0) | await read_counts(redis), backlogs)
         return Response(generate_latest(snapshot), media_type=CONTENT_TYPE_LATEST)
 
     return Route("/metrics", metrics)
@@ -67,22 +74,6 @@ async def counting(redis: Redis) -> AsyncIterator[Tally]:
         telemetry.log.removeHandler(counter)
         stopping.set()
         await saver
-
-
-@dataclass(frozen=True)
-class DeliveryCounter:
-    """Middleware, which also sees what is refused before it reaches the route."""
-
-    app: ASGIApp
-    tally: Tally
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def count(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                self.tally.add("deliveries", str(int(message["status"])))
-            await send(message)
-
-        await self.app(scope, receive, count if scope["path"] == "/webhooks/github" else send)
 
 
 class _WorkCounter(logging.Handler):

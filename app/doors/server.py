@@ -16,12 +16,9 @@ from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
 from app.domain.settings.loading import SettingsError
-from app.doors.api.reports import report_routes
-from app.doors.metrics import DeliveryCounter, counting, metrics_route
-from app.doors.site import Site
+from app.doors.metrics import counting
 from app.doors.web import web_app
 from app.store.format import FormatError, check_format
-from app.store.metrics import Tally
 from app.wiring.server import Wiring
 from app.wiring.settings import credentials_path, names_an_app
 from app.wiring.traces import tracing
@@ -75,7 +72,7 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
         stack.enter_context(tracing())
         tally = await stack.enter_async_context(counting(redis))
         work = await stack.enter_async_context(wiring.workers(redis)) if works else None
-        server = _Server(_app(wiring, redis, tally, setup_routes)) if listener else None
+        server = _Server(web_app(wiring, redis, tally, setup_routes)) if listener else None
         # Whatever can refuse the settings has done so by now, and not from inside the group.
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         if work:
@@ -90,15 +87,6 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
         refusal = await _until_stopped(redis, stop)
     if refusal:
         raise refusal
-
-
-def _app(wiring: Wiring, redis: ArqRedis, tally: Tally, setup_routes: list[BaseRoute]) -> Starlette:
-    app = web_app(redis, wiring.delivery_reader(), wiring.webhook_secret())
-    app.routes.extend(report_routes(redis, wiring.settings, wiring.redactor))
-    app.routes.extend([metrics_route(redis), *setup_routes])
-    Site(wiring, redis).add_to(app)
-    app.add_middleware(DeliveryCounter, tally)
-    return app
 
 
 async def _listen_to_slack(wiring: Wiring, redis: ArqRedis) -> None:

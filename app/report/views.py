@@ -27,6 +27,7 @@ def incident_row(incident: Incident, repository: Repository) -> IncidentRow:
         id=incident.id,
         repository=repository.full_name,
         state="open" if incident.is_open else "closed",
+        closure=incident.closure,
         cause=incident.failure.cause,
         summary=_reworded(incident.failure.summary),
         scope=incident.scope,

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from arq.connections import ArqRedis
@@ -36,7 +37,8 @@ class _Wary(AbstractConnection):
 
 @dataclass
 class _Outage:
-    began: float | None = None
+    began: float | None = -inf
+    """Until Redis has been reached, there is no work in hand that is worth waiting for."""
 
     def has_lasted_too_long(self) -> bool:
         self.began = self.began or time.monotonic()

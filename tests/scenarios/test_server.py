@@ -1,5 +1,6 @@
 import hmac
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from tests.scenarios.shop import FIRST_REPORT, fail, open_pull, writes
 from tests.world.server import wait_until
 
 PAYLOADS = Path(__file__).parents[3] / "shared/data/webhooks"
+MANUAL = Path(__file__).parents[2] / "docs/operations.md"
 
 
 def deliver(stage, body, event="ping", signature=None):
@@ -89,8 +91,31 @@ def test_deliveries_missed_during_downtime_are_fetched(stage, repo):
 
 def test_data_of_a_later_release_is_left_alone(stage):
     stage.redis.set("autofix:format", 99)
+    wait_until(lambda: stage.servers[0].process.poll() is not None, "the server to stop")
+    assert (stage.servers[0].stop(), "Traceback" in stage.logs) == (2, False)
     with pytest.raises(RuntimeError, match="Redis holds data in format 99"):
         stage.serve()
+
+
+def test_the_manuals_back_up_is_restored_after_a_crash(stage, repo):
+    def run(commands):
+        variables = stage.variables | {"HOME": str(stage.folder)}
+        subprocess.run(["sh", "-ec", commands], env=variables, check=True, capture_output=True)
+
+    back_up, restore = re.findall(r"(?s)```sh\n(.*?)```", MANUAL.read_text())
+    stage.redis.config_set("repl-diskless-sync-delay", 0)
+    fail(open_pull(repo).start_run())
+    assert writes(stage) == FIRST_REPORT
+    (incident,) = stage.redis.keys("autofix:*:incident:*")
+    run(back_up)
+    stage.redis.set("later", "yes")
+    redis = Path(f"/proc/{stage.redis.info()['process_id']}/cwd")
+    stage.servers[0].stop(signal.SIGKILL)
+    wait_until(lambda: not redis.exists(), "Redis to end with Autofix")
+    run(restore)
+    stage.redis = None  # It leads to the folder that was put aside.
+    stage.serve()
+    assert (stage.redis.exists(incident), stage.redis.exists("later")) == (1, 0)
 
 
 def test_a_rate_limit_is_waited_out(stage, repo):

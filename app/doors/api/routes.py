@@ -34,6 +34,8 @@ from app.wiring.backend import Backend
 if TYPE_CHECKING:
     from app.operations.orders import Orders
 
+HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
 Authenticate = Callable[[Request, TokenScope], Awaitable[ApiToken]]
 
 
@@ -71,7 +73,7 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
         value = await handler(_Call(request, backend, viewer))
         is_refusal = isinstance(value, Receipt) and value.is_refusal
         status = HTTPStatus.CONFLICT if is_refusal else HTTPStatus.OK
-        return JSONResponse(to_jsonable_python(value), status, {"Cache-Control": "no-store"})
+        return JSONResponse(to_jsonable_python(value), status, HEADERS)
 
     def route(line: str, scope: TokenScope, handler: Handler) -> Route:
         method, path = line.split()
@@ -94,10 +96,11 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
         route("POST /credit", operate, _add_credit),
         route("DELETE /credit", operate, _turn_credit_off),
     ]
-    return Starlette(
-        routes=routes,
-        exception_handlers=explaining(lambda _, status, reason: PlainTextResponse(reason, status)),
-    )
+    return Starlette(routes=routes, exception_handlers=explaining(_problem))
+
+
+def _problem(_: Request, status: int, reason: str) -> Response:
+    return PlainTextResponse(reason, status, HEADERS)
 
 
 async def _command(call: _Call) -> object:

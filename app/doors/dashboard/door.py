@@ -10,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 
 from app.domain.errors import RefusedError
 from app.domain.sessions import Session
+from app.doors.answering import is_same
 from app.doors.dashboard.pages import SIGN_IN_CALLBACK, Pages
 from app.github.sign_in import SignIn
 from app.wiring.backend import Backend
@@ -113,10 +114,6 @@ class Door:
     ) -> None:
         name, secure = self._cookie_name(request, name), self._is_secure(request)
         response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
-
-
-def is_same(given: str, secret: str) -> bool:
-    return bool(secret) and secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def _own_path(path: str) -> str:

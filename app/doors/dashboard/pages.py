@@ -7,6 +7,8 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from app.doors.dashboard.filters import filters
+
 PACKAGE = "app.doors.dashboard"
 SIGN_IN_CALLBACK = "/sign-in/callback"
 """Where GitHub sends people back to. The App must list it among its callback URLs."""
@@ -47,6 +49,7 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self.templates.filters.update(filters())
 
     def render(self, name: str, status: int = HTTPStatus.OK, /, **values: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(name).render(values), status, self._headers)

@@ -27,9 +27,8 @@ from app.domain.views import (
     Receipt,
     Selection,
 )
-from app.doors.answering import MAX_BODY_BYTES, explaining, parsed
-from app.doors.dashboard.door import SIGN_OUT, Door, is_same
-from app.doors.dashboard.filters import filters
+from app.doors.answering import MAX_BODY_BYTES, explaining, is_same, parsed
+from app.doors.dashboard.door import SIGN_OUT, Door
 from app.doors.dashboard.pages import SIGN_IN_CALLBACK, Pages, static_files
 from app.operations.orders import Orders
 from app.operations.queries import Queries
@@ -66,7 +65,6 @@ Handler = Callable[[_Visit], Awaitable[Response]]
 
 def dashboard_app(backend: Backend) -> Starlette:
     pages = Pages()
-    pages.templates.filters.update(filters())
     pages.templates.globals.update(
         CAUSES=scorecard.CAUSES, CAUTIONS=CAUTIONS, STEPS=list(Step), new_key=uuid4, zip=zip
     )

@@ -1,13 +1,13 @@
 """Lets one browser in: the first to open the link."""
 
 from collections.abc import Awaitable, Callable
-from hmac import compare_digest
 from http import HTTPStatus
 from secrets import token_hex
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from app.doors.answering import is_same
 from app.doors.dashboard.pages import Pages
 
 COOKIE = "autofix_setup"
@@ -29,7 +29,7 @@ class Admission:
 
     async def claim(self, request: Request) -> Response:
         response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
-        if not self._is_claimed and _same(request.path_params["invitation"], self._invitation):
+        if not self._is_claimed and is_same(request.path_params["invitation"], self._invitation):
             self._is_claimed = True
             # Lax, since GitHub sends the browser back from its own site.
             response.set_cookie(COOKIE, self._session, path=HOME, httponly=True, samesite="lax")
@@ -37,12 +37,8 @@ class Admission:
 
     def guarding(self, endpoint: Endpoint) -> Endpoint:
         async def guarded(request: Request) -> Response:
-            if _same(request.cookies.get(COOKIE, ""), self._session):
+            if is_same(request.cookies.get(COOKIE, ""), self._session):
                 return await endpoint(request)
             return self._pages.render("locked.html", HTTPStatus.FORBIDDEN)
 
         return guarded
-
-
-def _same(given: str, secret: str) -> bool:
-    return compare_digest(given.encode(), secret.encode())

@@ -1,5 +1,5 @@
 from app.domain.audit import Audited
-from app.store.audit import AuditTrail
+from app.store.audit import STREAM, AuditTrail
 from rules.secrets import Redactor
 
 
@@ -14,3 +14,11 @@ async def test_pages_run_from_the_newest_and_are_not_shifted_by_new_entries(stor
     assert [entry.what for entry in first.items + second.items] == ["3", "2", "1", "0"]
     assert second.older is None
     assert "hunter2" not in first.items[0].outcome
+
+
+async def test_an_entry_is_neither_shown_nor_kept_beyond_its_days(store):
+    trail = AuditTrail(store.redis, Redactor([]), days_kept=1)
+    await store.redis.xadd(STREAM, {"entry": "from 1970"}, id="1-0")
+    assert (await trail.page(None, 9)).items == []
+    await trail.of("request", "U0ALICE", "C0HELP")(Audited.QUESTION, "why?", "")
+    assert (await store.redis.xlen(STREAM), await store.redis.ttl(STREAM) > 0) == (1, True)

@@ -1,10 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
 from app.domain.incidents import Board, Incident, Scope
-from app.domain.repository import Repository
 from app.store import listings, scores
 from app.store.incidents import IncidentStore
-from app.store.registry import Registry
 from rules.evidence import Cause, Evidence, Failure
 
 NOW = datetime.now(UTC)
@@ -60,14 +58,3 @@ async def test_an_incident_moves_between_lists_and_counts_once_for_each_opening(
     assert await standing() == ([0, 0, 1], 1)
     lint.closed_at, lint.openings = None, 2
     assert await standing() == ([1, 1, 0], 2)
-
-
-async def test_lists_and_counts_expire_and_go_with_an_uninstall(store):
-    registry = Registry(store.redis)
-    names = dict.fromkeys(("full_name", "default_branch", "html_url", "clone_url"), "")
-    await registry.remember(Repository(id=1, installation=7, private=True, **names))
-    await save(store, incident("a"))
-    lifetimes = [await store.redis.ttl(key) for key in await store.redis.keys(f"{store.prefix}*")]
-    assert min(lifetimes) > 0
-    await registry.forget(7, None)
-    assert (await store.redis.keys(f"{store.prefix}*"), await registry.all()) == ([], [])

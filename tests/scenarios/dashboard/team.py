@@ -17,7 +17,7 @@ HTML = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 
 def settle_in(stage):
     stage.settings["dashboard"] = {"operators": ["Olga"]}
-    stage.settings["services"] = {"api": {"repository": "acme/api"}}
+    stage.settings["services"] = {"api": {"repository": "acme/api", "watch_seconds": 3600}}
 
 
 def browser(stage):

@@ -1,8 +1,11 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from app.domain.tokens import ApiToken
+from app.store.services import ServiceStore
 from app.store.tokens import TokenStore
 from tests.scenarios.dashboard.team import autofix, in_store
 from tests.scenarios.shop import fail, failing_test, mend_discount, open_pull, succeed
@@ -38,6 +41,24 @@ def test_a_token_does_only_what_its_scopes_say_until_it_is_revoked(stage, team):
 def test_a_wrong_query_is_named(team, path, words):
     answer = team.api.get(path)
     assert (answer.status_code, words in answer.text) == (400, True), answer.text
+
+
+def test_a_service_is_looked_at_afresh(stage, team):
+    token = ApiToken(name="all-services", scopes=["read", "operate"], repositories=["*"])
+    secret = in_store(stage, lambda redis: TokenStore(redis).create(token))
+
+    def age(**query):
+        answer = team.api_with(secret).get("/services/api", params=query)
+        return answer.raise_for_status().json()["age_seconds"]
+
+    async def make_old(redis):
+        service = ServiceStore(redis, "api")
+        async with service.changing_status() as status:
+            status.checked_at -= timedelta(hours=1)
+
+    age(fresh=True)
+    in_store(stage, make_old)
+    assert (age() >= 3600, age(fresh=True) < 3600) == (True, True)
 
 
 def test_an_id_that_two_repositories_share_needs_its_repository(stage, team, neighbours):
@@ -93,6 +114,8 @@ def test_credit_warns_once_and_then_stops_the_model(stage, team):
         assert sum("credit is running out" in m.text for m in stage.channels["ci"].threads) == 1
         assert team.autofix("credit", "show").returncode == 1
         assert operator.post("/credit", json={"usd": "nan"}).status_code == 400
+        twice = [operator.post("/credit", json={"usd": 5, "key": "invoice-7"}) for _ in range(2)]
+        assert [each.json()["balance_usd"] for each in twice] == [5.001, 5.001]
     finally:
         assert operator.delete("/credit").json()["balance_usd"] is None
 
@@ -114,9 +137,10 @@ def test_the_official_mcp_client_runs_a_triage_and_a_fix(stage, team, tmp_path):
                 await client.call_tool("fix", {"incident": incident}, progress_callback=note),
                 await client.call_tool("issue", {"incident": incident}),
                 await client.call_tool("diagnose", {"service": "api"}),
+                await client.call_tool("triage", {"path": "/dev/stdin"}),
             ]
 
-    *answers, refusal = asyncio.run(converse())
+    *answers, no_service, no_file = asyncio.run(converse())
     assert [answer.content for answer in answers if answer.is_error] == []
     triage, incidents, fix, issue = (answer.structured_content for answer in answers)
     assert triage["failures"][0]["cause"] == "test"
@@ -124,5 +148,5 @@ def test_the_official_mcp_client_runs_a_triage_and_a_fix(stage, team, tmp_path):
     assert (fix["outcome"], fix["pull"]["url"]) == ("fixed", team.repo.pulls[0].html_url)
     assert any(words.startswith("prove: ") for words in notes)
     assert issue["issues"] == [team.repo.issues[0].html_url]
-    assert refusal.is_error
-    assert "There is no such service" in refusal.content[0].text
+    assert (no_service.is_error, no_file.is_error) == (True, True)
+    assert "There is no such service" in no_service.content[0].text
