@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from rules.compact.hiding import hide_in_text, read_json
+from rules.compact.hiding import hide_in_json, hide_in_text, parse_json
 from rules.compact.outline import in_trouble, minified, outline, pruned, troubled_first
 from rules.secrets import Redactor
 
 SHORT_CHARS = 350
-ROOM = 7800
+ROOM = 7700
+MOST_LISTED = 300
+"""More would hardly ever fit."""
 
 Query = Callable[[Any], Any]
 
@@ -48,12 +52,19 @@ _RULE_FIELDS = (
 
 
 def compact_azure(output: str, redactor: Redactor, query: Query | None = None) -> str:
-    document = read_json(output, redactor)
+    document = parse_json(output)
     if document is None:
         return redactor.redact(hide_in_text(output))
     if query:
-        return minified(query(document))
-    return min(_summary(pruned(document)), minified(document), key=len)
+        return minified(query(hide_in_json(document, redactor)))
+    heading = ""
+    if isinstance(document, list) and len(document) > MOST_LISTED:
+        heading = f"[cut: {MOST_LISTED} of {len(document)} items; narrow it with -g or --query]\n"
+        with suppress(RecursionError):  # Only hiding cuts off what is nested too deeply.
+            document = troubled_first(document)
+        document = document[:MOST_LISTED]
+    hidden = hide_in_json(document, redactor)
+    return heading + min(_summary(pruned(hidden)), minified(hidden), key=len)
 
 
 def _summary(document: Any) -> str:
@@ -67,7 +78,7 @@ def _summary(document: Any) -> str:
     everything = _spell([_choose(resource, "", None) for resource in resources])
     if len(everything) <= SHORT_CHARS * min(len(resources), 2):
         return everything
-    for wanted in (_is_fact, _CORE.search):
+    for wanted in (_is_fact, _is_core):
         chosen = [_choose(resource, "", wanted) for resource in resources]
         # Of a type that is unlike all others, too little would be left.
         if all(set(fields or ()) <= {"name", "resourceGroup", "location"} for fields in chosen):
@@ -86,19 +97,30 @@ def _identified(resource: dict[str, Any], *, with_type: bool) -> dict[str, Any]:
     return {key: resource[key] for key in order if with_type or key != "type"}
 
 
+@lru_cache(maxsize=4096)
+def _is_noise(path: str) -> bool:
+    return bool(_NOISE.search(path))
+
+
+@lru_cache(maxsize=4096)
+def _is_core(path: str) -> bool:
+    return bool(_CORE.search(path))
+
+
+@lru_cache(maxsize=4096)
 def _is_fact(path: str) -> bool:
     return bool((_FACTS.search(path) or _CORE.search(path)) and not _SECONDARY.search(path))
 
 
-def _choose(value: Any, path: str, wanted: Callable[[str], object] | None) -> Any:
+def _choose(value: Any, path: str, wanted: Callable[[str], bool] | None) -> Any:
     """The wanted fields. Whatever reports trouble is kept whole, wherever it stands."""
-    if _NOISE.search(path) and not in_trouble(value):
+    if _is_noise(path) and not in_trouble(value):
         return None
     if isinstance(value, list):
         return pruned([_choose(item, path, wanted) for item in value])
     if isinstance(value, dict):
         if brief := _well_known(value):
-            return brief if wanted != _CORE.search or in_trouble(value) else None
+            return brief if wanted is not _is_core or in_trouble(value) else None
         if path and any(isinstance(v, str) and in_trouble(v, key) for key, v in value.items()):
             wanted = None
         fields = {key: _choose(v, f"{path}.{key.lower()}", wanted) for key, v in value.items()}

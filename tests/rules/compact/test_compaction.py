@@ -151,7 +151,10 @@ def test_the_activity_log_says_who_did_what_and_why_it_failed():
 
 def test_more_security_rules_than_fit():
     rules = [{"priority": n, "access": "Deny", "direction": "Inbound"} for n in range(100, 900)]
-    assert compact_azure(json.dumps(rules), Redactor()).startswith("100 Deny Inbound\n101 Deny")
+    rules[-1]["provisioningState"] = "Failed"
+    cut, failed, first, *_ = compact_azure(json.dumps(rules), Redactor()).splitlines()
+    assert cut.startswith("[cut: 300 of 800 items")
+    assert ("Failed" in failed, first) == (True, "100 Deny Inbound")
 
 
 def test_a_rare_error_outlasts_a_noisy_log():
