@@ -12,7 +12,8 @@ from app.domain.events import Command, Verb
 from rules.evidence import MAX_MESSAGE_CHARS
 
 _CALL = r"(?P<call>\s*/\s*autofix)(?:[\s:,]+|[.!]*$)(?P<rest>.*)"
-_HTML = r"""<!--.*?(?:-->|\Z)|<(?P<closes>/?)(?P<tag>[a-z]\w*)(?:"[^"]*"?|'[^']*'?|[^>"'])*"""
+_HTML_COMMENT = r"<!(?=--).*?(?:-->|\Z)|<[!?][^>]*"
+_HTML_TAG = r"""<(?P<closes>/?)(?P<tag>[a-z]\w*)(?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>])*"""
 _PATCH = r"(?:patch ?|fix ?)?`?(?P<hash>[0-9a-f]{4,64})?`?"
 _NOT_SPOKEN = frozenset({"blockquote", "q", "li", "pre", "code", "kbd", "samp", "tt", "details"})
 _FILLERS = frozenset(
@@ -56,7 +57,8 @@ def _spoken(lines: list[str], calls: dict[int, re.Match[str]]) -> Iterator[int]:
         labelled[number] = f"{call['call']}{label}{number}x{lines[number][call.end('call') :]}"
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     html, depths = markdown_to_html("\n".join(labelled), options), Counter[str]()
-    for piece in re.finditer(rf"{label}(?P<line>\d+)|{_HTML}", html, re.IGNORECASE | re.DOTALL):
+    pieces = rf"{label}(?P<line>\d+)|{_HTML_COMMENT}|{_HTML_TAG}"
+    for piece in re.finditer(pieces, html, re.IGNORECASE | re.DOTALL):
         if piece["line"] and not depths.total():
             yield int(piece["line"])
         elif (tag := (piece["tag"] or "").lower()) in _NOT_SPOKEN:

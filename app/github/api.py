@@ -19,7 +19,8 @@ API_VERSION = "2022-11-28"
 """The one that every supported GitHub Enterprise Server has."""
 TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
-SECONDARY_LIMIT_SECONDS = 60
+UNSTATED_PAUSE_SECONDS = 60
+"""What GitHub asks for where no header says how long a rate limit lasts."""
 VERBATIM = ("content", "path", "base", "environment_name")
 """Fields that hold a file or a name on GitHub, which the redactor's marks would corrupt."""
 
@@ -159,9 +160,10 @@ class Api:
         except RateLimitExceeded as error:
             raise self.pause.begin(error.retry_after.total_seconds()) from None
         except RequestFailed as error:
-            if "secondary rate" in _message_of(error.response):  # It can come with no header.
-                raise self.pause.begin(SECONDARY_LIMIT_SECONDS) from None
-            if error.response.status_code == HTTPStatus.UNAUTHORIZED and self.on_rejected:
+            status, message = error.response.status_code, _message_of(error.response)
+            if status == HTTPStatus.TOO_MANY_REQUESTS or "secondary rate" in message:
+                raise self.pause.begin(UNSTATED_PAUSE_SECONDS) from None
+            if status == HTTPStatus.UNAUTHORIZED and self.on_rejected:
                 self.on_rejected()
                 raise UnavailableError("GitHub no longer accepts a token.", 0) from None
             raise _explain(error.response) from None
@@ -174,8 +176,6 @@ def _explain(response: Response[Any]) -> Exception:
     status, message = response.status_code, _message_of(response)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return UnavailableError(f"GitHub answered {status}.")
-    if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return UnavailableError("GitHub answered 429.", SECONDARY_LIMIT_SECONDS)
     needed = response.headers.get("X-Accepted-GitHub-Permissions")
     if needed and "not accessible by integration" in message:
         choices = (choice.strip().replace("=", ": ") for choice in needed.split(";"))

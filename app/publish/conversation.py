@@ -46,7 +46,7 @@ async def _keep_check(
     if not conversation.failing and await project.store.posts.get(key) is None:
         return
     output = report.check_output(conversation, pull)
-    buttons = report.check_buttons(conversation, pull)
+    buttons = report.check_buttons(conversation)
     annotations = {digest(each): each for each in report.check_annotations(conversation)}
 
     def fields(sent: list[str]) -> dict[str, object]:

@@ -23,8 +23,8 @@ def overview(backtest: Backtest) -> str:
 def frequency(case: Case) -> str:
     incident = case.incident
     days = dict.fromkeys(f"{seen:%Y-%m-%d}" for seen in (incident.first_seen, incident.last_seen))
-    flaky = f" It passed {md.counted(case.flakes, 'time')} on the same commit." * bool(case.flakes)
-    return f"Seen {md.counted(incident.occurrences, 'time')}, {' to '.join(days)}.{flaky}"
+    flaky = f" It passed {md.times(case.flakes)} on the same commit." * bool(case.flakes)
+    return f"Seen {md.times(incident.occurrences)}, {' to '.join(days)}.{flaky}"
 
 
 def document(backtest: Backtest) -> str:

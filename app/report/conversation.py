@@ -13,7 +13,7 @@ from app.report import markdown as md
 EARLIER_RUNS = 3
 MOST_ANNOTATIONS = 50
 MOST_ONE_LINERS = 30
-FOOTER = "<sub>`/autofix` fixes this · `/autofix help` lists the other commands</sub>"
+OUTDATED = "**A patch was proven for an earlier commit,** and can no longer be applied."
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,19 @@ class Conversation:
     @property
     def failing(self) -> list[Case]:
         return [case for case in self.cases if case.showing]
+
+    def is_outdated(self, run: Run) -> bool:
+        """Whether the run shows a patch for a commit that is no longer this pull request's head."""
+        pull, is_for_it = self.board.pull, run.scope == self.board.scope and not run.revises
+        return bool(
+            is_for_it and run.shown_patch and pull and run.target and run.target.head != pull.head
+        )
+
+    @property
+    def offer(self) -> Run | None:
+        """The run whose patch `apply` would publish."""
+        offer = last_shown(self.runs)
+        return offer if offer and not self.is_outdated(offer) else None
 
 
 def comment(conversation: Conversation) -> str | None:
@@ -46,7 +59,7 @@ def comment(conversation: Conversation) -> str | None:
         top,
         fixes,
         _cases(conversation, pull, room) if pull else None,
-        FOOTER if conversation.failing else None,
+        _footer(conversation.failing),
     )
 
 
@@ -95,14 +108,13 @@ def check_annotations(conversation: Conversation) -> list[dict[str, object]]:
     return annotations[:MOST_ANNOTATIONS]
 
 
-def check_buttons(conversation: Conversation, pull: PullState) -> list[dict[str, str]]:
+def check_buttons(conversation: Conversation) -> list[dict[str, str]]:
     """GitHub allows three, so Apply takes the place of Fix."""
     if not conversation.failing:
         return []
     first = ("fix", "Fix", "Fix this in a sandbox, with proof")
-    offer = last_shown(conversation.runs)
-    is_current = offer and offer.target and offer.target.head == pull.head
-    if is_current and offer and offer.withheld and offer.withheld.can_be_applied:
+    offer = conversation.offer
+    if offer and offer.withheld and offer.withheld.can_be_applied:
         first = (f"apply:{offer.shown_patch}", "Apply", "Commit the patch that was shown")
     buttons = (
         first,
@@ -112,16 +124,26 @@ def check_buttons(conversation: Conversation, pull: PullState) -> list[dict[str,
     return [dict(zip(("identifier", "label", "description"), b, strict=True)) for b in buttons]
 
 
+def _footer(failing: list[Case]) -> str | None:
+    if any(map(failures.can_be_fixed, failing)):
+        return "<sub>`/autofix` fixes this · `/autofix help` lists the other commands</sub>"
+    return "<sub>`/autofix help` lists the commands</sub>" if failing else None
+
+
 def _runs(conversation: Conversation) -> str:
     if not conversation.runs:
         return ""
     latest, *earlier = conversation.runs
-    offer = last_shown(conversation.runs)
+    offer = conversation.offer
     # A patch that can still be applied stays in view, unless a newer one would crowd it out.
     keeps_offer = offer and offer is not latest and not (latest.result and latest.result.patch)
-    brief = [runs.headline(run) for run in earlier if not (keeps_offer and run is offer)]
+    brief = [
+        OUTDATED if conversation.is_outdated(run) else runs.headline(run)
+        for run in earlier
+        if not (keeps_offer and run is offer)
+    ]
     return md.paragraphs(
-        runs.in_full(latest),
+        OUTDATED if conversation.is_outdated(latest) else runs.in_full(latest),
         runs.in_full(offer) if offer and keeps_offer else None,
         md.folded("Earlier attempts", md.bullets(brief[:EARLIER_RUNS])) if brief else None,
     )
@@ -132,24 +154,25 @@ def _cases(conversation: Conversation, pull: PullState, room: int) -> str:
     sections, brief, excerpted = [], [], set()
     for case in conversation.failing:
         source = case.incident.source.check if case.incident.source else ""
-        section = _case(case, conversation.repository, pull, with_evidence=source not in excerpted)
+        section = _case(case, conversation, pull, with_evidence=source not in excerpted)
         if len(section) < room - MOST_ONE_LINERS * 200:
             sections.append(section)
             excerpted.add(source)
             room -= len(section) + 2
         else:
             brief.append(md.code(md.clip(case.incident.failure.summary, 150)))
-    if len(brief) > MOST_ONE_LINERS:
-        brief[MOST_ONE_LINERS:] = [f"and {len(brief) - MOST_ONE_LINERS} more"]
-    return md.paragraphs(*sections, "### Also failing" if brief else None, md.bullets(brief))
+    return md.paragraphs(
+        *sections, "### Also failing" if brief else None, md.bullets(brief, MOST_ONE_LINERS)
+    )
 
 
-def _case(case: Case, repository: Repository, pull: PullState, *, with_evidence: bool) -> str:
+def _case(case: Case, conversation: Conversation, pull: PullState, *, with_evidence: bool) -> str:
     incident = case.incident
     heading = failures.HEADINGS[incident.failure.cause]
-    if case.verdict is not Verdict.INFRASTRUCTURE:
+    verdicts_differ = any(other.verdict is not case.verdict for other in conversation.failing)
+    if verdicts_differ and case.verdict is not Verdict.INFRASTRUCTURE:
         heading += f" · {failures.verdict_of(case, md.code(pull.base))}"
-    where = "The merge queue threw this out in" if incident.in_merge_queue else "In"
+    where = "In the merge queue, in" if incident.in_merge_queue else "In"
     notes = [
         f"{where} {failures.jobs(case)}.",
         failures.advice(case, pull),
@@ -159,6 +182,6 @@ def _case(case: Case, repository: Repository, pull: PullState, *, with_evidence:
         f"### {heading}",
         md.prose(incident.failure.summary, 500),
         " ".join(filter(None, notes)),
-        failures.findings(incident, repository),
+        failures.findings(incident, conversation.repository),
         failures.evidence(incident) if with_evidence else None,
     )

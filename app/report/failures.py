@@ -38,6 +38,8 @@ def verdict_of(case: Case, base: str) -> str:
 
 
 def advice(case: Case, pull: PullState | None = None) -> str | None:
+    source = case.incident.source
+    retry = "Try `/autofix retry`." if source and source.actions else "Try running it again."
     match case.verdict:
         case Verdict.INHERITED if case.base and case.base.recovered_in:
             return "It has since been fixed there: update this branch."
@@ -47,20 +49,26 @@ def advice(case: Case, pull: PullState | None = None) -> str | None:
         case Verdict.INHERITED:
             return "This change did not cause it. `/autofix` fixes it once, on that branch."
         case Verdict.FLAKY:
-            times = md.counted(case.flakes, "time")
             return (
-                f"It has failed and then passed on the same commit {times}. Try `/autofix retry`."
+                f"It has failed and then passed on the same commit {md.times(case.flakes)}. {retry}"
             )
         case Verdict.INFRASTRUCTURE:
-            return "It looks like the runner or a service, not the code. Try `/autofix retry`."
+            return f"It looks like the runner or a service, not the code. {retry}"
         case Verdict.PERSISTENT:
-            times = md.counted(max(case.recent, case.incident.streak), "time")
+            times = md.times(max(case.recent, case.incident.streak))
             return f"It has happened {times} lately, so a rerun is unlikely to be enough."
     lacks_access = ("secret-missing", "permission-")
     rules = [finding.rule for finding in case.incident.failure.findings]
     if pull and pull.untrusted and any(rule.startswith(lacks_access) for rule in rules):
         return "Runs for forks and for Dependabot get no Actions secrets, and a read-only token."
     return None
+
+
+def can_be_fixed(case: Case) -> bool:
+    """Whether `/autofix` is worth suggesting."""
+    is_in_hand = case.open_fix or not all(run.finished for run in case.runs)
+    is_in_code = case.incident.failure.in_code and case.verdict is not Verdict.FLAKY
+    return case.incident.is_open and is_in_code and not is_in_hand
 
 
 def commit_link(repository: Repository, commit: str) -> str:
@@ -84,19 +92,16 @@ def findings(incident: Incident, repository: Repository) -> str | None:
     if not found:
         return None
     commit = incident.source.head if incident.source else incident.evidence.commit
+    commands = "\n".join(dict.fromkeys(each.next for each in found[:FINDINGS_LISTED] if each.next))
+    run_next = commands and md.paragraphs("Run next:", md.block(md.clip(commands, 1000), "sh"))
+    if len(found) == 1 and found[0].message in incident.failure.summary:
+        place = _place(found[0], repository, commit)
+        return f"At {place}. {run_next}".rstrip() if place else run_next
     listed = [
         f"{_place(each, repository, commit)} {md.prose(each.message, 300)}".lstrip()
-        for each in found[:FINDINGS_LISTED]
+        for each in found
     ]
-    if len(found) > FINDINGS_LISTED:
-        listed.append(f"and {len(found) - FINDINGS_LISTED} more")
-    described = md.bullets(listed)
-    if len(found) == 1 and found[0].message in incident.failure.summary:
-        described = f"At {_place(found[0], repository, commit)}." if found[0].path else ""
-    commands = dict.fromkeys(each.next for each in found[:FINDINGS_LISTED] if each.next)
-    return md.paragraphs(
-        described, md.block(md.clip("\n".join(commands), 1000), "sh") if commands else None
-    )
+    return md.paragraphs(md.bullets(listed, FINDINGS_LISTED), run_next)
 
 
 def evidence(incident: Incident) -> str:

@@ -31,13 +31,16 @@ def failure_issue(cases: list[Case], repository: Repository, *, is_open: bool) -
     """`cases` are one failure in each of its scopes, the one to describe first."""
     lead = cases[0].incident
     states = [_state(case, repository) for case in cases[:SCOPES_LISTED]]
+    offer = "`/autofix` fixes this. " if lead.is_open and lead.failure.in_code else ""
     body = md.paragraphs(
         f"**{failures.HEADINGS[lead.failure.cause]}:** {md.prose(lead.failure.summary, 500)}",
         md.bullets(states),
         failures.advice(cases[0]) if lead.is_open and not lead.scope.service else None,
         failures.findings(lead, repository),
         failures.evidence(lead),
-        "<sub>`/autofix` fixes this. Autofix closes this issue when the failure recovers.</sub>",
+        f"<sub>{offer}Autofix closes this issue when the failure recovers.</sub>"
+        if is_open
+        else None,
     )
     title = f"{title_of(lead.scope)}: {lead.failure.summary}"
     title = services.title(lead) if lead.scope.service else title
@@ -46,8 +49,8 @@ def failure_issue(cases: list[Case], repository: Repository, *, is_open: bool) -
 
 def flaky_issue(flakes: list[Flake]) -> IssueText:
     entries = [
-        f"{md.code(md.clip(flake.summary, 200))}: {md.counted(len(flake.attempts), 'time')}, "
-        f"last on {md.link(flake.last_seen.date().isoformat(), md.clip(flake.last_url or '', 250))}"
+        f"{md.code(md.clip(flake.summary, 200))}: {md.times(len(flake.attempts))}, "
+        f"last on {md.link(flake.last_seen.date().isoformat(), md.address(flake.last_url, 250))}"
         for flake in sorted(flakes, key=lambda flake: -len(flake.attempts))
     ]
     opening = "Each of these failed and then passed on the same commit."
@@ -90,7 +93,7 @@ def _state(case: Case, repository: Repository) -> str:
     seen = (
         f"Failed {where(incident.scope)} at "
         f"{failures.commit_link(repository, incident.evidence.commit)}, in {failures.jobs(case)}. "
-        f"Seen {md.counted(incident.occurrences, 'time')}."
+        f"Seen {md.times(incident.occurrences)}."
     )
     seen = services.sighting(incident, repository) if incident.scope.service else seen
     return seen + services.circumstances(incident) + _closure(incident, repository)

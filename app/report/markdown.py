@@ -70,7 +70,9 @@ def folded(title: str, content: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{content}\n\n</details>"
 
 
-def bullets(items: list[str]) -> str:
+def bullets(items: list[str], most: int | None = None) -> str:
+    if most is not None and len(items) > most:
+        items = [*items[:most], f"and {len(items) - most} more"]
     return "\n".join(f"- {item}" for item in items)
 
 
@@ -80,6 +82,10 @@ def paragraphs(*parts: str | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def times(number: int) -> str:
+    return "once" if number == 1 else f"{number} times"
 
 
 def marked(body: str, name: str) -> str:

@@ -85,7 +85,9 @@ def fate_of(pull: FixPull) -> str:
 
 def headline(run: Run) -> str:
     if not run.finished or run.result is None:
-        return f"**Working on a fix:** {STEPS[run.step]}. `/autofix cancel` stops it."
+        # Each change of words is an edit, and these two steps are over in a moment.
+        step = Step.PROVE if run.step in (Step.VALIDATE, Step.PUBLISH) else run.step
+        return f"**Working on a fix:** {STEPS[step]}. `/autofix cancel` stops it."
     title, next_step = ENDINGS[run.result.outcome]
     if run.result.outcome is not Outcome.FIXED:
         reason = md.prose(run.result.reason, 1000)
@@ -149,8 +151,7 @@ def describe_finding(finding: Finding) -> str:
 
 
 def listed(items: list[str]) -> str:
-    more = [f"and {len(items) - NOTES_LISTED} more"] if len(items) > NOTES_LISTED else []
-    return md.bullets(items[:NOTES_LISTED] + more)
+    return md.bullets(items, NOTES_LISTED)
 
 
 def _proof_entry(entry: ProofEntry) -> str:

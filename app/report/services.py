@@ -33,7 +33,7 @@ def sighting(incident: Incident, repository: Repository) -> str:
     where = f"{md.code(scope.service or '')} in {md.code(scope.name)}, at {commit}"
     if source is None or _is_veiled(incident):
         return f"Seen in {where}."
-    times = md.counted(incident.occurrences, "time")
+    times = md.times(incident.occurrences)
     if source.occurrences:
         return f"Logged at least {times} by {where}."
     return f"{md.link('The deployment', source.url)} of {where}, failed. Seen {times}."

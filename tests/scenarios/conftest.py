@@ -5,9 +5,9 @@ from tests.stage import Stage
 
 
 @pytest.fixture
-def unstarted(tmp_path):
+def unstarted(tmp_path, request):
     """For tests that change the settings, or start the servers themselves."""
-    with Stage(tmp_path) as stage:
+    with Stage(tmp_path, forks=not request.node.get_closest_marker("unforked")) as stage:
         yield stage
         print(stage.logs)  # pytest shows it when the test has failed
         stage.github.assert_finished()

@@ -55,10 +55,10 @@ Test failure: tests/test_cart.py::test_discount failed: assert 800 == 700
 Test failure: tests/test_cart.py::test_clock failed: TimeoutError
   tests/test_cart.py:5
     next: pytest tests/test_cart.py::test_clock
-  Seen 1 time, DAY. It passed 1 time on the same commit. Last: https://github.test/acme/shop/actions/runs/ID/job/ID
+  Seen once, DAY. It passed once on the same commit. Last: https://github.test/acme/shop/actions/runs/ID/job/ID
 
 Infrastructure failure: The runner's disk is full
-  Seen 1 time, DAY. Last: https://github.test/acme/shop/actions/runs/ID/job/ID
+  Seen once, DAY. Last: https://github.test/acme/shop/actions/runs/ID/job/ID
 
 4 of the last 5 runs failed, with 3 different failures: 3 with a known cause, 1 seen more than once, 1 flaky.
 """)
@@ -72,7 +72,7 @@ Infrastructure failure: The runner's disk is full
 
 ## Infrastructure failure: The runner's disk is full
 
-Seen 1 time, DAY. Last in [`image`](https://github.test/acme/shop/actions/runs/ID/job/ID).
+Seen once, DAY. Last in [`image`](https://github.test/acme/shop/actions/runs/ID/job/ID).
 
 It looks like the runner or a service, not the code. Try `/autofix retry`.
 

@@ -71,6 +71,7 @@ def test_a_rerun_waits_for_its_run_to_end(stage, repo):
     assert last_reply(pull) == snapshot(
         "The failed jobs will run again when the rest of their run has ended."
     )
+    stage.github.fail_next("rerun_failed_jobs", 502, after_write=True)
     run.finish_job("slow", "success")
     run.finish()
     assert writes(stage) == ["rerun_failed_jobs"]

@@ -40,9 +40,9 @@ def test_one_issue_opens_recurs_recovers_and_reopens(stage, repo):
     assert said(issue.body) == snapshot("""\
 **Test failure:** tests/test_cart.py::test_discount failed: assert 800 == 700
 
-- Failed on `main` at [`SHA`](https://github.test/acme/shop/commit/SHA), in [`test`](https://github.test/acme/shop/actions/runs/ID/job/ID). Seen 1 time.
+- Failed on `main` at [`SHA`](https://github.test/acme/shop/commit/SHA), in [`test`](https://github.test/acme/shop/actions/runs/ID/job/ID). Seen once.
 
-At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5).
+At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5). Run next:
 
 ```sh
 pytest tests/test_cart.py::test_discount
@@ -73,8 +73,10 @@ FAILED tests/test_cart.py::test_discount - assert 800 == 700
     assert writes(stage) == []
     assert "Seen 2 times." in issue.body
 
+    stage.github.fail_next("update_issue", 502, after_write=True)
     push_and_pass(repo)
-    assert writes(stage) == []
+    stage.settle()
+    assert [write.operation for write in stage.github.take_writes()] == ["update_issue"]
     assert (issue.state, "**Recovered** at" in issue.body) == ("closed", True)
 
     push_and_fail(repo)

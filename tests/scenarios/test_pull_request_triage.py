@@ -28,13 +28,13 @@ def test_one_comment_follows_a_failure_from_red_to_green(stage, repo):
     assert said(pull.app_comments[0].body) == snapshot("""\
 **1 failure on `SHA`: new in this change.**
 
-### Test failure · new in this change
+### Test failure
 
 tests/test_cart.py::test_discount failed: assert 800 == 700
 
 In [`test`](https://github.test/acme/shop/actions/runs/ID/job/ID).
 
-At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5).
+At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5). Run next:
 
 ```sh
 pytest tests/test_cart.py::test_discount
@@ -222,13 +222,13 @@ def test_other_ci_systems(stage, repo):
     assert said(pull.app_comments[0].body) == snapshot("""\
 **2 failures on `SHA`: not seen on `main`.**
 
-### Test failure · not seen on `main`
+### Test failure
 
 tests/test_cart.py::test_discount failed: assert 800 == 700
 
 In [`build`](https://github.test).
 
-At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5).
+At [`tests/test_cart.py:5`](https://github.test/acme/shop/blob/SHA/tests/test_cart.py#L5). Run next:
 
 ```sh
 pytest tests/test_cart.py::test_discount
@@ -248,7 +248,7 @@ FAILED tests/test_cart.py::test_discount - assert 800 == 700
 1 failed in 0.01s
 ```
 
-### Failure · not seen on `main`
+### Failure
 
 Build 12 failed
 

@@ -80,6 +80,7 @@ Made by `ruff`, with no model and at no cost.
         "The last patch shown is `HASH`, not `HASH`. Nothing was applied."
     )
 
+    stage.github.fail_next("update_ref", 502, after_write=True)
     repo.app_checks[0].press("Apply")
     assert writes(stage) == sorted([*COMMIT, "update_ref"])
     assert repo.read("tax.py", "discounts") == "RATE = 20\n"
@@ -95,6 +96,9 @@ def test_a_shown_patch_is_not_applied_over_a_newer_commit(stage, repo):
     assert writes(stage) == ["create_comment", REACTION, REACTION]
     assert last_reply(pull) == snapshot(
         "That did not work. `discounts` has moved on since this patch was proven. `/autofix` makes a new one."
+    )
+    assert fix_status(pull) == snapshot(
+        "**A patch was proven for an earlier commit,** and can no longer be applied."
     )
 
 

@@ -50,6 +50,7 @@ def test_a_command_as_people_type_it(comment, verb, argument):
         "`a span over\n/autofix\nthree lines`",
         "<!--\n/autofix\n-->",
         "Thanks <!--\n/autofix\n-->",
+        "<?\n/autofix\n?>",
         "``a ` span\n/autofix\n``",
         "<blockquote>\n\n/autofix\n\n</blockquote>",
         "<details>\n\n/autofix\n\n</details>",

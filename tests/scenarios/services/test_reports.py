@@ -24,7 +24,7 @@ def test_a_token_from_the_command_line_reports_until_it_is_revoked(unstarted, re
 Deployment of api failed (production): KeyError: 'item'
 **Failure:** KeyError: 'item'
 
-- The deployment of `api` in `production`, at [`SHA`](https://github.test/acme/shop/commit/SHA), failed. Seen 1 time. It failed at the **start** stage. An earlier deployment still serves.
+- The deployment of `api` in `production`, at [`SHA`](https://github.test/acme/shop/commit/SHA), failed. Seen once. It failed at the **start** stage. An earlier deployment still serves.
 
 At `/app/server.py:7`.
 
@@ -124,7 +124,7 @@ def test_a_repository_with_no_service_is_one(unstarted, repo):
     grant(stage, "acme/shop")
     for _ in range(2):
         report(stage, service="acme/shop", message="No runner took the job", id="7")
-    assert "Seen 1 time. It failed at the **queue** stage." in repo.issues[0].body
+    assert "Seen once. It failed at the **queue** stage." in repo.issues[0].body
     repo.deploy().report("success")
     stage.settle()
     assert repo.issues[0].state == "closed"

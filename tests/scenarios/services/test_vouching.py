@@ -35,6 +35,7 @@ def test_any_other_commit_waits_for_a_member(stage, repo):
     repo.commit("main", {"a": "b"}, by="alice")
     repo.start_run(by="renovate[bot]")
     run = repo.start_run(event="workflow_dispatch", by="alice")
+    stage.github.fail_next("review_deployment", 502, after_write=True)
     gates = [gate_of(stage, run), gate_of(stage, run, "staging"), gate_of(stage, run, "demo")]
     (issue,) = repo.issues
     assert said(f"{issue.title}\n{issue.body}\n{gates[0].comments}") == snapshot("""\
