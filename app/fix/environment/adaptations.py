@@ -27,6 +27,8 @@ END
 echo ~/.local/bin >> "$GITHUB_PATH"
 echo ~/.job/python/bin >> "$GITHUB_PATH"
 echo UV_PYTHON_DOWNLOADS=never >> "$GITHUB_ENV"
+# Unlike pip, uv leaves compiling to the first import, which each fresh copy would then repeat.
+echo "UV_COMPILE_BYTECODE=${UV_COMPILE_BYTECODE:-1}" >> "$GITHUB_ENV"
 echo PIP_DISABLE_PIP_VERSION_CHECK=1 >> "$GITHUB_ENV"
 [ -z "$UV_SYSTEM_PYTHON" ] || echo UV_SYSTEM_PYTHON=0 >> "$GITHUB_ENV"
 """,

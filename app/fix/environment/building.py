@@ -103,7 +103,7 @@ class Builder:
         if self.plan.warming is None:
             return Base(workspace, self._sources)
         workspace = await self._fork(workspace)
-        result = await self.setting_up.warm(workspace, self.plan.warming)
+        result = await self.setting_up.warm(workspace, self.plan.shortcut or self.plan.warming)
         failed = self.plan.check_is_install and result.exit != 0
         return Base(workspace, self._sources, result if failed else None)
 

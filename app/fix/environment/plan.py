@@ -21,7 +21,9 @@ _LOCAL_PACKAGE = re.compile(r"(?:^|\s)'?(?:\.|\S*\.whl|\S*\.tar\.gz|file:|\w[\w-
 _REQUIREMENTS = re.compile(r"(?:-r|-c|--requirement|--constraint)[ =]?(\S+)")
 _NATIVE = re.compile(r"(?i)ext.modules|maturin|meson|scikit.build|cython|setuptools.rust")
 _LIFECYCLE = ("preinstall", "install", "postinstall", "prepublish", "prepare")
-_GIT_HOOKS = re.compile(r"husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci")
+_BUILDS_NOTHING = re.compile(
+    r"husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|in-publish|publish-latest"
+)
 _COMPILE_ONLY = {"go test": "go test -exec=true", "cargo test": "cargo test --no-run"}
 _UV_RUN_THAT_FETCHES = re.compile(r"uv run (?>(--(frozen|locked) )*)(?!--no-sync|-- |-m )-")
 _UV_RUN_THAT_INSTALLS = re.compile(r"uv run (?>(--frozen )*)(?!--no-sync|-- |-m )-")
@@ -38,8 +40,10 @@ class Plan:
     """The rest, from the first step that may read anything."""
     warming: Script | None
     """The check, where it fetches as it goes and must run once online."""
+    shortcut: Script | None
+    """A command that fetches just the same and runs no test, where one is known."""
     compiling: Sequence[Script]
-    """Where it does not: these fill the compiler's cache, which each copy would do anew."""
+    """Where it does not fetch: these fill the compiler's cache, which each copy would do anew."""
     check_is_install: bool
     follows_sources: bool
     """Whether applying a patch is not enough for the check to run the patched code."""
@@ -84,6 +88,7 @@ def make_plan(checkout: Path, recipe: Recipe) -> Plan:
         reinstalls=reinstalls,
         builds=builds,
         warming=recipe.check if fetching else None,
+        shortcut=_shortcut(recipe.check, check) if recipe.check and fetching else None,
         compiling=list(_compiling(recipe.check, check)) if recipe.check and not fetching else [],
         check_is_install=check_is_install,
         follows_sources=bool(reinstalls or builds or check_is_install or compiles),
@@ -108,6 +113,16 @@ def _compiling(check: Script, calls: list[Call]) -> Iterator[Script]:
             if found := re.match(rf"{command}( .*?)??(?: \d?[<>].*)?$", call.written):
                 run, directory = compiling + (found[1] or ""), call.files.directory
                 yield Script(run=run, directory=directory, environment=check.environment)
+
+
+def _shortcut(check: Script, calls: list[Call]) -> Script | None:
+    """Only for a check that is one plain command, since any other part of it might fetch too."""
+    call, *others = calls
+    if others or call.written != check.run.strip():
+        return None
+    if call.text.startswith("uv run ") and call.tool.split()[0] == "pytest":
+        return check.model_copy(update={"run": f"{call.written} --collect-only"})
+    return next((check.model_copy(update={"run": s.run}) for s in _compiling(check, calls)), None)
 
 
 def _files_named(call: Call) -> list[str]:
@@ -148,7 +163,7 @@ def _builds_on_install(files: ProjectFiles) -> bool:
     """A workspace's packages run their own install scripts, so those count too."""
     projects = [files, *files.below("packages"), *files.below("apps")]
     return any(
-        not call.is_a(commands.CHORE) and not _GIT_HOOKS.search(call.text)
+        not (call.followed or call.is_a(commands.CHORE) or _BUILDS_NOTHING.search(call.text))
         for project in projects
         for call in commands.calls(commands.package_scripts(project, *_LIFECYCLE), project)
     )

@@ -13,7 +13,7 @@ from app.fix.replay.workflow import Job, Workflow, read
 
 MAX_COMBINATIONS = 1024
 MAX_LEGS = 4096
-MAX_CALL_DEPTH = 4
+MAX_CALL_DEPTH = 10
 MAX_NAME_CHARS = 1000
 
 Values = dict[str, object]

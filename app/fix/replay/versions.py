@@ -59,7 +59,7 @@ def _lower_bound(spec: str) -> str:
 
 def spec_in_file(name: ToolchainName, files: ProjectFiles, path: str) -> str:
     patterns = {
-        "go.mod": r"^go (\d+\.\d+)",
+        "go.mod": r"(?s)^(?:toolchain go|go (?!.*^toolchain go))(\d+\.\d+)",
         ".tool-versions": rf"^{name}\w* +(\S+)",
         "package.json": r'"node": *"([\d^~>][^"]*)',
         "pyproject.toml": r"""^requires-python *= *["']([^"']*)""",

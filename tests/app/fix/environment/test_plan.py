@@ -4,6 +4,7 @@ from app.fix.environment.plan import make_plan
 from tests.app.fix.environment.projects import recipe, write
 
 BUILDS_ON_INSTALL = '{"scripts": {"prepare": "tsc"}}'
+ONLY_ON_PUBLISH = '{"scripts": {"prepublish": "not-in-publish || npm run a", "a": "echo"}}'
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,8 @@ BUILDS_ON_INSTALL = '{"scripts": {"prepare": "tsc"}}'
         ("npm ci", {"package.json": '{"scripts": {"prepare": "husky"}}'}, False),
         ("npm ci", {"package.json": BUILDS_ON_INSTALL}, True),
         ("pnpm install", {"packages/a/package.json": BUILDS_ON_INSTALL}, True),
+        ("npm ci", {"package.json": ONLY_ON_PUBLISH}, False),
+        ("npm ci", {"package.json": '{"scripts": {"prepare": "npm run a", "a": "tsc"}}'}, True),
         ("npm ci --ignore-scripts", {"package.json": BUILDS_ON_INSTALL}, False),
         ("npm ci && npm run build", {"package.json": '{"scripts": {"build": "tsc"}}'}, True),
         ("yarn build", {}, True),
@@ -67,6 +70,28 @@ def test_only_a_check_that_fetches_is_warmed(tmp_path, setup, check, files, warm
 def test_uv_uses_a_checkouts_own_venv_or_else_builds_one(tmp_path, setup, check, borrows):
     plan = make_plan(write(tmp_path, {".venv/pyvenv.cfg": ""}), recipe(setup, check=check))
     assert (plan.borrows, "UV_NO_SYNC" in plan.variables, not plan.warming) == (borrows,) * 3
+
+
+@pytest.mark.parametrize(
+    ("check", "shortcut"),
+    [
+        (
+            "uv run --with a python -m pytest -x",
+            "uv run --with a python -m pytest -x --collect-only",
+        ),
+        ("make test", None),
+        ("go test -race ./...", "go test -exec=true -race ./..."),
+        ("cargo test --all", "cargo test --no-run --all"),
+        ("UV_PYTHON=3.9 uv run pytest", None),
+        ("uv run pytest && uvx ruff check", None),
+        ("uv run tox", None),
+    ],
+)
+def test_a_plain_check_is_warmed_without_running_its_tests(tmp_path, check, shortcut):
+    files = {"go.mod": "require b v1\n", "Makefile": "test:\n\tgo generate\n\tgo test\n"}
+    plan = make_plan(write(tmp_path, files), recipe(check=check))
+    assert plan.warming
+    assert (plan.shortcut and plan.shortcut.run) == shortcut
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,12 @@ def test_the_log_settles_a_version_that_floats(derive, given, output, version):
     assert derive(job, files, log=log).toolchains == [Toolchain(name="node", version=version)]
 
 
+def test_a_go_modules_toolchain_comes_before_its_oldest_version(derive):
+    job = "steps: [{uses: actions/setup-go@v6, with: {go-version-file: go.mod}}, run: go test]"
+    recipe = derive(job, {"go.mod": "module a\n\ngo 1.21\n\ntoolchain go1.23.4\n"})
+    assert recipe.toolchains == [Toolchain(name="go", version="1.23")]
+
+
 def test_variables_folders_and_shells(derive):
     recipe = derive("""
         env: {APP: web, DEBUG: on, KEY: "${{ secrets.STRIPE }}"}
