@@ -15,5 +15,5 @@ _CHECKOUT = (
 
 
 def repository_path(printed: str) -> str:
-    path = re.sub(r"\\+", "/", printed.removeprefix("file://"))
+    path = re.sub(r"\\+", "/", re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", printed))
     return re.sub(_CHECKOUT, "", path).removeprefix("./")

@@ -14,7 +14,7 @@ rules:
     next: 'actionlint {path}'
 
   - id: workflow-action
-    pattern: '^(?P<text>(?:Unable to resolve action|Can''t find ''action\.ya?ml''|This request has been automatically failed because it uses a deprecated version|Input required and not supplied:|Unable to process file command|The version ''.+'' with architecture|Unable to find Node version|An error occurred trying to start process).*)'
+    pattern: '^(?:Error: )?(?P<text>(?:Unable to resolve action|Can''t find ''action\.ya?ml''|This request has been automatically failed because it uses a deprecated version|Input required and not supplied:|Unable to process file command|The version ''.+'' with architecture|Unable to find Node version|An error occurred trying to start process).*)'
 
   - id: workflow-artifact
     pattern: '(?P<text>Artifact not found for name: \S+|No files were found with the provided path: .+?\.(?: |$)|an artifact with this name already exists)'

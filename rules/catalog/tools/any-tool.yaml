@@ -3,7 +3,7 @@ rules:
   - id: tests-failed
     cause: test
     rank: tally
-    pattern: '(?i)\b[1-9]\d* (?:tests?|specs?|examples?|test cases?|suites?) failed\b|\b(?:passed|passing|tests?|examples?|specs?|assertions|ok)\b[,;:| ]+[1-9]\d* (?:failed|failures?|failing)\b|^\W*(?:tests:? +)?[1-9]\d* (?:failing$|failed(?:,| in | \|))|\b(?:tests run|tests|total|passed): \d+,.*\b(?:failures|failed): [1-9]|^FAILED \((?:failures|errors)=|^test result: FAILED|^Result: FAIL|\bfailed [1-9]\d*(?:/\d+)? (?:sub)?tests?\b|\btests failed *: +[1-9]|\([1-9]\d* FAILED\)|^TOTAL: [1-9]\d* FAILED|^failed tests: [1-9]|\bpassed \d+, failed [1-9]'
+    pattern: '(?i)\b[1-9]\d* (?:tests?|specs?|examples?|test cases?|suites?) failed\b|\b(?:passed|passing|successes|tests?|examples?|specs?|assertions|ok)\b[,;:| ]+[1-9]\d* (?:failed|failures?|failing)\b|^\W*(?:tests:? +)?[1-9]\d* (?:failing$|failed(?:,| in | \|))|\b(?:tests run|tests|total|passed): \d+,.*\b(?:failures|failed): [1-9]|^FAILED \((?:failures|errors)=|^test result: FAILED|^Result: FAIL|\bfailed [1-9]\d*(?:/\d+)? (?:sub)?tests?\b|\btests failed *: +[1-9]|\([1-9]\d* FAILED\)|^TOTAL: [1-9]\d* FAILED|^failed tests: [1-9]|\bpassed \d+, failed [1-9]|\([1-9]\d* failed, \d+ passed\)'
     unless: '(?i)expected|retry'
     message: 'Tests failed: {output}'
     identity: ''

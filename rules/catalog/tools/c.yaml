@@ -36,3 +36,5 @@ rules:
     cause: test
     rank: tally
     pattern: 'SUMMARY: (?P<text>\w+Sanitizer: .+)'
+    lookups:
+      - here: ' (?P<path>\S+\.\w+):(?P<line>\d+)(?::\d+)? in '

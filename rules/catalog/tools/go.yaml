@@ -4,7 +4,7 @@ rules:
     pattern: '^ *--- FAIL: (?P<test>(?:(?P<parent>\S+)/)?[^\s/]+) \('
     until: '^ *--- |^=== |^(?:FAIL|PASS|ok|goroutine)\b'
     lookups:
-      - {below: '^FAIL\s+(?P<suite>\S+)\s', within: 20000}
+      - &package {below: '^FAIL\s+(?P<suite>\S+)\s+(?:\d|\[)', within: 20000}
       - &testify {below: '^\s+Error: +\t?(?P<error>.+)', within: 4}
       - &logged {below: '^\s+(?P<path>\S+\.go):(?P<line>\d+):(?: (?P<error>.+))?$', within: 1}
       - {below: '^(?P<error>panic: .+?)(?: \[recovered.*)?$', within: 1}
@@ -34,7 +34,7 @@ rules:
       - {below: '^ *(?P<path>\S+\.go):(?P<line>\d+)$', within: 1}
       # The whole suite is one Go test, which fails with it.
       - {below: '^--- FAIL: (?P<parent>\S+)', within: 200}
-      - {below: '^FAIL\s+(?P<suite>\S+)\s', within: 20000}
+      - *package
     message: '{test} failed'
     identity: '{test}'
     next: 'ginkgo -r --focus {name:regex}'

@@ -26,11 +26,11 @@ rules:
 
   - id: gradle-format
     cause: format
-    pattern: '^Execution failed for task ''(?P<task>\S*(?i:spotless|format|fmt)\w*)'''
+    pattern: '^Execution failed for task ''(?P<task>\S*(?:spotless|:format|Format|[Ff]mt)\w*)'''
 
   - id: gradle-lint
     cause: lint
-    pattern: '^Execution failed for task ''(?P<task>\S*(?i:lint|checkstyle|pmd|spotbugs|detekt|codenarc|licen[cs]e|apiCheck|javadoc|(?:build|project)Health)\w*)'''
+    pattern: '^Execution failed for task ''(?P<task>\S*(?:(?::|kt|es)lint|Lint|(?i:checkstyle|pmd|spotbugs|detekt|codenarc|licen[cs]e|apiCheck|javadoc|(?:build|project)Health))\w*)'''
 
   - id: gradle-compile
     cause: compile

@@ -11,18 +11,19 @@ rules:
 
   - id: kubectl-manifest
     pattern: '^(?:error: |Error from server \((?:Invalid|BadRequest|NotFound)\): )?(?P<text>(?:error (?:validating|parsing|when creating) "?\S+\.(?:ya?ml|json)|resource mapping not found|accumulating resources|The \w+ "[^"]+" is invalid).*)'
+    unless: 'failed to download openapi'
 
   - id: kubectl-unreachable
     cause: infrastructure
     rank: reason
     in_code: false
-    pattern: '(?P<text>Unable to connect to the server|Kubernetes cluster unreachable)'
+    pattern: 'Unable to connect to the server|The connection to the server \S+ was refused|failed to download openapi: .*(?:dial tcp|timeout)|Kubernetes cluster unreachable'
     unless: 'localhost:8080'
     message: 'The cluster could not be reached: {output}'
-    identity: '{text}'
+    identity: unreachable
 
   - id: kubectl-no-context
     in_code: false
-    pattern: 'The connection to the server localhost:8080 was refused|cluster unreachable: .*localhost:8080'
+    pattern: 'The connection to the server localhost:8080 was refused|(?:cluster unreachable|failed to download openapi): .*localhost:8080'
     message: No cluster is configured for this job
     next: kubectl config current-context

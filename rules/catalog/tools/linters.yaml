@@ -58,6 +58,6 @@ rules:
   # A link that cannot be reached is a fault of the page, not of the runner's network.
   - id: broken-link
     tool: links
-    pattern: '^ *(?:\d+\. \[L0*(?P<line>\d+)\] (?:\d{3})? |\[✖\] |\* +External link |\* \[(?:\d{3}|ERROR|TIMEOUT)\] <?)(?P<name>https?://[^\s>]+)'
-    message: 'Broken link: {name}'
-    identity: '{name}'
+    pattern: '^ *(?:\d+\. \[L0*(?P<line>\d+)\] (?:\d{3})? |\[✖\] |\* +External link |\* \[(?:\d{3}|ERROR|TIMEOUT)\] <?)(?P<link>https?://[^\s>]+)'
+    message: 'Broken link: {link}'
+    identity: '{link}'

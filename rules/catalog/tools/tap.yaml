@@ -4,6 +4,8 @@ rules:
     pattern: '^not ok \d+ (?:- )?(?P<test>.+?)(?: # time=.*| in \d+ms)?$'
     unless: '(?i)# (?:TODO|SKIP)'
     absent: '^ +failureType: '''
+    lookups:
+      - {below: 'in test file (?P<path>\S+), line (?P<line>\d+)\)$', within: 3}
     message: '{test} failed'
     identity: '{test}'
 

@@ -15,7 +15,7 @@ actionlint-errors:
           next: actionlint .github/workflows/ci.yml
 
 invalid:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]The template is not valid. .github/workflows/ci.yml (Line: 12, Col: 15): Unexpected value ''
   failures:
@@ -28,7 +28,7 @@ invalid:
           next: actionlint
 
 action:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Unable to resolve action `actions/checkout@v99`, unable to find version `v99`
   failures:
@@ -38,7 +38,7 @@ action:
           message: Unable to resolve action `actions/checkout@v99`, unable to find version `v99`
 
 artifact:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Unable to download artifact(s): Artifact not found for name: dist
   failures:
@@ -48,7 +48,7 @@ artifact:
           message: 'Artifact not found for name: dist'
 
 gate:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     # ❌ Some of the required to succeed jobs failed 😢😢😢
   failures:

@@ -1,5 +1,5 @@
 tally:
-  written: from the tool's documented format
+  written: as a script might word it
   log: |
     Connecting to the fixture: Connection reset by peer
     12 passed, 1 failed
@@ -10,7 +10,7 @@ tally:
           message: 'Tests failed: 12 passed, 1 failed'
 
 formatter:
-  written: from the tool's documented format
+  written: as a script might word it
   log: |
     Please run `make fmt` and push again.
   failures:
@@ -20,7 +20,7 @@ formatter:
           message: Please run `make fmt` and push again.
 
 stale:
-  written: from the tool's documented format
+  written: as a script might word it
   log: |
     Generated files are out of date.
   failures:

@@ -1,5 +1,5 @@
 npm:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     # npm audit report
 
@@ -12,7 +12,7 @@ npm:
           message: A dependency has a known vulnerability
 
 dependabot:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     | dependency_file_not_resolvable | {                   |
     ##[error]Dependabot encountered an error performing the update

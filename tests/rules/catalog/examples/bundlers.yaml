@@ -89,7 +89,7 @@ webpack:
           message: 'Module not found: Error: Can''t resolve ''./pay'' in ''/home/runner/work/shop/shop/src'''
 
 next:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ./src/app/page.tsx
     Module not found: Can't resolve './pay'

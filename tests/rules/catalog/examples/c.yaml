@@ -133,7 +133,7 @@ passing:
   failures: []
 
 msvc:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     D:\a\shop\shop\src\cart.cpp(4,12): error C2065: 'totl': undeclared identifier [D:\a\shop\shop\build\shop.vcxproj]
   failures:
@@ -145,12 +145,32 @@ msvc:
           message: 'C2065: ''totl'': undeclared identifier'
 
 sanitizer:
-  written: from the tool's documented format
+  ran: ./cart
   log: |
-    ==41==ERROR: AddressSanitizer: heap-use-after-free on address 0x602000000010
-    SUMMARY: AddressSanitizer: heap-use-after-free /home/runner/work/shop/shop/cart.c:5:10 in main
+    =================================================================
+    ==27522==ERROR: AddressSanitizer: heap-use-after-free on address 0x602000000010 at pc 0x55c8680201d2 bp 0x7ffece0778b0 sp 0x7ffece0778a8
+    READ of size 4 at 0x602000000010 thread T0
+        #0 0x55c8680201d1 in main /home/runner/work/shop/shop/cart.c:5
+        #1 0x7f49de445249 in __libc_start_call_main ../sysdeps/nptl/libc_start_call_main.h:58
+        #2 0x7f49de445304 in __libc_start_main_impl ../csu/libc-start.c:360
+        #3 0x55c8680200b0 in _start (/home/runner/work/shop/shop/cart+0x10b0)
+
+    0x602000000010 is located 0 bytes inside of 4-byte region [0x602000000010,0x602000000014)
+    freed by thread T0 here:
+        #0 0x7f49de6b76a8 in __interceptor_free ../../../../src/libsanitizer/asan/asan_malloc_linux.cpp:52
+        #1 0x55c86802019a in main /home/runner/work/shop/shop/cart.c:4
+        #2 0x7f49de445249 in __libc_start_call_main ../sysdeps/nptl/libc_start_call_main.h:58
+
+    previously allocated by thread T0 here:
+        #0 0x7f49de6b89cf in __interceptor_malloc ../../../../src/libsanitizer/asan/asan_malloc_linux.cpp:69
+        #1 0x55c86802018a in main /home/runner/work/shop/shop/cart.c:3
+        #2 0x7f49de445249 in __libc_start_call_main ../sysdeps/nptl/libc_start_call_main.h:58
+
+    SUMMARY: AddressSanitizer: heap-use-after-free /home/runner/work/shop/shop/cart.c:5 in main
   failures:
     - cause: test
       findings:
         - rule: sanitizer
-          message: 'AddressSanitizer: heap-use-after-free /home/runner/work/shop/shop/cart.c:5:10 in main'
+          message: 'AddressSanitizer: heap-use-after-free /home/runner/work/shop/shop/cart.c:5 in main'
+          path: cart.c
+          line: 5

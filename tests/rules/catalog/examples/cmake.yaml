@@ -67,12 +67,12 @@ package:
           message: CMake could not find Pay
 
 autoconf:
-  written: from the tool's documented format
+  ran: ./configure
   log: |
-    checking for zlib.h... no
-    configure: error: zlib headers not found
+    checking for pay... no
+    configure: error: pay is needed
   failures:
     - cause: config
       findings:
         - rule: configure-error
-          message: zlib headers not found
+          message: pay is needed

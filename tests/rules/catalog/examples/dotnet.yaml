@@ -61,7 +61,7 @@ restore:
           next: dotnet restore
 
 test:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |2
       Failed Shop.CartTests.Adds [3 ms]
       Error Message:
@@ -80,7 +80,7 @@ test:
           next: dotnet test --filter 'FullyQualifiedName~Shop.CartTests.Adds'
 
 xunit-console:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |2
         Shop.CartTests.Adds [FAIL]
           Assert.Equal() Failure
@@ -92,14 +92,24 @@ xunit-console:
           next: dotnet test --filter 'FullyQualifiedName~Shop.CartTests.Adds'
 
 analyzer:
-  written: from the tool's documented format
-  log: |
-    /home/runner/work/shop/shop/Cart.cs(3,16): error CA1822: Member 'Total' does not access instance data and can be marked as static [/home/runner/work/shop/shop/Shop.csproj]
+  ran: dotnet build --disable-build-servers
+  log: |2
+      Determining projects to restore...
+      Restored /home/runner/work/shop/shop/Shop.csproj (in 330 ms).
+    /home/runner/work/shop/shop/Cart.cs(3,16): error CA1822: Member 'Total' does not access instance data and can be marked as static (https://learn.microsoft.com/dotnet/fundamentals/code-analysis/quality-rules/ca1822) [/home/runner/work/shop/shop/Shop.csproj]
+
+    Build FAILED.
+
+    /home/runner/work/shop/shop/Cart.cs(3,16): error CA1822: Member 'Total' does not access instance data and can be marked as static (https://learn.microsoft.com/dotnet/fundamentals/code-analysis/quality-rules/ca1822) [/home/runner/work/shop/shop/Shop.csproj]
+        0 Warning(s)
+        1 Error(s)
+
+    Time Elapsed 00:00:11.03
   failures:
     - cause: lint
       findings:
         - rule: dotnet-analyzer
+          message: CA1822 Member 'Total' does not access instance data and can be marked as static (https://learn.microsoft.com/dotnet/fundamentals/code-analysis/quality-rules/ca1822)
           path: Cart.cs
           line: 3
-          message: CA1822 Member 'Total' does not access instance data and can be marked as static
           next: dotnet build

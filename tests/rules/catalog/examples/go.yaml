@@ -238,7 +238,7 @@ vet:
           next: go vet ./...
 
 ginkgo:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Summarizing 1 Failure:
       [FAIL] Cart [It] adds two items
@@ -258,23 +258,24 @@ ginkgo:
           next: ginkgo -r --focus 'adds two items'
 
 gotestsum:
-  written: from the tool's documented format
+  ran: gotestsum
   log: |
+    ✖  cart (11ms)
+
     === Failed
     === FAIL: cart TestTotal/two_items (0.00s)
-        cart_test.go:6: got 2, want 3
-        --- FAIL: TestTotal/two_items (0.00s)
+        cart_test.go:5: got 2, want 3
 
     === FAIL: cart TestTotal (0.00s)
 
-    DONE 2 tests, 2 failures in 0.210s
+    DONE 2 tests, 2 failures in 1.803s
   failures:
     - cause: test
       findings:
         - rule: gotestsum-failed
-          path: cart_test.go
-          line: 6
           message: 'TestTotal/two_items failed: got 2, want 3'
+          path: cart_test.go
+          line: 5
           next: go test -run '^TestTotal/two_items$' ./cart
 
 gofmt-list:
@@ -290,3 +291,31 @@ gofmt-list:
           message: cart/cart.go is not formatted as gofmt would
           next: gofmt -w cart/cart.go
           remedy: gofmt
+
+gotestsum-testname:
+  ran: gotestsum --format testname
+  log: |
+    === RUN   TestTotal/two_items
+        cart_test.go:5: got 2, want 3
+    --- FAIL: TestTotal/two_items (0.00s)
+    FAIL cart.TestTotal/two_items (0.00s)
+    === RUN   TestTotal
+    --- FAIL: TestTotal (0.00s)
+    FAIL cart.TestTotal (0.00s)
+    FAIL cart
+
+    === Failed
+    === FAIL: cart TestTotal/two_items (0.00s)
+        cart_test.go:5: got 2, want 3
+
+    === FAIL: cart TestTotal (0.00s)
+
+    DONE 2 tests, 2 failures in 0.677s
+  failures:
+    - cause: test
+      findings:
+        - rule: go-test
+          message: 'TestTotal/two_items failed: got 2, want 3'
+          path: cart_test.go
+          line: 5
+          next: go test -run '^TestTotal/two_items$' ./...

@@ -162,7 +162,7 @@ test:
           next: ./gradlew test --tests CartTest.adds
 
 spotless:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Execution failed for task ':app:spotlessJavaCheck'.
     > The following files had format violations:
@@ -174,7 +174,7 @@ spotless:
           next: ./gradlew :app:spotlessJavaCheck
 
 lint:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Execution failed for task ':app:lintDebug'.
     > Lint found errors in the project; aborting build.
@@ -186,19 +186,42 @@ lint:
           next: ./gradlew :app:lintDebug
 
 compile:
-  written: from the tool's documented format
+  ran: gradle --offline --no-daemon compileGroovy
   log: |
-    Execution failed for task ':app:compileGroovy'.
+    > Task :compileJava NO-SOURCE
+
+    > Task :compileGroovy
+    startup failed:
+    /home/runner/work/shop/shop/src/main/groovy/Cart.groovy: 1: unable to resolve class Totl
+     @ line 1, column 14.
+       class Cart { Totl total }
+                    ^
+
+    1 error
+
+
+    > Task :compileGroovy FAILED
+
+    FAILURE: Build failed with an exception.
+
+    * What went wrong:
+    Execution failed for task ':compileGroovy'.
     > Compilation failed; see the compiler error output for details.
+
+    * Try:
+    > Run with --scan to get full insights from a Build Scan (powered by Develocity).
+
+    BUILD FAILED in 1m 5s
+    1 actionable task: 1 executed
   failures:
     - cause: compile
       findings:
         - rule: gradle-compile
-          message: ':app:compileGroovy failed: Compilation failed; see the compiler error output for details.'
-          next: ./gradlew :app:compileGroovy
+          message: ':compileGroovy failed: Compilation failed; see the compiler error output for details.'
+          next: ./gradlew :compileGroovy
 
 tests:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Execution failed for task ':app:test'.
     > There were failing tests. See the report at: file:///home/runner/work/shop/shop/build/reports/tests/test/index.html
@@ -208,3 +231,15 @@ tests:
         - rule: gradle-tests
           message: ':app:test failed: There were failing tests. See the report at: file:///home/runner/work/shop/shop/build/reports/tests/test/index.html'
           next: ./gradlew :app:test
+
+word-inside-a-task:
+  written: after the tool's source or public logs
+  log: |
+    Execution failed for task ':app:compileKotlinTestJvm'.
+    > Compilation error. See log for more details
+  failures:
+    - cause: compile
+      findings:
+        - rule: gradle-compile
+          message: ':app:compileKotlinTestJvm failed: Compilation error. See log for more details'
+          next: ./gradlew :app:compileKotlinTestJvm

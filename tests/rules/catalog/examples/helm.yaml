@@ -43,7 +43,7 @@ template:
           next: helm template --debug .
 
 upgrade:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Error: UPGRADE FAILED: another operation (install/upgrade/rollback) is in progress
   failures:

@@ -39,19 +39,22 @@ jdk:
           message: 'The JDK is the wrong version: error: release version 99 not supported'
 
 checkstyle:
-  written: from the tool's documented format
+  ran: checkstyle -c checks.xml src
   log: |
-    [ant:checkstyle] [ERROR] /home/runner/work/shop/shop/src/main/java/Cart.java:3:8: Unused import - java.util.List. [UnusedImports]
+    Starting audit...
+    [ERROR] /home/runner/work/shop/shop/src/main/java/Cart.java:3:8: Unused import - java.util.List. [UnusedImports]
+    Audit done.
+    Checkstyle ends with 1 errors.
   failures:
     - cause: lint
       findings:
         - rule: checkstyle
+          message: Unused import - java.util.List. [UnusedImports]
           path: src/main/java/Cart.java
           line: 3
-          message: Unused import - java.util.List. [UnusedImports]
 
 kotlin:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     e: file:///home/runner/work/shop/shop/src/main/kotlin/Cart.kt:4:12 Unresolved reference: totl
   failures:
@@ -63,7 +66,7 @@ kotlin:
           message: 'Unresolved reference: totl'
 
 kotlin-script:
-  written: after Gradle's reports quoted in public repositories
+  written: after the tool's source or public logs
   log: |
     e: file:///home/runner/work/shop/shop/build.gradle.kts:28:31: Unresolved reference: util
   failures:
@@ -75,7 +78,7 @@ kotlin-script:
           message: 'Unresolved reference: util'
 
 ktlint:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     /home/runner/work/shop/shop/src/main/kotlin/Cart.kt:1:1: Wildcard import (standard:no-wildcard-imports)
   failures:
@@ -85,3 +88,15 @@ ktlint:
           path: src/main/kotlin/Cart.kt
           line: 1
           message: Wildcard import (standard:no-wildcard-imports)
+
+kotlin-on-windows:
+  written: after the tool's source or public logs
+  log: |
+    e: file:///D:/a/shop/shop/src/main/kotlin/Cart.kt:4:12 Unresolved reference 'totl'.
+  failures:
+    - cause: compile
+      findings:
+        - rule: kotlin-error
+          message: Unresolved reference 'totl'.
+          path: src/main/kotlin/Cart.kt
+          line: 4

@@ -141,7 +141,23 @@ yamllint-standard:
           next: yamllint a.yml
 
 links:
-  written: from the tool's documented format
+  ran: markdown-link-check README.md
+  log: |
+    FILE: README.md
+      [✖] http://127.0.0.1:33347/cart
+
+      1 links checked.
+
+      ERROR: 1 dead links found!
+      [✖] http://127.0.0.1:33347/cart → Status: 404
+  failures:
+    - cause: lint
+      findings:
+        - rule: broken-link
+          message: 'Broken link: http://127.0.0.1:33347/cart'
+
+links-unreachable:
+  written: after the tool's source or public logs
   log: |2
       [✖] https://shop.example/cart → Status: 0 Error: getaddrinfo ENOTFOUND shop.example
   failures:

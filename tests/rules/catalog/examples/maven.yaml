@@ -184,7 +184,7 @@ surefire:
           next: mvn test '-Dtest=shop.CartTest#adds'
 
 surefire-older:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     adds(shop.CartTest)  Time elapsed: 0.02 sec  <<< FAILURE!
     java.lang.AssertionError: expected:<3> but was:<2>
@@ -196,7 +196,7 @@ surefire-older:
           next: mvn test '-Dtest=shop.CartTest#adds'
 
 spotless:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     [ERROR] Failed to execute goal com.diffplug.spotless:spotless-maven-plugin:2.43.0:check (default) on project shop: The following files had format violations:
   failures:
@@ -206,7 +206,7 @@ spotless:
           message: 'spotless-maven-plugin failed: The following files had format violations:'
 
 spotbugs:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     [ERROR] Failed to execute goal com.github.spotbugs:spotbugs-maven-plugin:4.8.6.0:check (default) on project shop: failed with 1 bugs and 0 errors -> [Help 1]
   failures:
@@ -216,7 +216,7 @@ spotbugs:
           message: 'spotbugs-maven-plugin failed: failed with 1 bugs and 0 errors -> [Help 1]'
 
 fork-died:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     [ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.2.5:test (default-test) on project shop: The forked VM terminated without properly saying goodbye.
   failures:
@@ -226,7 +226,7 @@ fork-died:
           message: 'maven-surefire-plugin failed: The forked VM terminated without properly saying goodbye.'
 
 compiler:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     [ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.13.0:compile (default-compile) on project shop: Compilation failure
   failures:
@@ -236,7 +236,7 @@ compiler:
           message: 'maven-compiler-plugin failed: Compilation failure'
 
 goal:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     [ERROR] Failed to execute goal org.codehaus.mojo:exec-maven-plugin:3.1.0:exec (schema) on project shop: Command execution failed.
   failures:

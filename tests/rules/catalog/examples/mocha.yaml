@@ -57,19 +57,30 @@ passing:
   failures: []
 
 older:
-  written: from the tool's documented format
+  ran: mocha
   log: |2
-      0 passing (5ms)
+      cart total
+        1) adds
+
+
+      0 passing (17ms)
       1 failing
 
       1) cart total adds:
-         AssertionError: 2 == 3
-          at Context.<anonymous> (test/cart.js:4:29)
+
+          AssertionError [ERR_ASSERTION]: 2 == 3
+          + expected - actual
+
+          -2
+          +3
+
+          at Context.<anonymous> (test/cart.js:4:10)
+          at process.processImmediate (node:internal/timers:483:21)
   failures:
     - cause: test
       findings:
         - rule: mocha-failed-one-line
+          message: 'cart total adds failed: AssertionError [ERR_ASSERTION]: 2 == 3'
           path: test/cart.js
           line: 4
-          message: 'cart total adds failed: AssertionError: 2 == 3'
           next: npx mocha --fgrep 'cart total adds'

@@ -103,9 +103,13 @@ script:
           next: npm run
 
 integrity:
-  written: from the tool's documented format
+  ran: npm ci --no-audit --cache c2
   log: |
+    npm warn tarball tarball data for pay@file:/home/runner/work/shop/shop/pay-1.0.0.tgz (sha512-appYCAdwT1kwBHBvWRN+ESpv8djOgoSzd6NHpMWAPYzT1mLoSlFZQU1OUjSatZULsSS84ydwcire62cSDlETdQ==) seems to be corrupted. Trying again.
+    npm warn tarball tarball data for pay@file:/home/runner/work/shop/shop/pay-1.0.0.tgz (sha512-appYCAdwT1kwBHBvWRN+ESpv8djOgoSzd6NHpMWAPYzT1mLoSlFZQU1OUjSatZULsSS84ydwcire62cSDlETdQ==) seems to be corrupted. Trying again.
     npm error code EINTEGRITY
+    npm error sha512-appYCAdwT1kwBHBvWRN+ESpv8djOgoSzd6NHpMWAPYzT1mLoSlFZQU1OUjSatZULsSS84ydwcire62cSDlETdQ== integrity checksum failed when using sha512: wanted sha512-appYCAdwT1kwBHBvWRN+ESpv8djOgoSzd6NHpMWAPYzT1mLoSlFZQU1OUjSatZULsSS84ydwcire62cSDlETdQ== but got sha512-Ozd5E4DgXB9/dmT6EapTGT68mEuUtzCken1QQixP62Vi3Zdj7raFpx8PqRrmw8VoiANZO/FhNIa4NLdchfn4Pg==. (158 bytes)
+    npm error A complete log of this run can be found in: /home/runner/work/shop/shop/c2/_logs/2027-01-02T13_34_35_796Z-debug-0.log
   failures:
     - cause: dependency
       findings:

@@ -110,7 +110,7 @@ syntax:
           next: php -l cart.php
 
 phpstan:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |2
      ------ -----------------------------------------------------------
       Line   src/Cart.php
@@ -129,7 +129,7 @@ phpstan:
           next: vendor/bin/phpstan analyse
 
 cs-fixer:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |2
        1) src/Cart.php
 

@@ -17,7 +17,7 @@ commitlint:
           message: 'The commit message breaks a rule: type may not be empty [type-empty]'
 
 title:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]No release type found in pull request title "Add cart". Add a prefix to indicate what kind of release this pull request corresponds to.
   failures:
@@ -28,18 +28,18 @@ title:
           message: No release type found in pull request title "Add cart". Add a prefix to indicate what kind of release this pull request corresponds to.
 
 sign-off:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
-    Commit 1a2b3c4 is missing a Signed-off-by line
+    Commit sha: 1a2b3c4, Author: Shop, Committer: Shop; The sign-off is missing.
   failures:
     - cause: policy
       in_code: false
       findings:
         - rule: policy-sign-off
-          message: Commit 1a2b3c4 is missing a Signed-off-by line
+          message: 'Commit sha: 1a2b3c4, Author: Shop, Committer: Shop; The sign-off is missing.'
 
 changelog:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]No update to CHANGELOG.md found!
   failures:
@@ -49,7 +49,7 @@ changelog:
           message: No update to CHANGELOG.md found!
 
 label:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Label error. Requires exactly 1 of: patch, minor, major. Found:
   failures:

@@ -38,7 +38,7 @@ syntax:
           message: 'SyntaxError: Unexpected token'
 
 older:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Checking formatting...
     src/cart.css
@@ -49,5 +49,20 @@ older:
         - rule: prettier-check-bare
           path: src/cart.css
           message: src/cart.css is not formatted as Prettier would
+          next: npx prettier --write src/cart.css
+          remedy: prettier
+
+version-2:
+  ran: prettier --check src
+  log: |
+    Checking formatting...
+    [warn] src/cart.css
+    [warn] Code style issues found in the above file. Forgot to run Prettier?
+  failures:
+    - cause: format
+      findings:
+        - rule: prettier-check
+          message: src/cart.css is not formatted as Prettier would
+          path: src/cart.css
           next: npx prettier --write src/cart.css
           remedy: prettier

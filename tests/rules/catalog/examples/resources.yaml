@@ -28,7 +28,7 @@ node-heap:
           message: 'The job ran out of memory: FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory'
 
 shutdown:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]The runner has received a shutdown signal. This can happen when the runner service is stopped, or a manually started runner is canceled.
     ##[error]The operation was canceled.
@@ -40,7 +40,7 @@ shutdown:
           message: 'The runner was lost: The runner has received a shutdown signal. This can happen when the runner service is stopped, or a manually started runner is canceled.'
 
 billing:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     The job was not started because recent account payments have failed or your spending limit needs to be increased.
   failures:
@@ -51,7 +51,7 @@ billing:
           message: The job was not started because recent account payments have failed or your spending limit needs to be increased.
 
 timeout:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]The action 'Test' has timed out after 30 minutes.
   failures:
@@ -62,7 +62,7 @@ timeout:
           message: 'The job ran out of time: The action ''Test'' has timed out after 30 minutes.'
 
 killed:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Process completed with exit code 137.
   failures:
@@ -73,7 +73,7 @@ killed:
           message: A process was killed, which most often means that memory ran out
 
 command-timeout:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Process completed with exit code 124.
   failures:
@@ -84,7 +84,7 @@ command-timeout:
           message: 'A command ran out of time: Process completed with exit code 124.'
 
 cancelled:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]The operation was canceled.
   failures:

@@ -42,7 +42,7 @@ unbound:
           next: gh secret list
 
 input:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Input required and not supplied: token
   failures:
@@ -54,7 +54,7 @@ input:
           next: gh secret list
 
 gh:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     gh: To use GitHub CLI in a GitHub Actions workflow, set the GH_TOKEN environment variable. Example:
   failures:
@@ -66,7 +66,7 @@ gh:
           next: gh secret list
 
 login:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     ##[error]Username and password required
   failures:
@@ -78,7 +78,7 @@ login:
           next: gh secret list
 
 token:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     gh: Resource not accessible by integration (HTTP 403)
   failures:
@@ -89,7 +89,7 @@ token:
           message: 'The job''s token lacks a permission; see `permissions:` in the workflow. gh: Resource not accessible by integration (HTTP 403)'
 
 push:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     remote: Permission to acme/shop.git denied to github-actions[bot].
     fatal: unable to access 'https://github.com/acme/shop/': The requested URL returned error: 403
@@ -101,7 +101,7 @@ push:
           message: 'Git was refused: Permission to acme/shop.git denied to github-actions[bot]'
 
 aws:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     An error occurred (AccessDenied) when calling the PutObject operation: Access Denied
   failures:

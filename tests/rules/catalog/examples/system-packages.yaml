@@ -1,6 +1,9 @@
 apt:
-  written: from the tool's documented format
+  ran: apt-get install --simulate libpay-dev
   log: |
+    Reading package lists...
+    Building dependency tree...
+    Reading state information...
     E: Unable to locate package libpay-dev
   failures:
     - cause: dependency

@@ -26,14 +26,18 @@ prove:
           next: prove -v t/cart.t
 
 bats:
-  written: from the tool's documented format
+  ran: bats a.bats
   log: |
     1..3
     ok 1 starts
     not ok 2 adds two items
-    not ok 3 refunds # TODO later
+    # (in test file a.bats, line 3)
+    #   `[ 2 -eq 3 ]' failed
+    ok 3 refunds # skip
   failures:
     - cause: test
       findings:
         - rule: tap-not-ok
           message: adds two items failed
+          path: a.bats
+          line: 3

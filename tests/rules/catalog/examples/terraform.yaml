@@ -65,9 +65,19 @@ validate:
           next: terraform validate
 
 lock:
-  written: from the tool's documented format
+  ran: terraform apply -auto-approve
   log: |
+    ╷
     │ Error: Error acquiring the state lock
+    │
+    │ Error message: resource temporarily unavailable
+    │ open .terraform.tfstate.lock.info: no such file or directory
+    │
+    │ Terraform acquires a state lock to protect the state from being written
+    │ by multiple users at the same time. Please resolve the issue above and try
+    │ again. For most commands, you can disable locking with the "-lock=false"
+    │ flag, but this is not recommended.
+    ╵
   failures:
     - cause: infrastructure
       in_code: false
@@ -76,9 +86,19 @@ lock:
           message: Another run holds Terraform's state lock
 
 provider:
-  written: from the tool's documented format
+  ran: terraform init -plugin-dir=plugins
   log: |
+    Initializing provider plugins found in the configuration...
+    - Finding latest version of acme/pay...
+    ╷
     │ Error: Failed to query available provider packages
+    │
+    │ Could not retrieve the list of available versions for provider acme/pay:
+    │ provider registry.terraform.io/acme/pay was not found in any of the search
+    │ locations
+    │
+    │   - plugins
+    ╵
   failures:
     - cause: dependency
       findings:

@@ -65,7 +65,7 @@ pretty:
           next: npx tsc --noEmit
 
 next:
-  written: from the tool's documented format
+  written: after the tool's source or public logs
   log: |
     Failed to compile.
 
@@ -81,15 +81,38 @@ next:
           next: npx tsc --noEmit
 
 turborepo:
-  written: from the tool's documented format
+  ran: turbo run typecheck
   same as: plain
-  log: |
+  log: |2
+       • turbo 2.11.18
+       • Packages in scope: @shop/web
+       • Running typecheck in 1 package
+       • Remote caching disabled
+
+    @shop/web:typecheck: cache miss, executing f3e41b7459745dc7
+    @shop/web:typecheck:
+    @shop/web:typecheck: > typecheck
+    @shop/web:typecheck:
     @shop/web:typecheck: src/cart.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.
+    @shop/web:typecheck: npm error Lifecycle script `typecheck` failed with error:
+    @shop/web:typecheck: npm error code 2
+    @shop/web:typecheck: npm error path /home/runner/work/shop/shop/web
+    @shop/web:typecheck: npm error workspace @shop/web
+    @shop/web:typecheck: npm error location /home/runner/work/shop/shop/web
+    @shop/web:typecheck: npm error command failed
+    @shop/web#typecheck:  ERROR  command (/home/runner/work/shop/shop/web) /usr/bin/npm run typecheck exited (2)
+
+     Tasks:    0 successful, 1 total
+    Cached:    0 cached, 1 total
+      Time:    12.835s
+    Failed:    @shop/web#typecheck
+
+     ERROR  run failed: command  exited (2)
   failures:
     - cause: types
       findings:
         - rule: tsc-error
+          message: TS2322 Type 'string' is not assignable to type 'number'.
           path: src/cart.ts
           line: 1
-          message: TS2322 Type 'string' is not assignable to type 'number'.
           next: npx tsc --noEmit

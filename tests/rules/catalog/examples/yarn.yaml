@@ -15,9 +15,13 @@ lock:
           next: yarn install
 
 no-version:
-  written: from the tool's documented format
+  ran: yarn install
   log: |
+    yarn install v1.22.22
+    info No lockfile found.
+    [1/4] Resolving packages...
     error Couldn't find any versions for "ms" that matches "99.0.0"
+    info Visit https://yarnpkg.com/en/docs/cli/install for documentation about this command.
   failures:
     - cause: dependency
       findings:
