@@ -14,6 +14,9 @@ MAX_PATTERN_CHARS = 1000
 MAX_TEMPLATE_CHARS = 500
 # RE2's worst case is the text's length times the program's size, and `.{999}` is short to type.
 MAX_PROGRAM_SIZE = 2000
+MAX_GROUPS = 20  # Each multiplies that worst case.
+
+_TOO_COMPLEX = "the pattern is too complex; use smaller counts in {m,n}"
 
 
 def custom_rule(
@@ -38,7 +41,7 @@ def custom_rule(
         tool=f"custom:{name}",
         cause=cause,
         pattern=pattern,
-        message=(message,),
+        message=(" ".join(message.split()),),
         next=(next,) if next else (),
         identity=("{file} {message}", "{message}"),
         rank=Rank.CUSTOM,
@@ -58,16 +61,22 @@ def _check_pattern(pattern: str) -> None:
         regex = compiled(pattern)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace").replace("(?m)", "", 1)
+        if "too large" in reason:
+            raise ValueError(_TOO_COMPLEX) from None
         raise ValueError(
             f"the pattern is not valid RE2, which has no look-around or back-references: {reason}"
         ) from None
     if regex.programsize > MAX_PROGRAM_SIZE:
-        raise ValueError("the pattern is too complex; use smaller counts in {m,n}")
+        raise ValueError(_TOO_COMPLEX)
+    if regex.groups > MAX_GROUPS:
+        raise ValueError(f"the pattern has more than {MAX_GROUPS} groups; write (?:...) for some")
     if regex.search(b""):
         raise ValueError("the pattern matches an empty line, so it would match every log")
     outside_brackets = re.sub(r"\\[^n]|\[[^\]]*\]", "", pattern)
     if "\n" in pattern or r"\n" in outside_brackets:
         raise ValueError("the pattern holds a line break, but it is tried on one line at a time")
+    if not {r"\A", r"\z", r"\C"}.isdisjoint(re.findall(r"\\.", pattern)):
+        raise ValueError(r"the pattern holds \A, \z or \C; write ^, $ or . instead")
 
 
 def _check_template(key: str, template: str, pattern: str) -> None:
@@ -79,6 +88,8 @@ def _check_template(key: str, template: str, pattern: str) -> None:
 
 
 def _check_command(command: str) -> None:
+    if "\n" in command.strip():
+        raise ValueError("next has several lines; join its commands with &&")
     try:
         shlex.split(command)
     except ValueError as error:

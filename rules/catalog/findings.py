@@ -67,7 +67,7 @@ def _fields(hit: Hit) -> dict[str, str]:
     fields = dict(hit.fields)
     if "path" in fields:
         fields["path"] = repository_path(fields["path"])
-        fields["file"] = fields["path"].rpartition("/")[2]
+        fields.setdefault("file", fields["path"].rpartition("/")[2])
     templates = hit.rule.message
     fields["message"] = fill_text(templates, fields) or fill_with_gaps(templates[-1], fields)
     return fields

@@ -96,11 +96,8 @@ def _without_parent_tests(found: list[Found]) -> list[Found]:
     """Go reports a test as failed beside each of its subtests that failed."""
     fields = [each.hit.fields for each in found]
     parents = {(each.get("suite"), each["parent"]) for each in fields if "parent" in each}
-    return [
-        each
-        for each in found
-        if (each.hit.fields.get("suite"), each.hit.fields.get("test")) not in parents
-    ]
+    names = [(each.get("suite"), each.get("test")) for each in fields]
+    return [each for each, name in zip(found, names, strict=True) if name not in parents] or found
 
 
 def _count(number: int, noun: str) -> str:

@@ -5,6 +5,10 @@ from typing import Any
 
 import re2
 
+# A compiled pattern grows as it is used, up to this size, and repositories supply patterns too.
+_PATTERN_BYTES = 512 * 1024
+_PATTERNS_KEPT = 1024
+
 
 def options() -> Any:
     chosen = re2.Options()
@@ -18,11 +22,13 @@ def by_line(pattern: str) -> bytes:
     return f"(?m){pattern}".encode()
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=_PATTERNS_KEPT)
 def compiled(pattern: str) -> Any:
-    return re2.compile(by_line(pattern), options())
+    limited = options()
+    limited.max_mem = _PATTERN_BYTES
+    return re2.compile(by_line(pattern), limited)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=_PATTERNS_KEPT)
 def fields_of(pattern: str) -> frozenset[str]:
     return frozenset(name.decode() for name in compiled(pattern).groupindex)

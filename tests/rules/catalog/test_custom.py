@@ -1,6 +1,14 @@
+import re
+import shlex
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rules.catalog import custom_rule
+from rules.catalog.hits import find_hits
+from rules.catalog.templates import fill_command
+from rules.catalog.text import Text
 from rules.evidence import Cause
 
 DRIFT = r"^DRIFT (?P<path>\S+):(?P<line>\w+) (?P<table>\w+)(?: in (?P<schema>\w+))?"
@@ -28,6 +36,37 @@ def test_a_group_that_took_no_part_leaves_the_rest_of_the_message(explain):
     assert (finding.message, finding.next) == ("users of …", None)
 
 
+def test_a_message_written_as_a_yaml_block_is_one_line(explain):
+    rule = custom_rule("drift", DRIFT, Cause.CONFIG, "{table}\ndrifted\n", "make sync\n")
+    (finding,) = explain("DRIFT a.sql:1 users", rule).failures[0].findings
+    assert (finding.message, finding.next) == ("users drifted", "make sync")
+
+
+def test_a_group_may_have_a_name_that_built_in_rules_use(explain):
+    pattern = r"(?P<test>(?P<parent>\w+)) (?P<path>\S+) (?P<file>\S+)"
+    rule = custom_rule("sync", pattern, Cause.CONFIG, "{parent} needs {file}")
+    assert explain("users a.sql b.sql", rule).failures[0].summary == "users needs b.sql"
+
+
+PIECES = ["a", "b", ".", r"\S+", r"\s", "[^a]", "^", "$", r"\b", "é?", "(?:a|;)*"]
+
+
+@given(
+    st.lists(st.sampled_from(PIECES), min_size=1, max_size=4),
+    st.lists(st.text("ab é;'$", min_size=1, max_size=6), min_size=1, max_size=6),
+)
+@settings(derandomize=True, max_examples=150, deadline=None)
+def test_a_rule_matches_the_lines_that_python_would_and_quotes_them(pieces, lines):
+    pattern = f"(?P<text>{''.join(pieces)}.)"
+    rule = custom_rule("own", pattern, Cause.LINT, "found", "echo {text}")
+    hits = find_hits(Text(lines, ""), [rule])
+    found = {row: re.search(pattern, line, re.ASCII) for row, line in enumerate(lines)}
+    assert [hit.row for hit in hits] == [row for row in found if found[row]]
+    for hit in hits:
+        command = fill_command(rule.next, hit.fields)
+        assert shlex.split(command) == ["echo", found[hit.row]["text"].strip()]
+
+
 def test_a_pattern_that_would_backtrack_forever_ends(explain):
     rule = custom_rule("slow", r"^(a+)+$", Cause.LINT, "Only a")
     assert explain("\n".join(["a" * 999 + "!"] * 500), rule).rank is None
@@ -41,6 +80,10 @@ def test_a_pattern_that_would_backtrack_forever_ends(explain):
         ({"pattern": "a(?=b)"}, "no look-around"),
         ({"pattern": "a*"}, "matches an empty line"),
         ({"pattern": r"a\nb"}, "one line at a time"),
+        ({"pattern": r"\ADRIFT"}, r"write \^"),
+        ({"pattern": r"\pL{999}"}, "too complex"),
+        ({"next": "cd db\nmake sync"}, "several lines"),
+        ({"pattern": "(a)" * 21}, "more than 20 groups"),
         ({"pattern": "a" * 1001}, "longer than 1000"),
         ({"pattern": ".{999}"}, "too complex"),
         ({"message": " "}, "message must be 1 to 500"),
