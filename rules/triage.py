@@ -37,8 +37,7 @@ def triage(
     matches = [_match(lines, step, extra_rules, redactor) for step in steps[:_STEPS_MATCHED]]
     main = _main_step(matches)
     step = steps[main]
-    quoted = matches[main].quoted[:_FINDINGS_CITED] if matches[main].rank else ()
-    cited = [step.output[row] for row in chain(*quoted)]
+    cited = [step.output[row] for row in chain(*matches[main].quoted[:_FINDINGS_CITED])]
     return Triage(
         failures=_failures(matches, main),
         excerpt=excerpt(lines, steps, cited, redactor),

@@ -1,11 +1,16 @@
 """The most telling error line of a step, for failures that no rule knows."""
 
+from itertools import islice
+
 from rules.catalog.findings import shorten
 from rules.catalog.text import Text
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.fingerprint import fingerprint, shape
+from rules.logs.patterns import matching_lines
+from rules.logs.signals import FAULTS, STRONG_SIGNAL, kind_of
 
 _LINES_READ = 120
+_FAULTS_READ = 100
 _RUN_GAP = 2
 
 # From the most telling to the least.
@@ -17,15 +22,22 @@ _ERRORS = (
     r"(?:\.?$|\. |[^\w/.-])",
 )
 
+_STOCK_WORDS = (
+    "fail(?:s|ed|ures?|ing)?|error(?:s|ed)?|fatal|aborted|problems?|issues?|warnings?|"
+    "pass(?:ed|es|ing)?|success(?:es)?|skipped|expected|total|found|ran|run|finished|"
+    "tests?|cases?|specs?|examples?|scenarios?|build|job|command|step|task|script|process|rake|"
+    "summary|report|message|listed|below|what|went|wrong|exception|seconds?|m?s|m|h|"
+    "the|there|an?|has|was|were|with|in|of|out|and|info"
+)
+_PUNCTUATION = r"[\t -@\[-`{-~\x{2190}-\x{2BFF}]"  # with digits, box drawing and crosses
+
 # Lines that any failure at all could have printed.
 _GENERIC = "(?i)" + "|".join(
     (
         r"exit(?:ed)?(?: with)?(?: a)?(?: non-zero| error| exit)*(?: ?code| status)?:? \(?\d+",
         r"non-zero (?:exit )?(?:code|status)|failed with (?:error )?code \d|ELIFECYCLE",
-        r"^\W*(?:(?:error|fatal|failure|finished)\W+)?(?:the )?"
-        r"(?:build|job|command|step|task|script|process|rake)? ?(?:has )?"
-        r"(?:failed|failure|errored|error|aborted)(?: with an exception| in [\dhms .]+)?\W*$",
-        r"^\S*make(?:\[\d+\])?: \*\*\* .*(?:Error \d+|Waiting for)|recipe for target",
+        rf"^{_PUNCTUATION}*(?:(?:{_STOCK_WORDS})(?:{_PUNCTUATION}+|$))*$",
+        r"^\S*make(?:\[\d+\])?: \*\*\* .*(?:Error \d+|Waiting for)|recipe for target|not remade",
         r"^ninja: build stopped|^npm (?:ERR!|error)|^error Command failed|marked build as failure",
         r"^\[ERROR\] *(?:$|-> \[Help|\[Help|To see the|Re-run Maven|For more info|After correct)",
         r"^\s*(?:\$|\+{1,3}) |^##\[(?:group|debug|warning|command)\]|^\W*warn(?:ing)?\b",
@@ -37,7 +49,17 @@ _GENERIC = "(?i)" + "|".join(
 )
 
 
-def telling_row(text: Text) -> int | None:
+def first_fault(text: Text) -> int | None:
+    """The first line that names a failed test or a place in the code, in a form that tools share.
+
+    It says more than the last error, which a test that went on to pass may have printed.
+    """
+    found = matching_lines(STRONG_SIGNAL, text.rows(0, len(text)).decode())
+    faults = (row for row, line in islice(found, _FAULTS_READ) if kind_of(line) in FAULTS)
+    return next((row for row in faults if not _is_generic(text, row)), None)
+
+
+def last_error(text: Text) -> int | None:
     """The first line of the last run of errors: those after it tend to be its echoes."""
     start = max(len(text) - _LINES_READ, 0)
     annotated = [row for row in range(start, len(text)) if _is_annotation(text.lines[row])]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rules.catalog.fallback import last_words, telling_row, unknown_failure
+from rules.catalog.fallback import first_fault, last_error, last_words, unknown_failure
 from rules.catalog.findings import findings_of
 from rules.catalog.grouping import failures_of, group
 from rules.catalog.hits import find_hits
@@ -26,13 +26,14 @@ class Matches:
 def match(lines: Sequence[str], extra_rules: Sequence[Rule] = (), command: str = "") -> Matches:
     """Explain the cleaned lines of a failed step. `extra_rules` come before the built-in ones."""
     text = Text(lines, command)
-    error_row = telling_row(text)
+    error_row = last_error(text)
     hits = believed(find_hits(text, extra_rules), text, error_row)
     if hits:
         groups = group(findings_of(hits))
         quoted = tuple((each.hit.row, *each.hit.sources) for members in groups for each in members)
         return Matches(failures_of(groups), groups[0][0].hit.rule.rank, quoted)
-    if error_row is not None:
-        return Matches((unknown_failure(text, error_row),), None, ((error_row,),))
+    for row in (first_fault(text), error_row):
+        if row is not None:
+            return Matches((unknown_failure(text, row),), None, ((row,),))
     failure, rows = last_words(text)
     return Matches((failure,), None, (rows,))

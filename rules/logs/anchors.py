@@ -1,5 +1,6 @@
 """Finds the lines that speak of a failure, and weighs how likely each is to be its cause."""
 
+import re
 from collections import Counter
 from itertools import islice
 
@@ -32,6 +33,13 @@ _REPORT_GAP = 12
 _WORDED_LINES = 600
 _WORDED_KEPT = 25
 
+# Whatever the tool, its closing summary tends to name the test or file whose report stands above.
+_NAMED = 0.7
+_SUMMARY_LINES = 30
+_WORD = re.compile(r"[\w-]{2,80}(?:\.\w+)?")
+_LIKE_A_NAME = re.compile(r"[a-z][_A-Z.][A-Za-z]|\d\.[a-z]")
+_SHORTEST_NAME, _MOST_NAMES, _MOST_MENTIONS = 8, 12, 6
+
 
 def find_anchors(log: Log, step: range) -> dict[int, float]:
     """The weight of each line that speaks of a failure."""
@@ -39,14 +47,16 @@ def find_anchors(log: Log, step: range) -> dict[int, float]:
     anchors = {}
     shapes: Counter[bytes] = Counter()
     reports, previous = 0, -_REPORT_GAP
-    worded = _worded(log, step)
-    for index in sorted({*log.signals(step), *worded}):
+    worded, named = _worded(log, step), _named_in_summary(log, step)
+    for index in sorted({*log.signals(step), *worded, *named}):
         form = shape(log.lines[index])
         if shapes[form] >= _REPEATS_KEPT or (kind := log.kind(index)) in _SILENT:
             continue
-        near, far = _BY_FORM.get(kind) or worded[index]
+        near, far = _BY_FORM.get(kind) or worded.get(index, (0, 0))
         weight = far + (near - far) / (1 + (step.stop - index) / _HALF_WAY)
-        if kind is not Kind.FAILED_TEST and index < last_pass:
+        if index in named and kind not in FAULTS:
+            weight = max(weight, _NAMED)
+        elif kind is not Kind.FAILED_TEST and index < last_pass:
             weight *= _OUTLIVED
         elif kind is Kind.FAILED_TEST and _is_roll_call(log, index, step):
             weight *= _ROLL_CALL
@@ -69,6 +79,25 @@ def _worded(log: Log, step: range) -> dict[int, tuple[float, float]]:
         for words, weights in _BY_WORDS.items()
         for index in islice(log.find(words, lines), _WORDED_KEPT)
     }
+
+
+def _named_in_summary(log: Log, step: range) -> set[int]:
+    """The earlier lines that share a rare name with a complaint among the step's last lines."""
+    earlier, summary = step[:-_SUMMARY_LINES], step[-_SUMMARY_LINES:]
+    if len(earlier) < _SUMMARY_LINES:
+        return set()
+    complaints = {index for index in summary if log.kind(index) in (*FAULTS, Kind.ERROR)}
+    complaints.update(log.find(signals.FAILURE_WORD, summary))
+    text = "\n".join(
+        log.lines[index][:300]
+        for index in summary
+        if complaints & {index, index - 1, index - 2} and log.kind(index) not in _SILENT
+    )
+    words = dict.fromkeys(_WORD.findall(text))
+    names = [word for word in words if len(word) >= _SHORTEST_NAME and _LIKE_A_NAME.search(word)]
+    mentions = ([*islice(log.holding(name), _MOST_MENTIONS + 1)] for name in names[:_MOST_NAMES])
+    rare = (lines for lines in mentions if len(lines) <= _MOST_MENTIONS)
+    return {index for lines in rare for index in lines if index in earlier}
 
 
 def _has_details(log: Log, index: int, step: range) -> bool:

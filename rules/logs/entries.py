@@ -16,7 +16,7 @@ _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _CONTINUATIONS = (" ", "\t", "Caused by:", "caused by:", "[signal ", *_CHAINED)
 _GOROUTINE = re.compile(r"goroutine \d+ .*\]:$")
-_GO_FRAME = re.compile(r"[^\s(]\S*\(.*\)$|created by |exit status \d")
+_GO_FRAME = re.compile(r"(?=.*\)$)[^\s(]\S*\(|created by |exit status \d")
 # What `kubectl logs --prefix --timestamps` puts before every line, those of a trace included.
 _TIME = r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}(?:Z|[+-][\d:]+)(?: |$)"
 _RUNTIME_PREFIX = re.compile(rf"\[pod/\S+\] ?(?:{_TIME})?|{_TIME}")

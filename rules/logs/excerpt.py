@@ -9,7 +9,6 @@ from rules.logs.patterns import position_of
 from rules.logs.ranking import MAX_EXCERPT_LINES, rank
 from rules.logs.runners import FailedStep
 from rules.logs.signals import SIGNAL
-from rules.logs.terminal import printable
 from rules.secrets import Redactor
 
 MAX_EXCERPT_CHARS = 8000
@@ -34,8 +33,7 @@ def excerpt(
 
 def legible(log: Log, within: range) -> list[str]:
     """Those lines as `redacted` gives them where they hold no secret."""
-    lines = _narrowed(log.lines[within.start : within.stop], _WIDEST_SHOWN)
-    return printable("\n".join(lines)).split("\n")[: len(lines)]
+    return _narrowed(log.lines[within.start : within.stop], _WIDEST_SHOWN)
 
 
 def redacted(log: Log, indexes: Sequence[int], redactor: Redactor) -> list[str]:
@@ -43,7 +41,7 @@ def redacted(log: Log, indexes: Sequence[int], redactor: Redactor) -> list[str]:
     keys = (log.whole[start : start + _KEY_LINES] for start in log.key_openings)
     needed = sorted(set(indexes).union(*keys))
     text = "\n".join(_narrowed([log.lines[index] for index in needed], _WIDEST_REDACTED))
-    safe = dict(zip(needed, redactor.redact(printable(text)).split("\n"), strict=False))
+    safe = dict(zip(needed, redactor.redact(text).split("\n"), strict=False))
     return _narrowed([safe[index] for index in indexes], _WIDEST_SHOWN)
 
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rules.logs.entries import EXCEPTION, MAX_ENTRY_LINES
 from rules.logs.shapes import LEVELS, Level, line_shape
+from rules.logs.terminal import printable
 
 MOST_FRAMES = 5
 
@@ -39,8 +41,9 @@ class Identity(NamedTuple):
 
 def identify(entry: list[str]) -> Identity:
     first = entry[0]
-    if first.startswith("{") and (record := _record(first)):
-        return _of_record(record, first)
+    if first.startswith("{"):
+        with suppress(ValueError, RecursionError):  # Then it is only text.
+            return _of_json(first)
     if len(entry) > 1 and (trace := _of_trace(entry)):
         return trace
     key, level = _typed_shape(first)
@@ -103,12 +106,10 @@ def _heading(line: str, *, after_python_frames: bool) -> str | None:
     return line.removeprefix("Caused by: ") if line.startswith("Caused by: ") else None
 
 
-def _record(line: str) -> dict[str, Any] | None:
-    try:
-        record: dict[str, Any] = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return record
+def _of_json(line: str) -> Identity:
+    key, level, summary = identity = _of_record(json.loads(line), line)
+    # JSON can spell a control character, or half of an emoji.
+    return Identity(printable(key), level, printable(summary)) if "\\u" in line else identity
 
 
 def _of_record(record: dict[str, Any], line: str) -> Identity:

@@ -43,20 +43,19 @@ class Log:
         lines = self.lines[within.start : within.stop]
         return [*compress(within, map(str.startswith, lines, repeat(openings)))]
 
-    def holding(self, text: str) -> list[int]:
-        indexes = []
+    def __contains__(self, text: str) -> bool:
+        return text in self._joined
+
+    def holding(self, text: str) -> Iterator[int]:
         index = position = 0
-        while (found := self._joined.find(text, position)) >= 0:
+        while position >= 0 and (found := self._joined.find(text, position)) >= 0:
             index += self._joined.count("\n", position, found)
-            indexes.append(index)
+            yield index
             position = self._joined.find("\n", found)
-            if position < 0:
-                break
-        return indexes
 
     @cached_property
     def key_openings(self) -> list[int]:
-        return self.holding("-----BEGIN ")
+        return list(self.holding("-----BEGIN "))
 
     def kind(self, index: int) -> Kind:
         if index not in self._kinds:

@@ -22,7 +22,7 @@ Fading = Mapping[Kind, float]
 _ENDING_LINES = 8
 _FIRST_FINDING = 5.0  # the weight of a compiler's error that the summary names
 
-_MIDDLE_STEP, _LAST_STEP, _OUTSIDE_STEPS = 0.2, 0.6, 0.1
+_LATER_STEP, _OUTSIDE_STEPS = 0.4, 0.1
 _SHORT_STEP, _LINES_BEFORE_STEP = 150, 100
 
 # The share of an anchor's weight that passes over a line. A report lies mostly below its anchor,
@@ -32,7 +32,6 @@ _BELOW_BEST = dict.fromkeys(Kind, 0.995) | _STOPS | {Kind.PLAIN: 0.92}
 _BELOW = dict.fromkeys(Kind, 0.985) | _STOPS | {Kind.PLAIN: 0.75}
 _ABOVE = dict.fromkeys(Kind, 0.96) | _STOPS | {Kind.PLAIN: 0.8, Kind.FAILED_TEST: 0.8}
 _ABOVE_ANCHOR = 0.7  # the share that starts upwards
-_ANCHORS_SPREAD = 20
 _REACH = 50
 _REPEATS_ABOVE = 4
 _FAINT = 0.02
@@ -64,7 +63,7 @@ def _regions(steps: Sequence[FailedStep]) -> Iterator[tuple[range, float]]:
     first, *later = steps
     yield first.output, 1
     for step in later:
-        yield step.output, _LAST_STEP if step is steps[-1] else _MIDDLE_STEP
+        yield step.output, _LATER_STEP
     if len(first.output) <= _SHORT_STEP:
         yield first.before[-_LINES_BEFORE_STEP:], _OUTSIDE_STEPS
         yield steps[-1].after, _OUTSIDE_STEPS
@@ -98,7 +97,7 @@ def _reports(log: Log, anchors: Iterable[tuple[float, int, range]]) -> Worth:
     below: Worth = {}
     above: Worth = {}
     fading = _BELOW_BEST
-    for weight, index, region in nlargest(_ANCHORS_SPREAD, anchors, key=lambda each: each[0]):
+    for weight, index, region in nlargest(MAX_EXCERPT_LINES, anchors, key=lambda each: each[0]):
         below[index] = max(weight, below.get(index, 0))
         after, before = range(index + 1, region.stop), range(region.start, index)[::-1]
         _spread(log, below, weight, after[:_REACH], fading)

@@ -79,7 +79,8 @@ def _passages(texts: Iterator[str]) -> Iterator[Passage]:
         rest += text
         cut = rest.rfind("\n") + 1
         if not cut and len(rest) >= _PASSAGE_BYTES:
-            cut = rest.rfind(" ") + 1 or len(rest)
+            # At a comma if it can be, which never parts a secret from its name.
+            cut = rest.rfind(",") + 1 or rest.rfind(" ") + 1 or len(rest)
         if cut:
             yield Passage(next(places), number, rest[:cut])
             number += text.count("\n")

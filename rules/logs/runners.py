@@ -97,7 +97,7 @@ def failed_steps(log: Log) -> list[FailedStep]:
 
 
 def _github_actions(log: Log) -> list[FailedStep]:
-    if not log.starting_with("##[error]"):
+    if "##[error]" not in log:
         return []
     sections = [section for section in actions.sections(log) if section.output]
     failed = [section for section in sections if actions.has_failed(log, section)]

@@ -38,7 +38,7 @@ PASSED = any_of(
     rf"{_LEVEL}(?:{_TICK}|ok\b|PASS\b|--- (?:PASS|SKIP)|SKIP\b|Passed )",
     r"(?:\.\.\.? ?|  )(?:ok|OK|[Pp]assed|PASS|[Ss]kipped|ignored)(?: +\(?[\d.]+ ?m?s.*)?$",
     r" (?:PASSED|XFAIL|xfail)\b|^(?:PASSED|XFAIL|XPASS)\b|\[ +OK +\]|^Test Case .* passed",
-    r"Failures: 0, Errors: 0|^\s*not ok .*# TODO|\d ?m?s\)? OK$",
+    r"Failures: 0, Errors: 0|^\s*not ok .*# TODO|[^T] OK$",
 )
 
 _ECHO = any_of(
@@ -92,6 +92,9 @@ ERROR = any_of(
     r"\[(?i:error|fatal|fail|failed)\]|\b(?:ERROR|FATAL)\b|ERR!|^npm error|^error |: (?i:error):",
     r"\w(?:Error|Exception)(?: \[\w+\])?(?::|$)|\(\w[\w:.]*(?:Error|Exception)\)",
     r"^\s*Traceback \(most recent|^\s*(?i:stack) ?(?i:trace|traceback|backtrace):",
+    r"(?i:\bexpect(?:ed|ing)\b.*\b(?:but|got|actual|received|found|to (?:be|equal|have|match))\b)",
+    r"^\s*(?i:expected|actual)\w*:|(?i:assert\w*\W?(?:error|fail))|\bASSERT\b",
+    r"(?:\.\.\.? ?|  |: )(?i:fail(?:ed|ure)?)(?: +\(?[\d.]+ ?m?s.*)?$",
     r"^E {2,}|^E\d*: |^\s*\*\* \(|^! ",
     r"command not found|No such file or directory|Permission denied|No space left",
     rf"{_LEVEL}(?:Could not|Couldn't|Cannot|Can't|Unable to|Failed to|Error|Fatal|An error) ",
@@ -114,13 +117,13 @@ _ROUTINE = any_of(
     r"|Setting up|Preparing to|Selecting previously|Requirement already|go: downloading)\b",
     r"^(?:Get|Hit|Ign):\d+ |^\[ *\d+(?:%|/\d+)\] (?:Building|Built|Linking|Compiling)",
     r"\.+ SUCCESS\b|^> Task \S+(?: UP-TO-DATE| NO-SOURCE| FROM-CACHE)?$",
-    r"^\[INFO\](?: -+| (?:Total time|Finished at|Final Memory):.*)?$|^\[info\] Done ",
+    r"^\[INFO\](?: -+| (?:Total time|Finished at|Final Memory):.*)?$",
     r"^#\d+ (?:DONE|CACHED|sha256:|extracting|exporting|transferring|resolve )|^\s*(?:━){10}",
     r"^##\[(?:endgroup|debug)\]|^\[Pipeline\] ",
 )
 
 _DETAIL = any_of(
-    r"^(?:\[\w+\] |[=|] )?(?:\s|[-+>|^]|@@|\d+[+-] |\d* +\||#)",
+    r"^(?:\[\w+\] )?(?:\s|[-+>|^]|@@|\d+[+-] |\d* +\||#)",
     r"^(?i:caused by|expected|actual|received|got|but|note|help|hint)\b",
     r"\.\w+:\d+|, line \d+",
 )

@@ -13,24 +13,26 @@ _ESCAPE = re.compile(
 )
 _NEW_START = re.compile(r"\x1b\[(?:2K|(?<=\r\x1b\[)0?K|[01]?G)")  # erases the line, or will
 _SPELLED_OUT_ESCAPE = re.compile(r"\^\[\[[0-9;]*[mK]")  # as `gh` and `cat -v` print it
-_CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
+_RETURN = re.compile(r"\r(?!\n)")
+_ASCII_CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
+_OTHER_CONTROLS = re.compile(rb"\xc2[\x80-\x9f]")
 
 
 def clean_terminal(text: str) -> str:
-    """Drop colours and overwritten progress bars. The number of lines stays the same."""
+    """Drop colours, overwritten progress bars and control characters. Every line stays."""
     if "\x1b" in text:
         text = _ESCAPE.sub("", _NEW_START.sub("\r \r", text))
     if "^" in text:
         text = _SPELLED_OUT_ESCAPE.sub("", text)
-    return _without_overwritten(text.replace("\r\n", "\n"))
+    return printable(_without_overwritten(text))
 
 
 def _without_overwritten(text: str) -> str:
     """Of each line, keep the last text that a carriage return left standing."""
     pieces: list[str] = []
     position = 0
-    while (found := text.find("\r", position)) >= 0:
-        start, end = text.rfind("\n", 0, found) + 1, text.find("\n", found)
+    while found := _RETURN.search(text, position):
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
         end = len(text) if end < 0 else end
         pieces += text[position:start], text[start:end].rstrip("\r").rpartition("\r")[2].rstrip()
         position = end
@@ -38,5 +40,6 @@ def _without_overwritten(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Drop the remaining control characters, which could drive a reader's terminal."""
-    return text.encode(errors="replace").translate(None, _CONTROLS).decode()
+    """Drop the control characters, which could drive a reader's terminal, but for tab and LF."""
+    data = text.encode(errors="replace").translate(None, _ASCII_CONTROLS)  # far faster than on text
+    return (data if data.isascii() else _OTHER_CONTROLS.sub(b"", data)).decode()

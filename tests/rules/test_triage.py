@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rules.catalog import custom_rule
 from rules.evidence import Cause
+from rules.logs import clean_terminal
 from rules.logs.excerpt import redacted
 from rules.logs.reading import read_log
 from rules.secrets import MARK, Redactor
@@ -94,6 +95,27 @@ def test_a_bare_list_of_files_is_explained_by_its_command():
     assert made.explain(made.actions("git ls-files", output)).failures[0].cause is Cause.UNKNOWN
 
 
+def test_an_unknown_runners_failure_is_not_the_error_that_a_passing_test_printed():
+    def failure(test):
+        output = f"Failures:\nFAIL in ({test})\n{made.chatter(300)}Error: no cache, going on\n"
+        return made.explain(output).failures[0]
+
+    assert failure("rounds").summary == "FAIL in (rounds)"
+    assert failure("rounds").fingerprint != failure("adds").fingerprint
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "make: Target 'all' not remade because of errors.",
+        "──── FAILED in 0.30 seconds ────",
+        "[  FAILED  ] 1 test, listed below:",
+    ],
+)
+def test_a_line_that_any_failure_could_print_gives_no_fingerprint(line):
+    assert made.explain(line).failures[0].fingerprint is None
+
+
 class TestSeveralFailedSteps:
     UNKNOWN = made.travis_command("./prepare", "Error: nobody home\n", 1)
 
@@ -133,6 +155,17 @@ def test_any_mixture_of_lines_is_explained_or_refused(lines):
         assert numbers
         assert numbers == sorted(set(numbers))
         assert numbers[-1] <= (log.count("\n") or log.count("\r")) + 1
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), min_size=2, max_size=150))
+@settings(derandomize=True, max_examples=60, deadline=None)
+def test_each_line_shown_is_the_logs_however_it_was_saved(lines):
+    log = "\n".join([*lines, "done"])
+    result = made.explain(log)
+    assert len(result.excerpt) <= 60
+    for shown in result.excerpt:
+        assert shown.text in clean_terminal(log.split("\n")[shown.line - 1])
+    assert triage(log.replace("\n", "\r\n").encode("utf-16")) == result
 
 
 @pytest.mark.skipif(not REAL_LOGS.is_dir(), reason="needs the public log sets")

@@ -38,6 +38,18 @@ def test_the_cause_is_shown(before, cause, after):
     assert cause in shown(actions("make check", before + cause + after))
 
 
+def test_the_report_of_a_test_that_the_summary_names_is_shown():
+    report = "~~ cart_rounds_down\nleft 3, right 4\n"
+    summary = "These tests failed:\n  cart_rounds_down\n"
+    assert report in shown(actions("make check", report + chatter(900) + summary))
+
+
+def test_an_assertion_in_no_known_form_is_shown():
+    cause = "ASSERT:expected:<4> but was:<3>\n"
+    noise = "".join(f"cannot reach {name}\n" for name in chatter(40).split("\n"))
+    assert cause in shown(actions("make check", cause + chatter(900) + noise))
+
+
 def test_an_expected_failure_gives_way_to_the_real_one():
     expected = "".join(
         f"ValueError: bad input {name}\n" + "    at parse (cart.js:3:1)\n" * 30 + passing(1)

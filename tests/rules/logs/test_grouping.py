@@ -130,6 +130,11 @@ def test_codes_tell_lines_apart_and_ids_do_not(line, groups):
     assert len(group_lines([line.format(404), line.format(503)]).groups()) == groups
 
 
+def test_what_json_spells_out_can_be_stored_and_printed():
+    (group,) = group_lines([r'{"msg": "cut at \ud83d \u001b[2J"}']).groups()
+    assert group.summary == "cut at ? [2J"
+
+
 def test_a_follower_learns_of_an_entry_when_it_is_complete():
     log = LogGroups()
     trace = occurrence(PYTHON, random.Random(1))

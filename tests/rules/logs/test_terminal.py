@@ -10,6 +10,7 @@ from rules.logs import clean_terminal
         ("^[[31mred^[[0m", "red"),
         ("\x1b]8;;file:///a.py\x1b\\a.py\x1b]8;;\x1b\\", "a.py"),
         ("\x1b]0;title\x07text", "text"),
+        ("a\x9b2Jb\x07\tc", "a2Jb\tc"),
         ("10%\r50%\rdone\r\nnext", "done\nnext"),
         ("10%\x1b[2K\x1b[1Gdone", "done"),
         ("10%\r   \r\n20%\r\x1b[K\nkept\r\r\n", "\n\nkept\n"),
