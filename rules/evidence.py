@@ -1,5 +1,6 @@
 """What is known of a failure, and what rules saw in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -84,10 +85,16 @@ class Evidence:
     command: str | None = None
 
 
-def excerpt_text(excerpt: tuple[ExcerptLine, ...]) -> str:
-    """With each cut marked. Blank lines are left out of an excerpt, so a small step is no cut."""
-    lines, previous = [], None
+def stretches(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
+    """The parts between an excerpt's cuts. It has no blank lines, so a small step is no cut."""
+    parts: list[list[ExcerptLine]] = []
     for shown in excerpt:
-        lines += ["…", shown.text] if previous and shown.line - previous > 3 else [shown.text]
-        previous = shown.line
-    return "\n".join(lines)
+        if not parts or shown.line - parts[-1][-1].line > 3:
+            parts.append([])
+        parts[-1].append(shown)
+    return parts
+
+
+def excerpt_text(excerpt: Sequence[ExcerptLine]) -> str:
+    """With each cut marked."""
+    return "\n…\n".join("\n".join(shown.text for shown in part) for part in stretches(excerpt))

@@ -5,13 +5,14 @@ import json
 import os
 import sys
 import zlib
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Annotated, Any, BinaryIO, cast
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from functools import partial
+from typing import Annotated, Any, BinaryIO, NamedTuple, cast
 
 import typer
 
-from rules.evidence import Cause, Failure, Finding, Triage
+from rules.evidence import Cause, Failure, Finding, Triage, stretches
 
 _ADDRESSES = ("https://", "http://")
 _FINDINGS_SHOWN = 5
@@ -29,6 +30,14 @@ _VERDICTS = {
     Cause.UNKNOWN: "No known cause",
 }
 
+_Render = Callable[[str, Triage | str], str]
+"""From a log's name and its triage, or the reason why it has none, to what is printed."""
+
+
+class _Report(NamedTuple):
+    output: str
+    complaint: str | None
+
 
 def triage(
     logs: Annotated[
@@ -41,40 +50,47 @@ def triage(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a log.")] = False,
 ) -> None:
     """Explain why each log's job failed. It uses no model."""
+    render = _json_line if as_json else partial(_as_text, arguments=logs)
     all_read = True
-    for name, result in _explain_all(logs):
-        if isinstance(result, str):
+    for report in _reports(logs, render):
+        if report.complaint:
             all_read = False
-            typer.echo(f"autofix: {name}: {result}", err=True)
-        if as_json:
-            typer.echo(json.dumps({"log": name, **_as_json(result)}))
-        elif isinstance(result, Triage):
-            heading = [typer.style(f"==> {name} <==", bold=True)] if logs != [name] else []
-            typer.echo("\n".join([*heading, *_as_text(result)]))
+            typer.echo(f"autofix: {report.complaint}", err=True)
+        typer.echo(report.output, nl=False)
     if not all_read:
         raise typer.Exit(2)
 
 
-def _explain_all(names: list[str]) -> Iterator[tuple[str, Triage | str]]:
-    files = _explain_files([name for name in names if not name.startswith(_ADDRESSES)])
+def _reports(names: list[str], render: _Render) -> Iterator[_Report]:
+    files = _file_reports([name for name in names if not name.startswith(_ADDRESSES)], render)
     for name in names:
         if name.startswith(_ADDRESSES):
             from app.doors.cli.fetching import explain_address
 
-            yield from explain_address(name)
+            yield from (_report(job, result, render) for job, result in explain_address(name))
         else:
-            yield name, next(files)
+            yield next(files)
 
 
-def _explain_files(names: list[str]) -> Iterator[Triage | str]:
+def _file_reports(names: list[str], render: _Render) -> Iterator[_Report]:
+    """Workers hand back text, which is far cheaper to pass on than findings are."""
+    report = partial(_file_report, render=render)
     workers = min(len(names) // _LOGS_PER_WORKER, os.cpu_count() or 1)
     if workers < 2 or "-" in names:
-        yield from map(_explain, names)
+        yield from map(report, names)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(workers) as pool:
-        yield from pool.map(_explain, names, chunksize=4)
+        yield from pool.map(report, names, chunksize=4)
+
+
+def _file_report(name: str, render: _Render) -> _Report:
+    return _report(name, _explain(name), render)
+
+
+def _report(name: str, result: Triage | str, render: _Render) -> _Report:
+    return _Report(render(name, result), f"{name}: {result}" if isinstance(result, str) else None)
 
 
 def _explain(name: str) -> Triage | str:
@@ -94,25 +110,39 @@ def _explain(name: str) -> Triage | str:
         return error.strerror or str(error)
 
 
+def _json_line(name: str, result: Triage | str) -> str:
+    return json.dumps({"log": name, **_as_json(result)}, default=_fields) + "\n"
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
 def _as_json(result: Triage | str) -> dict[str, Any]:
     """An unreadable log keeps its line and every field, so that lines still match arguments."""
     if isinstance(result, str):
         unread = Triage((Failure(Cause.UNKNOWN, result),), excerpt=())
         return _as_json(unread) | {"failures": [], "error": result}
-    failures = [asdict(failure) for failure in result.failures]
     main = result.failures[0]
     return {
         "cause": main.cause,
         "summary": main.summary,
         "fingerprint": main.fingerprint,
-        "findings": [finding for failure in failures for finding in failure["findings"]],
-        "excerpt": [{"line": line.line, "text": line.text} for line in result.excerpt],
-        "failures": failures,
+        "findings": [finding for failure in result.failures for finding in failure.findings],
+        "excerpt": result.excerpt,
+        "failures": result.failures,
         "command": result.command,
     }
 
 
-def _as_text(result: Triage) -> Iterator[str]:
+def _as_text(name: str, result: Triage | str, arguments: list[str]) -> str:
+    if isinstance(result, str):
+        return ""
+    heading = [] if arguments == [name] else [typer.style(f"==> {name} <==", bold=True)]
+    return "".join(f"{line}\n" for line in [*heading, *_triage_as_text(result)])
+
+
+def _triage_as_text(result: Triage) -> Iterator[str]:
     for failure in result.failures:
         yield from failure_as_text(failure)
         yield ""
@@ -121,12 +151,11 @@ def _as_text(result: Triage) -> Iterator[str]:
     if not result.excerpt:
         return
     width = len(str(result.excerpt[-1].line))
-    previous = result.excerpt[0].line
-    for line in result.excerpt:
-        if line.line - previous > 3:  # Smaller gaps are blank lines, as a rule.
+    for place, stretch in enumerate(stretches(result.excerpt)):
+        if place:
             yield typer.style(f"{'':>{width}} ┆", dim=True)
-        yield f"{typer.style(f'{line.line:>{width}} │', dim=True)} {line.text}"
-        previous = line.line
+        for line in stretch:
+            yield f"{typer.style(f'{line.line:>{width}} │', dim=True)} {line.text}"
     yield ""
 
 
