@@ -38,6 +38,7 @@ def configure_logs(redactor: Redactor) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     logging.getLogger("app").setLevel(logging.INFO)
     structlog.configure(
         processors=[*enrich, formatter.wrap_for_formatter],
