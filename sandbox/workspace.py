@@ -211,7 +211,7 @@ class DiskWorkspace:
         # An engine would follow a link that an earlier command left on the way to a mount point.
         tree = Tree(self._disk.path)
         with _failing_as(SandboxError, "Cannot prepare a mount"):
-            for mount, is_writable in plan.ordered_mounts():
+            for mount, is_writable in plan.ordered_mounts:
                 is_folder = is_writable or stat.S_ISDIR(mount.source.stat().st_mode)
                 if point := self._on_disk(mount.path):
                     (tree.make_folder if is_folder else tree.make_file)(point)

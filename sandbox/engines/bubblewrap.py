@@ -1,12 +1,12 @@
 """Isolates commands with bubblewrap, and gives them the host's own tools."""
 
+import io
 import json
 import os
 import shlex
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from sandbox.engines.cures import cures
 from sandbox.engines.protocol import Needs, Plan, Tools
@@ -38,32 +38,36 @@ class Bubblewrap:
 
     @asynccontextmanager
     async def launch(self, plan: Plan) -> AsyncIterator["_Launch"]:
-        with memory_file(compile_filter()) as seccomp, memory_file() as info:
+        with ExitStack() as stack:
             cgroup = Cgroup.of(os.getpid()).create_another(plan.limits) if self._cgroups else None
-            try:
-                yield _Launch(plan, cgroup, seccomp, info)
-            finally:
-                if cgroup:
-                    cgroup.remove()
+            if cgroup:
+                stack.callback(cgroup.remove)
+            yield _Launch(plan, cgroup, stack)
 
 
 class _Launch:
-    def __init__(
-        self, plan: Plan, cgroup: Cgroup | None, seccomp: BinaryIO, info: BinaryIO
-    ) -> None:
+    def __init__(self, plan: Plan, cgroup: Cgroup | None, stack: ExitStack) -> None:
+        """The files that bubblewrap is handed stay open until `stack` closes."""
         self._cgroup = cgroup
-        self._info = info
+        self._info = stack.enter_context(memory_file())
+        seccomp = stack.enter_context(memory_file(compile_filter()))
+        # Copying a small file takes bubblewrap a fraction of the time that mounting it does.
+        copies = {
+            mount.path: stack.enter_context(io.FileIO(mount.source)).fileno()
+            for mount, _ in plan.ordered_mounts
+            if mount.path.rpartition("/")[0] == "/etc" and mount.source.is_file()
+        }
         # Bubblewrap's own environment can be read inside, at /proc/1/environ.
         self.environment: Mapping[str, str] = {}
-        self.descriptors = (seccomp.fileno(), info.fileno())
+        self.descriptors = (seccomp.fileno(), self._info.fileno(), *copies.values())
         self.arguments = [
             *(_joining(cgroup) if cgroup else ()),
             *plan.entrance,
             program("bwrap"),
             *_ISOLATION,
-            *("--seccomp", str(seccomp.fileno()), "--info-fd", str(info.fileno())),
+            *("--seccomp", str(seccomp.fileno()), "--info-fd", str(self._info.fileno())),
             *("--setenv", "PATH", SYSTEM_PATH),
-            *_file_system(plan),
+            *_file_system(plan, copies),
             *_dropping_privileges(),
             *START,
         ]
@@ -81,13 +85,14 @@ def _joining(cgroup: Cgroup) -> list[str]:
     return [program("sh"), "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
 
 
-def _file_system(plan: Plan) -> Iterator[str]:
+def _file_system(plan: Plan, copies: Mapping[str, int]) -> Iterator[str]:
     steps = {
         str(path): ("--tmpfs",) if path.is_dir() else ("--dev-bind", os.devnull)
         for path in plan.tools.masked
     }
-    for mount, writable in plan.ordered_mounts():
+    for mount, writable in plan.ordered_mounts:
         steps[mount.path] = ("--bind" if writable else "--ro-bind", str(mount.source))
+    steps |= {path: ("--file", str(descriptor)) for path, descriptor in copies.items()}
     # Where /bin and its like are links into /usr, links are cheaper to make than mounts.
     for link in map(Path, steps.keys() & _MERGED_INTO_USR):
         if link.is_symlink():

@@ -111,7 +111,7 @@ class Container:
             yield from ["--userns=keep-id"] if os.geteuid() else []
         else:
             yield from _DOCKER_ONLY
-        for mount, writable in plan.ordered_mounts():
+        for mount, writable in plan.ordered_mounts:
             fields = ["type=bind", f"source={mount.source}", f"target={mount.path}"]
             yield "--mount=" + _csv(fields if writable else [*fields, "readonly"])
         yield from (f"--entrypoint={START[0]}", str(plan.tools.image), *START[1:])

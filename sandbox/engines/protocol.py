@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -32,7 +33,7 @@ class Tools:
     image: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
     """One command's view of the world."""
 
@@ -46,6 +47,7 @@ class Plan:
     entrance: Sequence[str]
     """What to put before a program so that it finds the writable folders."""
 
+    @cached_property
     def ordered_mounts(self) -> list[tuple[Mount, bool]]:
         """Outer ones first, each with whether it is writable."""
         mounts = {mount.path: (mount, False) for mount in (*self.tools.mounts, *self.mounts)}

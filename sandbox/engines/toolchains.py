@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from sandbox.engines.protocol import Needs, Tools
@@ -82,6 +83,7 @@ class _Search:
     def __init__(self, home: Path) -> None:
         self._shared = {Path("/"), Path("/usr"), Path("/usr/local"), home, home / ".local"}
         self._seen: set[Path] = set()
+        self._installation = cache(self._find_installation)
 
     def needs_of_folder(self, folder: Path) -> Iterator[Path]:
         if folder in self._seen or not os.access(folder, os.R_OK | os.X_OK):
@@ -96,8 +98,10 @@ class _Search:
             if folder.name == "bin":
                 yield from folder.parent.glob("lib/python3*/site-packages")
                 yield folder.parent / "lib/node_modules"
-        for file in folder.iterdir():
-            yield from self.needs_of_link(file)
+        with os.scandir(folder) as entries:
+            links = [folder / entry.name for entry in entries if entry.is_symlink()]
+        for link in links:
+            yield from self.needs_of_link(link)
 
     def needs_of_link(self, file: Path) -> Iterator[Path]:
         """Follows a link one step at a time, since every step must be there inside."""
@@ -112,7 +116,7 @@ class _Search:
             else:
                 yield file
 
-    def _installation(self, folder: Path) -> Path | None:
+    def _find_installation(self, folder: Path) -> Path | None:
         prefix = folder.parent
         if folder.name not in ("bin", "shims", "condabin") or prefix in self._shared:
             return None
@@ -135,7 +139,7 @@ def _masks(shown: list[Path], private: list[Path]) -> list[Path]:
 
 
 def _within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:

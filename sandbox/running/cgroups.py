@@ -93,6 +93,9 @@ class Cgroup:
     def _create(self, limits: Limits) -> None:
         for folder in {self.memory, self.pids}:
             folder.mkdir()
+        if self._unified and not all(file.exists() for file in self._caps(limits)):
+            # systemd delegates controllers to a service, and leaves it to turn them on.
+            _set(self.memory.parent / "cgroup.subtree_control", "+memory +pids")
         for file, cap in self._caps(limits).items():
             _set(file, cap)
         with suppress(FileNotFoundError):  # The kernel may not account for swap.
@@ -102,7 +105,7 @@ class Cgroup:
                 _set(self.memory / "memory.memsw.limit_in_bytes", limits.memory)
 
 
-def _set(file: Path, value: int) -> None:
+def _set(file: Path, value: int | str) -> None:
     """Never creates the file: where the kernel does not offer it, it would limit nothing."""
     with os.fdopen(os.open(file, os.O_WRONLY), "w") as setting:
         setting.write(str(value))

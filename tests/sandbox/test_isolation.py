@@ -45,7 +45,8 @@ async def test_commands_have_no_privileges(workspace):
     assert "0" not in status["Uid"]
     assert {int(status[key][0], 16) for key in status if key.startswith("Cap")} == {0}
     assert (status["NoNewPrivs"], status["Seccomp"]) == (["1"], ["2"])
-    await output(workspace, "touch made; ! touch /usr/x && ! touch /x && ! touch /etc/x")
+    await output(workspace, "touch made; ! touch /usr/x && ! touch /x && ! touch /etc/passwd")
+    assert await output(workspace, "id -un; ls /proc/self/fd") == "sandbox\n0\n1\n2\n3\n"
     assert (workspace._disk.path / "work/made").stat().st_uid == (os.geteuid() or 60900)
 
 
