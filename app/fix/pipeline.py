@@ -1,5 +1,6 @@
 """A fix from start to end: gather, remedy, diagnose, reproduce, fix, validate, prove."""
 
+import asyncio
 import traceback
 
 from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
@@ -13,6 +14,9 @@ from app.fix.reproduce import reproduce
 from app.fix.run import Run, Scene
 from app.fix.workshop import Workshop
 from sandbox.protocol import PatchError, SandboxError
+
+PRELOAD_SECONDS = 1
+"""A slower start hides the engine's. A quicker run may well end before it needs one."""
 
 
 async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journal) -> FixResult:
@@ -40,12 +44,12 @@ async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journa
 async def _set_up_and_fix(run: Run) -> FixResult:
     task = run.task
     screen(task)
-    if not task.remedies_only:
-        run.workshop.preload_engine()
+    preloading = asyncio.get_running_loop().call_later(PRELOAD_SECONDS, run.workshop.preload_engine)
     async with run.workshop.prepare(task, run.journal) as prepared:
         environment = await launching(run, prepared)
         run.learn(not_replayed=environment.recipe.not_replayed)
         scene = await gather(run, environment)
+        preloading.cancel()
         if task.revises:
             return await _revise(run, scene, task.revises)
         if repaired := await remedy(run, scene):

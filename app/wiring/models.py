@@ -86,7 +86,7 @@ def preload_model(settings: ModelSettings, variables: Variables, wish: str | Non
         api = choose_model(settings, variables, wish).api
         if settings.engine == "builtin":
             sdk = "anthropic" if api == "anthropic" else "openai"
-            Thread(target=import_module, args=[sdk], daemon=True).start()
+            Thread(target=import_module, args=[sdk]).start()
 
 
 def build_model(choice: ModelChoice) -> Model:

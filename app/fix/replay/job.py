@@ -14,7 +14,7 @@ from app.fix.replay.legs import Leg, find_leg
 from app.fix.replay.planning import Planner, Task
 from app.fix.replay.services import point_at_loopback, read_services
 from app.fix.replay.values import Partial
-from app.fix.replay.versions import image_toolchain, pinned_tools
+from app.fix.replay.versions import image_toolchain, pinned_tools, uvs_python
 from app.fix.replay.workflow import Job, Workflow
 
 _CHECKING_NAME = re.compile(r"\b(lint|format|type ?check|audit|spell|test)", re.IGNORECASE)
@@ -125,6 +125,7 @@ def _add_machine(recipe: Recipe, leg: Leg, job: CiJob) -> None:
     if image := fill(leg.job.container.image, leg.contexts):
         recipe.not_replayed.append(f"The job's container, {image}, was not used.")
         recipe.toolchains += filter(None, [image_toolchain(image)])
+    recipe.toolchains += filter(None, [uvs_python(job.log)])
     for service in read_services(leg, recipe.environment):
         if isinstance(service, Service):
             recipe.services.append(service)

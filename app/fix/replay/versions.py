@@ -52,6 +52,12 @@ def toolchain(name: ToolchainName, spec: str, output: str = "") -> Toolchain:
     return Toolchain(name=name, version=version, variant=spec if _VARIANT.search(spec) else "")
 
 
+def uvs_python(log: str) -> Toolchain | None:
+    """The last that uv chose in CI, where it may download one that no step names."""
+    versions = re.findall(r"Using CPython (\d\.\d{1,2})\.", log)
+    return Toolchain(name="python", version=versions[-1]) if versions else None
+
+
 def _lower_bound(spec: str) -> str:
     bound = re.search(r">= ?v?(\d{1,4}(?:\.\d{1,4})?)", spec)
     return f">={bound[1]}" if bound else ""

@@ -236,7 +236,7 @@ async def test_a_cancelled_run_cleans_up_and_resumes_without_paying_twice(projec
 
 
 async def test_a_slow_prompt_times_out_and_its_call_stays_charged(project):
-    limits = {"prompt_minutes": 0.1}
+    limits = {"prompt_minutes": 0.02}
     result = await project.fix(Gate("Late."), evidence=REPORT, check=None, limits=limits)
     assert (result.outcome, result.cost_usd > 0.1) == ("timed_out", True)
     assert result.reason.startswith("The diagnose step took longer")

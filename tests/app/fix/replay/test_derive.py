@@ -86,6 +86,11 @@ def test_the_log_settles_a_version_that_floats(derive, given, output, version):
     assert derive(job, files, log=log).toolchains == [Toolchain(name="node", version=version)]
 
 
+def test_the_log_shows_a_python_that_uv_downloaded(derive):
+    job = "steps: [uses: astral-sh/setup-uv@v7, run: uvx nox]"
+    assert derive(job, log="Using CPython 3.13.2\n").toolchains[0].version == "3.13"
+
+
 def test_a_go_modules_toolchain_comes_before_its_oldest_version(derive):
     job = "steps: [{uses: actions/setup-go@v6, with: {go-version-file: go.mod}}, run: go test]"
     recipe = derive(job, {"go.mod": "module a\n\ngo 1.21\n\ntoolchain go1.23.4\n"})
