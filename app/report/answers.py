@@ -58,6 +58,11 @@ def answer(investigation: Investigation) -> SlackMessage:
     return SlackMessage(prose=answer_text(investigation), footer=tally(investigation))
 
 
+def simplified(message: SlackMessage) -> SlackMessage:
+    """In the plainest blocks that Slack has, which hold less."""
+    return SlackMessage(markup=message.markup or message.footer, plain=clip(message.prose, 2900))
+
+
 def answer_text(investigation: Investigation) -> str:
     calls, found = _calls(investigation.looked_at), investigation.conclusion
     if found is None:

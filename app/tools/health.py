@@ -65,6 +65,7 @@ class HealthCheck:
     def _permitted(self, text: str, base: httpx2.URL | None = None) -> httpx2.URL:
         try:
             url = base.join(text) if base else httpx2.URL(text)
+            literal = _as_address(url.host)  # Decoding a host can fail too.
         except (httpx2.InvalidURL, ValueError):
             raise RefusedError("That is not a URL. Write https://HOST/PATH.") from None
         if url.scheme not in _PORTS or url.userinfo:
@@ -73,7 +74,7 @@ class HealthCheck:
             raise RefusedError(
                 f"{url.netloc.decode()} may not be checked. Use one of: {self._listed}."
             )
-        if literal := _as_address(url.host):
+        if literal:
             self._check_address(literal, url)
         return url
 

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import pytest
 from inline_snapshot import snapshot
+from starlette.responses import JSONResponse
 
 from app.domain.settings.tools import Grant
 from app.store.inbox import LEASES
@@ -133,7 +134,19 @@ def test_the_answer_arrives_though_the_progress_message_was_deleted(stage, offic
     gate.release()
     rest(stage)
     [answer] = question.replies
-    assert "Still found." in answer.shown
+    assert answer.shown.startswith("Still found.")
+
+
+def test_blocks_that_slack_refuses_give_way_to_plain_ones(stage, office):
+    stage.slack.lose_next_answer(
+        "chat.update", JSONResponse({"ok": False, "error": "invalid_blocks"})
+    )
+    [answer] = ask(stage, office.help, "why?", conclude("Plainly `so`."))
+    assert answer.blocks[1]["text"] == {
+        "type": "plain_text",
+        "text": "Plainly `so`.",
+        "emoji": False,
+    }
 
 
 @pytest.mark.parametrize("how", ["refresh", "drop"])

@@ -1,5 +1,6 @@
 """From Slack to GitHub: an incident's buttons, the GitHub tool, and reruns as actions."""
 
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -156,6 +157,9 @@ def test_the_github_tool_reads_a_channels_repositories_and_no_others(stage, chan
     for (words, fact), result in zip(expected.items(), results, strict=True):
         assert fact in result, words
     assert "dummy-hidden" not in stage.model.requests[-1].text
+    argv = [stage.program, "tool", "github", f"file {name} cart.py"]
+    done = subprocess.run(argv, env=stage.variables, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == (f"{results[3]}\n", "")
     assert writes(stage) == []
 
 

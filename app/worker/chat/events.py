@@ -58,11 +58,15 @@ async def _see_through(desk: Desk, inbox: Inbox, received: Received) -> None:
 
 
 async def _reply(desk: Desk, event: Mention | Press, reply: SlackMessage, thread: str) -> None:
-    try:
-        await desk.outbox.show(reply_key(event), event.channel, reply, thread)
-    except RefusedError:  # Slack does not like the blocks, or the progress message was deleted.
-        simple = SlackMessage(markup=reply.markup or reply.footer, plain=reply.prose)
-        await desk.outbox.post(f"simple:{event.key}", event.channel, simple, thread)
+    """Slack may not like the blocks, and somebody may have deleted the progress message."""
+    for key in (reply_key(event), f"anew:{event.key}"):
+        for message in (reply, answers.simplified(reply)):
+            try:
+                await desk.outbox.show(key, event.channel, message, thread)
+            except RefusedError as refusal:
+                log.warning("reply refused", cause=str(refusal))
+            else:
+                return
 
 
 async def _respond(desk: Desk, event: Mention | Press) -> Response:

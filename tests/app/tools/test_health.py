@@ -53,6 +53,7 @@ class Network:
         *("https://api.example.com:6443/", "http://localhost/", "http://169.254.169.254/"),
         *("http://2130706433/", "http://0x7f.1/", "http://[::1]/", "file:///etc/passwd"),
         *("gopher://api.example.com/", "POST https://api.example.com/", "http://[", ""),
+        "https://exn--.shop.example/",
     ],
 )
 def test_refused_before_any_lookup(url):
