@@ -23,7 +23,7 @@ WRITERS = {
 
 
 def dump(redis):
-    kinds = {key.decode(): redis.type(key).decode() for key in sorted(redis.keys("autofix:*"))}
+    kinds = {key.decode(): redis.type(key).decode() for key in sorted(redis.keys())}
     return {key: [kind, READERS[kind](redis, key)] for key, kind in kinds.items() if kind != "none"}
 
 
@@ -44,7 +44,7 @@ def api(stage, name):
 
     def get(path):
         headers = {"Authorization": f"Bearer {token}"}
-        return httpx.get(stage.servers[0].url + path, headers=headers).raise_for_status().json()
+        return httpx.get(stage.servers[-1].url + path, headers=headers).raise_for_status().json()
 
     return get
 
