@@ -2,11 +2,13 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from app.domain.settings.tools import covers
+from app.domain.settings.tools import covers, matching
+
+_Pattern = Annotated[str, matching(r"\*|[^/\s]+/[^/\s]+", "like acme/shop, acme/* or *")]
 
 
 class TokenScope(StrEnum):
@@ -23,8 +25,7 @@ class ApiToken(BaseModel, frozen=True):
 
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")
     scopes: tuple[TokenScope, ...] = Field(min_length=1)
-    repositories: tuple[str, ...] = ()
-    """Patterns, such as acme/*."""
+    repositories: tuple[_Pattern, ...] = ()
     service: str | None = None
     """The one service that it may report for."""
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))

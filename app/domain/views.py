@@ -122,7 +122,7 @@ class IncidentRow(BaseModel):
     id: str
     repository: str
     state: Literal["open", "closed"]
-    closure: Closure | None
+    closure: Closure | None = None
     """Why it is closed."""
     cause: Cause
     summary: str

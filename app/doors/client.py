@@ -52,7 +52,8 @@ class Client:
             status = response.status_code
             if response.is_error and "text/plain" in response.headers.get("content-type", ""):
                 raise ApiError(response.text[:500], status) from None
-            raise ApiError(f"{response.url} answered {status}, and not as Autofix does.") from None
+            unlike = f"{response.url} answered {status}, and not as this release of Autofix does."
+            raise ApiError(unlike) from None
 
     async def command(
         self, incident: str, repository: str | None, verb: str, argument: str = ""

@@ -53,8 +53,8 @@ class Orders:
         viewer.require_operator()
         top_up.note = self.queries.redactor.redact(top_up.note)
         key = digest(viewer.sender.name, top_up.key) if top_up.key else uuid4().hex
-        await CreditStore(self.queries.redis).add(key, top_up, viewer.sender.name)
-        await self._record(f"credit add {top_up.usd:.2f}", "done")
+        is_new = await CreditStore(self.queries.redis).add(key, top_up, viewer.sender.name)
+        await self._record(f"credit add {top_up.usd:.2f}", "done" if is_new else "done before")
 
     async def turn_credit_off(self) -> None:
         self.queries.viewer.require_operator()

@@ -42,6 +42,7 @@ redis.call('HSETNX', KEYS[1], 'opened_by', KEYS[3])
 redis.call('HDEL', KEYS[1], 'low')
 enter(KEYS[2], KEYS[3], ARGV[1], 'kind', 'added', 'amount', ARGV[2],
   'who', ARGV[3], 'note', ARGV[4])
+return 1
 """
 
 
@@ -53,12 +54,13 @@ class CreditStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    async def add(self, key: str, top_up: TopUp, who: str) -> None:
-        """Turns credit on. A key that comes again adds nothing."""
-        await self._redis.register_script(ADD)(
+    async def add(self, key: str, top_up: TopUp, who: str) -> bool:
+        """Turns credit on. False where the key has come before, and nothing is added."""
+        added = await self._redis.register_script(ADD)(
             [ACCOUNT, LEDGER, ENTRY + key],
             [microsecond(), round(top_up.usd * MICRO), who, top_up.note],
         )
+        return bool(added)
 
     async def turn_off(self) -> None:
         await self._redis.delete(ACCOUNT)

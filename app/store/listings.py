@@ -20,6 +20,16 @@ from rules.evidence import Cause
 RUNS = "list:runs"
 _PLACES_IN_A_SECOND = 2**20
 
+# For each list: its newest members below a rank, each followed by its own rank.
+HEADS = """
+local heads = {}
+for place, list in ipairs(KEYS) do
+  heads[place] = redis.call(
+    'ZREVRANGEBYSCORE', list, ARGV[1], '-inf', 'WITHSCORES', 'LIMIT', 0, ARGV[2])
+end
+return heads
+"""
+
 
 class Listed(NamedTuple):
     rank: float
@@ -54,16 +64,14 @@ async def newest(
 ) -> list[Listed]:
     """Merges these lists of these repositories, from the first rank under `below`."""
 
+    read, top = redis.register_script(HEADS), f"({below}" if below else "+inf"
+
     async def heads(sources: list[tuple[int, str]], each: int) -> list[tuple[Listed, str]]:
-        async with redis.pipeline(transaction=False) as batch:
-            for repository, name in sources:
-                key, top = repository_prefix(repository) + name, f"({below}" if below else "+inf"
-                batch.zrevrangebyscore(key, top, "-inf", 0, each, withscores=True)
-            found = await batch.execute()
+        keys = [repository_prefix(repository) + name for repository, name in sources]
         entries = (
-            (Listed(rank, repository, member.decode()), name)
-            for (repository, name), members in zip(sources, found, strict=True)
-            for member, rank in members
+            (Listed(float(rank), repository, member.decode()), name)
+            for (repository, name), head in zip(sources, await read(keys, [top, each]), strict=True)
+            for member, rank in zip(head[::2], head[1::2], strict=True)
         )
         return nlargest(most, entries)
 

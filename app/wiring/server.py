@@ -124,7 +124,7 @@ class Wiring:
             )
 
     def _app_id(self) -> str:
-        return _required(self.variables.github_app_id, "AUTOFIX_GITHUB_APP_ID").strip()
+        return _required(self.variables.github_app_id, "AUTOFIX_GITHUB_APP_ID")
 
     def _private_key(self) -> "RSAPrivateKey":
         from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey

@@ -19,6 +19,7 @@ from app.store.announcements import announcing, unannounced
 from app.store.inbox import Inbox
 from app.store.leases import LeaseHeldError
 from app.store.queue import Chore, enqueue_delivery
+from app.worker.backoff import LONGEST_SECONDS
 from app.worker.credit import warn_of_low_credit
 from app.worker.services import Services
 from sandbox.files.scratch import sweep
@@ -57,8 +58,11 @@ async def _every(seconds: float, task: _Task, services: Services) -> None:
             await task(services)
         except (RedisError, LeaseHeldError):
             pause = min(seconds, SOON_SECONDS)  # The workers say when Redis is away.
-        except (UnavailableError, RefusedError, TimeoutError) as error:
+        except (UnavailableError, TimeoutError) as error:
             log.warning("upkeep postponed", cause=str(error))
+        except RefusedError as refusal:  # Somebody has to mend the settings first.
+            log.warning("upkeep refused", cause=str(refusal))
+            pause = max(seconds, LONGEST_SECONDS)
         except Exception:  # One unreadable record must not stop every worker, again and again.
             log.exception("upkeep failed")
         await asyncio.sleep(pause)

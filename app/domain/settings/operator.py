@@ -1,8 +1,10 @@
 """The operator's settings: a YAML file, and the environment for secrets and addresses."""
 
+from os.path import expanduser
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, SecretStr, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings
 
 from app.domain.settings.actions import ActionEnvironment
@@ -28,11 +30,20 @@ class WorkerSettings(Section):
     """How long work in progress may go on after SIGTERM, before it is handed back."""
 
 
-class Variables(BaseSettings, env_prefix="AUTOFIX_", env_ignore_empty=True, frozen=True):
-    """Everything that comes from the environment."""
+_Path = Annotated[Path, AfterValidator(lambda path: Path(expanduser(path)))]  # noqa: PTH111
 
-    config: Path | None = None
-    data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/autofix")
+
+class Variables(
+    BaseSettings,
+    env_prefix="AUTOFIX_",
+    env_ignore_empty=True,
+    str_strip_whitespace=True,
+    frozen=True,
+):
+    """Everything that comes from the environment, where no shell need have tidied it."""
+
+    config: _Path | None = None
+    data_dir: _Path = Path("~/.local/share/autofix")
     redis_url: SecretStr | None = None
     public_url: Origin | None = None
     github_app_id: str | None = None

@@ -96,7 +96,9 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
         route("POST /credit", operate, _add_credit),
         route("DELETE /credit", operate, _turn_credit_off),
     ]
-    return Starlette(routes=routes, exception_handlers=explaining(_problem))
+    app = Starlette(routes=routes, exception_handlers=explaining(_problem))
+    app.router.redirect_slashes = False  # An empty id must not lead to the list.
+    return app
 
 
 def _problem(_: Request, status: int, reason: str) -> Response:

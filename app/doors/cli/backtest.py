@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from app.doors.cli.calling import AsJson
 from app.doors.cli.refusing import refuse, refusing
 from app.doors.cli.triage import failure_as_text
 
@@ -21,7 +22,7 @@ def backtest(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print a report, with each log's excerpt.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Triage a repository's recent failed runs. Needs only GH_TOKEN; writes nothing."""
     import asyncio

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from app.doors.cli.refusing import refuse
+
 
 class Role(StrEnum):
     ALL = "all"
@@ -33,5 +35,4 @@ def serve(
     try:
         run(run_server(Wiring.from_environment(), address, works=role is not Role.WEB))
     except SettingsError as error:
-        typer.echo(error, err=True)
-        raise typer.Exit(2) from None
+        refuse(str(error))

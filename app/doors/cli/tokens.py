@@ -1,12 +1,12 @@
 """`autofix tokens`: makes, lists and revokes the API's tokens."""
 
 import json
-import os
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from app.doors.cli.calling import AsJson
 from app.doors.cli.refusing import refuse, refusing
 
 if TYPE_CHECKING:
@@ -34,10 +34,9 @@ def create(
     """Make a token, and print its secret this once."""
     from pydantic import ValidationError
 
-    from app.domain.settings.operator import Variables
     from app.domain.settings.services import require_service
     from app.domain.tokens import ApiToken
-    from app.wiring.settings import read_settings
+    from app.wiring.settings import read_settings, read_variables
 
     fields = {"name": name, "scopes": scope, "repositories": repository or (), "service": service}
     try:
@@ -48,13 +47,11 @@ def create(
         refuse(f"{where}{problem['msg'].removeprefix('Value error, ')}.")
     if service:
         with refusing():
-            require_service(read_settings(Variables()).services, service)
+            require_service(read_settings(read_variables()).services, service)
     typer.echo(_in_store(lambda store: store.create(token)))
 
 
-def list_tokens(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
+def list_tokens(as_json: AsJson = False) -> None:
     """List the tokens. Their secrets are not kept."""
     tokens = _in_store(lambda store: store.all())
     if as_json:
@@ -80,8 +77,11 @@ def _in_store(use: Callable[["TokenStore"], Awaitable[Value]]) -> Value:
 
     async def connected() -> Value:
         wiring = Wiring.from_environment()
-        if os.environ.get("AUTOFIX_URL") and not wiring.variables.has_store():
-            raise SettingsError("Run `autofix tokens` on the server. It does not use AUTOFIX_URL.")
+        if not wiring.variables.has_store():
+            raise SettingsError(
+                "No Autofix server keeps its data here. "
+                "Run `autofix tokens` on the server, with the server's environment."
+            )
         async with wiring.redis() as redis:
             return await use(TokenStore(redis))
 

@@ -22,9 +22,10 @@ async def test_a_token_is_found_by_its_secret_until_it_is_revoked(store):
     [
         {"scopes": ["report"]},
         {"scopes": ["read"]},
+        {"scopes": ["read"], "repositories": ["acme"]},
         {"scopes": ["read"], "repositories": ["*"], "service": "api"},
     ],
 )
 def test_a_token_must_say_where_it_holds(fields):
-    with pytest.raises(ValueError, match=r"go together|name the repositories"):
+    with pytest.raises(ValueError, match=r"go together|name the repositories|like acme/shop"):
         ApiToken(name="ci", **fields)

@@ -63,6 +63,13 @@ def test_a_wrong_variable_is_named(environment, name, value, message):
         read_variables()
 
 
+def test_a_value_that_no_shell_has_tidied_means_the_same(environment, tmp_path):
+    environment["HOME"], environment["AUTOFIX_DATA_DIR"] = str(tmp_path), "~/autofix"
+    environment["AUTOFIX_GITHUB_WEBHOOK_SECRET"] = "from-a-file\n"
+    variables = read_variables()
+    assert (variables.data_dir, variables.secrets()) == (tmp_path / "autofix", ["from-a-file"])
+
+
 def test_other_variables_with_the_prefix_are_left_alone(environment):
     others = "HOST URL TOKEN PORT REDIS_PORT REDIS_SERVICE_HOST WEB_PORT_80_TCP TEST_IMAGE"
     environment.update({f"AUTOFIX_{name}": "x" for name in others.split()})
