@@ -18,7 +18,7 @@ from app.store.retention import KEPT_FOR
 from rules.evidence import Cause
 
 # Each takes a few milliseconds to read, and deliveries are answered in between.
-MONTHS_AT_ONCE = 25
+MONTHS_AT_ONCE = 100
 LISTS_AT_ONCE = 100
 RUNS_AT_ONCE = 250
 

@@ -16,6 +16,7 @@ from app.doors.cli import (
     mcp,
     prove,
     report,
+    schema,
     serve,
     stats,
     tokens,
@@ -47,7 +48,7 @@ def main() -> None:
     cli.command()(backtest.backtest)
     cli.command()(serve.serve)
     cli.command()(doctor.doctor)
-    cli.command()(doctor.schema)
+    cli.command()(schema.schema)
     cli.command(context_settings={"ignore_unknown_options": True})(tool.tool)
     cli.command()(stats.stats)
     cli.command()(mcp.mcp)
