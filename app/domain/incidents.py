@@ -189,6 +189,8 @@ class Board(BaseModel):
     scope: Scope
     results: dict[str, CheckResult] = {}
     open: list[str] = []
+    dismissed: list[str] = []
+    """Those closed by hand, until their checks pass: "Fixes #12" closes an issue before CI runs."""
     ever_failed: bool = False
     pull: PullState | None = None
 

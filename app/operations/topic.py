@@ -31,12 +31,12 @@ async def read_topic(project: Project, about: int | str) -> Topic:
     issue = await project.read.issue(about)
     if issue.pull_request:
         return await _pull_topic(project, about)
+    if issue.closed_at:
+        raise RefusedError("This issue is closed. Reopen it, and ask again.")
     scope = Scope.report(about)
     if subject := await subject_of(project, issue):
         cases = await tracked_cases(project, subject)
         return Topic(scope, [case for case in cases if case.incident.is_open])
-    if issue.closed_at:
-        raise RefusedError("This issue is closed. Reopen it, and ask again.")
     return Topic(scope, [await project.store.case(await _report(project, scope, issue))])
 
 

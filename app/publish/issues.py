@@ -14,10 +14,10 @@ from app.github.models import Issue
 from app.github.tokens import Purpose
 from app.project import CONFIG_PROBLEM, Project
 from app.publish.disclosure import Disclosure
-from app.publish.posts import upsert
+from app.publish.posts import finished, upsert
 from app.report import issues as report
 from app.report.issues import IssueText
-from app.report.markdown import marked, marker_of
+from app.report.markdown import marker_of
 from app.store.approvals import approvals
 from app.store.queue import KEPT_FOR, Chore
 
@@ -99,7 +99,7 @@ def _needs_an_issue(cases: list[Case]) -> bool:
 
 
 async def _keep_issue(project: Project, subject: str, text: IssueText) -> Post | None:
-    github, body = project.github, marked(text.body, MARKER + subject)
+    github, body = project.github, finished(project, text.body, MARKER + subject)
 
     async def find() -> Post | None:
         async for issue in github.read.issues_by(await github.app.login()):

@@ -12,8 +12,8 @@ from app.github.tokens import Purpose
 from app.github.writer import Writer
 from app.project import Project
 from app.publish.disclosure import Disclosure
+from app.publish.posts import finished
 from app.report import pull_request as report
-from app.report.markdown import marked
 from app.report.services import UNRELEASED
 from rules.patch import parse_patch
 from sandbox.git import GitError
@@ -174,7 +174,7 @@ class ProvenPatch:
         incidents = await shown.incidents(await store.incidents.get_many(self.run.incidents))
         result = await shown.result(self.run, self.result)
         body = report.description(self.run, result, incidents, self.project.repository)
-        return report.title(result), marked(body, f"run:{self.run.id}")
+        return report.title(result), finished(self.project, body, f"run:{self.run.id}")
 
     async def _adopt(self, pull: FixPull) -> None:
         await self._note(pull=pull)

@@ -45,9 +45,14 @@ async def upsert(
     return written
 
 
+def finished(project: Project, text: str, name: str) -> str:
+    """Redacted before it is measured, because a mark can be longer than what it hides."""
+    return marked(project.redactor.redact(text), name)
+
+
 async def keep_comment(project: Project, number: int, name: str, text: str) -> Post | None:
     """Has the conversation hold one comment of this name, with this text."""
-    github, body = project.github, marked(text, name)
+    github, body = project.github, finished(project, text, name)
 
     async def find() -> Post | None:
         login = await github.app.login()

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 JOINER = "\N{WORD JOINER}"
 MAX_BODY_CHARS = 60_000
-"""GitHub takes 65,536. The rest is room for the marker and the redactor's marks."""
+"""GitHub takes 65,536. The rest is room for the marker."""
 MOST_TICKS = 40
 """GitHub's parser loses count of a span's backticks above 80, and of a fence's above 255."""
 

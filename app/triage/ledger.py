@@ -20,7 +20,7 @@ class Observation:
 class Ledger:
     board: Board
     incidents: dict[str, Incident]
-    """By identity: the open ones, and any closed one that is about to be seen again."""
+    """By identity: the open and dismissed ones, and any closed one that is about to change."""
     now: datetime
     changed: set[str] = field(default_factory=set)
     flaked: dict[str, CheckResult] = field(default_factory=dict)
@@ -65,14 +65,14 @@ class Ledger:
     def close(self, incident: Incident, closure: Closure, recovered_in: str | None = None) -> None:
         if incident.is_open:
             self.board.open.remove(incident.id)
-            incident.closed_at = self.now
-        incident.closure, incident.recovered_in = closure, recovered_in
+        incident.closed_at, incident.closure = self.now, closure
+        incident.recovered_in = recovered_in
         self.changed.add(incident.identity)
 
     def close_all(self, closure: Closure) -> None:
         self.board.results.clear()  # They are news again if the pull request is reopened.
         for incident in self.incidents.values():
-            if incident.is_open:
+            if incident.is_open or incident.sightings:
                 incident.sightings.clear()
                 self.close(incident, closure)
 
@@ -85,7 +85,7 @@ class Ledger:
         self.changed.add(incident.identity)
 
     def _sighted_in(self, slot: str) -> list[Incident]:
-        return [each for each in self.incidents.values() if each.is_open and slot in each.sightings]
+        return [each for each in self.incidents.values() if slot in each.sightings]
 
     def _opened(self, observation: Observation, source: CheckResult | None) -> Incident:
         incident = self.incidents.get(observation.identity)

@@ -26,11 +26,12 @@ async def changing(project: Project, scope: Scope, *identities: str) -> AsyncIte
     store = project.store.incidents
     async with project.store.lease(scope.key):
         board = await store.board(scope)
-        wanted = {*board.open, *(incident_id(scope, identity) for identity in identities)}
+        wanted = {*board.open, *board.dismissed, *(incident_id(scope, each) for each in identities)}
         incidents = {incident.identity: incident for incident in await store.get_many(wanted)}
         board.open = [each.id for each in incidents.values() if each.is_open]  # Some expire.
         ledger = Ledger(board, incidents, datetime.now(UTC))
         yield ledger
+        board.dismissed = [i.id for i in incidents.values() if i.sightings and not i.is_open]
         changed = [ledger.incidents[identity] for identity in ledger.changed]
         await store.save(board, changed, await _flakes(project, ledger))
     if board.pull:

@@ -80,7 +80,7 @@ async def _failed_job(project: Project, incident: Incident, target: Target) -> C
         event=origin.event,
         steps=job.steps,
         labels=job.labels,
-        log=project.redactor.redact(log),
+        log=await asyncio.to_thread(project.redactor.redact, log),
         repository=project.repository.full_name,
         commit=target.commit,
         branch=target.branch,
@@ -90,7 +90,7 @@ async def _failed_job(project: Project, incident: Incident, target: Target) -> C
 
 def _commit_checked_out(job: CiJob) -> str | None:
     """A pull request's CI runs on a merge commit, which only the checkout step's output names."""
-    fetched = re.search(r"git.* fetch .*\+([0-9a-f]{40}):refs/remotes/pull/\d+/merge", job.log)
+    fetched = re.search(r" \+([0-9a-f]{40}):refs/remotes/pull/\d+/merge", job.log)
     merges_head = re.search(rf"HEAD is now at \w+ Merge {job.commit} into", job.log)
     return fetched[1] if fetched and merges_head and job.event == "pull_request" else None
 

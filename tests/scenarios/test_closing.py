@@ -74,8 +74,11 @@ def test_an_incident_follows_a_person_who_closes_and_reopens_its_issue(stage, re
 
     issue.reopen()
     assert closures(stage) == {"branch:main": None, "pull:2": None}
+    issue.close()  # As "Fixes #1" does, before the checks have run.
+    assert closures(stage)["branch:main"] == "by_hand"
     succeed(change_workflow(repo))
     assert closures(stage) == {"branch:main": "recovered", "pull:2": None}
+    assert "It has since been fixed there" in pull.app_comments[0].body
     assert (writes(stage), issue.state) == ([], "closed")
 
 

@@ -16,24 +16,12 @@ if TYPE_CHECKING:
 class ReviewComment(Comment):
     event = "pull_request_review_comment"
 
-    def __init__(
-        self, pull: PullRequest, body: str, author: str, path: str, line: int, reply_to: int | None
-    ) -> None:
+    def __init__(self, pull: PullRequest, body: str, author: str, path: str, line: int) -> None:
         super().__init__(pull, body, author)
-        self.path, self.line, self.reply_to = path, line, reply_to
+        self.path, self.line = path, line
         self.commit, self.review_id = pull.head_sha, self.site.next_id()
         self.url = f"{self.repo.url}/pulls/comments/{self.id}"
         self.html_url = f"{pull.html_url}#discussion_r{self.id}"
-
-    @locked
-    def reply(self, body: str, *, by: str = MAINTAINER) -> ReviewComment:
-        thread = self.reply_to or self.id
-        return self.issue.review_comment(body, self.path, self.line, by=by, reply_to=thread)
-
-    @locked
-    def delete(self, *, by: str = MAINTAINER) -> None:
-        self.issue.review_comments.remove(self)
-        self.emit("deleted", by)
 
     def subject(self) -> Json:
         return {"pull_request": self.issue.simple_json()}
@@ -46,7 +34,6 @@ class ReviewComment(Comment):
             **dict.fromkeys(("line", "original_line", "position", "original_position"), self.line),
             **dict.fromkeys(("start_line", "original_start_line", "start_side")),
             **dict.fromkeys(("commit_id", "original_commit_id"), self.commit),
-            **({"in_reply_to_id": self.reply_to} if self.reply_to else {}),
             "pull_request_review_id": self.review_id,
             "pull_request_url": self.issue.url,
             "path": self.path,
@@ -103,9 +90,8 @@ class PullRequest(Issue):
         line: int = 1,
         *,
         by: str = MAINTAINER,
-        reply_to: int | None = None,
     ) -> ReviewComment:
-        comment = ReviewComment(self, body, by, path, line, reply_to)
+        comment = ReviewComment(self, body, by, path, line)
         self.review_comments.append(comment)
         comment.emit("created", by)
         return comment

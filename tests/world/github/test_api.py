@@ -133,21 +133,15 @@ def test_a_commit_made_through_the_api_becomes_a_pull_request(github, repo, rest
     assert git.get_ref(*SHOP, "heads/fix/1").parsed_data.object_.sha == own.sha
     assert repo.modes("fix/1") == {WORKFLOW: "100644", "bin/run": "100755", "keep.sh": "100755"}
     assert repo.read_bytes("bin/run", "fix/1") == b"\xff\x00"
-    assert git.get_blob(*SHOP, blob).parsed_data.size == 2
-    assert len(git.get_tree(*SHOP, tree, recursive="1").parsed_data.tree) == 6
 
     opening = {"head": "fix/1", "base": "main", "title": "Fix"}
     number = rest.pulls.create(*SHOP, **opening).parsed_data.number
     assert "already exists" in refusal(rest.pulls.create, **opening).text
     assert rest.pulls.update(*SHOP, number, body="Why").parsed_data.body == "Why"
-    files = rest.pulls.list_files(*SHOP, number).parsed_data
-    assert [file.status for file in files] == ["added", "removed"]
     assert len(rest.pulls.list(*SHOP, head="acme:fix/1").parsed_data) == 1
     assert rest.pulls.list(*SHOP, head="acme:other").parsed_data == []
     repo.pulls[0].merge()
     assert rest.pulls.get(*SHOP, number).parsed_data.merged
-    git.delete_ref(*SHOP, "heads/fix/1")
-    assert list(repo.branches) == ["main"]
     assert "bin/run" in repo.modes()
 
 
@@ -161,9 +155,6 @@ def test_workflow_files_need_their_own_permission(repo, rest):
 
 def test_issues_comments_and_labels(github, repo, pull, rest):
     issues = rest.issues
-    issues.create_label(*SHOP, name="autofix", color="00ff00")
-    assert refusal(issues.create_label, name="Autofix").status_code == 422
-    assert issues.get_label(*SHOP, "autofix").parsed_data.color == "00ff00"
     number = issues.create(*SHOP, title="Broken", labels=["autofix"]).parsed_data.number
     assert len(issues.add_labels(*SHOP, number, labels=["ci"]).parsed_data) == 2
     assert [issue.number for issue in issues.list_for_repo(*SHOP).parsed_data] == [2, 1]
@@ -174,13 +165,12 @@ def test_issues_comments_and_labels(github, repo, pull, rest):
     comment = issues.create_comment(*SHOP, pull.number, body="First").parsed_data
     assert comment.user.id == rest.users.get_by_username("autofix[bot]").parsed_data.id
     issues.update_comment(*SHOP, comment.id, body="Second")
-    assert issues.get_comment(*SHOP, comment.id).parsed_data.body == "Second"
     assert refusal(issues.update_comment, comment.id, body="x" * 65_537).status_code == 422
     react = rest.reactions.create_for_issue_comment
     assert [react(*SHOP, comment.id, content="eyes").status_code for _ in range(2)] == [201, 200]
     assert pull.app_comments[0].reactions == ["eyes"]
     pull.comments[0].delete()
-    assert refusal(issues.get_comment, comment.id).status_code == 404
+    assert refusal(issues.update_comment, comment.id, body="Third").status_code == 404
     repo.has_issues = False
     assert refusal(issues.create, title="Broken").status_code == 410
 
@@ -188,11 +178,8 @@ def test_issues_comments_and_labels(github, repo, pull, rest):
 def test_review_comments(pull, rest):
     pull.review("/autofix", "changes_requested")
     comment = pull.review_comment("/autofix", "numbers.txt", by="dependabot[bot]")
-    assert rest.pulls.get_review_comment(*SHOP, comment.id).parsed_data.user.type == "Bot"
     rest.reactions.create_for_pull_request_review_comment(*SHOP, comment.id, content="+1")
-    rest.pulls.create_reply_for_review_comment(*SHOP, pull.number, comment.id, body="On it")
-    _, reply = rest.pulls.list_review_comments(*SHOP, pull.number).parsed_data
-    assert (comment.reactions, reply.in_reply_to_id) == (["+1"], comment.id)
+    assert comment.reactions == ["+1"]
 
 
 def test_lists_come_in_pages(github, repo, rest):
@@ -254,8 +241,6 @@ def test_jobs_logs_and_reruns(pull, rest, mint):
     assert actions.get_workflow_run(*SHOP, run.id).parsed_data.run_attempt == 2
     latest = actions.list_jobs_for_workflow_run(*SHOP, run.id).parsed_data.jobs
     assert [job.status for job in latest] == ["completed", "queued"]
-    first = actions.list_jobs_for_workflow_run_attempt(*SHOP, run.id, 1).parsed_data.jobs
-    assert [job.conclusion for job in first] == ["success", "failure"]
     checks = rest.checks.list_for_ref(*SHOP, pull.head_sha).parsed_data.check_runs
     assert {check.id for check in checks} == {job.id for job in latest}
 
@@ -264,15 +249,13 @@ def test_statuses_and_deployments(repo, rest):
     for state in "pending", "error":
         repo.report_status("main", "ci/other", state)
     assert rest.repos.get_combined_status_for_ref(*SHOP, "main").parsed_data.state == "failure"
-    assert rest.repos.list_commit_statuses_for_ref(*SHOP, "main").parsed_data[0].state == "error"
     job, deployment = repo.start_run().finish_job("deploy", "failure"), repo.deploy()
     deployment.report("in_progress")
     deployment.report("failure", "It broke", job=job)
     assert rest.repos.list_deployments(*SHOP, environment="staging").parsed_data == []
     assert rest.repos.get_deployment(*SHOP, deployment.id).parsed_data.sha == repo.branches["main"]
     latest, _ = rest.repos.list_deployment_statuses(*SHOP, deployment.id).parsed_data
-    again = rest.repos.get_deployment_status(*SHOP, deployment.id, latest.id).parsed_data
-    assert again.log_url == job.html_url
+    assert latest.log_url == job.html_url
 
 
 def test_faults_and_unread_writes(github, repo, rest):

@@ -68,15 +68,6 @@ def list_jobs(request: ApiRequest, run_id: int):
     return request.page(jobs, Job.job_json, "jobs")
 
 
-@route("GET ~/actions/runs/{run_id}/attempts/{attempt_number}/jobs", "actions=read")
-def list_attempt_jobs(request: ApiRequest, run_id: int, attempt_number: int):
-    run = one(request.repo.runs, id=run_id)
-    if not 1 <= attempt_number <= run.attempt:
-        raise ApiError(404, "Not Found")
-    jobs = [job for job in run.all_jobs if job.attempt == attempt_number]
-    return request.page(jobs, Job.job_json, "jobs")
-
-
 @route("POST ~/actions/runs/{run_id}/rerun-failed-jobs", "actions=write", 201)
 def rerun_failed_jobs(request: ApiRequest, run_id: int):
     one(request.repo.runs, id=run_id).rerun(by=request.bot)

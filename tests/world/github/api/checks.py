@@ -56,12 +56,6 @@ def list_check_runs(request: ApiRequest, ref: str):
     return request.page(found, CheckRun.json, "check_runs")
 
 
-@route("GET ~/commits/{ref}/statuses", "statuses=read")
-def list_statuses(request: ApiRequest, ref: str):
-    sha = request.repo.resolve(ref)
-    return request.page([s for s in reversed(request.repo.statuses) if s.sha == sha], Status.json)
-
-
 @route("GET ~/commits/{ref}/status", "statuses=read")
 def get_combined_status(request: ApiRequest, ref: str):
     repo, sha = request.repo, request.repo.resolve(ref)

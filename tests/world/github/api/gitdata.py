@@ -21,20 +21,6 @@ def create_blob(request: ApiRequest):
     return {"sha": sha, "url": f"{request.repo.url}/git/blobs/{sha}"}
 
 
-@route("GET ~/git/blobs/{file_sha}", "contents=read")
-def get_blob(request: ApiRequest, file_sha: str):
-    sha = _find(request.repo, file_sha, "blob", 404)
-    content = request.repo.git.read_blob(sha)
-    return {
-        "sha": sha,
-        "node_id": f"B_{sha}",
-        "url": f"{request.repo.url}/git/blobs/{sha}",
-        "size": len(content),
-        "encoding": "base64",
-        "content": base64.encodebytes(content).decode(),
-    }
-
-
 @route("POST ~/git/trees", "contents=write", 201)
 def create_tree(request: ApiRequest):
     repo, [items] = request.repo, request.fields("tree")
@@ -47,13 +33,7 @@ def create_tree(request: ApiRequest):
         raise ApiError(422, "GitRPC::BadObjectState")
     if any(path.startswith(WORKFLOWS) and existing.get(path) != e for path, e in entries.items()):
         request.require(CHANGING_WORKFLOWS)
-    return _tree_json(repo, repo.git.write_tree(base, entries), recursive=False)
-
-
-@route("GET ~/git/trees/{tree_sha}", "contents=read")
-def get_tree(request: ApiRequest, tree_sha: str):
-    sha = _find(request.repo, tree_sha, "tree", 404)
-    return _tree_json(request.repo, sha, recursive="recursive" in request.http.query)
+    return _tree_json(repo, repo.git.write_tree(base, entries))
 
 
 @route("POST ~/git/commits", "contents=write", 201)
@@ -102,11 +82,6 @@ def update_ref(request: ApiRequest, ref: str):
     return _move(request, branch, sha)
 
 
-@route("DELETE ~/git/refs/{ref}", "contents=write", 204)
-def delete_ref(request: ApiRequest, ref: str):
-    request.repo.delete_branch(_existing_branch(request.repo, ref), by=request.bot)
-
-
 def _existing_branch(repo: Repository, ref: str) -> str:
     branch = ref.removeprefix("heads/")
     if branch == ref or branch not in repo.branches:
@@ -152,10 +127,10 @@ def _read_entry(repo: Repository, item: Json) -> tuple[str, Entry | None]:
     return path, item["sha"] and Entry(mode, "blob", _find(repo, item["sha"], "blob"))
 
 
-def _tree_json(repo: Repository, sha: str, *, recursive: bool) -> Json:
+def _tree_json(repo: Repository, sha: str) -> Json:
     entries = [
         {"path": path, **vars(entry), "url": f"{repo.url}/git/{entry.type}s/{entry.sha}"}
-        for path, entry in repo.git.read_tree(sha, recursive=recursive).items()
+        for path, entry in repo.git.read_tree(sha, recursive=False).items()
     ]
     return {"sha": sha, "url": f"{repo.url}/git/trees/{sha}", "tree": entries, "truncated": False}
 

@@ -1,12 +1,11 @@
 """Issues, comments, reactions and labels. On a pull request they need its permission."""
 
-import re
 from datetime import datetime
 
 from tests.world.github.api.routing import ApiRequest, Reply, one, route
 from tests.world.github.issues import REACTIONS, Comment, Issue
 from tests.world.github.pulls import PullRequest
-from tests.world.github.site import ApiError, check_length, identity, invalid, now
+from tests.world.github.site import ApiError, identity, invalid, now
 
 EITHER_READ = "issues=read; pull_requests=read"
 EITHER_WRITE = "issues=write; pull_requests=write"
@@ -60,11 +59,6 @@ def create_comment(request: ApiRequest, issue_number: int):
     return issue.comment(*request.fields("body"), by=request.bot).json()
 
 
-@route("GET ~/issues/comments/{comment_id}", EITHER_READ)
-def get_comment(request: ApiRequest, comment_id: int):
-    return _comment(request, comment_id, "read").json()
-
-
 @route("PATCH ~/issues/comments/{comment_id}", EITHER_WRITE)
 def update_comment(request: ApiRequest, comment_id: int):
     comment = _comment(request, comment_id, "write")
@@ -75,27 +69,6 @@ def update_comment(request: ApiRequest, comment_id: int):
 @route("POST ~/issues/comments/{comment_id}/reactions", "issues=write")
 def react_to_comment(request: ApiRequest, comment_id: int):
     return react(request, _comment(request, comment_id, "write"))
-
-
-@route("GET ~/labels/{name}", EITHER_READ)
-def get_label(request: ApiRequest, name: str):
-    if name.lower() not in request.repo.labels:
-        raise ApiError(404, "Not Found")
-    return request.repo.label(name).json()
-
-
-@route("POST ~/labels", EITHER_WRITE, 201)
-def create_label(request: ApiRequest):
-    [name], color = request.fields("name"), request.body.get("color", "ededed")
-    check_length("Label", "name", name, 50)
-    check_length("Label", "description", request.body.get("description"), 100)
-    if name.lower() in request.repo.labels:
-        raise invalid("Label", "name already exists", "already_exists", field="name")
-    if not re.fullmatch(r"[0-9a-fA-F]{6}", color):
-        raise invalid("Label", "color is invalid", "invalid", field="color")
-    label = request.repo.label(name)
-    label.color, label.description = color, request.body.get("description")
-    return label.json()
 
 
 @route("POST ~/issues/{issue_number}/labels", EITHER_WRITE)

@@ -66,30 +66,6 @@ def list_pull_commits(request: ApiRequest, pull_number: int):
     return request.page(commits, lambda sha: commit_json(request.repo, sha))
 
 
-@route("GET ~/pulls/{pull_number}/files", "pull_requests=read")
-def list_pull_files(request: ApiRequest, pull_number: int):
-    return request.page(one(request.repo.pulls, number=pull_number).files, dict)
-
-
-@route("GET ~/pulls/{pull_number}/comments", "pull_requests=read")
-def list_review_comments(request: ApiRequest, pull_number: int):
-    comments = one(request.repo.pulls, number=pull_number).review_comments
-    return request.page(comments, ReviewComment.json)
-
-
-@route("GET ~/pulls/comments/{comment_id}", "pull_requests=read")
-def get_review_comment(request: ApiRequest, comment_id: int):
-    return _review_comment(request, comment_id).json()
-
-
-@route("POST ~/pulls/{pull_number}/comments/{comment_id}/replies", "pull_requests=write", 201)
-def reply_to_review_comment(request: ApiRequest, pull_number: int, comment_id: int):
-    comment = one(one(request.repo.pulls, number=pull_number).review_comments, id=comment_id)
-    if comment.reply_to:
-        raise invalid("PullRequestReviewComment", "Replies to replies are not supported.")
-    return comment.reply(*request.fields("body"), by=request.bot).json()
-
-
 @route("POST ~/pulls/comments/{comment_id}/reactions", "pull_requests=write")
 def react_to_review_comment(request: ApiRequest, comment_id: int):
     return react(request, _review_comment(request, comment_id))

@@ -116,14 +116,6 @@ def list_deployment_statuses(request: ApiRequest, deployment_id: int):
     return request.page(one(request.repo.deployments, id=deployment_id).statuses[::-1], dict)
 
 
-@route("GET ~/deployments/{deployment_id}/statuses/{status_id}", "deployments=read")
-def get_deployment_status(request: ApiRequest, deployment_id: int, status_id: int):
-    for status in one(request.repo.deployments, id=deployment_id).statuses:
-        if status["id"] == status_id:
-            return status
-    raise ApiError(404, "Not Found")
-
-
 def _content_json(repo: Repository, commit: str, path: str, entry: Entry) -> Json:
     is_file = entry.type == "blob"
     links = {
