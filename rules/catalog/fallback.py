@@ -1,4 +1,4 @@
-"""The most telling error line of a step, for failures that no rule knows."""
+"""The most telling line of a step, for failures that no rule knows."""
 
 from itertools import islice
 

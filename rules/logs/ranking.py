@@ -22,7 +22,7 @@ Fading = Mapping[Kind, float]
 _ENDING_LINES = 8
 _FIRST_FINDING = 5.0  # the weight of a compiler's error that the summary names
 
-_LATER_STEP, _OUTSIDE_STEPS = 0.4, 0.1
+_LATER_STEP, _OUTSIDE_STEPS = 0.7, 0.1
 _SHORT_STEP, _LINES_BEFORE_STEP = 150, 100
 
 # The share of an anchor's weight that passes over a line. A report lies mostly below its anchor,
@@ -64,9 +64,9 @@ def _regions(steps: Sequence[FailedStep]) -> Iterator[tuple[range, float]]:
     yield first.output, 1
     for step in later:
         yield step.output, _LATER_STEP
+    yield steps[-1].after, _OUTSIDE_STEPS
     if len(first.output) <= _SHORT_STEP:
         yield first.before[-_LINES_BEFORE_STEP:], _OUTSIDE_STEPS
-        yield steps[-1].after, _OUTSIDE_STEPS
 
 
 def _tail(log: Log, region: range) -> Iterator[tuple[int, float]]:

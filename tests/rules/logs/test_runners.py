@@ -96,6 +96,11 @@ def test_travis_goes_on_after_the_command_that_failed():
     assert COMPILE_ERROR in shown(log)
 
 
+def test_a_report_that_travis_prints_after_a_long_step_is_shown():
+    log = made.travis_command("make check", made.chatter(300), 2)
+    assert "E       assert 3 == 4" in shown(f"{log}$ cat check.log\n{PYTEST_FAILURE}")
+
+
 def test_travis_command_of_several_lines():
     command = "if true; then\n  make\nfi"
     assert explain(made.travis(command, COMPILE_ERROR)).command == command
