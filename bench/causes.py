@@ -1,6 +1,6 @@
 """Measures the cause that triage names against labelled logs.
 
-python bench/causes.py DATA [--list]
+python -m bench.causes DATA [--list]
 
 DATA holds the log sets logdx, logchunks, cidiff and pytorch-fragments, each a labels.jsonl beside
 logs/ID.log.gz. Only logdx labels a category of failure. For the others, every log that is called

@@ -1,4 +1,4 @@
-"""Lines a second of CPU time, against Drain3: python bench/grouping.py [LOG...].
+"""Lines a second of CPU time, against Drain3: python -m bench.grouping [LOG...].
 
 Needs `pip install drain3`. Drain3 runs twice: as it comes, masking nothing, and with masks for
 addresses, ids and numbers, as its manual advises. The best of three rounds counts. Besides three

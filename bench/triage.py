@@ -1,6 +1,6 @@
 """Measures `autofix triage` beside the simplest excerpt: the last 60 lines, cleaned.
 
-    python bench/triage.py [--megabytes 100] [--rounds 3] [LOG...]
+    python -m bench.triage [--megabytes 100] [--rounds 3] [LOG...]
 
 Without arguments it makes logs of several awkward kinds, at a tenth of the size and at full size.
 Each side runs as a process of its own, start-up included. Times are CPU seconds, the least of the
