@@ -101,8 +101,7 @@ class _Reader:
                 raise _refusal(f"{key.value} is set twice", key)
             self._document.lines[*location, key.value] = _line(key.start_mark)
             values[key.value] = self._value(next(self._events), (*location, key.value))
-        # A key whose lines are all commented out means the same as no key.
-        return {key: value for key, value in values.items() if value is not None}
+        return values
 
     def _scalar(self, event: yaml.ScalarEvent) -> object:
         if event.style:  # It is quoted.

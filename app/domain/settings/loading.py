@@ -27,7 +27,7 @@ def load_yaml(model: type[Model], content: bytes, name: str) -> Model:
         raise SettingsError(f"{name} is larger than {MAX_BYTES // 1024} KB.")
     try:
         document = read_document(content)
-        return model.model_validate({} if document.values is None else document.values)
+        return model.model_validate(document.values)
     except DocumentError as error:
         problems = [(error.line, f"{error}.")]
     except ValidationError as error:

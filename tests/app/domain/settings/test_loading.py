@@ -82,6 +82,7 @@ def test_values_mean_what_they_say():
         b"""
         accounts: [no, 1984]
         limits: {fixes_per_day: 010}
+        slack: {channels: {C0123HELP: }}
         dashboard: {operators: [alice, 583231]}
         services:
           api: {repository: a/b, automatic: yes, launch: {variables: {VERSION: 1.10}}}
@@ -91,6 +92,7 @@ def test_values_mean_what_they_say():
     assert (loaded.accounts, loaded.limits.fixes_per_day) == (["no", "1984"], 10)
     people = (("Alice", 1), ("octocat", 583231), ("583231", 2))
     assert [loaded.dashboard.is_operator(*each) for each in people] == [True, True, False]
+    assert list(loaded.slack.channels) == ["C0123HELP"]
     api = loaded.services["api"]
     assert (api.automatic, api.launch.variables) == (True, {"VERSION": "1.10"})
 
