@@ -104,10 +104,11 @@ class Gateway:
         if "system" in body:
             body["system"] = _plain(body["system"], self.redact)
         parts = [{key: body[key] for key in body.keys() - {"messages"}}, *body["messages"]]
-        continues = bool(self._last) and parts[: len(self._last)] == self._last
-        new: list[Any] = parts[len(self._last) :] if continues else parts
-        tokens = REQUEST_OVERHEAD_TOKENS + len(json.dumps(new)) + continues * self._last_tokens
-        for message in new if continues else body["messages"]:
+        if parts[: len(self._last)] != self._last:  # It is another conversation.
+            self._last, self._last_tokens = [], 0
+        new = parts[len(self._last) :]
+        tokens = self._last_tokens + len(json.dumps(new)) + REQUEST_OVERHEAD_TOKENS
+        for message in (part for part in new if "role" in part):
             await self.transcribe(message["role"], self.redact(_words(message["content"])))
         dialect = {name: headers[name] for name in _DIALECT if name in headers}
         reply = await self.meter.call(

@@ -15,6 +15,7 @@ async def remedy(run: Run, scene: Scene) -> FixResult | None:
     repair = (
         await find_repair(scene.environment, scene.evidence.failures) if scene.replayed else None
     )
+    run.learn(not_replayed=scene.environment.recipe.not_replayed)  # A host may have been refused.
     if repair is None:
         if only:
             raise RunEnded(Outcome.REJECTED, "No tool can repair this failure without a model.")

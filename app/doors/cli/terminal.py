@@ -1,7 +1,6 @@
 """How `fix` and `prove` show their progress and their result."""
 
 import json
-import re
 import time
 
 from rich.console import Console
@@ -9,6 +8,7 @@ from rich.text import Text
 
 from app.domain.fixing import FixResult, Outcome, Step
 from rules.evidence import Finding
+from rules.logs.terminal import printable
 
 NEXT_STEPS = {
     Outcome.FIXED: "The fix is in your files, unstaged. Read it before you commit it.",
@@ -32,7 +32,6 @@ NEXT_STEPS = {
 """After `autofix fix`. The reason for any other outcome says itself what to do."""
 
 _SUCCESSES = (Outcome.FIXED, Outcome.NOT_NEEDED)
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 _OUTPUT_LINES = 15
 
@@ -48,7 +47,7 @@ class TerminalJournal:
     async def progress(self, step: Step, note: str) -> None:
         seconds = time.monotonic() - self._started
         self._console.print(
-            Text.assemble((f"{seconds:5.1f}s ", "dim"), (f"{step:<10}", "cyan"), plain(note))
+            Text.assemble((f"{seconds:5.1f}s ", "dim"), (f"{step:<10}", "cyan"), printable(note))
         )
 
     async def save(self, key: str, value: str) -> None:
@@ -59,7 +58,7 @@ class TerminalJournal:
 
     async def transcribe(self, step: Step, role: str, text: str) -> None:
         if self._verbose:
-            self._console.print(Text.assemble((f"[{role}]\n", "bold"), (plain(text), "dim")))
+            self._console.print(Text.assemble((f"[{role}]\n", "bold"), (printable(text), "dim")))
 
 
 def exit_status(result: FixResult) -> int:
@@ -81,13 +80,8 @@ def print_result(result: FixResult, *, as_json: bool, with_patch: bool = True) -
     Console(soft_wrap=True).print(Text("\n\n").join(part for part in parts if part))
 
 
-def plain(text: str) -> str:
-    """Repository code and models must not be able to drive the terminal."""
-    return _CONTROL_CHARACTERS.sub("", text).encode(errors="replace").decode()
-
-
 def _diff(patch: str) -> Text:
-    lines = plain(patch).splitlines()
+    lines = printable(patch).splitlines()
     return Text("\n").join(Text(line, _DIFF_STYLES.get(line[:1], "")) for line in lines)
 
 
@@ -100,23 +94,23 @@ def _account(result: FixResult) -> Text:
         *(("Not replayed", sentence) for sentence in result.not_replayed),
     ]
     return Text("\n").join(
-        Text.assemble((f"{label}: ", "bold"), plain(fact)) for label, fact in facts if fact
+        Text.assemble((f"{label}: ", "bold"), printable(fact)) for label, fact in facts if fact
     )
 
 
 def _finding(finding: Finding) -> Text:
     place = ":".join(str(part) for part in (finding.path, finding.line) if part)
     text = f"{place}: {finding.message}" if place else finding.message
-    return Text.assemble((f"{finding.severity}: ", "yellow"), plain(text))
+    return Text.assemble((f"{finding.severity}: ", "yellow"), printable(text))
 
 
 def _proof(result: FixResult) -> Text:
     lines = []
     for entry in result.proof:
         ending = (f"exit {entry.exit:<3}", "red" if entry.exit else "green")
-        lines.append(Text.assemble(f"{entry.when:<7}", ending, " ", plain(entry.command)))
+        lines.append(Text.assemble(f"{entry.when:<7}", ending, " ", printable(entry.command)))
         if entry.exit and entry.when == "after" and result.outcome is not Outcome.FIXED:
-            tail = plain(entry.output).splitlines()[-_OUTPUT_LINES:]
+            tail = printable(entry.output).splitlines()[-_OUTPUT_LINES:]
             lines += [Text(f"    {line}", "dim") for line in tail]
     return Text("\n").join(lines)
 
@@ -126,4 +120,4 @@ def _verdict(result: FixResult) -> Text:
     bill = [f"US${result.cost_usd:.2f}" if result.cost_usd else None, result.model]
     cost = f" ({', '.join(fact for fact in bill if fact)})" if any(bill) else ""
     style = "bold red" if exit_status(result) else "bold green"
-    return Text.assemble((f"{outcome}: ", style), plain(result.reason), (cost, "dim"))
+    return Text.assemble((f"{outcome}: ", style), printable(result.reason), (cost, "dim"))

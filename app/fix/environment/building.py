@@ -44,6 +44,7 @@ class Builder:
     stack: AsyncExitStack
     """Keeps every workspace open."""
     _installed: Base | None = None
+    _pristine: Workspace | None = None
 
     async def unpatched(self) -> Base:
         if not self.plan.follows_sources:
@@ -59,7 +60,7 @@ class Builder:
         if self.plan.has_work and any(
             is_dependency_file(path, self.plan.named_files) for path in paths
         ):
-            workspace = await self._open()
+            workspace = await self._fork(await self.pristine())
             await workspace.apply(patch)
             await self._install(workspace)
             return await self._build(workspace, reinstall=False)
@@ -68,6 +69,11 @@ class Builder:
             await workspace.apply(patch)
             return await self._build(workspace, reinstall=True)
         return None
+
+    async def pristine(self) -> Workspace:
+        """The checkout with no set-up, to fork from: that is far quicker than opening it anew."""
+        self._pristine = self._pristine or await self._open()
+        return self._pristine
 
     @property
     def _sources(self) -> str:

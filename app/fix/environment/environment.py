@@ -98,9 +98,11 @@ class BuiltEnvironment:
         failed, check = self._failed_installs.get(id(workspace)), self._recipe.check
         if failed and check and script.run == check.run and not online:
             return failed
-        return await self._builder.setting_up.steps.run(
+        result = await self._builder.setting_up.steps.run(
             workspace, script, online=online, stdin=stdin, seconds=seconds, extras=extras
         )
+        self._builder.setting_up.note_refusals(result)
+        return result
 
     async def _rebuilt_for(self, patch: str) -> Base | None:
         async with self._rebuilding:
@@ -126,9 +128,8 @@ class _Patched:
     async def diff(self) -> str:
         if not (later := await self._workspace.diff()):
             return self._patch
-        async with self._builder.sandbox.open(
-            self._builder.checkout, self._builder.options
-        ) as clean:
+        pristine = await self._builder.pristine()
+        async with pristine.fork() as clean:
             await clean.apply(self._patch)
             await clean.apply(later)
             return await clean.diff()

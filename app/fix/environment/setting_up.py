@@ -89,11 +89,14 @@ class SettingUp:
         await self._chore(workspace, KEEP_DATABASES)
         result = await self.steps.run(workspace, logged, online=True)
         await self._chore(workspace, f"{_FORGET_TEST_RESULTS}\n{RESTORE_DATABASES}")
-        self.notes += map(_refusal, result.refused_hosts)
+        self.note_refusals(result)
         if changes := await workspace.diff():
             await self._chore(workspace, _UNDO, changes)
         await self._keep_wheels(workspace)
         return result
+
+    def note_refusals(self, result: Result) -> None:
+        self.notes += map(_refusal, result.refused_hosts)
 
     async def _chore(self, workspace: Workspace, run: str, stdin: str = "") -> None:
         if (result := await chore(workspace, run, stdin)).exit:
@@ -103,7 +106,7 @@ class SettingUp:
         result = await self.steps.set_up(workspace, script)
         if result.exit and not script.optional:
             raise SetupError(script, result, workspace.root)
-        self.notes += map(_refusal, result.refused_hosts)
+        self.note_refusals(result)
 
     async def _keep_wheels(self, workspace: Workspace) -> None:
         """Unlike other package managers, pip cannot work offline from its own cache."""
@@ -117,7 +120,7 @@ class SettingUp:
             keep = f'python3 -m pip wheel --quiet --no-deps --wheel-dir "$HOME/{WHEELS}"'
             each = f'for pin in {" ".join(pins)}; do {keep} "$pin"; done'
             script = Script(run=f"{keep} {' '.join(pins)} || {each}")
-            await self.steps.run(workspace, script, online=True)
+            self.note_refusals(await self.steps.run(workspace, script, online=True))
 
 
 def _canonical(package: str) -> str:

@@ -15,11 +15,16 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
+from app.fix.replay.allowance import Allowance
+
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 40
 MAX_CHILDREN = 500
 MAX_PAGES_IN_ALL = 50_000
-"""Each kilobyte that is read counts as one, and so does each look for a file."""
+"""Scripts may name a large file any number of times. Past this many, files count as missing.
+
+Each kilobyte that is read counts as one, and so does each look for a file.
+"""
 MAX_EXPANDED_CHARS = 4 * MAX_BYTES
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d{1,15})?")
@@ -37,7 +42,7 @@ class ProjectFiles:
     def __init__(self, checkout: Path) -> None:
         self.root = checkout.resolve()
         self.directory = "."
-        self._pages = iter(range(MAX_PAGES_IN_ALL))
+        self._pages = Allowance(MAX_PAGES_IN_ALL)
 
     def at(self, directory: str) -> "ProjectFiles":
         moved = copy(self)
@@ -87,15 +92,11 @@ class ProjectFiles:
             raise UnreadableError(f"{name} is not in this commit")
         if (size := path.stat().st_size) > MAX_BYTES:
             raise UnreadableError(f"{name} is larger than {MAX_BYTES // 1024} KB")
-        self._spend(size)
+        self._pages.spend(size // 1024)
         return path.read_text("utf-8-sig", "replace")
 
-    def _spend(self, size: int) -> bool:
-        """Scripts may name a large file any number of times. Past the budget, files are missing."""
-        return next(islice(self._pages, size // 1024, None), None) is not None
-
     def _find(self, name: str) -> Path | None:
-        if not self._spend(0):
+        if not self._pages.spend():
             return None
         with suppress(OSError, ValueError):
             path = Path(os.path.realpath(self.root / self.directory / name, strict=True))
@@ -126,11 +127,10 @@ class _Expansion:
     """Turns YAML nodes into values, charging an alias for all that it repeats."""
 
     def __init__(self) -> None:
-        self._left = MAX_EXPANDED_CHARS
+        self._chars = Allowance(MAX_EXPANDED_CHARS)
 
     def value(self, node: yaml.Node, depth: int) -> object:
-        self._left -= len(node.value) + 16
-        if self._left < 0 or depth > MAX_DEPTH:
+        if not self._chars.spend(len(node.value) + 16) or depth > MAX_DEPTH:
             raise RecursionError
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
+from app.fix.replay.allowance import Allowance
 from app.fix.replay.expressions import Contexts, fill, resolve, split
 from app.fix.replay.files import ProjectFiles, UnreadableError, dig
 from app.fix.replay.values import UNKNOWN, Partial, to_text
@@ -58,14 +59,14 @@ class _Walk:
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
         self._called: dict[str, Workflow | None] = {}
-        self._visits = iter(range(MAX_LEGS))
+        self._visits = Allowance(MAX_LEGS)
 
     def legs(
         self, workflow: Workflow, outer: Contexts, callers: tuple[str, ...], depth: int
     ) -> Iterator[Leg]:
-        for (key, job), _ in zip(workflow.jobs.items(), self._visits, strict=False):
+        for key, job in self._visits.each(workflow.jobs.items()):
             matrices = _combinations(resolve(job.strategy.matrix, outer))
-            for (matrix, shown), _ in zip(matrices, self._visits, strict=False):
+            for matrix, shown in self._visits.each(matrices):
                 contexts = {**outer, "matrix": matrix}
                 own = _names((job.name or key)[:MAX_NAME_CHARS], contexts, [shown, matrix])
                 names = tuple({_under(caller, name): None for caller in callers for name in own})

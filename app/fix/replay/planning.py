@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from app.domain.recipe import Script, Toolchain, later, output_variable
 from app.fix.replay.actions import StandIn, StandIns
+from app.fix.replay.allowance import Allowance
 from app.fix.replay.expressions import Contexts, fill, holds
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.history import History, portable
@@ -68,7 +69,7 @@ class Planner:
         self._leg = leg
         self._stand_ins = StandIns()
         self._exported: set[str] = set()
-        self._budget = iter(range(MAX_STEPS))
+        self._steps = Allowance(MAX_STEPS)
 
     def tasks(self) -> list[Task]:
         workflow, job = self._leg.workflow, self._leg.job
@@ -96,21 +97,21 @@ class Planner:
         return {**scope.contexts, "env": env, "steps": steps}
 
     def _walk(self, steps: list[Step], scope: _Scope) -> Iterator[Task]:
-        for step, _ in zip(steps, self._budget, strict=False):
+        for step in self._steps.each(steps):
             contexts = self._contexts(scope)
             run = fill(step.run, contexts) or step.run
             title = step.name or "Run " + (step.uses or run.strip().partition("\n")[0])
             name = fill(title, contexts) or title
             conclusion = None if scope.depth else self._history.take_conclusion(name)
-            wanted = conclusion == "failure" or holds(step.condition, contexts)
-            logged = None
-            if wanted is not False and (wanted or conclusion != "skipped"):
-                logged = self._history.take_logged(step.uses, run)
-            if wanted is None:
-                wanted = conclusion != "skipped" and bool(logged or not self._history.has_log)
-            if wanted:
-                for task in self._plan(step, name, scope, logged):
-                    yield replace(task, listed_as_failed=conclusion == "failure")
+            runs = conclusion == "failure" or holds(step.condition, contexts)
+            # Where the condition cannot be told, the list of steps decides, and then the log.
+            if runs is False or (runs is None and conclusion == "skipped"):
+                continue
+            logged = self._history.take_logged(step.uses, run)
+            if runs is None and self._history.has_log and not logged:
+                continue
+            for task in self._plan(step, name, scope, logged):
+                yield replace(task, listed_as_failed=conclusion == "failure")
 
     def _plan(self, step: Step, name: str, scope: _Scope, logged: LoggedStep | None) -> list[Task]:
         env = _filled(step.env, self._contexts(scope), logged.env if logged else {})

@@ -1,5 +1,6 @@
 import os
 import sys
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -10,7 +11,7 @@ from app.domain.settings.repository import RepositoryConfig
 from app.fix.environment import sweep_environments
 from app.fix.environment.steps import without_root
 from app.fix.replay import derive_recipe
-from sandbox.protocol import PatchError
+from sandbox.protocol import PatchError, Result
 from tests.app.fix.environment.projects import (
     Progress,
     check,
@@ -139,6 +140,14 @@ async def test_failed_set_up_names_the_step_and_its_last_words(sandbox, checkout
         async with prepare(sandbox, checkout, job):
             pass
     assert ending.value.outcome == "not_reproducible"
+
+
+async def test_a_host_that_an_online_command_was_refused_is_named(sandbox, checkout):
+    refused = Result(1, "", 0, refused_hosts=("locks.invalid",))
+    copy = Mock(root="/project", home="/home", run=AsyncMock(return_value=refused))
+    async with prepare(sandbox, checkout, recipe()) as environment:
+        await environment.run(copy, Script(run="uv lock"), online=True)
+        assert environment.recipe.not_replayed[0].startswith("locks.invalid was refused")
 
 
 async def test_set_up_that_hangs_times_out(sandbox, checkout):
