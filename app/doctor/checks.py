@@ -47,5 +47,5 @@ class Part:
         except TimeoutError:
             found.append(Check(State.FAILED, f"There was no answer in {PATIENCE_SECONDS} s."))
         except OSError as error:
-            found.append(Check(State.FAILED, f"Cannot use {error.filename}: {error.strerror}."))
+            found.append(Check(State.FAILED, f"The system refused: {error}."))
         return found

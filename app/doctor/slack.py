@@ -39,10 +39,12 @@ async def check_slack(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     else:
         yield Check(State.OK, f"@{bot['user']} in {bot['team']} has every scope that it needs.")
     yield await _events(wiring, client)
-    yield await _channels(settings, client, bot["user"])
-    if live and (channels := _named_channels(settings)):
-        await call(client.chat_postMessage, channel=channels[0], text=GREETING)
-        yield Check(State.OK, f"A message was posted in {channels[0]}.")
+    joined = await _channels(settings, client, bot["user"])
+    yield joined
+    if live and joined.state is State.OK:
+        channel = _named_channels(settings)[0]
+        await call(client.chat_postMessage, channel=channel, text=GREETING)
+        yield Check(State.OK, f"A message was posted in {channel}.")
 
 
 def _scopes() -> list[str]:
@@ -72,7 +74,6 @@ async def _channels(settings: SlackSettings, client: AsyncWebClient, bot: str) -
     listed = pages(client.users_conversations, "channels", types="public_channel,private_channel")
     joined = {channel[key] async for channel in listed for key in ("id", "name")}
     if absent := [name for name in named if name.removeprefix("#") not in joined]:
-        return Check(
-            State.FAILED, f"It is not in {', '.join(absent)}.", f"Say `/invite @{bot}` there."
-        )
+        cure = f"Check the name or ID in the settings, or say `/invite @{bot}` there."
+        return Check(State.FAILED, f"It is not in {', '.join(absent)}.", cure)
     return Check(State.OK, f"It is in {', '.join(named)}.")

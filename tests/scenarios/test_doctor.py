@@ -108,11 +108,11 @@ async def test_what_is_wrong_in_slack(unstarted, troubles):
     unstarted.slack.scopes.remove("users:read")
     unstarted.settings["slack"]["routes"] = [{"channel": "#elsewhere"}]
     unstarted.variables["SLACK_APP_TOKEN"] = "xapp-wrong"
-    assert await troubles(parts.SLACK) == snapshot(
+    assert await troubles(parts.SLACK, live=True) == snapshot(
         [
             "failed: The bot lacks the scopes users:read. Add them under OAuth & Permissions, and reinstall the app.",
             "failed: Slack refused: invalid_auth. Set SLACK_APP_TOKEN to an app-level token with the scope connections:write.",
-            "failed: It is not in #elsewhere. Say `/invite @autofix` there.",
+            "failed: It is not in #elsewhere. Check the name or ID in the settings, or say `/invite @autofix` there.",
         ]
     )
     assert unstarted.channels["ci"].messages == []

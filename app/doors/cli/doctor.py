@@ -1,9 +1,8 @@
-"""`autofix doctor` and `autofix schema`."""
+"""`autofix doctor`."""
 
 import json
 from collections.abc import AsyncIterator
 from dataclasses import asdict
-from enum import StrEnum
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +13,6 @@ if TYPE_CHECKING:
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "red")}
 _NAME_WIDTH = 10
-
-
-class File(StrEnum):
-    OPERATOR = "operator"
-    REPOSITORY = "repository"
 
 
 def doctor(
@@ -51,16 +45,6 @@ def doctor(
         checks = [{"part": part, **asdict(check)} for part, check in found]
         typer.echo(json.dumps({"ok": healthy, "checks": checks}))
     raise typer.Exit(0 if healthy else 1)
-
-
-def schema(file: Annotated[File, typer.Argument(help="Whose YAML file.")]) -> None:
-    """Print the JSON Schema of a settings file, for an editor."""
-    from app.domain.settings.operator import Settings
-    from app.domain.settings.repository import RepositoryConfig
-    from app.domain.settings.schema import json_schema
-
-    model = Settings if file is File.OPERATOR else RepositoryConfig
-    typer.echo(json.dumps(json_schema(model), indent=2))
 
 
 def _choose(names: list[str]) -> list["Part"]:
