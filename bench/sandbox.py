@@ -91,7 +91,7 @@ async def time_copies(data: Path, files: int) -> None:
 async def main(image: str, *options: str) -> None:
     with tempfile.TemporaryDirectory() as data:
         await time_starts(Path(data), image, list(options))
-        for files in (1000, 10_000):
+        for files in (100, 50_000):
             await time_copies(Path(data), files)
 
 

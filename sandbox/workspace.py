@@ -140,7 +140,7 @@ class DiskWorkspace:
             return
         async with self._lock, self._scratch.temporary("patch") as spare:
             with _failing_as(PatchError, "Cannot apply the patch"):
-                paths = await apply_patch(patch, self._copy(), spare)
+                paths = await apply_patch(patch, self._baseline, self._copy(), spare)
             self._given.update(paths)
             self._baseline = self._baseline.knowing(paths)
         if self._setting.has_history:

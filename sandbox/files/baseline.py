@@ -40,6 +40,16 @@ class Baseline:
     def knowing(self, files: Iterable[str]) -> "Baseline":
         return replace(self, known=_extended(self.known, files))
 
+    def files_within(self, paths: Iterable[str]) -> Iterator[str]:
+        """The files among `paths`, and the known files below the folders among them."""
+        waiting = list(paths)
+        while waiting:
+            path = waiting.pop()
+            if path.endswith("/"):
+                waiting += self.known.get(path, ())
+            else:
+                yield path
+
     async def changes(self, root: Path, touched: Touched) -> list[str]:
         """The files that may differ. New folders are entered a level at a time, unless ignored."""
         changed: set[str] = set()
@@ -80,7 +90,7 @@ class Baseline:
             if folder and not known and _is_generated(folder, present):
                 continue
             new |= present - known
-            differing.update(self._files_within(known - present))
+            differing.update(self.files_within(known - present))
             for path in present & known:
                 if path.endswith("/"):
                     if touched(path) or (beneath and beneath.status(path[:-1])):
@@ -88,15 +98,6 @@ class Baseline:
                 elif touched(path):
                     differing.add(path)
         return differing, new
-
-    def _files_within(self, paths: Iterable[str]) -> Iterator[str]:
-        waiting = list(paths)
-        while waiting:
-            path = waiting.pop()
-            if path.endswith("/"):
-                waiting += self.known[path]
-            else:
-                yield path
 
 
 def _extended(listing: Listing, files: Iterable[str]) -> Listing:

@@ -67,6 +67,8 @@ class CopiedDisk:
         return await size_of(self.path) - self._initial_size
 
     async def layers(self) -> Sequence[Path]:
+        if os.geteuid():  # Tests leave unreadable files there, which only root could copy.
+            await require("chmod", "-R", "u+rX", self.path / "tmp")
         return [self.path]
 
     async def close(self) -> None:

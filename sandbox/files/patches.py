@@ -7,6 +7,7 @@ import stat
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from sandbox.files.baseline import Baseline
 from sandbox.files.tree import Tree, folders_above, is_file_or_link
 from sandbox.git import GitError, git, quote, split_paths
 from sandbox.host import in_thread
@@ -42,7 +43,7 @@ async def make_patch(
     return patch.decode()
 
 
-async def apply_patch(patch: str, tree: Tree, spare: Path) -> list[str]:
+async def apply_patch(patch: str, baseline: Baseline, tree: Tree, spare: Path) -> list[str]:
     """Patches copies of the files, and then puts those in place. Returns their paths."""
     content = patch.encode(errors="surrogateescape")
     if len(content) > MAX_PATCH_BYTES:
@@ -56,6 +57,7 @@ async def apply_patch(patch: str, tree: Tree, spare: Path) -> list[str]:
         await git(spare, "apply", "--whitespace=nowarn", stdin=content)
     except GitError as error:
         raise PatchError(re.sub(r"(?m)^(error|fatal): ", "", str(error))[:2000]) from None
+    await in_thread(_check_room, Tree(spare), paths, baseline, tree)
     await in_thread(_copy_back, Tree(spare), paths, tree)
     return paths
 
@@ -165,12 +167,17 @@ def _copy_out(tree: Tree, paths: list[str], copies: Tree) -> None:
                 copies.place(step, tree.root / step)
 
 
+def _check_room(copies: Tree, paths: list[str], baseline: Baseline, tree: Tree) -> None:
+    """A file may take a folder's place, unless the folder keeps a file that counts."""
+    patched = set(paths)
+    for path in paths:
+        staying = set(baseline.files_within([f"{path}/"])) - patched
+        if is_file_or_link(copies.status(path)) and any(map(tree.status, staying)):
+            raise PatchError(f"{path}: a folder of that name is in the way")
+
+
 def _copy_back(copies: Tree, paths: list[str], tree: Tree) -> None:
     kept = [path for path in paths if is_file_or_link(copies.status(path))]
-    for path in kept:
-        is_folder = tree.status(path) and not is_file_or_link(tree.status(path))
-        if is_folder and not any(other.startswith(f"{path}/") for other in paths):
-            raise PatchError(f"{path}: a folder of that name is in the way")
     for path in set(paths) - set(kept):
         tree.remove(path)
     for path in kept:

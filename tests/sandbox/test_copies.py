@@ -104,6 +104,7 @@ async def test_shallow_empty_and_detached_checkouts(sandbox, checkout, tmp_path)
 async def test_forks_of_forks_are_independent(workspace):
     look = "cat build/made ~/note a.txt; ls src"
     await output(workspace, "mkdir build; echo 0 >build/made; echo home >~/note; echo 0 >a.txt")
+    await output(workspace, "mkdir -m 0 /tmp/locked")
     async with workspace.fork() as first:
         await output(workspace, "echo later >build/made")
         await output(first, "rm -r src; mkdir src; touch src/c.txt")

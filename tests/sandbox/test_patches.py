@@ -111,6 +111,17 @@ async def test_a_bad_patch_is_refused_whole_with_the_reason(workspace):
     assert await workspace.diff() == ""
 
 
+async def test_a_file_takes_the_place_of_a_folder_only_where_nothing_is_lost(sandbox, checkout):
+    write(checkout, {"src/empty": ""})
+    removal = "diff --git a/src/empty b/src/empty\ndeleted file mode 100644\n"
+    async with sandbox.open(checkout) as workspace:
+        with pytest.raises(PatchError, match="a folder of that name"):
+            await workspace.apply(removal + adding("src"))
+        await output(workspace, "mkdir -p old/__pycache__")
+        await workspace.apply(adding("old"))
+        assert files_in(await workspace.diff()) == ["old"]
+
+
 @pytest.mark.parametrize(
     ("limit", "reason"),
     [("MAX_CHANGED_FILES", "files"), ("MAX_CHANGED_BYTES", "'big'"), ("MAX_PATCH_BYTES", "larger")],
