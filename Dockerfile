@@ -34,9 +34,10 @@ CMD ["serve"]
 FROM app AS azure
 # kubectl works with clusters within one minor version of its own.
 ARG KUBECTL_VERSION=1.34.3
+ARG AZ_VERSION=2.91.0
 USER 0
 RUN python3 -m venv /opt/az \
- && /opt/az/bin/pip install --no-cache-dir azure-cli \
+ && /opt/az/bin/pip install --no-cache-dir "azure-cli==${AZ_VERSION}" \
  && printf '#!/bin/sh\nexec /opt/az/bin/python -Im azure.cli "$@"\n' >/usr/local/bin/az \
  && chmod 755 /usr/local/bin/az \
  && AZURE_CONFIG_DIR=/tmp/az az aks install-cli --client-version "${KUBECTL_VERSION}" \

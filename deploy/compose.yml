@@ -9,14 +9,8 @@ services:
     restart: unless-stopped
     ports:
       - 127.0.0.1:8000:8000
-    # Each is passed on from the shell, or from a file .env beside this one, where it is set.
-    environment:
-      - ANTHROPIC_API_KEY
-      - OPENAI_API_KEY
-      - SLACK_BOT_TOKEN
-      - SLACK_APP_TOKEN
-      - AUTOFIX_GITHUB_API_URL
-      - AUTOFIX_PUBLIC_URL
+    env_file:  # Keys and any other variables, in a file beside this one.
+      - {path: .env, required: false}
     volumes:
       - data:/data
     read_only: true
