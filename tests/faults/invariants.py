@@ -1,6 +1,5 @@
 """What must hold after a fault run. Each function gives its breaches, as sentences."""
 
-import re
 from collections import Counter, defaultdict
 from http import HTTPStatus
 from itertools import pairwise
@@ -11,11 +10,9 @@ from app.store.credit import MICRO
 from app.worker.runner import MOST_STARTS
 from tests.faults.run import CREDIT_USD, PRICE
 from tests.faults.story import GREEDY_USD, hint_of
+from tests.formats.kinds import NEVER_EXPIRING, matching
 
 TAKEOVER_SECONDS = 60
-BOUNDED_KEYS = r"""autofix:(format|metrics|credit(:warned)?|ledger|catch-up:until
-    |repositories|repository:\d+|installation:\d+|changed-incidents|unfinished-runs|queue:\w+)"""
-"""A fixed few, those of an installed repository, and lists that are trimmed or worked off."""
 
 
 def no_delivery_is_lost(record):
@@ -128,9 +125,7 @@ def a_run_has_one_worker_and_soon_another(record):
 
 
 def every_key_expires_or_is_bounded(record):
-    unknown = (
-        key for key in record.lasting_keys if not re.fullmatch(BOUNDED_KEYS, key, re.VERBOSE)
-    )
+    unknown = (key for key in record.lasting_keys if not matching(NEVER_EXPIRING, key))
     return [f"{key} never expires." for key in unknown]
 
 
