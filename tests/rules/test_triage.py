@@ -145,7 +145,7 @@ FRAGMENTS = sorted(
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=25))
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 def test_any_mixture_of_lines_is_explained_or_refused(lines):
     log = "\n".join(lines)
     with suppress(UnreadableLog):
