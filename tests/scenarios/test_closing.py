@@ -98,3 +98,9 @@ def test_a_bug_report_and_a_branch_take_their_incidents_with_them(stage, repo):
     report.reopen()
     assert closures(stage)["report:1"] is None
     assert writes(stage) == [*["create_comment"] * 2, *[REACTION] * 2]
+
+    stage.github.webhooks.hold()  # A removal that comes after the repository is back is no news.
+    repo.installation.remove(repo)
+    repo.installation.add(repo)
+    stage.github.webhooks.release()
+    assert "report:1" in closures(stage)

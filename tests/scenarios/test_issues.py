@@ -220,6 +220,16 @@ def test_markers_prevent_duplicates_when_the_store_is_lost(stage, repo):
     assert writes(stage) == []
     assert len(repo.app_checks[0].annotations) == 1
 
+    push_and_pass(repo)
+    pull.comment("/autofix help")
+    assert writes(stage) == ["create_comment", REACTION]
+    asked = next(d for d in stage.github.webhooks.deliveries if b'"/autofix help"' in d.body)
+    stage.redis.flushall()
+    stage.github.webhooks.redeliver(asked)
+    push_and_fail(repo)
+    assert writes(stage) == [REACTION]  # GitHub keeps one of each kind.
+    assert repo.issues[0].state == "open"
+
 
 def test_a_strangers_copy_of_the_marker_is_not_adopted(stage, repo):
     pull = open_pull(repo)
