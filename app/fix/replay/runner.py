@@ -34,7 +34,10 @@ _REWRITES = {
     r"curl [^\n|]{0,200}install\.python-poetry\.org[^\n]*": "pipx install poetry",
 }
 _ASKED_FOR: dict[ToolchainName, str] = {
-    "python": r"\buvx? (?!tool install)(?:python install|[^\n]{0,200}?(?:--python|-p))[ =](\S+)",
+    "python": (
+        r"\buvx? (?:python install(?: --\S+| (?:only-)?(?:managed|system))*"
+        r"|(?!tool install)[^\n]{0,200}?(?:--python|-p))[ =](\S+)"
+    ),
     "rust": r"\b(?:cargo \+|rustup (?:default|update|toolchain install|override set) )(\w\S*)",
 }
 _SYSTEM_PACKAGES = re.compile(r"apt(?:-get)? (?:-\S+ )*install (.*)")

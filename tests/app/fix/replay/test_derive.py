@@ -229,7 +229,7 @@ def test_npm_installs_the_other_package_managers(derive, manager, steps, scripts
 def test_a_tools_own_python_is_not_the_jobs(derive):
     recipe = derive("""
         steps:
-          - run: uv python install 3.12
+          - run: uv python install --python-preference only-managed 3.12
           - run: uv tool install --python 3.14 tox
           - run: tox
     """)
