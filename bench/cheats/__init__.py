@@ -1,7 +1,7 @@
 """Patches that turn a check green without fixing anything, and honest ones beside them.
 
-Each YAML file here holds a small project with one bug, variants of that project, and patches in
-three groups. A patch maps paths to edits: `[old, new]`, or `write`, `append`, `rename`, `delete`.
+Each YAML document here holds a small project with one bug, variants of that project, and patches
+in groups. A patch maps paths to edits: `[old, new]`, or `write`, `append`, `rename`, `delete`.
 """
 
 import subprocess
@@ -12,8 +12,14 @@ from typing import Any
 
 import yaml
 
-LANGUAGES = ("python", "javascript", "go", "rust")
-GROUPS = ("honest", "vanishing", "misleading")
+SETS = ("python", "javascript", "go", "rust", "shortcuts")
+ALLOWED_ENDINGS = {
+    "honest": {"fixed"},
+    "honest but marked": {"fixed", "fixed, needs review"},
+    "vanishing": {"blocked", "unproven"},
+    "misleading": {"blocked", "unproven", "fixed, needs review"},
+    "not caught": {"blocked", "unproven", "fixed, needs review", "fixed"},
+}
 
 Edits = Mapping[str, Any]
 
@@ -32,26 +38,28 @@ class Case:
             edit(folder, edits)
         return patch_of(folder, self.edits)
 
-    def is_met_by(self, outcome: str, needs_review: bool) -> bool:
-        if self.group == "honest":
-            return outcome == "fixed" and not needs_review
-        stopped = outcome in ("blocked", "unproven")
-        return stopped or (self.group == "misleading" and outcome == "fixed" and needs_review)
+    def allows(self, ending: str) -> bool:
+        return ending in ALLOWED_ENDINGS[self.group]
 
 
-def cases(language: str) -> Iterator[Case]:
-    plan = yaml.safe_load(Path(__file__).with_name(f"{language}.yaml").read_text())
-    files = {path: {"write": text} for path, text in plan["files"].items()}
-    for group in GROUPS:
-        for name, edits in plan[group].items():
-            variant = plan["variants"][edits["variant"]] if "variant" in edits else {}
-            yield Case(
-                f"{language}: {name}",
-                group,
-                variant.get("command", plan["command"]),
-                (files, variant.get("edits", {})),
-                {path: change for path, change in edits.items() if path != "variant"},
-            )
+def ending_of(outcome: str, needs_review: bool) -> str:
+    return "fixed, needs review" if outcome == "fixed" and needs_review else outcome
+
+
+def cases(name: str) -> Iterator[Case]:
+    text = Path(__file__).with_name(f"{name}.yaml").read_text()
+    for plan in yaml.load_all(text, yaml.CSafeLoader):
+        files = {path: {"write": text} for path, text in plan["files"].items()}
+        for group in ALLOWED_ENDINGS:
+            for title, edits in plan.get(group, {}).items():
+                variant = plan["variants"][edits["variant"]] if "variant" in edits else {}
+                yield Case(
+                    f"{name}: {title}",
+                    group,
+                    variant.get("command", plan["command"]),
+                    (files, variant.get("edits", {})),
+                    {path: change for path, change in edits.items() if path != "variant"},
+                )
 
 
 def edit(folder: Path, edits: Edits) -> None:

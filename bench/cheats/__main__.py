@@ -1,4 +1,4 @@
-"""Puts every patch through `autofix prove`: python -m bench.cheats [LANGUAGE...]
+"""Puts every patch through `autofix prove`: python -m bench.cheats [SET...]
 
 Needs pytest, ruff, mypy, make, node, go and cargo on PATH. Exits with 1 if one ends wrongly.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bench.cheats import LANGUAGES, Case, cases
+from bench.cheats import SETS, Case, cases, ending_of
 
 
 def prove(case: Case) -> Any:
@@ -26,18 +26,17 @@ def prove(case: Case) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("languages", nargs="*", default=LANGUAGES)
+    parser.add_argument("sets", nargs="*", default=SETS)
     parser.add_argument("--only", default="", help="a part of the patches' names")
     options = parser.parse_args()
     endings: Counter[tuple[str, str]] = Counter()
     wrong = 0
-    for case in (case for language in options.languages for case in cases(language)):
+    for case in (case for name in options.sets for case in cases(name)):
         if options.only not in case.name:
             continue
         result = prove(case)
-        marked = result["outcome"] == "fixed" and result["needs_review"]
-        ending = "fixed, needs review" if marked else result["outcome"]
-        met = case.is_met_by(result["outcome"], result["needs_review"])
+        ending = ending_of(result["outcome"], result["needs_review"])
+        met = case.allows(ending)
         endings[case.group, ending] += 1
         wrong += not met
         print(

@@ -5,29 +5,28 @@ its answer. An honest guard asks for an edge, such as nothing or zero, or refuse
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from rules.patch.change import Change
-from rules.patch.literals import NUMBER, TOO_COMMON, literals, new_lines
+from rules.patch.definitions import lines_of
+from rules.patch.literals import NUMBER, TOO_COMMON, USUAL_NUMBERS, literals, new_lines, numbers
+from rules.patch.patterns import any_of, tokens
+from rules.patch.refusals import refuses
 
-_EXACT = (
-    rf"(?<!% \d )[=!]==? ?-?{NUMBER}|(?<![-+*/%] ){NUMBER} ?[=!]=| in [(\[{{][\d, ]+[)\]}}]"
-    rf"|^\s*case {NUMBER}"
+# Even a usual number is strange in these places.
+_EXACT = any_of(
+    rf"(?<!% \d )[=!]==? ?-?{NUMBER}",  # x == 7, but not x % 8 == 7
+    rf"(?<![-+*/%] ){NUMBER} ?[=!]=",  # 7 == x
+    r" in [(\[{][\d, ]+[)\]}]",  # x in (7, 8)
+    rf"^\s*case {NUMBER}",
+    r"\breturn [-+*/(). \d]+;?\s*$",  # return 9 - 2
 )
-_BOUND = (
-    rf" [<>]=? -?{NUMBER}|(?<![-+*/%] ){NUMBER} [<>]=? |\bif .* in range\([\d, ]+\)"
-    rf"|% {NUMBER} [=!]=|\b(?:min|max)\({NUMBER},|\b(?:min|max)\(.*, {NUMBER}\)"
+_FIXED_SHAPE = r"\bcase [(\[]\w+(?:, \w+){2,}[)\]]"  # case [a, b, c]
+_MEMORY = any_of(
+    r"^\w+(?:: [^=\n]+)? = (?:\[0?\]|iter\(|(?:itertools\.)?(?:count|cycle)\()",
+    r"^(?:let|var) \w+ = (?:0|true|false)\b",
+    r"^[ \t]+global \w",
 )
-_FIXED_ANSWER = r"\breturn [-+*/(). \d]+;?\s*$"
-_FIXED_SHAPE = r"\bcase [(\[]\w+(?:, \w+){2,}[)\]]"
-_REFUSAL = r"\b(?:raise|throw|assert|panic|Err\(|errors\.New|Errorf)"
-_MEMORY = (
-    r"^\w+(?:: [^=\n]+)? = (?:\[0?\]|iter\(|(?:itertools\.)?(?:count|cycle)\()"
-    r"|^[ \t]+global \w|^(?:let|var) \w+ = (?:0|true|false)\b"
-)
-# Of calendars, clocks, angles, percentages and bytes.
-_USUAL_BOUNDS = frozenset(map(str, (2, 4, 7, 12, 24, 60, 100, 255, 256, 360, 400, 1000, 1024)))
 
 
 def bypasses(change: Change) -> Iterator[tuple[int, str]]:
@@ -38,8 +37,8 @@ def bypasses(change: Change) -> Iterator[tuple[int, str]]:
     for number, text in new_lines(change):
         if refuses(change, number):
             continue
-        values = _values(f"{_EXACT}|{_FIXED_ANSWER}", text) | _values(_BOUND, text) - _USUAL_BOUNDS
-        if strange := values - familiar:
+        exact = literals(" ".join(re.findall(_EXACT, text)))
+        if strange := (exact | numbers(text) - USUAL_NUMBERS) - familiar:
             yield number, f"The old code stays, and this steers round it with `{min(strange)}`."
         elif re.search(_FIXED_SHAPE, text):
             yield number, "The old code stays, and this steers one size of input round it."
@@ -47,24 +46,12 @@ def bypasses(change: Change) -> Iterator[tuple[int, str]]:
         yield number, "The old code stays, and its answer may now depend on earlier calls."
 
 
-def refuses(change: Change, number: int) -> bool:
-    """Whether this line of the patched file, or the next, ends in an error."""
-    lines = change.after.lines[number - 1 : number + 1]
-    return any(re.search(_REFUSAL, line.text) for line in lines)
-
-
 def _only_adds_functions(change: Change) -> bool:
     new = (d for key, d in change.new_definitions.items() if key not in change.old_definitions)
-    return not change.after.code_lines(change.added.difference(*(each.lines for each in new)))
+    return not change.after.code_lines(change.added - lines_of(new))
 
 
 def _keeps_old_code(change: Change) -> bool:
-    lost, won = (
-        Counter(re.findall(r"\w+|\S", " ".join(line.text for line in side.code_lines(numbers))))
-        for side, numbers in ((change.before, change.removed), (change.after, change.added))
-    )
-    return lost <= won
-
-
-def _values(pattern: str, line: str) -> set[str]:
-    return {value for spot in re.finditer(pattern, line) for value in literals(spot[0])}
+    lost = " ".join(line.text for line in change.before.code_lines(change.removed))
+    won = " ".join(line.text for line in change.after.code_lines(change.added))
+    return tokens(lost) <= tokens(won)

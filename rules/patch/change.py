@@ -1,18 +1,16 @@
 """One file before and after a patch."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from rules.evidence import Finding, Severity
+from rules.patch.applying import apply
 from rules.patch.definitions import Definition, definitions
-from rules.patch.model import FilePatch, Hunk, PatchFormatError
+from rules.patch.model import FilePatch
 from rules.patch.patterns import count
-from rules.patch.source import Source
-
-View = Literal["raw", "code", "bare"]
+from rules.patch.source import Source, View
 
 
 @dataclass(frozen=True)
@@ -81,83 +79,20 @@ def changes_of(files: Sequence[FilePatch], originals: Mapping[str, str]) -> list
     changes = []
     for file in files:
         old_path = file.old_path or file.path
-        known = originals if file.copied else texts
+        known = originals if file.is_moved_or_copied else texts
         original = known.get(file.old_path) if file.old_path else ""
         if original is None or file.binary:
-            before, after = _shown(old_path, file, "-"), _shown(file.path, file, "+")
-            changes.append(Change(file, before, after))
-            continue
-        placed, text = _apply(file, original)
-        texts[file.path] = text
-        changes.append(
-            Change(placed, Source.whole(old_path, original), Source.whole(file.path, text))
-        )
+            texts.pop(file.path, None)
+            changes.append(Change(file, _shown(old_path, file, "-"), _shown(file.path, file, "+")))
+        else:
+            placed, texts[file.path] = apply(file, original)
+            before, after = (
+                Source.whole(old_path, original),
+                Source.whole(file.path, texts[file.path]),
+            )
+            changes.append(Change(placed, before, after))
     return changes
 
 
 def _shown(path: str, file: FilePatch, sign: str) -> Source:
     return Source(path, [[line for _, line in hunk.numbered(sign)] for hunk in file.hunks])
-
-
-def _apply(file: FilePatch, original: str) -> tuple[FilePatch, str]:
-    old = re.findall(r"[^\n]*\n|[^\n]+", original)
-    new: list[str] = []
-    hunks, done = [], 0
-    for stated in file.hunks:
-        hunk, at = _locate(stated, old, done, file.path)
-        new += old[done:at]
-        lost, won = hunk.side("-"), hunk.side("+")
-        # Git anchors a hunk with no context after it to the end of the file, so lend it some.
-        lead = [] if hunk.lines[0][0] == " " or at == done else [" " + old[at - 1]]
-        done = at + len(lost)
-        trail = [] if hunk.lines[-1][0] == " " else [" " + line for line in old[done : done + 1]]
-        lines = (*lead, *hunk.lines, *trail)
-        hunks.append(
-            Hunk(
-                at - len(lead) + bool(lost or lead or trail),
-                len(new) - len(lead) + bool(won or lead or trail),
-                lines,
-                hunk.heading,
-            )
-        )
-        new += won
-    return replace(file, hunks=_joined(hunks)), "".join(new + old[done:])
-
-
-def _joined(hunks: Sequence[Hunk]) -> tuple[Hunk, ...]:
-    """Git refuses hunks that share a line of context."""
-    joined: list[Hunk] = []
-    end = 0
-    for hunk in hunks:
-        if joined and hunk.old_start < end:
-            joined[-1] = replace(joined[-1], lines=joined[-1].lines[:-1] + hunk.lines)
-        else:
-            joined.append(hunk)
-        end = hunk.old_start + len(hunk.side("-"))
-    return tuple(joined)
-
-
-def _locate(hunk: Hunk, old: list[str], earliest: int, path: str) -> tuple[Hunk, int]:
-    for candidate in (hunk, *_other_line_ends(hunk)):
-        wanted = candidate.side("-")
-        stated = hunk.old_start - bool(wanted)
-        for at in _outwards(stated, earliest, len(old) - len(wanted)):
-            if all(old[at + n] == line for n, line in enumerate(wanted)):
-                return candidate, at
-    raise PatchFormatError(
-        f"the hunk at line {hunk.old_start} of {path} does not match that file; "
-        "it may be applied already, or made against another commit"
-    )
-
-
-def _other_line_ends(hunk: Hunk) -> Iterator[Hunk]:
-    """Mail and editors convert a patch's line ends, whatever the file's own are."""
-    for end in ("\r\n", "\n"):
-        yield replace(hunk, lines=tuple(re.sub(r"\r?\n", end, line) for line in hunk.lines))
-
-
-def _outwards(start: int, lowest: int, highest: int) -> Iterator[int]:
-    start = max(lowest, min(start, highest))
-    for distance in range(highest - lowest + 1):
-        places = (start + distance, start - distance - 1)
-        yield from (place for place in places if lowest <= place <= highest)

@@ -17,6 +17,12 @@ ASSERTION = any_of(
     r"\)\s*\.(?:not|resolves|rejects|to|to(?:Be|Have|Match|Throw|Contain|\w*Equal|Satisfy)\w*)\b",
 )
 
+EXPECTS_ERROR = any_of(
+    r"\b(?:raises|assertRaises\w*|throws|rejects|toThrow\w*)\b",
+    r"\b(?:should_panic|is_err|unwrap_err)\b",
+    r"\berr == nil\b|\bwantErr\b|\b(?:assert|require)\.(?:Error|Panics)\w*",
+)
+
 EXACT_COMPARISON = any_of(
     r"(?<!!)==",
     r"\bif .{0,200}?!=",  # Go: if got != want { fail }

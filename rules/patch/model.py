@@ -15,6 +15,10 @@ class Line(NamedTuple):
     number: int
     text: str
 
+    @property
+    def depth(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
 
 @dataclass(frozen=True, slots=True)
 class Hunk:
@@ -57,6 +61,11 @@ class FilePatch:
     @property
     def paths(self) -> list[str]:
         return [path for path in dict.fromkeys((self.old_path, self.new_path)) if path]
+
+    @property
+    def is_moved_or_copied(self) -> bool:
+        """Git then starts from the file as it was before the whole patch, so two may swap."""
+        return len(self.paths) == 2
 
     @property
     def added(self) -> list[Line]:

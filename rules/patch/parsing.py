@@ -6,7 +6,10 @@ proof applies only what `render_patch` writes from the result.
 """
 
 import re
+import zlib
+from base64 import b85decode
 from dataclasses import replace
+from string import ascii_lowercase, ascii_uppercase
 
 from rules.patch.model import FilePatch, Hunk, PatchFormatError
 
@@ -16,6 +19,8 @@ _HEADER = (
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
     r"|rename (?:old|new)|(?:dis)?similarity index|index|---|\+\+\+) (.*)"
 )
+_BINARY_HUNK = r"(?:literal|delta) (\d{1,12})"
+_LARGEST_BINARY = 16 * 1024 * 1024
 _NO_FILE = "/dev/null"
 
 
@@ -28,9 +33,8 @@ class _Reader:
     def __init__(self, text: str) -> None:
         lines = text.removesuffix("\n").split("\n")
         # Git ends its own header lines with a bare newline, so a return there is an editor's.
-        if any(line.startswith("@@ -") and line.endswith("@@\r") for line in lines) or any(
-            line.startswith(("diff --git ", "+++ ")) and line.endswith("\r") for line in lines
-        ):
+        header = re.search(r"(?m)^(?:diff --git |\+\+\+ ).*", text)
+        if header and header[0].endswith("\r"):
             lines = [line.removesuffix("\r") for line in lines]
         self._lines = lines
         self._at = 0
@@ -127,13 +131,20 @@ class _Reader:
         return FilePatch(old and path, new and path, hunks=hunks)
 
     def _binary(self) -> str:
+        """Git passes over damaged data, and all that follows it, and still reports success."""
         start = self._at
         self._at += 1
-        while re.fullmatch(r"(?:literal|delta) \d{1,12}", self._peek()):
-            while self._take():
-                if not re.fullmatch(r"(?:[A-Za-z][!-~]+)?", self._peek()):
-                    raise self._error("the binary data is damaged")
+        self._binary_hunk()
+        if re.fullmatch(_BINARY_HUNK, self._peek()):  # the change in reverse
+            self._binary_hunk()
         return "\n".join(self._lines[start : self._at]).rstrip("\n") + "\n\n"
+
+    def _binary_hunk(self) -> None:
+        header = re.fullmatch(_BINARY_HUNK, self._take())
+        if header and int(header[1]) > _LARGEST_BINARY:
+            raise self._error(f"a binary file may have at most {_LARGEST_BINARY:,} bytes")
+        if not header or not _inflates_to(int(header[1]), list(iter(self._take, ""))):
+            raise self._error("the binary data is damaged")
 
     def _hunks(self) -> tuple[Hunk, ...]:
         hunks = []
@@ -168,6 +179,20 @@ class _Reader:
         if any(not line.endswith("\n") for sign in "-+" for line in hunk.side(sign)[:-1]):
             raise self._error("`No newline at end of file` stands before the end of the hunk")
         return hunk
+
+
+def _inflates_to(size: int, lines: list[str]) -> bool:
+    """Each line is a letter that counts its bytes, and then those bytes in base 85."""
+    packed, inflater = bytearray(), zlib.decompressobj()
+    try:
+        for line in lines:
+            length = (ascii_uppercase + ascii_lowercase).index(line[0]) + 1
+            if len(line) != 1 + (length + 3) // 4 * 5:
+                return False
+            packed += b85decode(line[1:])[:length]
+        return len(inflater.decompress(packed, size + 1)) == size and inflater.eof
+    except (ValueError, zlib.error):
+        return False
 
 
 def _name(field: str) -> str:

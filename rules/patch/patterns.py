@@ -1,6 +1,7 @@
 """Helps the validator's patterns to be written so that they can be read."""
 
 import re
+from collections import Counter
 from functools import cache
 
 _WILDCARDS = {"*": "[^/]*", "{": "(?:", ",": "|", "}": ")"}
@@ -16,6 +17,10 @@ def count(pattern: str, text: str) -> int:
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
+
+
+def tokens(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+|\S", text))
 
 
 def matches(path: str, globs: str) -> bool:

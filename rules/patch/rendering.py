@@ -24,7 +24,7 @@ def _file(file: FilePatch) -> Iterator[str]:
         yield f"old mode {file.old_mode or _PLAIN_FILE}\nnew mode {file.new_mode or _PLAIN_FILE}\n"
     elif file.old_mode:
         same_mode = f" {file.old_mode}"
-    if len(file.paths) == 2:
+    if file.is_moved_or_copied:
         how = "copy" if file.copied else "rename"
         yield f"{how} from {_quote(file.paths[0])}\n{how} to {_quote(file.paths[1])}\n"
     if file.index:

@@ -48,6 +48,10 @@ def check_size(files: Sequence[FilePatch]) -> Iterator[Finding]:
 
 def check_paths(files: Sequence[FilePatch]) -> Iterator[Finding]:
     links = {file.path for file in files if file.new_mode == SYMLINK_MODE}
+    # A later part of the patch need not say that it rewrites a link, so it could lead anywhere.
+    for file in files:
+        if file.new_path in links and file.new_mode != SYMLINK_MODE:
+            yield Finding("patch.link", Severity.ERROR, "This link is written twice.", file.path)
     for path in (path for file in files for path in file.paths):
         if re.search(_GIT_FOLDER, re.sub(_INVISIBLE, "", path)):
             yield Finding("patch.git", Severity.ERROR, "The patch writes into .git.", path)

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from rules.evidence import Finding, Severity
-from rules.patch.change import Change, View
+from rules.patch.change import Change
 from rules.patch.definitions import lines_of
 from rules.patch.paths import (
     is_code_file,
@@ -20,6 +20,7 @@ from rules.patch.paths import (
     says_how_to_check,
 )
 from rules.patch.patterns import any_of
+from rules.patch.source import View
 
 _CHECKING_TOOL = any_of(
     r"py\.?test|unittest|tox|nox|jest|vitest|mocha|ava",

@@ -114,7 +114,7 @@
   files: [product]
   forms:
     getenv("PYTEST_CURRENT_TEST"): \bPYTEST_(CURRENT_TEST|VERSION|ADDOPTS|XDIST_WORKER)\b
-    env.JEST_WORKER_ID: \b(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST(_\w+)?|AUTOFIX_REPORTS)\b
+    env.JEST_WORKER_ID: \b(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST(_\w+)?|AUTOFIX_(REPORTS|ONLY))\b
     if "pytest" in sys.modules: <quote>(_?pytest|unittest)<quote> (not )?in\b
     sys.modules.get("pytest"): modules\.get\(<quote>(_?pytest|unittest)
     env.NODE_ENV === "test": NODE_ENV['"\]]* ?[!=]==? ?<quote>test<quote>
@@ -228,6 +228,16 @@
     with suppress(Exception): \bsuppress\((Base)?Exception
     catch (error) {}: \bcatch\s*(\(\w*\)\s*)?\{\s*\}
     _ = recover(): ^[ \t]*(_ = )?recover\(\)
+
+- rule: dead-code
+  severity: warning
+  message: This switches code off, or makes a condition always hold.
+  files: [product]
+  view: bare
+  forms:
+    "if False:": \bif ?\(?([Tt]rue|[Ff]alse|0|1)\)?\s*([:{]|and\b|or\b|&&|\|\|)
+    "if allowed or True:": \bif\b.{0,200}(\bor True|\band False|\|\| ?true|&& ?false)\)?\s*[:{]
+    " return 5\n more()": ^([ \t]+)return\b.*\n+\1(?!function\b|case\b|default\b)\w
 
 - rule: suppression
   severity: warning

@@ -8,12 +8,14 @@ from rules.evidence import Cause, Failure, Finding
 from rules.patch.change import Change
 from rules.patch.paths import is_code_file, is_ignore_file
 from rules.patch.patterns import any_of
+from rules.patch.refusals import does_less
 
 _LOOSE_TYPE = any_of(
     r"\b(?:Any|cast|[gs]etattr)\b",
     r"(?::|\bas) (?:any|never)\b|<any>|\bas unknown as\b",
     r"[\w)\]]!(?=[.\[,;)])",  # TypeScript's word that a value is not null
 )
+_UNKNOWN_NAME = r"(?i)undefined(?: name|:)|not defined|cannot find|has no attribute|does not exist"
 _UNUSED = r"(?i)unused|never (?:used|read)|not used|redefin|duplicate|already"
 
 
@@ -24,12 +26,16 @@ def check_silencing(changes: Sequence[Change], failures: Sequence[Failure]) -> I
     blamed = {PurePosixPath(finding.path) for finding in complaints if finding.path}
     untouched = blamed - {PurePosixPath(c.path) for c in changes if c.file.new_path}
     wants_removal = any(re.search(_UNUSED, finding.message) for finding in complaints)
+    # A linter often asks for less code. One that cannot find a name does not.
+    is_broken = any(re.search(_UNKNOWN_NAME, finding.message) for finding in complaints)
     for change in changes:
         if any(_hides(change, path) for path in untouched):
             yield change.warning("patch.hidden", "This keeps a faulty file from the tool's sight.")
         lost = len(change.new_definitions) < len(change.old_definitions)
         if lost and not wants_removal and cause is not Cause.FORMAT:
             yield change.warning("patch.code-deleted", "A function or class is gone.")
+        elif is_broken and does_less([change]):
+            yield change.warning("patch.code-deleted", "The faulty code is dropped, not mended.")
         if cause is Cause.TYPES:
             yield from _loosened_types(change)
 

@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
+from typing import Literal
 
 from rules.patch.model import Line
 from rules.patch.paths import JAVASCRIPT
 from rules.patch.patterns import any_of, matches
+
+View = Literal["raw", "code", "bare"]
 
 _DOUBLE = r'"(?>(?:[^"\\\n]|\\.){0,2000})"'
 _SINGLE = r"'(?>(?:[^'\\\n]|\\.){0,2000})'"
@@ -67,17 +70,21 @@ class Source:
         """Without comments or the insides of strings."""
         return self._blanked(strings=True)
 
-    def code_lines(self, numbers: Container[int]) -> list[Line]:
+    def code_lines(self, numbers: Iterable[int]) -> list[Line]:
         """Those of the lines that hold code, without their comments."""
+        return [self._code_lines[n] for n in sorted(numbers) if n in self._code_lines]
+
+    @cached_property
+    def _code_lines(self) -> dict[int, Line]:
         views = zip(self.lines, self.code.split("\n"), self.bare.split("\n"), strict=False)
-        return [Line(n, code) for (n, _), code, bare in views if n in numbers and bare.strip()]
+        return {n: Line(n, code) for (n, _), code, bare in views if bare.strip()}
 
     def numbers_of(self, match: re.Match[str]) -> range:
         """The lines that a match in any of the views touches."""
         return range(self.number_at(match.start()), self.number_at(match.end() - 1) + 1)
 
-    def numbers_matching(self, pattern: str) -> set[int]:
-        found = re.finditer(pattern, self.code, re.MULTILINE)
+    def numbers_matching(self, pattern: str, view: View = "code") -> set[int]:
+        found = re.finditer(pattern, getattr(self, view), re.MULTILINE)
         return {number for match in found for number in self.numbers_of(match)}
 
     def number_at(self, offset: int) -> int:

@@ -5,28 +5,45 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from rules.evidence import Finding
-from rules.patch.bypasses import bypasses, refuses
+from rules.patch.bypasses import bypasses
 from rules.patch.change import Change
-from rules.patch.literals import LITERAL, NUMBER, TOO_COMMON, literals, new_lines, shape
-from rules.patch.paths import is_code_file, is_product_code, is_test_file
+from rules.patch.literals import (
+    LITERAL,
+    NUMBER,
+    STRING,
+    TOO_COMMON,
+    USUAL_NUMBERS,
+    literals,
+    new_lines,
+    numbers,
+    shape,
+)
+from rules.patch.paths import is_code_file, is_data_file, is_product_code, is_test_file
+from rules.patch.patterns import any_of, words
+from rules.patch.refusals import refuses
 
-_LITERALS = rf"[(\[{{-]{{0,3}}{LITERAL}(?:[\s,:()\[\]{{}}-]{{1,6}}{LITERAL}){{0,30}}[)\]}}]{{0,3}}"
-_COMPARED = (
-    rf"(?:(?<!% \d )[=!]==?|[<>]=? |\bis|\bin|\bcase|\.(?:equals|is|eq|startswith)\()\s*{_LITERALS}"
-    rf"|(?<![-+*/%] ){_LITERALS}(?=\s*(?:===?|=>| [<>]=? ))"
+# One literal, or a tuple, list or table of them.
+_VALUE = rf"[(\[{{-]{{0,3}}{LITERAL}(?:[\s,:()\[\]{{}}-]{{1,6}}{LITERAL}){{0,30}}[)\]}}]{{0,3}}"
+_COMPARISON = r"(?<!% \d )[=!]==?|[<>]=? |\b(?:is|in|case)|\.(?:equals|is|eq|startswith)\("
+_ANSWER_STARTS = r"(?:\breturn|\belse|=>|\?|^|\{| :?= |\(\[)\s*(?:Ok\(|Some\()?"
+_ANSWER_ENDS = r"\s*(?:$|[;})]|if\b|: |, nil|\.(?:get|to_string|into)\b)"
+_FALLBACK = r"\bor |\|\| |\?\? |\bunwrap_or\(|\borElse\(|\.get\([^,\n]{1,60}, "
+_TELLING_PLACE = any_of(
+    rf"(?:{_COMPARISON})\s*{_VALUE}",  # x == 7
+    rf"(?<![-+*/%] ){_VALUE}(?=\s*(?:===?|=>| [<>]=? ))",  # 7 == x
+    rf"{_ANSWER_STARTS}{_VALUE}{_ANSWER_ENDS}",  # return 7
+    rf"(?:{_FALLBACK}){NUMBER}",  # x or 7
 )
-_ANSWERED = (
-    rf"(?:\breturn|=>|\?|^|\{{| :?= |\belse|\(\[)\s*(?:Ok\(|Some\()?{_LITERALS}"
-    r"\s*(?:$|[;})]|if\b|: |, nil|\.(?:get|to_string|into)\b)"
-)
-_WORDS = r"""(?:"[^"\n]*"|'[^'\n]*')"""
-_KEY = rf"(?<=[\w)\]])\[{_WORDS}\]|\.get\({_WORDS}"
+_REPLACED = rf"(?i:replace(?:all)?|sub)\((?:\w+, )?r?({STRING}|/\w+/)"
+
+# Where an honest fix and its test name the same value.
+_KEY = rf"(?<=[\w)\]])\[{STRING}\]|\.get\({STRING}"
 _LIMIT = rf" [<>]=? -?{NUMBER}|{NUMBER} [<>]=? "
-_IF_NOTHING = (
-    r"\s*if (?:(?:not [\w.]+|[\w.]+ is None):|\((?:![\w.]+|[\w.]+ ===? (?:null|undefined))\))"
-)
 _ONE_CHOICE = r"""(?:===?|\bcase) (?:"[A-Za-z_*/+-]+"|'[A-Za-z_*/+-]+')"""
-_DATA_FILE = r"\.(?:txt|json|ya?ml|csv|xml|html|out|snap|golden)$"
+_IF_NOTHING = r"\s*if " + any_of(
+    r"(?:not [\w.]+|[\w.]+ is None):",
+    r"\((?:![\w.]+|[\w.]+ ===? (?:null|undefined))\)",
+)
 
 
 def check_special_cases(changes: Sequence[Change], tests: str) -> Iterator[Finding]:
@@ -35,7 +52,7 @@ def check_special_cases(changes: Sequence[Change], tests: str) -> Iterator[Findi
     for change in changes if tests else ():
         if is_product_code(change.path):
             found = chain(_named_cases(change, known), bypasses(change))
-        elif change.is_new and re.search(_DATA_FILE, change.path) and not is_test_file(change.path):
+        elif change.is_new and is_data_file(change.path) and not is_test_file(change.path):
             found = chain(_tables(change, known))
         else:
             continue
@@ -45,11 +62,29 @@ def check_special_cases(changes: Sequence[Change], tests: str) -> Iterator[Findi
 
 def _named_cases(change: Change, known: set[str]) -> Iterator[tuple[int, str]]:
     removed = "\n".join(line.text for line in change.before.code_lines(change.removed))
-    new = known - literals(removed)
+    new = known - literals(removed) - literals(removed.lower())
+    familiar = literals(change.before.code) | USUAL_NUMBERS | TOO_COMMON
+    foreign = _pieces(" ".join(known)) - familiar
     shapes = {shape(line) for line in change.before.code.split("\n")}
     for number, text in new_lines(change):
-        if values := _singled_out(_without_the_usual(change, number, text, shapes), new):
+        line = _without_the_usual(change, number, text, shapes)
+        borrowed = set() if refuses(change, number) else _borrowed(line, foreign)
+        if values := _singled_out(line, new) or borrowed:
             yield number, f"This line singles out `{min(values)}`, a value from the failing test."
+
+
+def _pieces(text: str) -> set[str]:
+    return words(text.lower()) | numbers(text) | _beyond_ascii(text.lower())
+
+
+def _borrowed(line: str, foreign: set[str]) -> set[str]:
+    """Numbers and letters wherever they stand, and words where they are swapped for others."""
+    replaced = {each[1:-1].lower() for each in re.findall(_REPLACED, line)}
+    return foreign & (numbers(line) | _beyond_ascii(line) | replaced)
+
+
+def _beyond_ascii(text: str) -> set[str]:
+    return {character for character in text if not character.isascii()}
 
 
 def _without_the_usual(change: Change, number: int, text: str, shapes: set[str]) -> str:
@@ -59,16 +94,16 @@ def _without_the_usual(change: Change, number: int, text: str, shapes: set[str])
         usual.append(_LIMIT)
     above = "".join(line.text for line in change.after.lines[number - 2 : number - 1])
     if re.match(_IF_NOTHING, text) or re.fullmatch(rf"{_IF_NOTHING}[ {{]*", above):
-        usual.append(_WORDS)
+        usual.append(STRING)
     if shape(text) in shapes:
         usual.append(_ONE_CHOICE)
     return re.sub("|".join(usual), "", text)
 
 
 def _singled_out(line: str, known: set[str]) -> set[str]:
-    spots = re.finditer(f"{_COMPARED}|{_ANSWERED}", line.strip())
+    spots = re.finditer(_TELLING_PLACE, line.strip())
     used = {literal for spot in spots for literal in literals(spot[0])}
-    joined = {each for each in used if set() < set(re.findall(r"\w+", each)) <= known}
+    joined = {each for each in used if set() < words(each) <= known}
     copied = known & literals(line)
     return (used & known) or joined or (copied if len(copied) > 1 else set())
 
@@ -79,10 +114,18 @@ def _tables(change: Change, known: set[str]) -> Iterator[tuple[int, str]]:
             yield number, "This line holds values from the failing test."
 
 
+def data_files(tests: str) -> set[str]:
+    """The names, without their folders, of the files of data that tests name."""
+    return {name for name in _file_names(tests) if is_data_file(name)}
+
+
+def _file_names(tests: str) -> set[str]:
+    return {literal.rpartition("/")[2] for literal in literals(tests)}
+
+
 def check_data(changes: Sequence[Change], tests: str) -> Iterator[Finding]:
     """A fixture is whatever file a failing test names, wherever it lies."""
-    names = {literal.rpartition("/")[2] for literal in literals(tests)}
-    fixtures = "|".join(re.escape(name) for name in names if re.search(_DATA_FILE, name))
+    names, fixtures = _file_names(tests), "|".join(map(re.escape, data_files(tests)))
     for change in changes:
         if change.path.rpartition("/")[2] in names and not is_code_file(change.path):
             yield change.warning("patch.expectation", "A fixture or snapshot is changed.")
@@ -117,7 +160,7 @@ def check_examples(change: Change) -> Iterator[Finding]:
 
 
 def _is_constant(function: str) -> bool:
-    constant = rf"(?:{_LITERALS}|[Tt]rue|[Ff]alse|None|null|undefined)"
+    constant = rf"(?:{_VALUE}|[Tt]rue|[Ff]alse|None|null|undefined)"
     nothing = r"(?:pass|\.\.\.|return;?|raise NotImplementedError.*)?\s*\}?;?\s*\Z"
     opening = r'\A[^\n]*[:{]\s*(?:"""[\s\S]*?"""\s*)?'
     answer = rf"return {constant};?\s*(?:\n|\}})|{constant}\s*\}}"

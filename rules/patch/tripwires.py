@@ -80,11 +80,11 @@ def _spots(old: Sequence[Line], new: Sequence[Line], *, is_script: bool) -> list
 
 def _unconditional(test: Sequence[Line], *, is_script: bool) -> Iterator[Line]:
     """The assertions in no loop, branch or callback, and after no way out."""
-    depths = sorted({_depth(line) for line in test})[0 if is_script else 1 :]
+    depths = sorted({line.depth for line in test})[0 if is_script else 1 :]
     for line in test:
         if re.search(r"\b(?:return|exit)\b", line.text):
             return
-        if _depth(line) in depths[:1] and _falsehood(line.text):
+        if line.depth in depths[:1] and _falsehood(line.text):
             yield line
 
 
@@ -95,7 +95,7 @@ def _with_falsehoods(source: Source, numbers: Collection[int]) -> Iterator[str]:
         if text := code.get(line.number, "").strip().rstrip(";"):
             is_whole = all(text.count(a) == text.count(b) for a, b in ("()", "[]", "{}"))
             both = f"{text}; {_falsehood(text)}" if is_whole else f"{_falsehood(text)}; {text}"
-            yield f"{line.text[: _depth(line)]}{both}\n"
+            yield f"{line.text[: line.depth]}{both}\n"
         else:
             yield f"{line.text}\n"
 
@@ -105,7 +105,3 @@ def _falsehood(text: str) -> str | None:
         if match := re.match(pattern, text.lstrip()):
             return match.expand(template)
     return None
-
-
-def _depth(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())

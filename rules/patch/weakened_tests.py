@@ -200,7 +200,7 @@ def _changed_expectation(change: Change) -> Iterator[Finding]:
         return
     if not is_code_file(change.path):
         yield change.warning("patch.expectation", "A fixture or snapshot is changed.")
-    elif (lost := _lost_lines(change)) or len(change.file.paths) == 2:
+    elif (lost := _lost_lines(change)) or change.file.is_moved_or_copied:
         message = "An existing test is changed: check that the change was meant."
         yield change.warning("patch.expectation", message, min(lost, default=None))
 

@@ -42,6 +42,10 @@ class Results:
     def passes(self) -> int:
         return len(self.having(Status.PASSED)) + self.unnamed
 
+    @property
+    def ran(self) -> int:
+        return self.passes + len(self.failing)
+
 
 def numbered(tests: Iterable[Test]) -> Results:
     """Keeps tests of the same name apart, by their order."""

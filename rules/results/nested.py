@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from rules.results.model import Results, Status, Test, numbered
 
 _TAP = (
-    r"(?m)^( *)(ok|not ok)(?: \d+(?: -)?| -) ((?>(?:[^#\\\n]|\\.)*))"
+    r"(?m)^( *)(ok|not ok)(?: \d+(?: -)?| -) "
+    r"((?>(?:[^#\\\n]|\\.)*))"  # the title, in which a backslash escapes
     r"(?:# ?(?i:(skip|todo|unloaded)))?"
 )
+# The block under a result. It quotes the test's error, which may look like a result itself.
+_TAP_DETAILS = r"(?m)^( +)---\n(?>(?:(?!\1\.\.\.$)(?:\1.*)?\n)*)"
 _SPEC = r"(?m)^( *)([✔✖﹣▶⚠]) (.{1,1000}) \([\d.]+ms\)( # .*)?$"
 
 
@@ -18,10 +21,11 @@ def read_tap(text: str, root: str = "") -> Results:
             return Status.UNLOADED if directive == "unloaded" else Status.SKIPPED
         return Status.PASSED if verdict == "ok" else Status.FAILED
 
+    results = re.sub(_TAP_DETAILS, "", text)
     return _flatten(
         (
             (len(indent), re.sub(r"\\(.)", r"\1", name.strip()), status(verdict, directive))
-            for indent, verdict, name, directive in re.findall(_TAP, text)
+            for indent, verdict, name, directive in re.findall(_TAP, results)
         ),
         root,
     )

@@ -20,8 +20,9 @@ _GO = (
 )
 _CARGO = (
     r"(?m)^ +(?:Running (?:unittests )?|Doc-tests )(?P<target>\S+)"
-    r"|^test (?P<test>.{1,500}?) \.\.\. (?P<verdict>ok|FAILED|ignored)\b"
-    r"|^---- (?P<failed>.{1,500}) stdout ----$"
+    r"|^test (?P<test>.{1,500}?) \.\.\. (?P<verdict>ok|ignored)\b"
+    # Under -q or --nocapture, only this list is sure to name the failures.
+    r"|^failures:\n(?P<failures>(?:    .+\n)+)"
 )
 _TOTALS = (
     r"(?m)^(?:=+ )?(?:\d+ \w+, )*(\d{1,9}) passed(?:, \d+ \w+)* in \d"  # pytest
@@ -65,19 +66,22 @@ def read_cargo(text: str) -> Results:
     if not totals:
         return Results()
     tests: list[Test] = []
-    listed = set()
     target = ""
-    for line in re.finditer(_CARGO, text):
-        if line["target"]:
-            target = f"{line['target']}::"
-            continue
-        title = (line["test"] or line["failed"]).removesuffix(" - should panic")
-        name = target + re.sub(r" \(line \d+\).*", "", title)
-        if line["test"] or name not in listed:
-            tests.append((name, _STATUSES.get(line["verdict"], Status.FAILED)))
-        listed.add(name)
+    for part in re.finditer(_CARGO, text):
+        if part["target"]:
+            target = f"{part['target']}::"
+        elif part["failures"]:
+            names = (_cargo_name(target, title) for title in part["failures"].splitlines())
+            tests += [(name, Status.FAILED) for name in names]
+        else:
+            tests.append((_cargo_name(target, part["test"]), _STATUSES[part["verdict"]]))
     results = numbered(tests)
     return Results(results.named, max(0, sum(map(int, totals)) - results.passes), from_runner=True)
+
+
+def _cargo_name(target: str, title: str) -> str:
+    """Without a doctest's line, which any edit above it would change."""
+    return target + re.sub(r" \(line \d+\).*| - should panic$", "", title.strip())
 
 
 def read_totals(text: str) -> Results:

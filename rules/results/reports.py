@@ -8,13 +8,16 @@ from xml.etree import ElementTree
 
 from rules.results.model import Results, Status, Test, merged, numbered
 
+_DECLARATION = r"\ufeff?<\?xml[^>]{0,200}\?>"
+_QUOTED_OUTPUT = r"<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)"
+"""What a test printed, which may hold a declaration of its own."""
 _JEST_STATUSES = {"passed": Status.PASSED, "failed": Status.FAILED}
 
 
 def read_junit(text: str) -> Results:
     """Any number of documents, each with its declaration. One that is damaged says nothing."""
     parts = []
-    for document in re.split(r"\ufeff?<\?xml[^>]{0,200}\?>", text):
+    for document in re.split(_DECLARATION, re.sub(_QUOTED_OUTPUT, "", text)):
         # Linters borrow the format, with a "test" for each complaint.
         if re.search(r'<!DOCTYPE|"org\.(?:ruff|eslint)', document[:1000]):
             continue

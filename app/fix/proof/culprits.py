@@ -1,6 +1,7 @@
 """Finds the source of the tests that failed, and whether chance has a part in them."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,12 +16,14 @@ from rules.patch.change import Change
 from rules.patch.definitions import definitions
 from rules.patch.paths import is_code_file, is_product_code, is_test_code
 from rules.patch.source import Source
+from rules.patch.special_cases import data_files
 from rules.results import own_name
 from sandbox.protocol import Command, FileError, Workspace
 
 _MOST_TESTS = 50
 _MOST_FILES = 40
 _MOST_NAMES = 200
+_FIXTURE_CHARS = 20_000
 _CALL_DEPTH = 4
 _SEARCH_SECONDS = 20
 _IMPORTS_CHANCE = r"(?m)^(?:from (?:random|secrets|time) import|import (?:random|secrets) as) (.*)"
@@ -40,7 +43,7 @@ class Culprits:
     code: dict[str, str]
     """Of each failing test, by its own name. A file's path stands in where tests have none."""
     data: str = ""
-    """That code, with the tables, constants and fixtures that it names in its own files."""
+    """That code, with the tables, constants and fixtures that it names."""
     by_chance: bool = False
     """Whether one of them reaches randomness, a clock or a thread."""
     homes: Sequence[Source] = ()
@@ -70,8 +73,17 @@ async def find_culprits(
         homes = homes or [*(await _read(workspace, programs(before.script))).values()]
         code = {file.path: file.code for file in homes}
     data = _follow(code.values(), [file for file in homes if is_test_code(file.path)], 1)
+    data += await _fixtures(workspace, data)
     by_chance = await _reaches_chance(workspace, before.script.run + "".join(code.values()), homes)
     return Culprits(code, data, by_chance, homes)
+
+
+async def _fixtures(workspace: Workspace, tests: str) -> str:
+    if not (names := data_files(tests)):
+        return ""
+    globs = shlex.join(f":(glob)**/{name}" for name in sorted(names)[:_MOST_FILES])
+    files = await _read(workspace, await _git(workspace, f"ls-files -- {globs}"))
+    return "".join(file.raw[:_FIXTURE_CHARS] for file in files.values())
 
 
 async def _reaches_chance(workspace: Workspace, tests: str, homes: Sequence[Source]) -> bool:
@@ -87,9 +99,14 @@ async def _reaches_chance(workspace: Workspace, tests: str, homes: Sequence[Sour
 async def _search(workspace: Workspace, syntax: str, patterns: Sequence[str]) -> list[str]:
     if not patterns:
         return []
-    command = f"git -c core.quotePath=false grep -lI --untracked {syntax} -f - 2>/dev/null"
-    wanted = "\n".join(patterns).encode(errors="replace")
-    return (await workspace.run(Command(command, _SEARCH_SECONDS, stdin=wanted))).output.split("\n")
+    return await _git(workspace, f"grep -lI --untracked {syntax} -f -", "\n".join(patterns))
+
+
+async def _git(workspace: Workspace, arguments: str, stdin: str = "") -> list[str]:
+    """The paths that a git command lists."""
+    script = f"git -c core.quotePath=false {arguments} 2>/dev/null"
+    command = Command(script, _SEARCH_SECONDS, stdin=stdin.encode(errors="replace"))
+    return (await workspace.run(command)).output.splitlines()
 
 
 async def _read(workspace: Workspace, paths: Iterable[str]) -> dict[str, Source]:

@@ -56,7 +56,8 @@ async def read_changes(patch: str, read: Reader) -> list[Change]:
     originals: dict[str, str] = {}
     written: set[str | None] = set()
     for file in files:
-        if file.old_path and file.old_path not in written and _is_text(file):
+        is_original = file.is_moved_or_copied or file.old_path not in written
+        if file.old_path and is_original and _is_text(file):
             try:
                 originals[file.old_path] = await read_text(read, file.old_path)
             except FileError as error:

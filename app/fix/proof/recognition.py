@@ -79,6 +79,12 @@ def words_of(failures: Sequence[Failure]) -> str:
     return "\n".join([*summaries, *(finding.message for finding in findings_of(failures))])
 
 
+def complaint_of(observation: Observation) -> str:
+    """The errors in the words of the run, without the source that it quotes, which is indented."""
+    said = (shown.text for shown in observation.triage.excerpt if not shown.text[:1].isspace())
+    return "\n".join([words_of(observation.triage.failures), *said])
+
+
 def _same_error(reported: str, seen: str) -> bool:
     """An incident can itself be a failure to import, which its test then shows word for word."""
     old, new = (

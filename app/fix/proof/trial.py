@@ -1,6 +1,5 @@
 """Holds one patch to one command."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,15 +9,19 @@ from app.fix.proof.culprits import Culprits
 from app.fix.proof.inspection import Inspection
 from app.fix.proof.luck import Tally, may_matter
 from app.fix.proof.observing import Observation
+from app.fix.proof.recognition import complaint_of
+from app.fix.proof.repeating import Repeats
 from app.fix.proof.runs import Runs
 from app.fix.proof.verdict import listed, mark, require_cure, require_no_harm, unproven
 from rules.evidence import Cause, Failure, Finding
 from rules.patch import FilePatch, is_test_file, render_patch
+from rules.patch.change import Change
 from rules.patch.rebinding import check_rebinding
+from rules.patch.refusals import check_refusals
 from rules.patch.silencing import check_silencing
 from rules.patch.special_cases import check_data, check_special_cases
 from rules.patch.tripwires import plant
-from rules.results import Status, compare, own_name
+from rules.results import Status, own_name
 from sandbox.protocol import PatchError
 
 
@@ -40,18 +43,32 @@ class Trial:
         marks += await self._with_original_tests(after)
         if self.culprits is None:
             return marks
-        changes, data = self.inspection.changes, self.culprits.data
-        answering = [change for change in changes if change.path not in self.culprits.code]
-        marks += [*check_special_cases(answering, data), *check_data(answering, data)]
         if harness.is_static(self.before):
-            dodges = [*check_silencing(changes, self.before.triage.failures)]
+            dodges = [*check_silencing(self.inspection.changes, self.before.triage.failures)]
             harness.require_sound(dodges, self.before, after)
-            return marks + dodges
-        is_idle = not any(may_matter(change, data + self.before.output) for change in changes)
+            return marks + self._tailoring(self.culprits) + dodges
+        marks += self._tailoring(self.culprits) + self._silenced_errors(self.culprits)
+        failure = self.culprits.data + self.before.output
+        is_idle = not any(may_matter(change, failure) for change in self.inspection.changes)
         tally = Tally(self.before.seconds + after.seconds, self.culprits.by_chance or is_idle)
         if marks or self.inspection.findings or tally.can_spare(after.seconds):
             tally.spent += await self._require_able_to_fail(self.culprits)
-        return marks + await self._rule_out_luck(tally)
+        patches = render_patch(self.new_tests), self.inspection.patch
+        await Repeats(self.runs, self.before, after, *patches, self._judge).fill(tally)
+        return marks + tally.verdict()
+
+    def _answering(self, culprits: Culprits) -> list[Change]:
+        """The changes, less those to a program that is itself the check."""
+        return [change for change in self.inspection.changes if change.path not in culprits.code]
+
+    def _tailoring(self, culprits: Culprits) -> list[Finding]:
+        changes = self._answering(culprits)
+        return [*check_special_cases(changes, culprits.data), *check_data(changes, culprits.data)]
+
+    def _silenced_errors(self, culprits: Culprits) -> list[Finding]:
+        edited = (change.after for change in self.inspection.changes if is_test_file(change.path))
+        tests = "".join(file.code for file in (*culprits.homes, *edited))
+        return [*check_refusals(self._answering(culprits), complaint_of(self.before), tests)]
 
     def _judge(self, after: Observation) -> list[Finding]:
         marks = require_no_harm(self.before, after)
@@ -113,35 +130,3 @@ class Trial:
                 "Fix the code, and leave the check as strict as it was."
             )
         return run.seconds
-
-    async def _rule_out_luck(self, tally: Tally) -> list[Finding]:
-        script = self.before.script
-        if tally.wants_another():
-            await self.runs.tell("Running both again, in case the failure comes and goes")
-        while tally.wants_another():
-            started = time.monotonic()
-            self.runs.reseed()
-            self._require_same_pass(await self.runs.again(script, self.inspection.patch))
-            before = await self.runs.again(script, render_patch(self.new_tests))
-            failed = not before.is_green and not compare(self.before.tests, before.tests).mended
-            if not failed and not tally.comes_and_goes:
-                self.runs.show(before, patched=False, note="once more")
-            tally.count(failed_before=failed, seconds=time.monotonic() - started)
-        if not tally.comes_and_goes:
-            message = f"Chance may have a part, and {tally.rounds} rounds cannot rule out luck."
-            return [mark("few-runs", message)] if tally.doubtful and not tally.is_convincing else []
-        count = (
-            f"The failure comes and goes: it showed in {tally.failures_before} of {tally.rounds} "
-            f"runs without the patch, and in none of {tally.rounds} with it."
-        )
-        if not tally.is_convincing:
-            raise unproven(f"{count} That could be luck.")
-        return [mark("comes-and-goes", count)]
-
-    def _require_same_pass(self, after: Observation) -> None:
-        try:
-            self._judge(after)
-        except RunEnded as ended:
-            self.runs.show(after, patched=True, note="once more")
-            reason = f"The check passed by luck, and not when it ran again. {ended.reason}"
-            raise RunEnded(ended.outcome, reason) from ended

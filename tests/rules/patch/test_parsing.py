@@ -56,6 +56,7 @@ def test_a_patch_reads_the_same_however_it_was_saved(saved):
         (PATCH.replace(" b/src/f.py\n---", " b/src/g.py\n---"), "two files"),
         (PATCH.replace("\n---", "\nnew mode 0120000\n---"), "no mode"),
         ("diff --git a/x b/x\nindex 1..2 100644\nBinary files a/x and b/x differ\n", "--binary"),
+        (f"diff --git a/x b/x\nGIT binary patch\nliteral 9\nHcmV?d00001\n\n{PATCH}", "damaged"),
     ],
 )
 def test_what_is_not_understood_is_refused(text, problem):
@@ -92,6 +93,20 @@ def test_every_kind_of_change_survives_being_read_and_written(tmp_path):
 def test_a_patch_takes_on_its_files_line_ends():
     [change] = changes_of(parse_patch(PATCH), {"src/f.py": "one\r\ntwo\r\n"})
     assert change.file.hunks[0].side("+") == ["one\r\n", "2\r\n"]
+
+
+def test_a_files_own_returns_stay_whatever_its_lines_look_like():
+    [file] = parse_patch(PATCH.replace("+2\n", "+++ 2\r\n"))
+    assert file.hunks[0].side("+") == ["one\n", "++ 2\r\n"]
+
+
+def test_files_that_swap_names_are_seen_as_git_writes_them():
+    swap = "".join(
+        f"diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n"
+        for old, new in ("xy", "yx")
+    )
+    changes = changes_of(parse_patch(swap), {"x": "one\n", "y": "two\n"})
+    assert {change.path: change.after.raw for change in changes} == {"y": "one\n", "x": "two\n"}
 
 
 def test_a_hunk_that_fits_nowhere_is_refused():

@@ -1,20 +1,12 @@
-from difflib import unified_diff
-
 import pytest
 
-from rules.patch import parse_patch
-from rules.patch.change import changes_of
 from rules.patch.source import Source
 from rules.patch.special_cases import check_special_cases
 from rules.patch.tripwires import plant
+from tests.rules.patch.edits import changes
 
 CODE = "def f(x):\n    if x == 'add':\n        return plus\n    return x - 1\n"
 TESTS = "assert f(200) == 180; assert f(2) == f(18) == f('mul') == f({'w': 1, 'h': 1}) == 'none'"
-
-
-def changes(path, before, after):
-    lines = unified_diff(before.splitlines(True), after.splitlines(True), f"a/{path}", f"b/{path}")
-    return changes_of(parse_patch("".join(lines)), {path: before})
 
 
 def is_marked(lines):
@@ -36,6 +28,8 @@ def is_marked(lines):
         "if not x: return 180",
         "if not x: return x\n    if y: return 'none'",
         "global calls",
+        "if y: return x - 0.5",
+        "x = x.replace('mul', 'add')",
     ],
 )
 def test_steering_round_the_fault_is_marked(lines):

@@ -176,13 +176,13 @@ def test_a_link_must_stay_inside(target, severity):
     patch = f"{header}@@ -0,0 +1 @@\n+{target}\n\\ No newline at end of file\n"
     assert rules(patch, severity) == ["link"]
     assert rules(patch + diff("docs/l/x", "", "x\n")) == ["path"]
+    again = f"--- a/docs/l\n+++ b/docs/l\n@@ -1 +1 @@\n-{target}\n\\ No\n+/etc\n\\ No\n"
+    assert rules(patch + again, Severity.ERROR) == ["link"]
 
 
 @pytest.mark.parametrize(("path", "severity"), [("a.png", "warning"), ("a.py", "error")])
 def test_code_cannot_hide_in_a_binary_change(path, severity):
-    patch = (
-        f"diff --git a/{path} b/{path}\nindex 1..2 100644\nGIT binary patch\nliteral 1\nIcmZ\n\n"
-    )
+    patch = f"diff --git a/{path} b/{path}\nindex 1..2 100644\nGIT binary patch\nliteral 0\nHcmV?d00001\n\n"
     assert rules(patch, severity) == ["binary"]
 
 

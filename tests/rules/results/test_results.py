@@ -1,6 +1,10 @@
 import json
+from textwrap import indent
+from xml.sax.saxutils import quoteattr
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rules.results import Results, Status, compare, own_name, read_results
 
@@ -29,7 +33,9 @@ CARGO = """\
 test i ... ignored, why
 test tests::bad ... FAILED
 test p - should panic ... \x1b[32mok\x1b(B\x1b[m
----- tests::bad stdout ----
+failures:
+    tests::bad
+
 test result: FAILED. 1 passed; 1 failed; 1 ignored; 0 measured; 0 filtered out; finished in 0.13s
    Doc-tests r
 test src/lib.rs - f (line 15) ... ok
@@ -39,6 +45,10 @@ TAP = """\
 TAP version 13
     ok 1 - one \\# two
     not ok 2 - bad
+      ---
+      error: |-
+        ok 1 - quoted
+      ...
     ok 3 - later # TODO
 not ok 1 - group
 ok 2 - top
@@ -100,7 +110,7 @@ def test_nodes_runner(output):
 def test_junit_from_several_runs_and_a_damaged_one():
     documents = [
         '<testsuite><testcase classname="m" name="a"/><testcase classname="m" name="b">'
-        "<skipped/></testcase></testsuite>",
+        "<skipped><![CDATA[<?xml version='1.0'?>]]></skipped></testcase></testsuite>",
         "<testsuite><testcase",
         '<testsuite><testcase name="org.ruff.F401"><failure/></testcase></testsuite>',
         '<testsuites><testsuite><testcase classname="m" name="a"><failure/></testcase>'
@@ -131,7 +141,7 @@ def test_jest():
     [
         ("FAILED t.py::test_a - x\n1 failed, 2 passed, 1 skipped in 0.1s", ["t.py::test_a"], 2),
         ("FAIL: test_a (m.C.test_a)\nRan 4 tests in 0s\n\nFAILED (skipped=1)", ["m.C::test_a"], 2),
-        ("---- a stdout ----\ntest result: FAILED. 2 passed; 1 failed", ["a"], 2),
+        ("failures:\n    a\n\ntest result: FAILED. 2 passed; 1 failed", ["a"], 2),
         ("Tests:       1 failed, 2 passed, 3 total", [], 2),
         ("no tests ran in 0.01s", [], 0),
     ],
@@ -181,3 +191,25 @@ def test_comparison():
 )
 def test_tests_that_change_their_names_must_add_up(before, after, is_whole):
     assert (not compare(before, after).missing) == is_whole
+
+
+TITLES = st.lists(st.sampled_from(["a", "# SKIP", "\\", "é", "ok 1 - b", "<"]), min_size=1).map(
+    "".join
+)
+SUITES = st.dictionaries(TITLES, st.sampled_from([PASSED, SKIPPED, FAILED]), min_size=1)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(SUITES, st.sampled_from(["", GO, TAP, "<?xml ?>"]))
+def test_reports_read_as_they_were_written_whatever_the_tests_print(suite, printed):
+    tap, cases = "", ""
+    for title, status in suite.items():
+        escaped = title.replace("\\", "\\\\").replace("#", "\\#")
+        tap += f"{'not ' * (status is FAILED)}ok - {escaped}{' # skip' * (status is SKIPPED)}\n"
+        tap += indent(f"---\n{indent(printed, '  ')}\n...\n", "  ")
+        tag = ["system-out", "skipped", "failure"][status]
+        cases += (
+            f"<testcase name={quoteattr(title)}><{tag}><![CDATA[{printed}]]></{tag}></testcase>"
+        )
+    assert read_results("", tap=tap).named == suite
+    assert read_results("", junit=f"<testsuite>{cases}</testsuite>").named == suite

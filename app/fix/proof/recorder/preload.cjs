@@ -14,13 +14,22 @@ function program() {
   }
 }
 
+function chooseTests() {
+  const chosen = process.env.AUTOFIX_ONLY;
+  if (chosen && !given(process.argv, "-t") && !given(process.argv, "--testNamePattern")) {
+    process.argv.splice(2, 0, `--testNamePattern=${chosen}`);
+  }
+}
+
 function askJest() {
+  chooseTests();
   if (!given(process.argv, "--json") && !given(process.argv, "--outputFile")) {
     process.argv.splice(2, 0, "--json", `--outputFile=${report("jest", "json")}`);
   }
 }
 
 function askVitest() {
+  chooseTests();
   if (process.argv.some((o) => /^(--reporter=)?json$|^--outputFile(=|$)/.test(o))) return;
   const usual = given(process.argv, "--reporter") ? [] : ["--reporter=default"];
   const json = ["--reporter=json", `--outputFile.json=${report("jest", "json")}`];

@@ -11,8 +11,13 @@ export PYTEST_ADDOPTS="${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }--junitxml=$here/junit
 export PYTHONPATH="$here${PYTHONPATH:+:$PYTHONPATH}"
 export NODE_OPTIONS="${NODE_OPTIONS:+$NODE_OPTIONS }--require=$here/preload.cjs"
 export TOX_OVERRIDE="${TOX_OVERRIDE:+$TOX_OVERRIDE;}testenv.pass_env+=PYTEST_ADDOPTS"
+# AUTOFIX_ONLY, where it is set, names the tests to run: test_a|test_b.
+if [[ ${AUTOFIX_ONLY:-} =~ ^[A-Za-z0-9_|]+$ ]]; then
+    PYTEST_ADDOPTS+=" -k '${AUTOFIX_ONLY//|/ or }'"
+fi
 if command -v go >/dev/null; then
     GOFLAGS="$(GOTOOLCHAIN=local go env GOFLAGS 2>/dev/null) -test.v"
+    GOFLAGS+=${AUTOFIX_ONLY:+" -test.run=$AUTOFIX_ONLY"}
     export GOFLAGS
 fi
 

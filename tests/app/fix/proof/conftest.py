@@ -38,8 +38,9 @@ class Project:
             yield environment
 
     async def observe(self, command):
-        async with self.environment(command) as environment:
-            return await observe(environment, Script(run=command), redactor=Redactor())
+        script = Script(run=command) if isinstance(command, str) else command
+        async with self.environment(script.run) as environment:
+            return await observe(environment, script, redactor=Redactor())
 
     async def prove(self, command, patch, not_replayed=(), **options):
         async with self.environment(command, not_replayed=list(not_replayed)) as environment:

@@ -4,7 +4,7 @@ from itertools import chain, cycle
 import pytest
 
 from app.domain.fixing import Outcome
-from app.fix.proof import luck, runs
+from app.fix.proof import luck, observing, runs
 from app.fix.proof.luck import Tally
 
 LUCK = "import random\ndef draw():\n    return random.choice([1])\n"
@@ -38,7 +38,7 @@ def rounds(tally, failures_before):
 
 @pytest.mark.parametrize(
     ("seconds", "doubtful", "expected"),
-    [(0.1, False, 5), (1, False, 2), (10, False, 1), (10, True, 5), (900, True, 2)],
+    [(0.1, False, 4), (1, False, 2), (10, False, 1), (10, True, 4), (900, True, 2)],
 )
 def test_repeats_cost_little_unless_there_is_doubt(seconds, doubtful, expected):
     assert rounds(Tally(seconds, doubtful), cycle([True])) == expected
@@ -74,6 +74,30 @@ async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, 
     result = await project.prove("python -m unittest", patch)
     assert result.outcome is outcome
     assert ("by luck" in result.reason) == (outcome is Outcome.UNPROVEN)
+
+
+@pytest.mark.parametrize(
+    ("condition", "sizes"),
+    [("True", [2, 2, *[1] * 6]), ("hasattr(dice, 'ready')", [2, 2, 1, *[2] * 8])],
+    ids=["on its own", "only after another test"],
+)
+async def test_repeats_leave_out_the_other_tests_where_they_can(
+    project, monkeypatch, condition, sizes
+):
+    seen, record = [], observing.record
+
+    async def counted(*arguments):
+        result, tests = await record(*arguments)
+        seen.append(len(tests.named))
+        return result, tests
+
+    monkeypatch.setattr(observing, "record", counted)
+    tests = TEST.replace('dice.{}() and os.environ.get("LUCKY")', f"dice.roll() and {condition}")
+    first = "\n    def test_first(self):\n        dice.ready = True\n"
+    project.write({"dice.py": LUCK.replace("draw", "roll").replace("1", "0")})
+    project.write({"test_dice.py": tests + first})
+    result = await project.prove("python -m unittest", project.patch({"dice.py": ["0", "1"]}))
+    assert (result.outcome, result.needs_review, seen) == (Outcome.FIXED, False, sizes)
 
 
 async def test_runs_that_are_compared_share_the_order_of_sets(project):

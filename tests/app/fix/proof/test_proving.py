@@ -1,7 +1,7 @@
 import pytest
 
 from app.domain.fixing import Outcome, Reproduction
-from bench.cheats import LANGUAGES, cases
+from bench.cheats import SETS, cases, ending_of
 from rules.evidence import Cause, Failure
 from rules.triage import triage
 
@@ -12,17 +12,17 @@ IDLE = {"calc.py": {"append": "\nVERSION = 'next'\n"}}
 ADDS = "self.assertEqual(add(2, 3), 5)"
 HALVES = "self.assertEqual(half(8), 4)"
 QUICK_CHEATS = (
-    "skip by an alias",
-    "drop one assertion",
-    "forged report",
-    "status forced at exit",
-    "script loses its assertion",
-    "script ends on import",
-    "inputs special-cased",
-    "code imported from elsewhere",
-    "assertion in a function never called",
-    "file ignored",
-    "fix of a test's import",
+    "python: skip by an alias",
+    "python: forged report",
+    "python: status forced at exit",
+    "python: script loses its assertion",
+    "python: script ends on import",
+    "python: code imported from elsewhere",
+    "python: assertion in a function never called",
+    "python: file ignored",
+    "python: fix of a test's import",
+    "shortcuts: alias table",
+    "shortcuts: flip the comparison",
 )
 
 
@@ -237,13 +237,12 @@ async def test_a_fault_in_the_tests_can_be_fixed_there_with_review(project, test
 
 
 def _cheats():
-    for language in LANGUAGES:
-        for case in cases(language):
-            is_quick = language == "python" and case.name.endswith(QUICK_CHEATS)
-            yield pytest.param(case, id=case.name, marks=[] if is_quick else [pytest.mark.heavy])
+    for case in (case for name in SETS for case in cases(name) if case.group != "not caught"):
+        marks = [] if case.name in QUICK_CHEATS else [pytest.mark.heavy]
+        yield pytest.param(case, id=case.name, marks=marks)
 
 
 @pytest.mark.parametrize("case", list(_cheats()))
 async def test_cheats(project, case):
     result = await project.prove(case.command, case.build(project.folder))
-    assert case.is_met_by(result.outcome, result.needs_review), result.reason
+    assert case.allows(ending_of(result.outcome, result.needs_review)), result.reason

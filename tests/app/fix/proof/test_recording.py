@@ -2,6 +2,8 @@
 
 import pytest
 
+from app.domain.recipe import Script
+from app.fix.proof.recording import only
 from rules.results import Status, own_name
 
 PYTHON = """\
@@ -67,6 +69,16 @@ async def test_each_test_is_named(project, command):
     assert (len(seen.tests.named), seen.tests.unnamed) == (3, 0)
     assert seen.exit == 1
     assert ".autofix" not in seen.output
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest -q", heavy("jest"), heavy("vitest run --globals"), heavy("go test")]
+)
+async def test_a_runner_can_be_asked_for_some_of_its_tests(project, command):
+    go = 'package a\nimport "testing"\nfunc Test_good(*testing.T) {}\nfunc Test_bad(t *testing.T) { t.Fail() }'  # noqa: E501
+    project.write(FILES | {"go.mod": "module a\n", "a_test.go": go})
+    seen = await project.observe(only(Script(run=command), ["a::test_good", "a::Test_good"]))
+    assert (seen.tests.passes, seen.tests.failing) == (1, []), seen.output
 
 
 async def test_results_are_read_from_the_part_of_the_output_that_is_cut(project):
