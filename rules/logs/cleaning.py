@@ -10,7 +10,7 @@ _GITLAB_MARK = re.compile(r"section_(?:start|end):\d+:[^\s\x1b]*\r?")
 # Each prefix opens with a literal newline, which is several times faster to search for than ^.
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z"
 _GH_COLUMNS = re.compile(r"\n[^\t\n]{1,300}+\t[^\t\n]{1,300}+\t")
-_GH_SIGNATURE = re.compile(rf"\t\ufeff?{_TIME}(?: |$)", re.MULTILINE)
+_GH_SIGNATURE = re.compile(rf"\t[^\t\n]{{1,300}}+\t\ufeff?{_TIME}(?<=\.\d{{7}}Z)")
 _PREFIXES = re.compile(
     rf"\n(?=[\d#\[\ufeff])(?>(?:(?:\ufeff?{_TIME}(?: \d\d[OE](?:\+|(?= |$)))?"  # Actions, GitLab
     rf"|\[{_TIME}\]"  # Jenkins
@@ -29,7 +29,7 @@ def clean(text: str) -> str:
     """What the job's programs printed, line for line."""
     text = "\n" + clean_terminal(_GITLAB_MARK.sub("", _TRAVIS_MARK.sub("", text)))
     text = text.replace("\xa0", " ")  # as in a log copied from a web page
-    if _GH_SIGNATURE.search(text, 0, 4000):
+    if _GH_SIGNATURE.search(text):
         text = _GH_COLUMNS.sub("\n", text)
     text = _PREFIXES.sub("\n", text)
     if _CLOCK.search(text):

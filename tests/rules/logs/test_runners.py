@@ -27,6 +27,17 @@ def test_line_numbers_are_the_files(form):
     assert all(each.text[-5:] in lines[each.line - 1] for each in excerpt)
 
 
+def test_ghs_columns_are_removed_after_a_long_message_without_timestamps():
+    message = made.prefixed("test (3.12)\tRun tests\t", made.chatter(200))
+    assert fingerprints(message + made.gh_run_view("make", PYTEST_FAILURE)) == fingerprints(
+        PYTEST_FAILURE
+    )
+
+
+def test_a_programs_own_columns_are_not_taken_for_ghs():
+    assert "FAIL\tshop\t0.1s" in shown("7\tpaid\t2026-03-01T10:00:00Z\nFAIL\tshop\t0.1s\n")
+
+
 def test_a_programs_own_timestamps_do_not_tell_ci_from_a_replay():
     output = "10:00:01 starting\n10:00:02 ERROR the schema is out of date\n"
     assert fingerprints(made.actions("./migrate", output)) == fingerprints(output) != []
