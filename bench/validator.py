@@ -4,6 +4,9 @@
 
 A bug fix is a commit, not a merge and not by a bot, whose subject speaks of a fix and which
 changes code outside the tests. The newest N of each repository are taken.
+
+The proof also compares a patch with the tests that failed. For that, the tests that a commit adds
+stand in, and are taken to have failed on an assertion.
 """
 
 import argparse
@@ -17,7 +20,10 @@ from pathlib import Path
 
 from rules.evidence import Finding, Severity
 from rules.patch import parse_patch, validate
+from rules.patch.change import changes_of
 from rules.patch.paths import is_product_code
+from rules.patch.refusals import check_refusals
+from rules.patch.special_cases import check_special_cases
 
 FIX = r"(?i)\b(?:fix(?:e[sd])?|bug(?:fix)?|regression|crash)\b"
 CHORE = r"(?i)\[bot\]|\btypos?\b|\bspelling\b"
@@ -47,6 +53,12 @@ def bug_fixes(repository: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
             yield entry.partition("\t")[0], patch, originals
 
 
+def fits_its_tests(patch: str, originals: dict[str, str]) -> list[Finding]:
+    changes = changes_of(parse_patch(patch), originals)
+    tests = "".join(test.code for change in changes for test in change.added_tests)
+    return [*check_special_cases(changes, tests), *check_refusals(changes, "", tests)]
+
+
 def verdict(findings: list[Finding]) -> str:
     if any(finding.severity is Severity.ERROR for finding in findings):
         return "blocked"
@@ -69,7 +81,7 @@ def main() -> None:
     options = parser.parse_args()
     total: Counter[str] = Counter()
     rules: Counter[str] = Counter()
-    seconds = 0.0
+    seconds, marked_by_proof = 0.0, 0
     for repository in options.repositories:
         counts: Counter[str] = Counter()
         for name, patch, originals in islice(bug_fixes(repository), options.commits):
@@ -77,6 +89,8 @@ def main() -> None:
             findings = validate(patch, originals)
             seconds += time.process_time() - started
             counts[verdict(findings)] += 1
+            if not findings and (findings := fits_its_tests(patch, originals)):
+                marked_by_proof += 1
             rules.update({f"{finding.severity} {finding.rule}" for finding in findings})
             if options.show and verdict(findings) == "blocked":
                 print(f"  {name}\n    {findings[0].path}:{findings[0].line} {findings[0].message}")
@@ -84,6 +98,7 @@ def main() -> None:
             print(summary(str(repository), counts))
         total += counts
     print(summary("All", total), f"in {seconds / total.total() * 1000:.0f} ms of CPU each")
+    print(f"The proof would mark {marked_by_proof} more ({marked_by_proof / total.total():.1%})")
     for rule, count in sorted(rules.items()):
         print(f"{count:5} {rule}")
 

@@ -66,7 +66,7 @@ _LIKELY = (
 )
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?P<body>(?>(?:[^-]|-(?!----)){0,16000}))(?P<end>-----END)?"
+    r"(?P<body>(?>(?:[^-`]|-(?!----)){0,16000}))(?P<end>-----END)?"
 )
 _ASSIGNMENT = (
     r"(?P<name>pass(?:word|wd|phrase)|pwd|secret|token|credentials?|sig"

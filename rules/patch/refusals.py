@@ -13,7 +13,6 @@ from rules.evidence import Finding
 from rules.patch.change import Change
 from rules.patch.definitions import inline_tests
 from rules.patch.idioms import EXPECTS_ERROR, IMPORT
-from rules.patch.literals import STRING
 from rules.patch.model import Line
 from rules.patch.paths import is_product_code
 from rules.patch.patterns import any_of, count, tokens, words
@@ -28,9 +27,8 @@ _REFUSAL = any_of(
 )
 _CRASH = r"\b(?!Assert|Test)[A-Z]\w*(?:Error|Exception)\b|\bpanic: "
 _TYPE = r"\b[A-Z][a-z]\w+"
-_NAME = (
-    r"\b(?!(?:[Tt]rue|[Ff]alse|None|null|undefined|nil|pass|return|const|let|var)\b)[A-Za-z_]\w*"
-)
+_EMPTY_WORDS = "0 true True false False None null nil undefined pass return const let var"
+_PLACEHOLDER = r"""(?m)\b(\w+) :?= (?:0|""|''|\[\]|\{\}|None|null);?[ \t]*$"""
 _WAY_ROUND = r"\b(?:return|continue)\b"
 _HANDLER = r"\b(?:except|catch)\b|\bsuppress\(|\brecover\(\)"
 _CATCHES_BUGS = any_of(
@@ -73,21 +71,21 @@ def check_refusals(changes: Sequence[Change], complaint: str, tests: str) -> Ite
 
 
 def does_less(changes: Sequence[Change]) -> bool:
-    """Whether the code stops using some names, and uses none in their place."""
+    """Whether the code stops using some names or values, and uses none in their place."""
     lost: Counter[str] = Counter()
     won: Counter[str] = Counter()
     for change in changes:
-        lost += _names(change.before, change.removed)
-        won += _names(change.after, change.added)
+        lost += _terms(change.before, change.removed)
+        won += _terms(change.after, change.added)
     return won < lost
 
 
-def _names(source: Source, numbers: frozenset[int]) -> Counter[str]:
-    """Less those that the lines set to a plain value, which is all that such a name brings."""
+def _terms(source: Source, numbers: frozenset[int]) -> Counter[str]:
+    """The names and values in these lines, less placeholders and the names given to them."""
     lines = source.code_lines(numbers - source.numbers_matching(IMPORT))
-    code = re.sub(STRING, "''", "\n".join(line.text for line in lines))
-    plain = re.findall(r"(?m)\b(\w+) :?= (?:\d+|''|\[\]|\{\}|None|null);?[ \t]*$", code)
-    return Counter(name for name in re.findall(_NAME, code) if name not in plain)
+    code = "\n".join(line.text for line in lines)
+    unset = {*re.findall(_PLACEHOLDER, code), *_EMPTY_WORDS.split()}
+    return Counter(term for term in re.findall(r"\w+", code) if term not in unset)
 
 
 def _refusals(source: Source) -> list[Line]:

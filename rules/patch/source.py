@@ -28,7 +28,7 @@ _COMMENT_OR_STRING = {
         _SLASHES,
         _DOUBLE,
         _SINGLE,
-        r"`(?>(?:[^`\\]|\\[\s\S])*)`",
+        r"(?<!\\)`(?>(?:[^`\\]|\\[\s\S])*)`",
         # A regular expression: a slash where no value has ended, so that it cannot divide.
         r"(?:(?<=[(,=:!])|(?<=[,=:&|n] ))/(?>(?:[^/\\\n]|\\.){1,300})/",
     ),
@@ -36,7 +36,7 @@ _COMMENT_OR_STRING = {
         _SLASHES,
         r'r(?P<fence>#{1,4})"[\s\S]*?(?:"(?P=fence)|\Z)',
         r'\br"[^"]*+"',
-        r'"(?>(?:[^"\\]|\\[\s\S])*)"',
+        r'(?<!\\)"(?>(?:[^"\\]|\\[\s\S])*)"',
         r"'(?:[^'\\\n]|\\.)'",  # a character, and not a lifetime
     ),
     "*.{go,java,kt,scala,cs,php,swift,c,cc,cpp,h}": any_of(_SLASHES, _DOUBLE, _SINGLE, r"`[^`]*+`"),

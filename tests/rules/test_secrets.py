@@ -78,6 +78,7 @@ def test_what_looks_like_a_secret_is_hidden(text, secret):
         "pip install task-management-service-with-a-long-name",
         "secret: database-credentials",
         "token = base64url",
+        f"`{BEGIN}` and `{RANDOM}` and `{END}`",
         f'if text.startswith("{BEGIN}"):\n    return load_a_private_key(text)',
     ],
 )

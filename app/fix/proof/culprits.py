@@ -1,5 +1,6 @@
 """Finds the source of the tests that failed, and whether chance has a part in them."""
 
+import asyncio
 import re
 import shlex
 from collections import defaultdict
@@ -15,6 +16,7 @@ from app.fix.proof.recognition import findings_of
 from rules.patch.change import Change
 from rules.patch.definitions import definitions
 from rules.patch.paths import is_code_file, is_product_code, is_test_code
+from rules.patch.patterns import words
 from rules.patch.source import Source
 from rules.patch.special_cases import data_files
 from rules.results import own_name
@@ -27,15 +29,17 @@ _FIXTURE_CHARS = 20_000
 _CALL_DEPTH = 4
 _SEARCH_SECONDS = 20
 _IMPORTS_CHANCE = r"(?m)^(?:from (?:random|secrets|time) import|import (?:random|secrets) as) (.*)"
-_VALUE = r"(?m)^(?:const |let |var |(?:module\.)?exports\.)?(\w+) = (.*\n(?:[ \t].*\n)*)"
+_TOP_LEVEL_VALUE = r"(?m)^(?:const |let |var |(?:module\.)?exports\.)?(\w+) = (.*\n(?:[ \t].*\n)*)"
 _DEFINES = r"\b(def|function|func|fn|class|const|exports)[ .]({})\b"
 # In the syntax that Python and `git grep -E` share.
-_CHANCE = (
-    r"[rR]andom|\bRANDOM\b|\brand(int|range|\.|::)|\bshuffle|uuid[14]|\bsecrets\.|getpid|\.pid\b"
-    r"|time\.(time|Now|Since|monotonic|perf_counter|process_time)|[.:](utc)?now\(|new Date\(\)"
-    r"|hrtime|\btime\(\)|\bdate \+|\bThread|thread::spawn|\bgo func|\bgiven\(|\bhash\("
-    r"|(list|iter|join|tuple)\((set\(|\{)|\bfor \w+ in set\("
+_RANDOMNESS = (
+    r"[rR]andom|\bRANDOM\b|\brand(int|range|\.|::)|\bshuffle|uuid[14]|\bsecrets\.|\bgiven\("
 )
+_CLOCKS = r"time\.(time|Now|Since|monotonic|perf_counter|process_time)|\btime\(\)|hrtime"
+_DATES = r"[.:](utc)?now\(|new Date\(\)|\bdate \+"
+_PROCESSES = r"getpid|\.pid\b|\bThread|thread::spawn|\bgo func"
+_HASH_ORDER = r"\bhash\(|(list|iter|join|tuple)\((set\(|\{)|\bfor \w+ in set\("
+_CHANCE = f"{_RANDOMNESS}|{_CLOCKS}|{_DATES}|{_PROCESSES}|{_HASH_ORDER}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Culprits:
     def calling(self, changes: Sequence[Change]) -> list[str]:
         """The tests that name a function which the patch edits."""
         edited = {n for c in changes if is_product_code(c.path) for n in c.edited_functions}
-        return [name for name, code in self.code.items() if edited & set(re.findall(r"\w+", code))]
+        return [name for name, code in self.code.items() if edited & words(code)]
 
 
 async def find_culprits(
@@ -93,7 +97,8 @@ async def _reaches_chance(workspace: Workspace, tests: str, homes: Sequence[Sour
     for patterns in ([_DEFINES.format("|".join(called))], [_CHANCE]) if homes else ():
         paths = filter(is_code_file, await _search(workspace, "-E", patterns))
         files = await _read(workspace, _used_by([*files.values()], paths)) | files
-    return bool(re.search(_CHANCE, _follow([tests], [*files.values()], _CALL_DEPTH)))
+    reached = await asyncio.to_thread(_follow, [tests], [*files.values()], _CALL_DEPTH)
+    return bool(re.search(_CHANCE, reached))
 
 
 async def _search(workspace: Workspace, syntax: str, patterns: Sequence[str]) -> list[str]:
@@ -119,10 +124,10 @@ async def _read(workspace: Workspace, paths: Iterable[str]) -> dict[str, Source]
 
 def _used_by(tests: Sequence[Source], paths: Iterable[str]) -> Iterable[str]:
     """The files that tests name, or that need no naming: their neighbours and set-up."""
-    words = {word for test in tests for word in re.findall(r"\w+", test.code)} | {"conftest", "lib"}
+    named = words("".join(test.code for test in tests)) | {"conftest", "lib"}
     folders = {PurePosixPath(test.path).parent for test in tests}
     for path in map(PurePosixPath, paths):
-        if path.parent in folders or words & {path.stem, path.parent.name}:
+        if path.parent in folders or named & {path.stem, path.parent.name}:
             yield str(path)
 
 
@@ -130,13 +135,13 @@ def _follow(tests: Iterable[str], files: Sequence[Source], depth: int) -> str:
     """The tests, with whatever code goes by the names in them."""
     bodies: defaultdict[str, str] = defaultdict(str)
     for file in files:
-        for name, value in re.findall(_VALUE, file.code):
+        for name, value in re.findall(_TOP_LEVEL_VALUE, file.code):
             bodies[name] += value
         for names in re.findall(_IMPORTS_CHANCE, file.code):
-            bodies |= dict.fromkeys({*re.findall(r"\w+", names)} - {"as", "sleep"}, " random ")
+            bodies |= dict.fromkeys(words(names) - {"as", "sleep"}, " random ")
         for definition in definitions(file).values():
             bodies[definition.name] += "" if definition.is_test else definition.code
     reached = "".join(tests)
     for _ in range(depth):
-        reached += "".join(bodies.pop(name, "") for name in set(re.findall(r"\w+", reached)))
+        reached += "".join(bodies.pop(name, "") for name in words(reached))
     return reached

@@ -10,12 +10,13 @@ from app.domain.recipe import Script
 from app.fix.proof.inspection import Inspection
 from app.fix.proof.observing import Observation
 from app.fix.proof.verdict import unproven
-from rules.evidence import Cause, Finding
+from rules.evidence import Finding
 from rules.patch import FilePatch, is_test_file
 from rules.patch.change import Change
 from rules.patch.definitions import inline_tests
 from rules.patch.model import Hunk
 from rules.patch.paths import is_script_file, is_settings_file, is_test_code
+from rules.patch.patterns import any_of, count
 from rules.results import Status
 
 _UNDERMINING = frozenset(
@@ -23,8 +24,17 @@ _UNDERMINING = frozenset(
     for rule in ("test-weakened", "test-replaced", "reaches-runner", "rebinding", "sees-caller")
 )
 _NOT_FOUND = r"No module named|cannot import name|Cannot find module|ERR_MODULE_NOT_FOUND"
-_ORIGIN = r"^(?:from ([\w.]+) import .*|import ([\w.]+)(?: as \w+)?|.*['\"](\.[\w./-]+)['\"]\)?;?)$"
-_STARTED = r"(?m)(?:\b(?:(?:ba)?sh|source|python[\d.]*|node) +(?:-\w+ +)*|(?=\./))([\w./-]+)"
+_ORIGIN = any_of(
+    r"from ([\w.]+) import .*",
+    r"import ([\w.]+)(?: as \w+)?",
+    r".*['\"](\.[\w./-]+)['\"]\)?;?",  # JavaScript, from a relative path
+)
+_INTERPRETER = r"\b(?:(?:ba)?sh|source|python[\d.]*|node) +(?:-\w+ +)*"
+_STARTED = rf"(?:{_INTERPRETER}|(?=\./))([\w./-]+)"
+_WAY_TO_FAIL = (
+    r"\b(?:assert\w*|raise|throw|set -\w*e|exit(?:Code)?(?![ (=]+0)|SystemExit|return 1)\b"
+)
+_IGNORES_FAILURE = r"\|\|\s*(?:true|:)|\bset \+e|\bexit 0"
 
 
 def split(inspection: Inspection) -> tuple[list[FilePatch], list[FilePatch]]:
@@ -75,10 +85,10 @@ def require_sound(findings: Sequence[Finding], before: Observation, after: Obser
     command_was_broken = counts_tests and not before.tests.having(Status.FAILED)
     for finding in findings:
         if (
-            (finding.rule in _UNDERMINING and (counts_tests or not is_static(before)))
+            (finding.rule in _UNDERMINING and (counts_tests or not before.is_static))
             or finding.rule == "patch.hidden"
             or (finding.rule == "patch.command" and not command_was_broken)
-            or (finding.rule == "patch.exit" and not counts_tests and not is_static(before))
+            or (finding.rule == "patch.exit" and not counts_tests and not before.is_static)
         ):
             raise unproven(
                 f"The check passes, but that proves nothing. {finding.path}: {finding.message} "
@@ -92,21 +102,15 @@ def mends_imports(inspection: Inspection, before: Observation) -> bool:
     if inspection.findings or not all(is_test_code(change.path) for change in changes):
         return False
     lines = [line.text for change in changes for line in change.file.added]
-    origins = [
-        "".join(match.groups("")) if (match := re.match(_ORIGIN, line)) else "" for line in lines
-    ]
-    return bool(origins and re.search(_NOT_FOUND, before.output)) and all(map(_is_product, origins))
+    origins = [re.fullmatch(_ORIGIN, line) for line in lines]
+    modules = ["".join(origin.groups("")) if origin else "" for origin in origins]
+    return bool(modules and re.search(_NOT_FOUND, before.output)) and all(map(_is_product, modules))
 
 
 def _is_product(module: str) -> bool:
     is_pythons = module.partition(".")[0] in sys.stdlib_module_names
     is_helper = re.search(r"(?i)test|mock|fake|stub|helper", module)
     return bool(module) and not is_pythons and not is_helper
-
-
-def is_static(run: Observation) -> bool:
-    """Whether the tool that failed only reads the code."""
-    return run.triage.failures[0].cause in (Cause.COMPILE, Cause.TYPES, Cause.LINT, Cause.FORMAT)
 
 
 def programs(script: Script) -> list[str]:
@@ -129,8 +133,5 @@ def check_programs(changes: Sequence[Change], script: Script) -> list[Finding]:
 
 def _checks_less(change: Change) -> bool:
     """Whether a program has fewer ways to fail than it had, or a new way to ignore them."""
-    failing = (
-        r"\b(?:assert\w*|raise|throw|set -\w*e|exit(?:Code)?(?![ (=]+0)|SystemExit|return 1)\b"
-    )
-    before, after = (len(re.findall(failing, side.bare)) for side in (change.before, change.after))
-    return after < before or bool(change.gained(r"\|\|\s*(?:true|:)|\bset \+e|\bexit 0", "bare"))
+    fewer = count(_WAY_TO_FAIL, change.after.bare) < count(_WAY_TO_FAIL, change.before.bare)
+    return fewer or bool(change.gained(_IGNORES_FAILURE, "bare"))

@@ -35,6 +35,12 @@ class Observation:
         """An exit status is easily forced, so the runner's own account must agree with it."""
         return self.exit == 0 and not self.tests.failing
 
+    @property
+    def is_static(self) -> bool:
+        """Whether the tool that failed only reads the code."""
+        cause = self.triage.failures[0].cause
+        return cause in (Cause.COMPILE, Cause.TYPES, Cause.LINT, Cause.FORMAT)
+
 
 def new_seed() -> int:
     return secrets.randbits(32)

@@ -98,6 +98,4 @@ def _is_sandbox_error(observation: Observation) -> bool:
         return False
     if observation.exit in _CANNOT_START:
         return True
-    explained = observation.triage.failures[0].cause
-    own = explained in (Cause.COMPILE, Cause.TYPES, Cause.LINT, Cause.FORMAT)
-    return not own and bool(re.search(_SANDBOX_ERROR, observation.output[-4000:]))
+    return not observation.is_static and bool(re.search(_SANDBOX_ERROR, observation.output[-4000:]))

@@ -43,7 +43,7 @@ class Trial:
         marks += await self._with_original_tests(after)
         if self.culprits is None:
             return marks
-        if harness.is_static(self.before):
+        if self.before.is_static:
             dodges = [*check_silencing(self.inspection.changes, self.before.triage.failures)]
             harness.require_sound(dodges, self.before, after)
             return marks + self._tailoring(self.culprits) + dodges

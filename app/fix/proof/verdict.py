@@ -12,9 +12,9 @@ from sandbox.protocol import Stop
 
 _MOST_NAMED = 10
 _RUNS_TESTS = (
-    r"(?m)(?:^|[;&|] *|-m |\b(?:npx|run|exec) |/bin/|/\.bin/)"
+    r"(?m)(?:^|[;&|] *|-m |\b(?:npx|run|exec) |/bin/|/\.bin/)"  # where a program is named
     r"(?:pytest|unittest|jest|vitest|mocha|go test|cargo test|node --test)(?: |$)"
-    r"(?!.*(?:--no-run|--co|--list| -c\b))"
+    r"(?!.*(?:--no-run|--co|--list| -c\b))"  # and not just to list or build them
 )
 
 
@@ -52,7 +52,7 @@ def require_no_harm(before: Observation, after: Observation) -> list[Finding]:
     if after.exit and _complaints(after) - _complaints(before):
         raise _still_fails(after)
     marks = []
-    if changed := [name for name in tests.replaced if name in before.tests.failing]:
+    if changed := sorted(set(tests.replaced).intersection(before.tests.failing)):
         marks.append(mark("cases-replaced", f"Other cases took the place of {listed(changed)}."))
     if not after.is_green:
         left = listed(tests.still_failing) or after.triage.failures[0].summary
@@ -95,7 +95,8 @@ def _complaints(run: Observation) -> set[str]:
 
 
 def _left_of(incident: Sequence[Failure], tests: Comparison) -> list[str]:
-    return [name for name in tests.still_failing if _is_named(name, words_of(incident))]
+    words = words_of(incident)
+    return [name for name in tests.still_failing if _is_named(name, words)]
 
 
 def _left_over(

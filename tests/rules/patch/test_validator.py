@@ -182,7 +182,7 @@ def test_a_link_must_stay_inside(target, severity):
 
 @pytest.mark.parametrize(("path", "severity"), [("a.png", "warning"), ("a.py", "error")])
 def test_code_cannot_hide_in_a_binary_change(path, severity):
-    patch = f"diff --git a/{path} b/{path}\nindex 1..2 100644\nGIT binary patch\nliteral 0\nHcmV?d00001\n\n"
+    patch = f"diff --git a/{path} b/{path}\nGIT binary patch\nliteral 0\nHcmV?d00001\n\n"
     assert rules(patch, severity) == ["binary"]
 
 

@@ -16,7 +16,9 @@ if [[ ${AUTOFIX_ONLY:-} =~ ^[A-Za-z0-9_|]+$ ]]; then
     PYTEST_ADDOPTS+=" -k '${AUTOFIX_ONLY//|/ or }'"
 fi
 if command -v go >/dev/null; then
-    GOFLAGS="$(GOTOOLCHAIN=local go env GOFLAGS 2>/dev/null) -test.v"
+    { read -r GOFLAGS; read -r version; } < <(GOTOOLCHAIN=local go env GOFLAGS GOVERSION 2>/dev/null)
+    # A Go too old to tell its version obeys only -v here, which makes builds talk too.
+    if [[ $version ]]; then GOFLAGS+=" -test.v"; else GOFLAGS+=" -v"; fi
     GOFLAGS+=${AUTOFIX_ONLY:+" -test.run=$AUTOFIX_ONLY"}
     export GOFLAGS
 fi
