@@ -111,18 +111,13 @@ class DiskWorkspace:
         async with self._lock, self._scratch.temporary("build") as spare:
             with _failing_as(FileError, f"Cannot build {dockerfile}"):
                 tree = Tree(self._disk.path)
+                folder = posixpath.dirname(self._locate(f"{context}/.dockerignore"))
                 (spare / "Dockerfile").write_bytes(tree.read(self._locate(dockerfile), MB))
                 # The builder opens these on the host, so no link may lead to them.
                 for name in (".dockerignore", ".containerignore"):
-                    rules = self._locate(f"{context}/{name}")
-                    tree.regular_file(rules)
-            job = Build(
-                spare / "Dockerfile",
-                (tree.root / rules).parent,
-                seconds,
-                self._setting.limits,
-                spare,
-            )
+                    tree.regular_file(f"{folder}/{name}")
+            limits = self._setting.limits
+            job = Build(spare / "Dockerfile", tree.root / folder, seconds, limits, spare)
             return await build(self._setting.engine, job)
 
     async def read(self, path: str, limit: int = 16 * MB) -> bytes:

@@ -68,3 +68,9 @@ def test_an_ignored_limit_is_noticed_in_version_2(tmp_path):
     assert (group.enforces(limits), group.exceeded()) == (True, None)
     write(tmp_path, {"memory.events": "max 7\noom_kill 1\n"})
     assert group.exceeded() is Stop.MEMORY
+
+
+def test_delegated_controllers_are_turned_on_in_version_2(tmp_path):
+    write(tmp_path, {"cgroup.subtree_control": ""})
+    Cgroup(tmp_path / "main", tmp_path / "main").create_another(Limits())
+    assert (tmp_path / "cgroup.subtree_control").read_text() == "+memory +pids"

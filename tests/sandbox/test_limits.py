@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 
 import pytest
 
@@ -69,13 +70,16 @@ async def test_cancelling_kills_the_command(workspace):
 async def test_cancelling_at_any_moment_leaves_no_folder_or_process(make_sandbox, checkout):
     mark, linger = lingerer()
 
-    async def work():
+    async def work(script):
         async with make_sandbox().open(checkout) as workspace, workspace.fork() as fork:
-            await fork.run(Command(linger + "sleep 60", 60))
+            await fork.run(Command(linger + script, 60))
 
-    for step in range(12):
-        task = asyncio.create_task(work())
-        await asyncio.sleep(0.03 * step)
+    began = time.monotonic()
+    await work("true")
+    whole = time.monotonic() - began
+    for step in range(10):
+        task = asyncio.create_task(work("sleep 60"))
+        await asyncio.sleep(whole * step / 10)
         task.cancel()
         with pytest.raises(asyncio.CancelledError):
             await task

@@ -124,7 +124,9 @@ def test_the_settings_add_registries_whose_tokens_a_fork_does_not_get(tmp_path, 
         assert credentials(sandbox._network.sources)["npm.test"] == expected
 
 
-@pytest.mark.parametrize("host", ["https://a.test", "*", "*.com", "a.test:99999", "a.test/path"])
+@pytest.mark.parametrize(
+    "host", ["https://a.test", "*", "*.com", "a.test:99999", "a.test/path", "a" * 64]
+)
 def test_a_host_must_look_like_one(host):
     with pytest.raises(ValidationError, match="write a host as"):
         Settings(sandbox={"allowed_hosts": [host]})

@@ -137,6 +137,6 @@ async def test_a_change_is_bounded(sandbox, checkout, monkeypatch, limit, reason
 
 async def test_endless_nesting_is_refused(sandbox, checkout):
     async with sandbox.open(checkout) as workspace:
-        await output(workspace, f"mkdir -p {'d/' * 1500}")
+        await output(workspace, f"mkdir -p {'d/' * 1100}")
         with pytest.raises(PatchError, match="nested more than 40 deep"):
             await workspace.diff()

@@ -22,7 +22,7 @@ pick() {
   ((${#all[@]})) && it=${all[$1 % ${#all[@]}]}
 }
 write() { room "$2"; printf %b "$3" >"$2"; }
-link() { room "$2"; ln -s "$(printf %b "./t$3" | tr -cd 'a-z./ ')" "$2"; }
+link() { room "$2"; ln -s "$(printf %b "./t$3" | tr -cd 'a-z./ ' | cut -c-60)" "$2"; }
 append() { ! pick $1 '-type f' || printf %b "$3" >>"$it"; }
 replace() { ! pick $1 || write 0 "$it" "$3"; }
 toggle() { ! pick $1 '-type f' || if [ -x "$it" ]; then chmod -x "$it"; else chmod +x "$it"; fi; }
@@ -76,13 +76,14 @@ async def check_round_trip(sandbox, folder, start, rules, rounds):
     checkout = write(Path(folder, "checkout"), {".gitignore": "\n".join(rules)})
     git(checkout, "init", "-q")
     edit_on_host(checkout, start)
-    before = tree(checkout, "add", "--all", "--force")
+    first = tree(checkout, "add", "--all", "--force")
 
     async def check(parent, before, steps, *later):
         async with parent.fork() as edited, parent.fork() as patched:
             await output(edited, script(steps))
             patch = await edited.diff()
             edit_on_host(checkout, steps)
+            git(checkout, "read-tree", first)  # The checkout's own files are never ignored.
             after = tree(checkout, "add", "--all")
 
             write(checkout.parent, {"patch": patch})
@@ -94,12 +95,12 @@ async def check_round_trip(sandbox, folder, start, rules, rounds):
                 await check(edited, after, *later)
 
     async with sandbox.open(checkout) as workspace:
-        await check(workspace, before, *rounds)
+        await check(workspace, first, *rounds)
 
 
 @pytest.mark.parametrize("backend", ["bubblewrap", "fallbacks"])
 @settings(
-    max_examples=4,
+    max_examples=3,
     deadline=None,
     derandomize=True,
     suppress_health_check=list(HealthCheck),

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_vali
 
 from app.domain.settings.section import Section, one_or_many
 
-_NAME = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*"
+_NAME = r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*"
 
 
 def _host(text: str) -> str:
