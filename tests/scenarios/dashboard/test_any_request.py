@@ -1,5 +1,6 @@
 """Whatever is asked: no fault, nothing of another repository's, and text stays text."""
 
+import socket
 from urllib.parse import quote
 
 from hypothesis import given, settings
@@ -36,3 +37,14 @@ def test_no_request_causes_a_fault_a_leak_or_markup(stage, team, neighbours):
         assert "<script>" not in answer.text or "html" not in answer.headers["content-type"]
 
     ask()
+
+
+def test_a_caller_that_hangs_up_is_no_error(stage, team):
+    url = team.api.base_url
+    with socket.create_connection((url.host, url.port)) as caller:
+        head = f"POST /api/incidents/0/commands HTTP/1.1\r\nHost: {url.host}\r\nContent-Length: 9"
+        token = f"Authorization: Bearer {team.token}"
+        caller.sendall(f"{head}\r\n{token}\r\nExpect: 100-continue\r\n\r\n".encode())
+        assert caller.recv(100).startswith(b"HTTP/1.1 100")  # The body is being waited for.
+    team.api.get("/runs").raise_for_status()
+    assert "ClientDisconnect" not in stage.logs
