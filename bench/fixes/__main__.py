@@ -7,7 +7,7 @@ goes from that log and the workflow to a proven patch, twice: with an empty cach
 one. A scripted model supplies the right patch at once, so this measures all but the model.
 
 The bare time is that of set-up (cold only), the failing check, building the patch and the passing
-check, all in one folder, plus one check for each time that the proof repeated it to rule out luck.
+check, all in one folder. What the proof repeats to rule out luck counts against Autofix.
 Needs Debian, with pip, npm, go, cargo and pg_virtualenv on PATH.
 """
 
@@ -143,10 +143,7 @@ def measure(case, sources, folder, registry):
             result = asyncio.run(fix(task, settings_for(registry), model, folder / "data", journal))
             seconds = time.monotonic() - started
         print(f"  {result.reason}", *(f.message for f in result.findings), file=sys.stderr)
-        repeats = max(checks.call_count - 2, 0) * bare.check
-        yield Attempt(
-            result, seconds, bare_seconds + repeats, checks.call_count, journal.setup_steps
-        )
+        yield Attempt(result, seconds, bare_seconds, checks.call_count, journal.setup_steps)
     if registry and registry.downloads != 2:
         raise ValueError("The private package was not downloaded once bare and once by Autofix.")
 

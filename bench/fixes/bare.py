@@ -19,8 +19,6 @@ class Bare:
     """Seconds to set up, see the check fail, build the patched code and see the check pass."""
     warm: float
     """The same without set-up, once every cache is filled."""
-    check: float
-    """One more run of the check."""
 
 
 def run_bare(case, folder, cure, registry):
@@ -44,8 +42,8 @@ def run_bare(case, folder, cure, registry):
         failed_job = "".join(log[: len(case.setup) + len(case.build) + 1])
         git(folder, "apply", "--reverse", patch)
         timed(*case.build)
-        warm, check = fail_then_pass(), timed(case.check)
-    return Bare(failed_job.replace(str(folder), _RUNNERS_FOLDER), cold, warm, check)
+        warm = fail_then_pass()
+    return Bare(failed_job.replace(str(folder), _RUNNERS_FOLDER), cold, warm)
 
 
 def _step(command, folder, variables, *, passes):

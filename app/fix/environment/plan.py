@@ -19,6 +19,7 @@ _COPYING = re.compile(r"--no-editable|--(from|with)[ =]'?\.")
 _EDITABLE = re.compile(r"(?:-e|--editable)[ =]\S+")
 _LOCAL_PACKAGE = re.compile(r"(?:^|\s)'?(?:\.|\S*\.whl|\S*\.tar\.gz|file:|\w[\w-]*/(?!\S))")
 _REQUIREMENTS = re.compile(r"(?:-r|-c|--requirement|--constraint)[ =]?(\S+)")
+_PLACE = re.compile(r" (?:-p|--python|--cache-dir|--prefix)[ =]\S+")
 _NATIVE = re.compile(r"(?i)ext.modules|maturin|meson|scikit.build|cython|setuptools.rust")
 _LIFECYCLE = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 _BUILDS_NOTHING = re.compile(
@@ -152,7 +153,7 @@ def _copies_sources(call: Call) -> bool:
     if not _PIP.match(call.text.removeprefix("uv ")):
         return False
     listed = [call.files.text(name) for name in _REQUIREMENTS.findall(call.text)]
-    wanted = "\n".join([_REQUIREMENTS.sub("", call.text), *listed])
+    wanted = "\n".join([_REQUIREMENTS.sub("", _PLACE.sub("", call.text)), *listed])
     wanted = re.sub(r"(?m)(^|\s)#.*", "", wanted)
     if _EDITABLE.search(wanted) and _is_native(call.files):
         return True

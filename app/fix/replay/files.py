@@ -28,7 +28,7 @@ Each kilobyte that is read counts as one, and so does each look for a file.
 MAX_EXPANDED_CHARS = 4 * MAX_BYTES
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d{1,15})?")
-_BLANK_LINE = re.compile(r"(?m)^[ \t]+$")
+_TABS_THAT_LIBYAML_REFUSES = re.compile(r"(?m)^(?:[ \t]+$|\t[ \t]*(?=#))")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -73,7 +73,7 @@ class ProjectFiles:
     def yaml(self, name: str) -> object:
         """Reads as GitHub does: `on` and `no` are words, and aliases are written out."""
         try:
-            root = _Composer(_BLANK_LINE.sub("", self._read(name))).get_single_node()
+            root = _Composer(_TABS_THAT_LIBYAML_REFUSES.sub("", self._read(name))).get_single_node()
             return _Expansion().value(root, 0) if root else None
         except RecursionError:
             raise UnreadableError(f"{name} is too large or too deeply nested") from None

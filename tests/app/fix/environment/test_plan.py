@@ -18,6 +18,7 @@ ONLY_ON_PUBLISH = '{"scripts": {"prepublish": "not-in-publish || npm run a", "a"
         ("uv sync --locked", {}, False),
         ("uv sync --no-editable", {}, True),
         ("uv pip install .", {}, True),
+        ("uv pip install -p .venv -e .", {}, False),
         ("make install", {"Makefile": "install: tools\n\t@poetry install\n"}, True),
         ("make install", {"Makefile": "install:\n\t@poetry install\n"}, False),
         ("npm ci", {"package.json": '{"scripts": {"prepare": "husky"}}'}, False),

@@ -338,7 +338,7 @@ def test_a_failed_step_with_nothing_to_run_is_named(derive):
 
 
 def test_the_tabs_and_line_ends_that_github_allows_change_nothing(derive):
-    text = "\ufeffjobs:\t\n\t\n  test:\n    steps:\n      - run:\tpytest\t# all\n"
+    text = "\ufeffjobs:\t\n\t\n\t# one\n  test:\n    steps:\n      - run:\tpytest\t# all\n"
     recipe = derive("", {WORKFLOW: text.replace("\n", "\r\n")})
     assert (runs(recipe), recipe.not_replayed) == (["pytest"], [])
 
