@@ -65,6 +65,8 @@ class DiskWorkspace:
         self._baseline = baseline
         self._given = given
         """The files that came from the checkout or a patch, and not from a command."""
+        self._for_forks: Baseline | None = None
+        """Holds until this workspace is next written to."""
         self._meter = DiskMeter(disk.written, scratch.path, setting.limits.disk)
         self._lock = asyncio.Lock()
         self._prelude = scratch.new_folder("prelude")
@@ -92,7 +94,7 @@ class DiskWorkspace:
         handlers = {port: forwarding_to(path) for port, path in command.ports.items()}
         variables = {**self.environment, **command.environment}
         refused: list[str] = []
-        async with self._lock, AsyncExitStack() as stack:
+        async with self._writing(), AsyncExitStack() as stack:
             stack.callback(self._clear_prelude)
             if command.online:
                 proxy = await stack.enter_async_context(setting.network.proxy(self._prelude))
@@ -126,14 +128,14 @@ class DiskWorkspace:
                 return await in_thread(Tree(self._disk.path).read, self._locate(path), limit)
 
     async def write(self, path: str, content: bytes) -> None:
-        async with self._lock:
+        async with self._writing():
             with _failing_as(FileError, f"Cannot write {path}"):
                 await in_thread(Tree(self._disk.path).write, self._locate(path), content)
 
     async def apply(self, patch: str) -> None:
         if not patch.strip():
             return
-        async with self._lock, self._scratch.temporary("patch") as spare:
+        async with self._writing(), self._scratch.temporary("patch") as spare:
             with _failing_as(PatchError, "Cannot apply the patch"):
                 paths = await apply_patch(patch, self._baseline, self._copy(), spare)
             self._given.update(paths)
@@ -154,7 +156,7 @@ class DiskWorkspace:
             stack.push_async_callback(scratch.release)
             async with self._lock:
                 with _failing_as(SandboxError, "Cannot copy the workspace"):
-                    baseline = await self._baseline_for(scratch)
+                    baseline = await self._baseline_for_forks()
                     layers = await to_the_end(self._disk.layers())
                     fork = await stack.enter_async_context(
                         self.opened(self._setting, scratch, layers, baseline, set(self._given))
@@ -172,10 +174,19 @@ class DiskWorkspace:
     async def _changes(self) -> list[str]:
         return await self._baseline.changes(self._copy().root, self._disk.touched())
 
-    async def _baseline_for(self, fork: Scratch) -> Baseline:
-        changes, limit = await self._changes(), self._setting.limits.disk
-        store = fork.new_folder("originals")
-        return await in_thread(self._baseline.advanced, self._copy(), changes, store, limit)
+    async def _baseline_for_forks(self) -> Baseline:
+        if self._for_forks is None:
+            changes, store = await self._changes(), self._scratch.new_folder("originals")
+            self._for_forks = await in_thread(
+                self._baseline.advanced, self._copy(), changes, store, self._setting.limits.disk
+            )
+        return self._for_forks
+
+    @asynccontextmanager
+    async def _writing(self) -> AsyncIterator[None]:
+        async with self._lock:
+            self._for_forks = None
+            yield
 
     def _clear_prelude(self) -> None:
         for file in self._prelude.iterdir():

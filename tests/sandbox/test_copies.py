@@ -117,6 +117,24 @@ async def test_forks_of_forks_are_independent(workspace):
     assert await output(workspace, look) == "later\nhome\n0\nb.txt\n"
 
 
+async def test_each_fork_starts_from_what_its_parent_holds_by_then(workspace):
+    for word in ("first", "second"):
+        await workspace.write("src/b.txt", f"{word}\n".encode())
+        async with workspace.fork() as fork:
+            await fork.write("src/b.txt", b"fork\n")
+            assert (await fork.diff()).endswith(f"-{word}\n+fork\n")
+
+
+async def test_a_file_of_a_snapshots_is_not_new_to_a_fork(sandbox, checkout, tmp_path):
+    async with sandbox.open(checkout) as workspace:
+        await workspace.write("src/made", b"1\n")
+        await workspace.snapshot(tmp_path / "kept")
+    options = Options(snapshot=tmp_path / "kept")
+    async with sandbox.open(checkout, options) as workspace, workspace.fork() as fork:
+        await fork.write("src/made", b"2\n")
+        assert (await fork.diff()).endswith("-1\n+2\n")
+
+
 async def test_a_fork_may_outlive_its_parent(make_sandbox, checkout):
     async with make_sandbox().open(checkout) as workspace:
         forking = workspace.fork()

@@ -93,6 +93,7 @@ async def check_round_trip(sandbox, folder, start, rules, rounds):
             assert await patched.diff() == patch
             if later:
                 await check(edited, after, *later)
+                assert await edited.diff() == patch
 
     async with sandbox.open(checkout) as workspace:
         await check(workspace, first, *rounds)
