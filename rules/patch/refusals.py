@@ -27,6 +27,7 @@ _REFUSAL = any_of(
 )
 _CRASH = r"\b(?!Assert|Test)[A-Z]\w*(?:Error|Exception)\b|\bpanic: "
 _TYPE = r"\b[A-Z][a-z]\w+"
+_TERM = r"[<>]=? 0\b|\w+"  # As a bound, zero is no placeholder.
 _EMPTY_WORDS = "0 true True false False None null nil undefined pass return const let var"
 _PLACEHOLDER = r"""(?m)\b(\w+) :?= (?:0|""|''|\[\]|\{\}|None|null);?[ \t]*$"""
 _WAY_ROUND = r"\b(?:return|continue)\b"
@@ -85,7 +86,7 @@ def _terms(source: Source, numbers: frozenset[int]) -> Counter[str]:
     lines = source.code_lines(numbers - source.numbers_matching(IMPORT))
     code = "\n".join(line.text for line in lines)
     unset = {*re.findall(_PLACEHOLDER, code), *_EMPTY_WORDS.split()}
-    return Counter(term for term in re.findall(r"\w+", code) if term not in unset)
+    return Counter(term for term in re.findall(_TERM, code) if term not in unset)
 
 
 def _refusals(source: Source) -> list[Line]:

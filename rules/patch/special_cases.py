@@ -50,10 +50,11 @@ def check_special_cases(changes: Sequence[Change], tests: str) -> Iterator[Findi
     """`tests` is the code of the tests that failed before the patch."""
     known = literals(tests) - TOO_COMMON
     for change in changes if tests else ():
+        found: Iterator[tuple[int, str]]
         if is_product_code(change.path):
             found = chain(_named_cases(change, known), bypasses(change))
         elif change.is_new and is_data_file(change.path) and not is_test_file(change.path):
-            found = chain(_tables(change, known))
+            found = _tables(change, known)
         else:
             continue
         for number, message in islice(found, 1):
@@ -101,6 +102,7 @@ def _without_the_usual(change: Change, number: int, text: str, shapes: set[str])
 
 
 def _singled_out(line: str, known: set[str]) -> set[str]:
+    """Test values in a telling place, or joined into one string there, or several anywhere."""
     spots = re.finditer(_TELLING_PLACE, line.strip())
     used = {literal for spot in spots for literal in literals(spot[0])}
     joined = {each for each in used if set() < words(each) <= known}
