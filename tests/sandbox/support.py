@@ -2,10 +2,17 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from sandbox.egress.managers import read_sources
 from sandbox.egress.network import Network
 from sandbox.egress.routes import Routes
 from sandbox.protocol import Command
+
+# For what does not depend on the kind of disk, or on who keeps the limits.
+in_each_engine = pytest.mark.parametrize(
+    "backend", ["bubblewrap", pytest.param("podman", marks=pytest.mark.heavy)]
+)
 
 
 def git(folder, *arguments):

@@ -8,7 +8,7 @@ from sandbox.files.scratch import Scratch, sweep
 from sandbox.host import remove
 from sandbox.protocol import MB, Command, FileError, Options, SandboxError
 from sandbox.running.limits import Limits
-from tests.sandbox.support import commit, git, output, write
+from tests.sandbox.support import commit, git, in_each_engine, output, write
 
 LIST = "find . -path ./.git -prune -o ! -type d -printf '%P\\n' | sort"
 
@@ -18,6 +18,7 @@ async def listing(sandbox, checkout):
         return (await output(workspace, LIST)).splitlines()
 
 
+@in_each_engine
 async def test_the_copy_is_the_working_tree_less_what_is_ignored(make_sandbox, checkout, tmp_path):
     git(checkout, "submodule", "add", "-q", commit(tmp_path / "library", {"l.txt": "l"}), "vendor")
     write(checkout, {"a.txt": "edited\n", "new file": "", ".env": "", "build/x": "", "mine": ""})
@@ -43,6 +44,7 @@ async def test_a_link_that_leads_nowhere_is_only_copied(sandbox, checkout):
     assert "link" in await listing(sandbox, checkout)
 
 
+@in_each_engine
 async def test_sparse_files_cannot_make_a_fork_fill_the_disk(make_sandbox, checkout):
     async with make_sandbox(Limits(disk=8 * MB)).open(checkout) as workspace:
         await output(workspace, "truncate -s 5M one two")
@@ -71,6 +73,7 @@ async def test_plain_folders_and_parts_of_repositories(sandbox, checkout, tmp_pa
         await listing(sandbox, tmp_path / "absent")
 
 
+@in_each_engine
 async def test_history_comes_without_remotes_hooks_or_stashes(make_sandbox, checkout, tmp_path):
     git(checkout, "tag", "-a", "v1.0", "-m", "Release")
     commit(checkout, {"a.txt": "second\n"})

@@ -17,7 +17,7 @@ from sandbox.egress.registries import Origin, Registry, basic
 from sandbox.egress.routes import RefusedError, Routes
 from sandbox.egress.trust import impersonate
 from sandbox.protocol import Command
-from tests.sandbox.support import network, output, write
+from tests.sandbox.support import in_each_engine, network, output, write
 
 TOKEN = "canary-token"
 AUTHORIZATION = basic("me", TOKEN)
@@ -135,6 +135,7 @@ def with_python(monkeypatch):
 
 
 @pytest.mark.usefixtures("with_python")
+@in_each_engine
 async def test_the_proxy_adds_credentials_to_reads_and_refuses_other_hosts(
     make_sandbox, checkout, site, private
 ):

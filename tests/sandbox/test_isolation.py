@@ -8,7 +8,7 @@ import pytest
 
 from sandbox.engines import bubblewrap, cures
 from sandbox.protocol import Command, Mount, Options, SandboxError
-from tests.sandbox.support import network, output, write
+from tests.sandbox.support import in_each_engine, network, output, write
 
 
 async def test_code_inside_sees_no_token_key_home_folder_or_network(
@@ -55,6 +55,7 @@ async def test_bubblewrap_refuses_further_user_namespaces(sandbox, checkout):
         assert "not permitted" in (await workspace.run(Command("unshare --user true", 60))).output
 
 
+@in_each_engine
 async def test_a_command_gets_its_input_folder_and_variables(workspace, checkout):
     command = Command(
         'pwd; echo "$WORDS" >/dev/stderr; cat; exit 7',
@@ -70,6 +71,7 @@ async def test_a_command_gets_its_input_folder_and_variables(workspace, checkout
     assert "nowhere: No such file" in missing.output
 
 
+@in_each_engine
 async def test_mounts_are_read_only_and_ports_lead_to_sockets(make_sandbox, checkout, tmp_path):
     tools = write(tmp_path / "tools", {"bin/greet": "#!/bin/sh\necho hello\n", "note": "n\n"})
     (tools / "bin/greet").chmod(0o755)

@@ -9,7 +9,7 @@ import pytest
 from sandbox.protocol import MB, Command, Stop
 from sandbox.running.limits import Limits
 from sandbox.running.output import HEAD_BYTES, TAIL_BYTES, Output
-from tests.sandbox.support import output, processes_with
+from tests.sandbox.support import in_each_engine, output, processes_with
 
 SMALL = Limits(memory=64 * MB, processes=32, disk=8 * MB, output=6 * MB)
 HOGS = {
@@ -47,6 +47,7 @@ async def test_a_hog_is_named_and_leaves_nothing_behind(make_sandbox, checkout, 
         assert await output(workspace, "rm -f big /tmp/big*; cat a.txt") == "one\n"
 
 
+@in_each_engine
 async def test_nothing_outlives_a_command_that_ends_well(workspace):
     mark, linger = lingerer()
     await output(
@@ -55,6 +56,7 @@ async def test_nothing_outlives_a_command_that_ends_well(workspace):
     assert not processes_with(mark)
 
 
+@in_each_engine
 async def test_cancelling_kills_the_command(workspace):
     mark, linger = lingerer()
     task = asyncio.create_task(workspace.run(Command(linger + "sleep 60", 60)))
@@ -87,6 +89,7 @@ async def test_cancelling_at_any_moment_leaves_no_folder_or_process(make_sandbox
     assert not processes_with(str(checkout))
 
 
+@in_each_engine
 async def test_a_command_cannot_announce_its_own_success(workspace):
     script = "echo 'autofix: done' >/proc/$PPID/fd/2; sleep 0.2; exit 3"
     assert (await workspace.run(Command(script, 60))).exit == 3

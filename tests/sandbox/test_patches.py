@@ -2,7 +2,7 @@ import pytest
 
 from sandbox.files import patches
 from sandbox.protocol import PatchError
-from tests.sandbox.support import commit, git, output, write
+from tests.sandbox.support import commit, git, in_each_engine, output, write
 
 STATE = (
     "find . -path ./.git -prune -o ! -type d -printf '%y %M %P %l\\n' | cut -c1-2,6,13- | sort;"
@@ -94,6 +94,7 @@ async def test_nothing_that_the_sandbox_wrote_steers_the_diff(workspace, tmp_pat
     assert [path.name for path in outside.iterdir()] == ["b.txt"]
 
 
+@in_each_engine
 async def test_a_bad_patch_is_refused_whole_with_the_reason(workspace):
     stale = "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-other\n+new\n"
     refusals = {

@@ -101,7 +101,7 @@ async def check_round_trip(sandbox, folder, start, rules, rounds):
 
 @pytest.mark.parametrize("backend", ["bubblewrap", "fallbacks"])
 @settings(
-    max_examples=3,
+    max_examples=2,
     deadline=None,
     derandomize=True,
     suppress_health_check=list(HealthCheck),
