@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote
 
+from rules.secrets import MARK
+
 JOINER = "\N{WORD JOINER}"
 MAX_BODY_CHARS = 60_000
 """GitHub takes 65,536. The rest is room for the marker."""
@@ -90,6 +92,8 @@ def times(number: int) -> str:
 
 def marked(body: str, name: str) -> str:
     """A body that GitHub takes, and by which Autofix knows the post again."""
+    # A mark that was put into finished Markdown would be the label of a link.
+    body = re.sub(rf"{re.escape(MARK)}(?=[(:])", rf"\g<0>{JOINER}", body)
     return f"{_fitted(body)}\n\n<!-- autofix:{name} -->"
 
 

@@ -1,6 +1,7 @@
 from hypothesis import example, given, settings
 
 from app.report import markdown as md
+from rules.secrets import Redactor
 from tests.app.report.rendering import Page, hostile
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
@@ -49,6 +50,11 @@ def test_a_body_that_is_too_long_is_cut_and_its_fence_closed():
     assert len(body) < 65_536
     assert page.outside_code.strip() == "The rest is too long for GitHub."
     assert page.comments == ["autofix:status"]
+
+
+def test_the_redactors_mark_does_not_become_an_image():
+    body = Redactor().redact(md.prose(f"!ghp_{'a' * 36}(//evil.test/a.png)"))
+    assert Page(md.marked(body, "status")).tags == ["p"]
 
 
 def test_a_commit_message_cannot_close_an_issue_or_skip_ci():
