@@ -1,7 +1,9 @@
 """The App's other doors: the API, the dashboard, the commands that call the API, and MCP."""
 
 import asyncio
+import time
 from collections.abc import Callable
+from datetime import timedelta
 
 import httpx
 from mcp import Client, StdioServerParameters
@@ -26,7 +28,8 @@ class Clients:
         self._variables = {"AUTOFIX_URL": office.url, "AUTOFIX_TOKEN": secret}
         headers = {"Authorization": f"Bearer {secret}"}
         self._api = httpx.Client(base_url=office.url, headers=headers, timeout=PATIENCE_SECONDS)
-        self._incident = self._latest_incident(office.red_pull)
+        office.red_pull()
+        self._incident = self._latest_incident()
 
     def play(self) -> None:
         self._http()
@@ -50,6 +53,8 @@ class Clients:
         everyones = httpx.Client(base_url=office.url, cookies={"autofix-session": office.cookie})
         for path in ("", "?cause=lint&kind=branch", "flaky", *LISTS):
             case(f"Dashboard: /{path}", self._load, everyones, f"/{path}")
+        old = time.time() - timedelta(days=160).total_seconds()
+        case("Dashboard: an old page", self._load, everyones, f"/?state=all&before={old:.0f}")
         alices, pages = signed_in(office.stage, "alice"), f"/incidents/{SHOP}"
         case("Dashboard: an incident", self._load, alices, f"{pages}/{self._incident}")
         case("Dashboard: the Fix button", self._fix, lambda id_: self._press(alices, id_))
@@ -95,15 +100,14 @@ class Clients:
 
         expect(wanted, asyncio.run(converse()))
 
-    def _latest_incident(self, cause_it: Callable[[], object]) -> str:
-        cause_it()
+    def _latest_incident(self) -> str:
         return self._api.get("/api/incidents", params={"repository": SHOP}).json()["items"][0]["id"]
 
     def _fix(self, ask: Callable[[str], object]) -> None:
-        ask(self._latest_incident(self._office.pull_to_fix))
+        pull = self._office.pull_to_fix()
+        ask(self._latest_incident())
         self._office.settle()
-        runs = self._api.get("/api/runs", params={"repository": SHOP, "limit": 1}).json()["items"]
-        expect("fixed", [run["outcome"] for run in runs])
+        expect("**Fixed.**", pull.app_comments[0].body)
 
     def _order_a_fix(self, incident: str) -> None:
         with self._watch.running():

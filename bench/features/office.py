@@ -4,9 +4,9 @@ from functools import partial
 from itertools import count
 
 from app.store.keys import CHANGED_INCIDENTS, UNFINISHED_RUNS
+from bench.features.history import fill
 from bench.features.inputs import Inputs
 from bench.features.timing import Stopwatch
-from bench.lists import fill
 from tests.scenarios import chat, shop
 from tests.scenarios.dashboard.team import in_store
 from tests.stage import Stage

@@ -1,17 +1,7 @@
-"""How quickly the dashboard's lists load: python -m bench.lists [INCIDENTS [REPOSITORIES]].
-
-Fills a real server's store with made-up incidents, and a run for one in twenty, then loads each
-page as somebody who can read every repository. Times are medians, over HTTP.
-"""
+"""Fills a store with made-up incidents, and a merged fix for one in twenty."""
 
 import asyncio
-import statistics
-import sys
-import tempfile
-import time
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from pathlib import Path
 from random import Random
 
 from app.domain.fixing import FixResult, Outcome
@@ -23,10 +13,7 @@ from app.store.registry import Registry
 from app.store.repository import RepositoryStore
 from app.store.sessions import SessionStore
 from rules.evidence import Cause, Evidence, ExcerptLine, Failure
-from tests.scenarios.dashboard.team import browser, in_store
-from tests.stage import Stage
 
-LOADS = 15
 BATCH = 500
 EXCERPT = tuple(ExcerptLine(n, f"tests/test_cart.py:{n}: AssertionError") for n in range(30))
 
@@ -63,7 +50,7 @@ def merged_fix(incident: Incident) -> Run:
 
 
 async def fill(incidents: int, repositories: int, redis) -> str:
-    """Gives the cookie of a session."""
+    """Gives the cookie of somebody who can read all of them."""
     random, ids = Random(0), list(range(1, repositories + 1))
     unused = dict.fromkeys(("default_branch", "html_url", "clone_url"), "")
     for n in ids:
@@ -77,21 +64,3 @@ async def fill(incidents: int, repositories: int, redis) -> str:
             await asyncio.gather(*(store.runs.add(merged_fix(each)) for each in batch[::20]))
     session = Session(login="alice", account=1, readable=ids, writable=ids)
     return await SessionStore(redis, timedelta(hours=1)).open(session)
-
-
-def main(incidents: int = 100_000, repositories: int = 100) -> None:
-    with tempfile.TemporaryDirectory() as folder, Stage(Path(folder)) as stage:
-        stage.serve("--role", "web")
-        stage.redis.config_set("appendonly", "no")
-        client = browser(stage)
-        client.cookies["autofix-session"] = in_store(stage, partial(fill, incidents, repositories))
-        deep = f"/?state=all&before={time.time() - timedelta(days=160).total_seconds():.0f}"
-        print(f"{incidents:,} incidents in {repositories:,} repositories")
-        pages = ("/", deep, "/?cause=lint&kind=branch", "/?repository=acme/r1", "/runs")
-        for path in ("/healthz", *pages, "/scorecard", "/scorecard?days=180"):
-            loads = [client.get(path).raise_for_status().elapsed for _ in range(LOADS)]
-            print(f"{path:36} {statistics.median(loads).total_seconds() * 1000:6.1f} ms")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
