@@ -1,4 +1,4 @@
-"""How much smaller saved tool output gets: python bench/compaction.py FOLDER [--show].
+"""How much smaller saved tool output gets: python -m bench.compaction FOLDER [--show].
 
 FOLDER holds az/*.json, kubectl-json/*.json and kubectl-text/*, where logs are named logs-*.
 Sizes are in bytes of the text that the model gets, after the cap.

@@ -77,7 +77,7 @@ class Clients:
         case("MCP: incidents", self._call, SHOP, "incidents", {})
         case("MCP: incident", self._call, FAILED_TEST, "incident", {"incident": self._incident})
         case("MCP: diagnose", self._call, "verdict", "diagnose", {"service": "api"})
-        case("MCP: issue", self._call, "/issues/", "issue", {"incident": self._incident})
+        case("MCP: issue", self._ask_for_an_issue)
         case("MCP: fix", self._fix, lambda id_: self._call("fixed", "fix", {"incident": id_}))
 
     def _load(self, client: httpx.Client, path: str) -> None:
@@ -99,6 +99,10 @@ class Clients:
                     return await client.call_tool(tool, arguments)
 
         expect(wanted, asyncio.run(converse()))
+
+    def _ask_for_an_issue(self) -> None:
+        self._office.red_pull()
+        self._call("/issues/", "issue", {"incident": self._latest_incident()})
 
     def _latest_incident(self) -> str:
         return self._api.get("/api/incidents", params={"repository": SHOP}).json()["items"][0]["id"]

@@ -89,7 +89,11 @@ class OnGitHub:
         with self._delivering():
             run = self._repo.start_run(event="workflow_dispatch")
             steps = [
-                Step("./deploy.sh", f"{self._inputs.chatter}Error: no such host\n", exit_code=1)
+                Step(
+                    "./deploy.sh",
+                    f"{self._inputs.chatter}Error: {environment} is unknown\n",
+                    exit_code=1,
+                )
             ]
             job = run.finish_job(environment, "failure", steps=steps)
             self._repo.deploy(environment).report("failure", job=job)

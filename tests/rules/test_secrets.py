@@ -130,7 +130,7 @@ def test_nested_data_is_redacted_but_for_what_must_stay_verbatim():
 PIECES = [HELD, BEGIN, END, *KEY_BODY, MARK, "password='", "ghp_", "://", "a:", "@b", *"\n ='`İ"]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 @example(f"://{RANDOM}@b")
 @example("`password='a1`](b) `")

@@ -145,7 +145,7 @@ FRAGMENTS = sorted(
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=25))
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 def test_any_mixture_of_lines_is_explained_or_refused(lines):
     log = "\n".join(lines)
     with suppress(UnreadableLog):
@@ -158,7 +158,7 @@ def test_any_mixture_of_lines_is_explained_or_refused(lines):
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS), min_size=2, max_size=150))
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 def test_each_line_shown_is_the_logs_however_it_was_saved(lines):
     log = "\n".join([*lines, "done"])
     result = made.explain(log)

@@ -105,7 +105,7 @@ def check_requests(sent, chained):
     assert all(re.fullmatch(r"[\w.:\[\]-]+", name, re.ASCII) for name in refused)
 
 
-@settings(max_examples=80, deadline=None, derandomize=True)
+@settings(max_examples=80)
 @given(**CASES)
 @example("CONNECT other.test\\a.wild.test:443 HTTP/1.1\r\nHost: a\r\n\r\n", True)
 def test_no_request_reaches_further_than_the_rules(sent, chained):

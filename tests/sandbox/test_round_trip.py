@@ -102,8 +102,6 @@ async def check_round_trip(sandbox, folder, start, rules, rounds):
 @pytest.mark.parametrize("backend", ["bubblewrap", "fallbacks"])
 @settings(
     max_examples=2,
-    deadline=None,
-    derandomize=True,
     suppress_health_check=list(HealthCheck),
     phases=[Phase.explicit, Phase.generate],  # Shrinking a failure would take minutes.
 )

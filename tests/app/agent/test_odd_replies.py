@@ -106,7 +106,7 @@ def connected(request):
     return request.param, build_model(ModelChoice(request.param, "m", "http://a.invalid", "key"))
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(data=st.data())
 def test_no_reply_crashes_the_loop_or_is_free(connected, data):
     api, model = connected

@@ -67,7 +67,7 @@ def test_what_only_mentions_a_command_is_none(comment):
     assert parse_command(comment) is None
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.text(" \t`>/-#<!autofix") | st.just("/autofix"), max_size=6))
 def test_nothing_in_a_quote_is_a_command(lines):
     assert parse_command("\n".join(f"> {line}" for line in lines)) is None

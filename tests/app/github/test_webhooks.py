@@ -92,7 +92,7 @@ def test_a_delivery_with_only_the_fields_that_github_promises_is_an_event(name, 
     assert check(name, payload) == "event"
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.sampled_from(DELIVERIES), st.data())
 def test_a_damaged_delivery_is_refused_or_gives_a_sound_event(delivery, data):
     name, payload = copy.deepcopy(delivery)

@@ -4,10 +4,10 @@ from app.report import markdown as md
 from rules.secrets import Redactor
 from tests.app.report.rendering import Page, hostile
 
-seeded = settings(derandomize=True, max_examples=150, deadline=None)
+QUICK = settings(max_examples=150)
 
 
-@seeded
+@QUICK
 @given(hostile)
 def test_prose_is_only_text_and_code_and_sets_nothing_off(untrusted):
     page = Page(md.prose(untrusted))
@@ -15,14 +15,14 @@ def test_prose_is_only_text_and_code_and_sets_nothing_off(untrusted):
     assert page.triggers == page.comments == []
 
 
-@seeded
+@QUICK
 @given(hostile)
 def test_text_loses_nothing(untrusted):
     shown = Page(md.text(untrusted)).text.replace(md.JOINER, "")
     assert shown.split() == untrusted.replace("\0", " ").split()
 
 
-@seeded
+@QUICK
 @given(hostile)
 @example("`" * 90 + " <img src=x>")
 def test_nothing_breaks_out_of_a_span(untrusted):
@@ -30,7 +30,7 @@ def test_nothing_breaks_out_of_a_span(untrusted):
     assert (page.tags, page.outside_code.strip()) == (["p", "a", "code"], "")
 
 
-@seeded
+@QUICK
 @given(hostile)
 @example("`" * 300 + "\n<img src=x>")
 def test_nothing_breaks_out_of_a_fence_or_forges_a_marker(untrusted):

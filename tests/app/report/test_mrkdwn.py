@@ -12,7 +12,7 @@ from app.slack.blocks import render
 from rules.secrets import Redactor
 from tests.world.slack.blocks import check_blocks
 
-QUICK = settings(derandomize=True, max_examples=100, deadline=None)
+QUICK = settings(max_examples=100)
 PIECES = [
     *"<>&|`*_[]()\\ \n", "```", "<!channel>", "<@U0ALICE>", "<https://evil.test|x>",
     "&lt;", "&#60;", "https://", "[x](https://evil.test)", "![x](https://evil.test)", "x" * 700,

@@ -104,7 +104,7 @@ def check(body):
     assert (page.comments, md.marker_of(body)) == (["autofix:ours"], "ours")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(hostile, hostile, st.integers(1, 2))
 @example("<@a\n" * 10_000, "[#2" * 10_000, 10)
 def test_hostile_text_stays_text_and_within_githubs_limit(one, other, count):

@@ -28,7 +28,7 @@ from app.tools.kubectl.source import Kubectl
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor
 
-QUICK = settings(derandomize=True, max_examples=100, deadline=None)
+QUICK = settings(max_examples=100)
 ADVICE = r"\b(Add|Give|Leave|Make|Name|Read|Say|Select|Sort|Try|Use|Write) "
 OURS, THEIRS = (f"00000000-0000-0000-0000-00000000000{letter}" for letter in "ab")
 SIGNS = [*"-=,./\\@#?%:;&*'\"`$ \t\n", "--", "..", "../", "%2e%2e/", "%2f", "\N{KELVIN SIGN}", "é"]

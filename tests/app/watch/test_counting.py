@@ -33,7 +33,7 @@ def read(errors, lines):
     return errors
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.sets(st.integers(0, 100), max_size=12))
 def test_each_error_counts_once_wherever_the_reads_fall(cuts):
     entries = [f"{trace.format(n=10_000 + n)}\nINFO ok" for n in range(5) for trace in TRACES]

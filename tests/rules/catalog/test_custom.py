@@ -55,7 +55,7 @@ PIECES = ["a", "b", ".", r"\S+", r"\s", "[^a]", "^", "$", r"\b", "é?", "(?:a|;)
     st.lists(st.sampled_from(PIECES), min_size=1, max_size=4),
     st.lists(st.text("ab é;'$", min_size=1, max_size=6), min_size=1, max_size=6),
 )
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 def test_a_rule_matches_the_lines_that_python_would_and_quotes_them(pieces, lines):
     pattern = f"(?P<text>{''.join(pieces)}.)"
     rule = custom_rule("own", pattern, Cause.LINT, "found", "echo {text}")

@@ -207,7 +207,7 @@ class TestHostileLogs:
         matches = explain(log(*flood, "Error: Unsupported argument", "  on main.tf line 3:"))
         assert matches.failures[0].findings[0].path == "main.tf"
 
-    @settings(derandomize=True, max_examples=200, deadline=None)
+    @settings(max_examples=200)
     @given(st.lists(st.tuples(st.sampled_from(["", "error: ", "FAILED a.py::", "\n"]), st.text())))
     def test_any_text_gives_a_failure(self, parts):
         lines = "".join(map("".join, parts)).split("\n")

@@ -18,7 +18,7 @@ from rules.service.logs import groups_of
 from rules.service.reading import read_state
 from rules.service.verdict import judge
 
-QUICK = settings(derandomize=True, max_examples=100, deadline=None)
+QUICK = settings(max_examples=100)
 TOKEN = "ghp_" + "a1B2c3" * 5 + "S3cr3t"
 """Known by its looks, wherever it stands."""
 VARIABLE = {"name": "DB_PASSWORD", "value": "swordfish"}
@@ -83,9 +83,10 @@ def assert_no_secret(result):
 @given(st.randoms(use_true_random=True), st.sampled_from([damaged_document, damaged_text]))
 def test_compaction(chance, damaged):
     output = damaged(chance)
+    secrets = output.count("sword") + 1  # The last may be cut short.
     for compact in (compact_kubectl, compact_azure, compact_response, compact_log):
         result = fit(compact(output, Redactor()))
-        assert len(result) <= min(len(output) + len(MARK) * output.count("sword"), MAX_CHARS)
+        assert len(result) <= min(len(output) + len(MARK) * secrets, MAX_CHARS)
         assert_no_secret(result)
 
 

@@ -117,7 +117,7 @@ def test_a_hunk_that_fits_nowhere_is_refused():
 TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n", "-- d\n"]), max_size=14).map("".join)
 
 
-@settings(derandomize=True, max_examples=120, deadline=None)
+@settings(max_examples=120)
 @given(TEXTS, TEXTS, st.sampled_from(["", "z"]), st.sampled_from(["", "y\n"]), st.integers(0, 3))
 def test_git_writes_what_the_validator_saw(old, new, last, shift, context):
     assume(old != new + last)

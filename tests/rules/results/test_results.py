@@ -199,7 +199,7 @@ TITLES = st.lists(st.sampled_from(["a", "# SKIP", "\\", "é", "ok 1 - b", "<"]),
 SUITES = st.dictionaries(TITLES, st.sampled_from([PASSED, SKIPPED, FAILED]), min_size=1)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(SUITES, st.sampled_from(["", GO, TAP, "<?xml ?>"]))
 def test_reports_read_as_they_were_written_whatever_the_tests_print(suite, printed):
     tap, cases = "", ""

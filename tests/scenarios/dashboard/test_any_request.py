@@ -24,7 +24,7 @@ def test_no_request_causes_a_fault_a_leak_or_markup(stage, team, neighbours):
     details = ("/api/incidents/{}", "/api/incidents/{}/commands", "/api/runs/{}")
     pages = (team.page_of("{}"), neighbours.page_of("{}"))
 
-    @settings(derandomize=True, max_examples=80, deadline=None, database=None)
+    @settings(max_examples=80)
     @given(st.sampled_from(LISTS + details + pages), values, fields, st.none() | fields)
     def ask(path, name, query, body):
         sent = (

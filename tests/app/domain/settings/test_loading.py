@@ -109,7 +109,7 @@ PIECES = (
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.sampled_from([Settings, RepositoryConfig]), st.lists(st.sampled_from(PIECES)))
 def test_any_file_is_loaded_or_refused_at_one_of_its_lines(model, pieces):
     text, problems = "".join(pieces), []

@@ -424,7 +424,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(
     matrix=VALUES, steps=st.lists(blocks(st.sampled_from(TEXTS)), max_size=3), rest=blocks(VALUES)
 )

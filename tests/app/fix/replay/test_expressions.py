@@ -69,7 +69,7 @@ def test_values_cannot_grow_without_end():
     assert fill(f"${{{{ {expression} }}}}", {}) is None
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"()[].,!*'", "&&", "<", "1e999", "matrix", "format", "join"])))
 def test_nonsense_is_unknown_and_never_an_error(tokens):
     assert isinstance(fill("${{" + " ".join(tokens) + "}}", CONTEXTS), str | None)
