@@ -5,9 +5,11 @@ import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from app.domain.errors import RefusedError, UnavailableError
+from rules.patch import parse_patch
 from sandbox.git import GitError, git, split_paths
 
 SUBMODULE_DEPTH = 3
@@ -20,6 +22,13 @@ class FileChange:
     mode: str
     content: bytes | None
     """None for a deleted file."""
+
+
+class _Entry(NamedTuple):
+    mode: str
+    kind: str
+    id: str
+    path: str
 
 
 @dataclass(frozen=True)
@@ -46,9 +55,7 @@ class Checkout:
     async def add_submodules(self, depth: int = SUBMODULE_DEPTH) -> list[str]:
         """Gives the paths of those that this GitHub does not serve to this token."""
         urls, missing = await self._submodule_urls(), []
-        for entry in split_paths(await git(self.folder, "ls-tree", "-rz", "HEAD")):
-            description, path = entry.split("\t", 1)
-            _, kind, commit = description.split()
+        for _, kind, commit, path in await self._entries("HEAD"):
             if kind != "commit":
                 continue
             url = self._on_this_host(urls.get(path, ""))
@@ -68,7 +75,7 @@ class Checkout:
 
     async def changes(self, patch: str, commit: str) -> list[FileChange]:
         """What `patch` makes of the commit's files. Raises GitError where it does not apply."""
-        await self._fetch("--depth=1", "--no-tags", wanted=[commit])
+        await self._fetch_only({path for file in parse_patch(patch) for path in file.paths}, commit)
         await git(self.folder, "read-tree", commit)
         await git(self.folder, "apply", "--cached", "--whitespace=nowarn", stdin=patch.encode())
         listing = await git(self.folder, "diff-index", "--cached", "--no-renames", "-z", commit)
@@ -82,9 +89,28 @@ class Checkout:
                 changes.append(FileChange(path, mode, content))
         return changes
 
-    async def _fetch(self, *options: str, wanted: list[str]) -> None:
+    async def _fetch_only(self, paths: set[str], commit: str) -> None:
+        """The commit's folders, these files, and the attributes that git reads to patch them."""
+        without_files = ("--no-tags", "--filter=blob:none")
+        await self._fetch("--depth=1", *without_files, wanted=[commit])
+        blobs = {
+            entry.id
+            for entry in await self._entries(commit)
+            if entry.kind == "blob"
+            and (entry.path in paths or entry.path.endswith(".gitattributes"))
+        }
+        if blobs:  # Told of the commit, GitHub would take it that its files are here too.
+            await self._fetch(*without_files, wanted=sorted(blobs), offers_commits=False)
+
+    async def _entries(self, commit: str) -> list[_Entry]:
+        listing = split_paths(await git(self.folder, "ls-tree", "-rz", commit))
+        return [_Entry(*re.split(r"[ \t]", line, maxsplit=3)) for line in listing]
+
+    async def _fetch(self, *options: str, wanted: list[str], offers_commits: bool = True) -> None:
         basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
         config = {f"http.{self.url}.extraHeader": f"Authorization: Basic {basic}"}
+        if not offers_commits:
+            config["fetch.negotiationAlgorithm"] = "noop"
         arguments = ("--quiet", "--no-write-fetch-head", "--no-recurse-submodules", *options)
         try:
             await git(self.folder, "fetch", *arguments, "--", self.url, *wanted, config=config)

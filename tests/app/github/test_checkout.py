@@ -47,6 +47,18 @@ async def test_one_commit_is_fetched_and_history_only_on_request(github, tmp_pat
     assert (git(tmp_path, "remote"), b"ghs_" in stored) == ("", False)
 
 
+async def test_only_the_files_that_a_patch_touches_are_fetched(github, tmp_path):
+    files = {"a b": "1\n", "old": "2\n", "docs/big": "3\n", "docs/.gitattributes": "* text\n"}
+    repo = github.create_repository("acme/shop", files)
+    repo.commit("fix", {"a b": "4\n", "old": None, "docs/new": "2\n"})
+    checkout = await checkout_of(repo, tmp_path)
+    changes = await checkout.changes(repo.diff("main", "fix"), repo.resolve())
+    contents = {change.path: change.content for change in changes}
+    assert contents == {"a b": b"4\n", "docs/new": b"2\n", "old": None}
+    fetched = git(tmp_path, "cat-file", "--batch-all-objects", "--batch-check")
+    assert git(repo.git.folder, "rev-parse", "main:docs/big") not in fetched
+
+
 async def test_a_commit_that_is_gone_is_named(github, tmp_path):
     checkout = await checkout_of(github.create_repository("acme/shop", {"a": "1"}), tmp_path)
     with pytest.raises(RefusedError, match="GitHub no longer has commit 1111111"):
