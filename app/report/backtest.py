@@ -4,6 +4,7 @@ from app.domain.backtests import Backtest
 from app.domain.cases import Case, Verdict
 from app.report import failures
 from app.report import markdown as md
+from app.report.causes import HEADINGS
 from rules.evidence import Cause
 
 
@@ -38,7 +39,7 @@ def document(backtest: Backtest) -> str:
 def _section(case: Case, backtest: Backtest) -> str:
     incident, failure = case.incident, case.incident.failure
     return md.paragraphs(
-        f"## {failures.HEADINGS[failure.cause]}: {md.prose(failure.summary, 500)}",
+        f"## {HEADINGS[failure.cause]}: {md.prose(failure.summary, 500)}",
         f"{frequency(case)} Last in {failures.jobs(case)}.",
         failures.advice(case) if case.verdict is Verdict.INFRASTRUCTURE else None,
         failures.findings(incident, backtest.repository),

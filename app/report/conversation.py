@@ -9,6 +9,7 @@ from app.domain.repository import Repository
 from app.domain.runs import Run, last_shown
 from app.report import failures, runs
 from app.report import markdown as md
+from app.report.causes import HEADINGS
 
 EARLIER_RUNS = 3
 MOST_ANNOTATIONS = 50
@@ -168,7 +169,7 @@ def _cases(conversation: Conversation, pull: PullState, room: int) -> str:
 
 def _case(case: Case, conversation: Conversation, pull: PullState, *, with_evidence: bool) -> str:
     incident = case.incident
-    heading = failures.HEADINGS[incident.failure.cause]
+    heading = HEADINGS[incident.failure.cause]
     verdicts_differ = any(other.verdict is not case.verdict for other in conversation.failing)
     if verdicts_differ and case.verdict is not Verdict.INFRASTRUCTURE:
         heading += f" · {failures.verdict_of(case, md.code(pull.base))}"

@@ -6,23 +6,10 @@ from app.domain.cases import Case, Verdict
 from app.domain.incidents import CheckResult, Incident, PullState
 from app.domain.repository import Repository
 from app.report import markdown as md
-from rules.evidence import Cause, Finding, excerpt_text
+from rules.evidence import Finding, excerpt_text
 
 FINDINGS_LISTED = 5
 JOBS_NAMED = 3
-
-HEADINGS = {
-    Cause.TEST: "Test failure",
-    Cause.COMPILE: "Compile error",
-    Cause.TYPES: "Type error",
-    Cause.LINT: "Lint error",
-    Cause.FORMAT: "Formatting",
-    Cause.DEPENDENCY: "Dependency problem",
-    Cause.CONFIG: "Configuration problem",
-    Cause.INFRASTRUCTURE: "Infrastructure failure",
-    Cause.POLICY: "Policy check",
-    Cause.UNKNOWN: "Failure",
-}
 
 
 def verdict_of(case: Case, base: str) -> str:

@@ -9,6 +9,7 @@ from app.domain.settings.repository import CONFIG_PATH
 from app.domain.vouching import Approval
 from app.report import failures, services
 from app.report import markdown as md
+from app.report.causes import HEADINGS
 
 TITLE_CHARS = 120
 SCOPES_LISTED = 10
@@ -33,7 +34,7 @@ def failure_issue(cases: list[Case], repository: Repository, *, is_open: bool) -
     states = [_state(case, repository) for case in cases[:SCOPES_LISTED]]
     offer = "`/autofix` fixes this. " if lead.is_open and lead.failure.in_code else ""
     body = md.paragraphs(
-        f"**{failures.HEADINGS[lead.failure.cause]}:** {md.prose(lead.failure.summary, 500)}",
+        f"**{HEADINGS[lead.failure.cause]}:** {md.prose(lead.failure.summary, 500)}",
         md.bullets(states),
         failures.advice(cases[0]) if lead.is_open and not lead.scope.service else None,
         failures.findings(lead, repository),

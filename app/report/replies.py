@@ -4,6 +4,7 @@ from app.domain.cases import Case
 from app.domain.posts import Post
 from app.report import failures, runs
 from app.report import markdown as md
+from app.report.causes import HEADINGS
 
 HELP = """\
 | Command | What it does |
@@ -65,4 +66,4 @@ def _in_a_line(case: Case) -> str:
         words = runs.describe_finding(failure.findings[0])
     else:
         return "The rules recognise nothing in this report. `/autofix` looks into it with a model."
-    return f"**{failures.HEADINGS[failure.cause]}:** {words}"
+    return f"**{HEADINGS[failure.cause]}:** {words}"

@@ -1,13 +1,11 @@
 """The scorecard's figures in words, for the dashboard and the terminal alike."""
 
 from app.domain.scorecard import Scorecard
+from app.report.causes import CAUSES
 from app.report.credit import dollars
-from app.report.failures import HEADINGS
 from app.report.runs import ENDINGS
-from rules.evidence import Cause
 
 NOT_YET = "none yet"
-CAUSES = HEADINGS | {Cause.UNKNOWN: "No known cause"}
 
 
 def figures(card: Scorecard) -> dict[str, str]:

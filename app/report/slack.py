@@ -7,7 +7,8 @@ from app.domain.incidents import Incident, ScopeKind, Standing
 from app.domain.posts import Button, SlackMessage
 from app.domain.repository import Repository
 from app.domain.runs import Run, Withheld, last_shown
-from app.report import failures, runs
+from app.report import runs
+from app.report.causes import HEADINGS
 from app.report.markdown import counted
 from app.report.mrkdwn import link, text
 
@@ -25,7 +26,7 @@ def first_message(case: Case, repository: Repository) -> SlackMessage:
     return SlackMessage(
         markup=f"{_state(case)} {link(repository.full_name, repository.html_url)}, "
         f"{_where(incident, repository)}\n{' · '.join(filter(None, links))}".rstrip(),
-        plain=f"{failures.HEADINGS[incident.failure.cause]}: {incident.failure.summary}",
+        plain=f"{HEADINGS[incident.failure.cause]}: {incident.failure.summary}",
     )
 
 

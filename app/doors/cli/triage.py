@@ -12,23 +12,12 @@ from typing import Annotated, Any, BinaryIO, NamedTuple, cast
 
 import typer
 
+from app.report.causes import CAUSES
 from rules.evidence import Cause, Failure, Finding, Triage, stretches
 
 _ADDRESSES = ("https://", "http://")
 _FINDINGS_SHOWN = 5
 _LOGS_PER_WORKER = 25  # A process takes as long to warm up as about so many logs take.
-_VERDICTS = {
-    Cause.TEST: "Test failure",
-    Cause.COMPILE: "Build error",
-    Cause.TYPES: "Type error",
-    Cause.LINT: "Lint error",
-    Cause.FORMAT: "Formatting",
-    Cause.DEPENDENCY: "Dependency problem",
-    Cause.CONFIG: "Configuration problem",
-    Cause.INFRASTRUCTURE: "Infrastructure failure",
-    Cause.POLICY: "Policy check",
-    Cause.UNKNOWN: "No known cause",
-}
 
 _Render = Callable[[str, Triage | str], str]
 """From a log's name and its triage, or the reason why it has none, to what is printed."""
@@ -162,7 +151,7 @@ def _triage_as_text(result: Triage) -> Iterator[str]:
 def failure_as_text(failure: Failure) -> Iterator[str]:
     from rules.logs.terminal import printable  # A check's annotation has not been cleaned.
 
-    verdict = typer.style(f"{_VERDICTS[failure.cause]}:", fg="red", bold=True)
+    verdict = typer.style(f"{CAUSES[failure.cause]}:", fg="red", bold=True)
     yield f"{verdict} {printable(failure.summary)}"
     for finding in failure.findings[:_FINDINGS_SHOWN]:
         yield from _finding_as_text(finding, alone=len(failure.findings) == 1)

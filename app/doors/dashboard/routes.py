@@ -34,6 +34,7 @@ from app.operations.orders import Orders
 from app.operations.queries import Queries
 from app.operations.viewers import Viewer
 from app.report import scorecard
+from app.report.causes import CAUSES
 from app.report.views import CAUTIONS, RELEASE
 from app.wiring.backend import Backend
 
@@ -66,7 +67,7 @@ Handler = Callable[[_Visit], Awaitable[Response]]
 def dashboard_app(backend: Backend) -> Starlette:
     pages = Pages()
     pages.templates.globals.update(
-        CAUSES=scorecard.CAUSES, CAUTIONS=CAUTIONS, STEPS=list(Step), new_key=uuid4, zip=zip
+        CAUSES=CAUSES, CAUTIONS=CAUTIONS, STEPS=list(Step), new_key=uuid4, zip=zip
     )
     door = Door(backend, pages)
 

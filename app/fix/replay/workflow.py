@@ -59,7 +59,6 @@ class Strategy(Block):
 
 class Job(Block):
     name: Text = ""
-    runs_on: Any = None
     strategy: Strategy = Strategy()
     env: Texts = {}
     defaults: Defaults = Defaults()
