@@ -105,6 +105,9 @@ class Run(BaseModel):
             return patch_hash(self.result.patch)
         return None
 
+    def count_start(self) -> None:
+        self.starts += 1
+
     def end(self, outcome: Outcome, reason: str) -> None:
         """Finishes the run, keeping whatever it has learned."""
         learned = self.result or FixResult(outcome=outcome, reason=reason)

@@ -13,6 +13,7 @@ from app.operations.fixes import admit, homes
 from app.operations.request import Answer, Request, Sender
 from app.project import Project
 from app.publish.issues import publish_issue
+from app.store.tables import setting
 from app.triage.services import ServiceBoard
 
 AUTOMATIC_EVERY = timedelta(minutes=5)
@@ -79,6 +80,6 @@ async def release_patch(project: Project, run_id: str, patch: str, operator: Sen
     run = await project.store.runs.get(run_id)
     if run is None or not run.scope.service or run.shown_patch != patch:
         raise RefusedError(f"Run {run_id} has no patch {patch} that waits for a release.")
-    await project.store.runs.update(run.id, lambda run: setattr(run, "released", patch))
+    await project.store.runs.update(run.id, setting(released=patch))
     command = Command(verb=Verb.APPLY, argument=patch)
     return await perform(project, Request(command, run.incidents[0], operator, f"release:{run.id}"))

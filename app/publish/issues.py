@@ -20,6 +20,7 @@ from app.report.issues import IssueText
 from app.report.markdown import marker_of
 from app.store.approvals import approvals
 from app.store.queue import KEPT_FOR, Chore
+from app.store.tables import setting
 
 MARKER = "issue:"
 DISMISSED = ("not_planned", "duplicate")
@@ -47,9 +48,7 @@ async def touched_by_hand(project: Project, subject: str) -> AsyncIterator[None]
     """Holds the issue still while the store follows a person, and then doubts what it says."""
     async with project.store.lease(f"issue:{subject}"):
         yield
-        await project.store.posts.update(
-            f"issue:{subject}", lambda post: setattr(post, "content", "")
-        )
+        await project.store.posts.update(f"issue:{subject}", setting(content=""))
 
 
 async def subject_of(project: Project, issue: Issue) -> str | None:

@@ -15,6 +15,7 @@ from app.publish.disclosure import Disclosure
 from app.publish.posts import finished
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
+from app.store.tables import setting
 from rules.patch import parse_patch
 from sandbox.git import GitError
 
@@ -108,7 +109,7 @@ class ProvenPatch:
             raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
         await self._push(pull.branch, parent=earlier.commit, describe=pull.number)
         await self._adopt(pull.model_copy(update={"standing": Standing.PENDING}))
-        await runs.update(earlier.id, lambda run: setattr(run, "pull", None))
+        await runs.update(earlier.id, setting(pull=None))
 
     async def _push(self, branch: str, parent: str, describe: int | None = None) -> None:
         github = self.project.github
@@ -197,8 +198,4 @@ class ProvenPatch:
         )
 
     async def _note(self, **fields: object) -> None:
-        def change(run: Run) -> None:
-            for name, value in fields.items():
-                setattr(run, name, value)
-
-        await self.project.store.runs.update(self.run.id, change)
+        await self.project.store.runs.update(self.run.id, setting(**fields))

@@ -14,6 +14,16 @@ from app.store.retention import KEPT_FOR
 Record = TypeVar("Record", bound=BaseModel)
 
 
+def setting(**fields: object) -> Callable[[BaseModel], None]:
+    """The change, for `update`, that gives these fields these values."""
+
+    def change(record: BaseModel) -> None:
+        for name, value in fields.items():
+            setattr(record, name, value)
+
+    return change
+
+
 @dataclass(frozen=True)
 class Table(Generic[Record]):
     redis: Redis

@@ -19,6 +19,7 @@ from app.publish.patches import ProvenPatch
 from app.store.budget import StoredBudget, spent_by
 from app.store.journal import StoredJournal
 from app.store.queue import Chore
+from app.store.tables import setting
 from app.telemetry import Work, note
 from app.worker.backoff import backoff
 from app.worker.deployed import moved_on, service_in, unless_superseded
@@ -45,13 +46,13 @@ class Runner:
         store = self.project.store
         async with store.lease(f"run:{self.run_id}", wait=False):
             await self.project.chores.begin(Chore.RUN, self.run_id)
-            run = await self._change(lambda run: setattr(run, "starts", run.starts + 1))
+            run = await self._change(Run.count_start)
             if run and not run.finished:
                 try:
                     await self._until_ended_elsewhere(run)
                 except UnavailableError as outage:
                     log.warning("run postponed", cause=str(outage))
-                    await self._change(lambda run: setattr(run, "outages", run.outages + 1))
+                    await self._change(setting(outages=run.outages + 1))
                     await store.runs.postpone(run.id, backoff(run.outages + 1, outage))
                     return
             await self._close()
@@ -74,7 +75,7 @@ class Runner:
             result = run.result or await self._fix(run)
             if result.outcome is Outcome.FIXED:
                 await self._publish()
-            await self._change(lambda run: setattr(run, "finished", True))
+            await self._change(setting(finished=True))
         except RunEnded as ending:
             await self._end(ending.outcome, ending.reason)
         except (RefusedError, SettingsError) as error:
@@ -107,7 +108,7 @@ class Runner:
                     target, task = await gather(project, run, config, folder)
             except TimeoutError:
                 raise RunEnded(Outcome.TIMED_OUT, "Fetching the commit took too long.") from None
-            await self._change(lambda run: setattr(run, "target", target))
+            await self._change(setting(target=target))
             budget = StoredBudget.of_run(project.store, run, limits)
             journal = StoredJournal(project.store, run.id, self._reach)
             async with self.workshops(
@@ -121,10 +122,7 @@ class Runner:
                         again = await prove_again(task, result, workshop, budget, journal)
                     result = unless_superseded(again, tip)
 
-        def keep(run: Run) -> None:
-            run.target, run.result = target, result
-
-        await self._change(keep)
+        await self._change(setting(target=target, result=result))
         return result
 
     async def _publish(self) -> None:
@@ -137,7 +135,7 @@ class Runner:
         await ProvenPatch.of(self.project, run).publish()
 
     async def _reach(self, step: Step) -> None:
-        if run := await self._change(lambda run: setattr(run, "step", step)):
+        if run := await self._change(setting(step=step)):
             await self.project.announce_run(run)
 
     async def _end(self, outcome: Outcome, reason: str) -> None:
