@@ -199,6 +199,7 @@ async def test_real_clients_install_private_packages(make_sandbox, checkout, sit
     async with make_sandbox(network=private).open(checkout) as workspace:
         said = await output(
             workspace,
+            "export NODE_NO_WARNINGS=1;"  # Node.js 22 calls its own proxy support experimental.
             "set -e; python -m venv /tmp/v; /tmp/v/bin/pip install -q demo;"
             "/tmp/v/bin/python -m demo; npm install --silent @acme/demo; rm -r node_modules ~/.npm;"
             f"npm ci --silent; ls node_modules/@acme; ! grep -rl {TOKEN} . ~ /tmp",
