@@ -29,7 +29,7 @@ class Clients:
         headers = {"Authorization": f"Bearer {secret}"}
         self._api = httpx.Client(base_url=office.url, headers=headers, timeout=PATIENCE_SECONDS)
         office.red_pull()
-        self._incident = self._latest_incident()
+        self._incident = self._open_incident()
 
     def play(self) -> None:
         self._http()
@@ -102,14 +102,16 @@ class Clients:
 
     def _ask_for_an_issue(self) -> None:
         self._office.red_pull()
-        self._call("/issues/", "issue", {"incident": self._latest_incident()})
+        self._call("/issues/", "issue", {"incident": self._open_incident()})
 
-    def _latest_incident(self) -> str:
-        return self._api.get("/api/incidents", params={"repository": SHOP}).json()["items"][0]["id"]
+    def _open_incident(self) -> str:
+        """That of the one open pull request."""
+        listed = self._api.get("/api/incidents", params={"repository": SHOP, "kind": "pull"})
+        return listed.json()["items"][0]["id"]
 
     def _fix(self, ask: Callable[[str], object]) -> None:
         pull = self._office.pull_to_fix()
-        ask(self._latest_incident())
+        ask(self._open_incident())
         self._office.settle()
         expect("**Fixed.**", pull.app_comments[0].body)
 
