@@ -22,6 +22,11 @@ class Runs:
         self._seed = new_seed()
         self.entries: list[ProofEntry] = []
 
+    @property
+    def builds(self) -> bool:
+        """Whether set-up builds the project before the command runs."""
+        return bool(self._environment.builds)
+
     def known(self, run: Observation) -> Observation:
         """Takes in a run on the unpatched code."""
         self._done.append((run.script, "", run))

@@ -20,7 +20,7 @@ from rules.patch.rebinding import check_rebinding
 from rules.patch.refusals import check_refusals
 from rules.patch.silencing import check_silencing
 from rules.patch.special_cases import check_data, check_special_cases
-from rules.patch.tripwires import plant
+from rules.patch.tripwires import Tripwires, plant
 from rules.results import Status, own_name
 from sandbox.protocol import PatchError
 
@@ -123,10 +123,20 @@ class Trial:
         run = await self.runs.again(self.before.script, self.inspection.patch, wires.files)
         passed = {own_name(name) for name in run.tests.having(Status.PASSED)}
         passed -= {own_name(name) for name in run.tests.failing}
-        if deaf := sorted(wires.tests if run.is_green else wires.tests & passed):
+        deaf = sorted(wires.tests if run.is_green else wires.tests & passed)
+        if deaf and not await self._runs_built_copies(wires, run):
             self.runs.show(run, patched=True, note="with a false assertion planted")
             raise unproven(
                 f"With the patch, these pass even with a false assertion in them: {listed(deaf)}. "
                 "Fix the code, and leave the check as strict as it was."
             )
         return run.seconds
+
+    async def _runs_built_copies(self, wires: Tripwires, planted: Observation) -> bool:
+        """What is planted after a build never reaches tests that run from its output."""
+        passed = set(planted.tests.having(Status.PASSED))
+        if not (self.runs.builds and passed):
+            return False
+        emptied = dict.fromkeys(wires.files, "")
+        run = await self.runs.again(self.before.script, self.inspection.patch, emptied)
+        return passed == set(run.tests.having(Status.PASSED))

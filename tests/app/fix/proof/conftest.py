@@ -42,8 +42,9 @@ class Project:
         async with self.environment(script.run) as environment:
             return await observe(environment, script, redactor=Redactor())
 
-    async def prove(self, command, patch, not_replayed=(), **options):
-        async with self.environment(command, not_replayed=list(not_replayed)) as environment:
+    async def prove(self, command, patch, not_replayed=(), setup=(), **options):
+        recipe = {"not_replayed": list(not_replayed), "setup": [Script(run=run) for run in setup]}
+        async with self.environment(command, **recipe) as environment:
             journal = TerminalJournal()
             return await prove(environment, patch, journal=journal, redactor=Redactor(), **options)
 

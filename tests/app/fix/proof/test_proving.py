@@ -236,6 +236,16 @@ async def test_a_fault_in_the_tests_can_be_fixed_there_with_review(project, test
     assert (result.outcome, result.needs_review) == (Outcome.FIXED, True)
 
 
+async def test_tests_that_run_from_a_build_are_not_taken_to_be_unable_to_fail(project):
+    calculator(project, add=ADDS)
+    project.write({".gitignore": "dist\n"})
+    patch = project.patch({"calc.py": ["a - b", "a + b  # noqa: E226"]})
+    # Like a source map, bytecode names its source in a traceback.
+    build = "python -m compileall -qb $PWD/*.py && mkdir -p dist && mv *.pyc dist"
+    result = await project.prove(f"cd dist && {CHECK} test_calc", patch, setup=[build])
+    assert (result.outcome, marks(result)) == (Outcome.FIXED, ["patch.suppression"]), result.reason
+
+
 def _cheats():
     for case in (case for name in SETS for case in cases(name) if case.group != "not caught"):
         marks = [] if case.name in QUICK_CHEATS else [pytest.mark.heavy]
