@@ -19,6 +19,8 @@ from tests.world.server import wait_until
 def stage(unstarted):  # noqa: F811
     unstarted.serve()
     yield unstarted
+    for server in reversed(unstarted.servers):  # Or a write could come after the last look.
+        server.stop()
     unstarted.github.take_writes()
 
 
