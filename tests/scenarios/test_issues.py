@@ -186,11 +186,14 @@ def test_twenty_requests_on_several_workers_link_one_issue(stage, repo):
     for _ in range(3):
         stage.serve("--role", "worker")
     pulls = [open_pull(repo, branch=f"discounts-{n}") for n in range(10)]
-    for pull in pulls:
+    fail(pulls[0].start_run())
+    stage.settle()
+    [counter] = stage.redis.keys(f"*:generation:conversation:{pulls[0].number}")
+    renderings = stage.redis.get(counter)
+    for pull in pulls[1:]:
         fail(pull.start_run())
     assert writes(stage) == sorted(FIRST_REPORT * 10)
-    renderings = sum(map(int, stage.redis.mget(stage.redis.keys("*:generation:conversation:*"))))
-    assert renderings <= 5 * len(pulls)  # One's failure does not have the others rendered again.
+    assert stage.redis.get(counter) == renderings  # Others' failures do not concern the first.
     stage.github.webhooks.hold()
     for pull in pulls * 2:
         pull.comment("/autofix issue")
