@@ -5,11 +5,12 @@ from hmac import compare_digest
 from http import HTTPStatus
 from typing import Any, TypeVar
 
+import structlog
 from pydantic import BaseModel, ValidationError
 from redis.exceptions import RedisError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ExceptionHandler
 
 from app.domain.errors import RefusedError, UnavailableError
@@ -19,6 +20,8 @@ from app.operations.viewers import ForbiddenError, UnknownError
 MAX_BODY_BYTES = 64 * 1024
 PROBLEMS_NAMED = 5
 NO_REDIS = "Redis cannot be reached."
+
+log = structlog.get_logger()
 
 Fields = TypeVar("Fields", bound=BaseModel)
 
@@ -69,3 +72,8 @@ def explaining(show: Callable[[Request, int, str], Response]) -> dict[Any, Excep
 async def hung_up(_: Request, __: Exception) -> Response:
     """A caller that leaves half way through its body is no fault to log."""
     return Response(status_code=HTTPStatus.BAD_REQUEST)
+
+
+async def redis_away(_: Request, error: Exception) -> Response:
+    log.warning("Redis is away", cause=str(error))
+    return PlainTextResponse(NO_REDIS, HTTPStatus.SERVICE_UNAVAILABLE)

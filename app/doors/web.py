@@ -1,9 +1,7 @@
 """Everything that the server answers over HTTP."""
 
 from collections.abc import Sequence
-from http import HTTPStatus
 
-import structlog
 from arq.connections import ArqRedis
 from redis.exceptions import RedisError
 from starlette.applications import Starlette
@@ -11,15 +9,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from app.doors.answering import NO_REDIS, hung_up
+from app.doors.answering import hung_up, redis_away
 from app.doors.api.reports import report_routes
 from app.doors.metrics import metrics_route
 from app.doors.site import Site
 from app.doors.webhooks import webhook_route
 from app.store.metrics import Tally
 from app.wiring.server import Wiring
-
-log = structlog.get_logger()
 
 
 def web_app(
@@ -40,7 +36,7 @@ def web_app(
             *report_routes(redis, wiring.settings, wiring.redactor),
             *setup_routes,
         ],
-        exception_handlers={RedisError: _unavailable, ClientDisconnect: hung_up},
+        exception_handlers={RedisError: redis_away, ClientDisconnect: hung_up},
     )
     Site(wiring, redis).add_to(app)
     return app
@@ -48,8 +44,3 @@ def web_app(
 
 async def _alive(_: Request) -> Response:
     return PlainTextResponse("ok")
-
-
-async def _unavailable(_: Request, error: Exception) -> Response:
-    log.warning("Redis is away", cause=str(error))
-    return PlainTextResponse(NO_REDIS, HTTPStatus.SERVICE_UNAVAILABLE)

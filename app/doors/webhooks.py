@@ -3,7 +3,6 @@
 from http import HTTPStatus
 from uuid import uuid4
 
-import structlog
 from arq.connections import ArqRedis
 from pydantic_core import from_json
 from redis.exceptions import RedisError
@@ -12,13 +11,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from app.doors.answering import redis_away
 from app.github.webhooks import DeliveryReader, MalformedPayloadError, is_signed
 from app.store.metrics import Tally
 from app.store.queue import Intake
 
 MAX_DELIVERY_BYTES = 25 * 1024 * 1024
-
-log = structlog.get_logger()
 
 
 def webhook_route(redis: ArqRedis, reader: DeliveryReader, secret: bytes, tally: Tally) -> Route:
@@ -50,8 +48,7 @@ def webhook_route(redis: ArqRedis, reader: DeliveryReader, secret: bytes, tally:
         except HTTPException as too_large:
             response = PlainTextResponse(too_large.detail, too_large.status_code)
         except RedisError as error:
-            log.warning("Redis is away", cause=str(error))
-            response = PlainTextResponse("Redis cannot be reached.", HTTPStatus.SERVICE_UNAVAILABLE)
+            response = await redis_away(request, error)
         tally.add("deliveries", str(response.status_code))
         return response
 
