@@ -85,9 +85,13 @@ class Agent:
         await self.transcribe("user", text)
 
     async def _object(self, conversation: Conversation, reply: Reply, objection: str) -> None:
-        """Every call needs a result, even one that was not run."""
-        conversation.turns += [ToolResult(call.id, "Not done.", True) for call in reply.calls]
-        await self._say(conversation, objection)
+        """Every call needs a result, and some servers refuse a user's message right after one."""
+        if not reply.calls:
+            await self._say(conversation, objection)
+            return
+        text = self._sendable(f"Not done. {objection}")
+        conversation.turns += [ToolResult(call.id, text, True) for call in reply.calls]
+        await self.transcribe("user", text)
 
     def _sendable(self, text: str) -> str:
         """Redacted, and with nothing that UTF-8 cannot carry."""

@@ -67,7 +67,10 @@ def _messages(turns: list[Turn]) -> list[Any]:
 def _blocks(turn: Turn) -> list[Any]:
     match turn:
         case Reply(outdated=True):
-            return [block for block in turn.wire if block["type"] not in _THINKING]
+            return _without_thinking(turn.wire)
+        case Reply(wire=[*_, last]) if last["type"] in _THINKING:
+            # The API refuses a message that ends in thinking, or that keeps only a part of it.
+            return _without_thinking(turn.wire)
         case Reply():
             return turn.wire
         case ToolResult(call_id, text, failed):
@@ -76,6 +79,10 @@ def _blocks(turn: Turn) -> list[Any]:
             ]
         case _:
             return [{"type": "text", "text": turn}]
+
+
+def _without_thinking(blocks: list[Any]) -> list[Any]:
+    return [block for block in blocks if block["type"] not in _THINKING]
 
 
 def _reply(message: Message) -> Reply:

@@ -18,7 +18,7 @@ from app.domain.conversation import (
     Usage,
 )
 from app.llm.errors import late_error
-from app.llm.openai_client import OpenAIClient, named_errors
+from app.llm.openai_client import OpenAIClient, named_errors, well_formed
 from app.llm.replies import checked, counted
 
 _ENDINGS = {"length": Ending.CUT_OFF, "content_filter": Ending.REFUSED}
@@ -64,23 +64,17 @@ def _reply(completion: ChatCompletion) -> Reply:
     for call in said.get("tool_calls", ()):
         function = call["function"]
         calls.append(ToolCall(call["id"], function["name"], function["arguments"]))
-        function["arguments"] = _parsable(function["arguments"])
+        call["function"] = well_formed(function)
+    # Some servers refuse an empty message, and others two in a row from the user.
+    blank = {"role": "assistant", "content": "" if calls else "(no reply)"}
     ending = _ENDINGS.get(choice.finish_reason, Ending.FINISHED)
     return Reply(
         text=said.get("content", ""),
         calls=tuple(calls),
         ending=Ending.REFUSED if "refusal" in said else ending,
         usage=_usage(completion.usage) if completion.usage else None,
-        wire=[{"role": "assistant", "content": ""} | said],
+        wire=[blank | said],
     )
-
-
-def _parsable(arguments: str) -> str:
-    """Self-hosted servers parse the calls that they are sent back, and refuse a broken one."""
-    try:
-        return arguments if isinstance(json.loads(arguments), dict) else "{}"
-    except (ValueError, RecursionError):
-        return "{}"
 
 
 def _usage(usage: CompletionUsage) -> Usage | None:

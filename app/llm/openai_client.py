@@ -1,7 +1,10 @@
 """What OpenAI's two APIs share."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import openai
 
@@ -26,3 +29,15 @@ def named_errors(api: str) -> Iterator[None]:
         raise status_error(error.response) from error
     except openai.APIConnectionError as error:
         raise connection_error(error.__cause__) from error
+
+
+def well_formed(call: dict[str, Any]) -> dict[str, Any]:
+    """A tool call that can be sent back. Servers refuse a broken one, even their own model's."""
+    try:
+        is_object = isinstance(json.loads(call["arguments"]), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    return call | {
+        "name": re.sub(r"[^A-Za-z0-9_-]|^$", "_", call["name"]),
+        "arguments": call["arguments"] if is_object else "{}",
+    }

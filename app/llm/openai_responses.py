@@ -15,7 +15,7 @@ from app.domain.conversation import (
     Usage,
 )
 from app.llm.errors import late_error
-from app.llm.openai_client import OpenAIClient, named_errors
+from app.llm.openai_client import OpenAIClient, named_errors, well_formed
 from app.llm.replies import checked, counted
 
 
@@ -61,6 +61,7 @@ def _reply(response: Response) -> Reply:
     output = list(response.output)
     while output and output[-1].type == "reasoning":
         output.pop()  # Sent back without the item that it led to, reasoning is refused.
+    wire = [item.to_dict(exclude_none=True, warnings=False) for item in output]
     return Reply(
         text=response.output_text,
         calls=tuple(
@@ -70,7 +71,7 @@ def _reply(response: Response) -> Reply:
         ),
         ending=_ending(response),
         usage=_usage(response.usage) if response.usage else None,
-        wire=[item.to_dict(exclude_none=True, warnings=False) for item in output],
+        wire=[well_formed(item) if item["type"] == "function_call" else item for item in wire],
     )
 
 

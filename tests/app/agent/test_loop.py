@@ -188,7 +188,34 @@ async def test_a_call_that_was_cut_off_is_not_run(rig, api):
     half = Reply(calls=[ToolCall("echo", {"text": "half"})], ending="cut_off")
     ending = await rig.ending(half, thinking(cut_off("")), cut_off('{"number": 1}'), api=api)
     assert ending == "failed: The model was cut off 3 times in a row."
-    assert rig.server.requests[-1].tool_results == ["Not done."]
+    [result] = rig.server.requests[-1].tool_results
+    assert result.startswith("Not done. Your reply was cut off")
+
+
+@every_api
+@pytest.mark.parametrize(
+    "useless",
+    [
+        thinking(cut_off("")),
+        thinking(cut_off("\n")),
+        thinking(Reply()),
+        Reply(),
+        thinking(Reply(calls=[ToolCall("echo", '{"text": "ha')], ending="cut_off")),
+        Reply(calls=[ToolCall("multi_tool_use.parallel", "[]")]),
+    ],
+    ids=["in thinking", "after thinking", "only thinking", "empty", "in a call", "a made-up call"],
+)
+async def test_the_provider_accepts_what_follows_a_useless_reply(rig, api, useless):
+    work = thinking(call("echo", text="a"))
+    assert await rig.ask(useless, work, useless, work, DONE, api=api) == 7
+
+
+async def test_thinking_goes_back_whole_or_not_at_all(rig):
+    sealed, text = {"type": "redacted_thinking", "data": "x"}, {"type": "text", "text": "Hm."}
+    cut = Raw({"content": [sealed, text, sealed], "stop_reason": "max_tokens"})
+    await rig.ask(cut, Raw({"content": [sealed, text], "stop_reason": "end_turn"}), DONE)
+    replies = rig.server.requests[-1].messages[1::2]
+    assert [reply["content"] for reply in replies] == [[text], [sealed, text]]
 
 
 async def test_a_model_that_never_answers_is_stopped(rig):

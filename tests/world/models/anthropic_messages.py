@@ -145,6 +145,11 @@ def _check_messages(messages: list[Json]) -> None:
                 check_fields(block, *fields, f"{where}.content.{kind}.")
         texts = [block["text"].strip() for block in _blocks(message, "text")]
         require(all(texts), f"{where}: text content blocks must be non-empty")
+        last = message["content"][-1]
+        require(
+            type(last) is str or last["type"] not in ("thinking", "redacted_thinking"),
+            f"{where}: The final block in an assistant message cannot be `thinking`.",
+        )
         answered = [block["tool_use_id"] for block in _blocks(message, "tool_result")]
         require(
             sorted(answered) == sorted(awaited)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -95,6 +96,12 @@ def check_fields(value: Json, required: str, optional: str, where: str = "") -> 
     for name in value:
         known = name in f"{required} {optional}".split()
         require(known, f"{where}{name}: Extra inputs are not permitted")
+
+
+def check_past_call(call: Json) -> None:
+    """OpenAI checks the name of a call that it is sent back. vLLM and llama.cpp parse the rest."""
+    require(re.fullmatch(r"[a-zA-Z0-9_-]+", call["name"]), "Invalid 'name': no match of pattern.")
+    require(isinstance(json.loads(call["arguments"]), dict), "Invalid 'arguments': no object.")
 
 
 def objects_in(value: Any) -> Iterator[Json]:

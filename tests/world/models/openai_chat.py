@@ -1,7 +1,7 @@
 """Chat Completions, as OpenAI and compatible servers speak it."""
 
-import json
 import time
+from itertools import pairwise
 
 from starlette.responses import JSONResponse, Response
 
@@ -11,6 +11,7 @@ from tests.world.models.conversation import (
     Json,
     ModelRequest,
     check_fields,
+    check_past_call,
     check_strict_schema,
     event_stream,
     require,
@@ -105,7 +106,10 @@ def _check_messages(messages: list[Json]) -> None:
         require(not awaited, unanswered)
         require(message.get("tool_calls") != [], "Invalid 'tool_calls': empty array.")
         for call in message.get("tool_calls") or []:
-            json.loads(call["function"]["arguments"])  # vLLM and llama.cpp parse these
+            check_past_call(call["function"])
         awaited = {call["id"] for call in message.get("tool_calls") or []}
-        require(awaited or message.get("content") is not None, "Invalid 'content': got null.")
+        # Moonshot and Mistral refuse an empty string too.
+        require(awaited or message.get("content"), f"The {role}'s message must not be empty.")
     require(not awaited, unanswered)
+    roles = pairwise(message["role"] for message in messages)
+    require(("tool", "user") not in roles, "Unexpected role 'user' after role 'tool'")  # Mistral

@@ -10,6 +10,7 @@ from tests.world.models.conversation import (
     Json,
     ModelRequest,
     check_fields,
+    check_past_call,
     check_strict_schema,
     event_stream,
     require,
@@ -47,18 +48,8 @@ def read(_: Incoming, body: Json) -> ModelRequest:
         check_fields(output_format, "type name schema", "description strict", "text.format.")
         if output_format.get("strict"):
             check_strict_schema(output_format["schema"], all_required=True)
-    for item, following in zip(items, [*items[1:], {}], strict=True):
-        if item.get("type") == "reasoning":
-            require(item.get("encrypted_content"), f"Item with id '{item['id']}' not found.")
-            led_to = following.get("type") in ("message", "function_call")
-            require(led_to, "A reasoning item was provided without its required following item.")
-    calls = [item["call_id"] for item in items if item.get("type") == "function_call"]
+    _check_items(items)
     outputs = [item for item in items if item.get("type") == "function_call_output"]
-    answered = [item["call_id"] for item in outputs]
-    for call_id in calls:
-        require(call_id in answered, f"No tool output found for function call {call_id}.")
-    for call_id in answered:
-        require(call_id in calls, f"No tool call found for function call output {call_id}.")
     return ModelRequest(
         "responses",
         body,
@@ -106,6 +97,22 @@ def error_body(error: HttpError) -> Json:
     kind = "server_error" if error.status >= 500 else "invalid_request_error"
     code = error.code or {401: "invalid_api_key", 429: "rate_limit_exceeded"}.get(error.status)
     return {"error": {"message": error.message, "type": kind, "param": None, "code": code}}
+
+
+def _check_items(items: list[Json]) -> None:
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        if item.get("type") == "reasoning":
+            require(item.get("encrypted_content"), f"Item with id '{item['id']}' not found.")
+            led_to = following.get("type") in ("message", "function_call")
+            require(led_to, "A reasoning item was provided without its required following item.")
+        elif item.get("type") == "function_call":
+            check_past_call(item)
+    calls = [item["call_id"] for item in items if item.get("type") == "function_call"]
+    answered = [item["call_id"] for item in items if item.get("type") == "function_call_output"]
+    for call_id in calls:
+        require(call_id in answered, f"No tool output found for function call {call_id}.")
+    for call_id in answered:
+        require(call_id in calls, f"No tool call found for function call output {call_id}.")
 
 
 def _output(answer: Answer) -> Iterator[Json]:
