@@ -9,6 +9,12 @@ from pathlib import Path
 
 from sandbox.host import call
 
+APPLY_VERBATIM = (f"--git-dir={os.devnull}", "apply", "--whitespace=nowarn")
+"""Patches the bytes of the current folder's files, which is what a workspace's patch describes.
+
+In a repository git would first convert them by `.gitattributes`, and below its top skip them.
+"""
+
 _CONFIG = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",

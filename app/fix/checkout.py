@@ -9,7 +9,7 @@ from tempfile import NamedTemporaryFile
 from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from rules.evidence import Evidence
-from sandbox.git import GitError, git
+from sandbox.git import APPLY_VERBATIM, GitError, git
 
 # These keep a project's virtual environment in the home folder, which the sandbox does not show.
 _INSTALLS = {"poetry": "poetry install", "pipenv": "pipenv sync --dev"}
@@ -45,7 +45,7 @@ async def local_task(
 async def apply_fix(root: Path, result: FixResult) -> FixResult:
     """All of the patch or none of it, to the files only: the index stays as it is."""
     try:
-        await git(root, *_applying(root), stdin=result.patch.encode(errors="surrogateescape"))
+        await git(root, *APPLY_VERBATIM, stdin=result.patch.encode(errors="surrogateescape"))
     except GitError as error:
         reason = f"The fix is proven, but it could not be applied to the checkout: {error}"
         return result.model_copy(update={"outcome": Outcome.FAILED, "reason": reason})
@@ -57,13 +57,7 @@ def save_fix(root: Path, result: FixResult) -> str:
     with NamedTemporaryFile(prefix="autofix-", suffix=".patch", delete=False) as file:
         file.write(result.patch.encode(errors="surrogateescape"))
     elsewhere = () if root == Path.cwd() else ("-C", str(root))
-    return shlex.join(["git", *elsewhere, *_applying(root), file.name])
-
-
-def _applying(root: Path) -> list[str]:
-    """Under another repository's folder, git would skip every path and report success."""
-    alone = () if (root / ".git").exists() else (f"--git-dir={os.devnull}",)
-    return [*alone, "apply", "--whitespace=nowarn"]
+    return shlex.join(["git", *elsewhere, *APPLY_VERBATIM, file.name])
 
 
 async def _root_of(folder: Path) -> Path:

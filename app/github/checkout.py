@@ -5,30 +5,16 @@ import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from app.domain.errors import RefusedError, UnavailableError
+from app.github.staging import FileChange as FileChange
+from app.github.staging import list_entries, stage
 from rules.patch import parse_patch
 from sandbox.git import GitError, git, split_paths
 
 SUBMODULE_DEPTH = 3
 _GONE = r"not our ref|couldn't find remote ref|not found|unadvertised|error: 40[134]|Username"
-
-
-@dataclass(frozen=True)
-class FileChange:
-    path: str
-    mode: str
-    content: bytes | None
-    """None for a deleted file."""
-
-
-class _Entry(NamedTuple):
-    mode: str
-    kind: str
-    id: str
-    path: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +41,7 @@ class Checkout:
     async def add_submodules(self, depth: int = SUBMODULE_DEPTH) -> list[str]:
         """Gives the paths of those that this GitHub does not serve to this token."""
         urls, missing = await self._submodule_urls(), []
-        for _, kind, commit, path in await self._entries("HEAD"):
+        for _, kind, commit, path in await list_entries(self.folder, "HEAD"):
             if kind != "commit":
                 continue
             url = self._on_this_host(urls.get(path, ""))
@@ -74,37 +60,25 @@ class Checkout:
         return missing
 
     async def changes(self, patch: str, commit: str) -> list[FileChange]:
-        """What `patch` makes of the commit's files. Raises GitError where it does not apply."""
-        await self._fetch_only({path for file in parse_patch(patch) for path in file.paths}, commit)
-        await git(self.folder, "read-tree", commit)
-        await git(self.folder, "apply", "--cached", "--whitespace=nowarn", stdin=patch.encode())
-        listing = await git(self.folder, "diff-index", "--cached", "--no-renames", "-z", commit)
-        fields, changes = split_paths(listing), []
-        for description, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, mode, _, blob, status = description.removeprefix(":").split()
-            if status == "D":
-                changes.append(FileChange(path, old_mode, None))
-            else:
-                content = await git(self.folder, "cat-file", "blob", blob)
-                changes.append(FileChange(path, mode, content))
-        return changes
+        """What git would commit from a patched checkout. Raises GitError where it does not apply.
 
-    async def _fetch_only(self, paths: set[str], commit: str) -> None:
-        """The commit's folders, these files, and the attributes that git reads to patch them."""
+        Only the commit's folders, the patched files and the attributes are fetched.
+        """
+        paths = {path for file in parse_patch(patch) for path in file.paths}
         without_files = ("--no-tags", "--filter=blob:none")
         await self._fetch("--depth=1", *without_files, wanted=[commit])
-        blobs = {
-            entry.id
-            for entry in await self._entries(commit)
-            if entry.kind == "blob"
-            and (entry.path in paths or entry.path.endswith(".gitattributes"))
-        }
-        if blobs:  # Told of the commit, GitHub would take it that its files are here too.
+        entries = await list_entries(self.folder, commit)
+        for submodule in (entry.path for entry in entries if entry.kind == "commit"):
+            if any(f"{path}/".startswith(f"{submodule}/") for path in paths):
+                raise RefusedError(
+                    f"The patch changes the submodule `{submodule}`, which is another repository."
+                )
+        originals = [entry for entry in entries if entry.path in paths]
+        attributes = [entry for entry in entries if entry.path.endswith(".gitattributes")]
+        if blobs := {entry.id for entry in (*originals, *attributes) if entry.kind == "blob"}:
+            # Told of the commit, GitHub would take it that its files are here too.
             await self._fetch(*without_files, wanted=sorted(blobs), offers_commits=False)
-
-    async def _entries(self, commit: str) -> list[_Entry]:
-        listing = split_paths(await git(self.folder, "ls-tree", "-rz", commit))
-        return [_Entry(*re.split(r"[ \t]", line, maxsplit=3)) for line in listing]
+        return await stage(self.folder, commit, patch, paths, originals)
 
     async def _fetch(self, *options: str, wanted: list[str], offers_commits: bool = True) -> None:
         basic = b64encode(f"x-access-token:{self.token}".encode()).decode()

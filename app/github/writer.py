@@ -7,8 +7,8 @@ from typing import Literal
 from urllib.parse import quote
 
 from app.github.api import Api, GitHubRefusedError
-from app.github.checkout import FileChange
 from app.github.models import CheckRun, Comment, GitCommit, GitObject, Issue, PullRequest
+from app.github.staging import FileChange
 
 LABEL = "autofix"
 

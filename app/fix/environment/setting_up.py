@@ -13,6 +13,7 @@ from app.fix.environment.services import KEEP_DATABASES, RESTORE_DATABASES
 from app.fix.environment.steps import WHEELS, Steps, chore, without_root
 from app.fix.environment.toolchains import uses_workers_python, wanted_versions
 from rules.logs import clean_terminal
+from sandbox.git import APPLY_VERBATIM
 from sandbox.protocol import Result, Workspace
 
 MAX_QUOTED_CHARS = 1200
@@ -21,7 +22,7 @@ _EXTENDING = Script(run=EXTEND_CALLERS_PYTHON, shell="python3 -I {0}")
 _PIP_LOG = "/tmp/pip.log"
 # setuptools would otherwise pack modules again that the sources no longer have.
 _FORGET_BUILT_MODULES = "git clean -fdxq -- build/lib 'build/lib.*' || true"
-_UNDO = "git apply --reverse --whitespace=nowarn --exclude='*node_modules/*'"
+_UNDO = f"git {' '.join(APPLY_VERBATIM)} --reverse --exclude='*node_modules/*'"
 _FORGET_TEST_RESULTS = "go clean -testcache || true"
 
 

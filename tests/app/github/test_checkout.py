@@ -90,3 +90,6 @@ async def test_submodules_come_only_from_this_github_and_reach_the_sandbox(
     assert await checkout.add_submodules() == ["foreign", "secret"]
     async with sandbox.open(tmp_path) as workspace:
         assert (await workspace.run(Command("cat */*.txt", 30))).output == "shared\n"
+        await workspace.run(Command("echo more >>library/lib.txt", 30))
+        with pytest.raises(RefusedError, match="changes the submodule `library`"):
+            await checkout.changes(await workspace.diff(), repo.resolve())
