@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import app
-from app.store.format import FORMAT
+from app.store.format import FORMAT, KEY
 from tests.formats import kinds, snapshots
 from tests.stage import Stage
 
@@ -30,6 +31,11 @@ def test_the_current_formats_store_has_every_kind_of_key_and_no_other():
     keys, needed = saved_in(FORMAT)["keys"], (*kinds.RECORDS, *kinds.PLAIN)
     assert [key for key in keys if not kinds.matching((*needed, *kinds.FLEETING), key)] == []
     assert set(needed) - {kind for key in keys for kind in kinds.matching(needed, key)} == set()
+
+
+def test_a_released_formats_store_is_never_rewritten():
+    saved = Path(__file__).with_name("format-1.json").read_bytes()
+    assert hashlib.sha256(saved).hexdigest().startswith("8387757a2b4f7948")
 
 
 def test_every_table_in_the_source_is_a_kind():
@@ -61,3 +67,4 @@ def test_the_api_says_the_same_of_a_saved_store(version, tmp_path):
         for path, answer in saved["answers"].items():
             assert as_far_as(answer, get(path)) == answer, path
         assert "saved" in snapshots.autofix(stage, "tokens", "list").stdout
+        assert stage.redis.get(KEY) == str(FORMAT).encode()
