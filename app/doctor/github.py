@@ -10,9 +10,10 @@ from app.domain.errors import RefusedError
 from app.domain.settings.addresses import NOT_THE_API
 from app.domain.settings.tools import covers
 from app.github import api
+from app.github.credentials import lacking
 from app.github.reader import Reader
 from app.github.registration import WEBHOOK_PATH, Installed, Record, Registration, read_manifest
-from app.github.tokens import GitHubApp, Purpose, lacking
+from app.github.tokens import GitHubApp, Purpose
 from app.operations.accounts import allowed_accounts
 from app.wiring.server import Wiring
 from app.wiring.settings import names_an_app

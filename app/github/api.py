@@ -1,5 +1,6 @@
 """Requests to GitHub's REST API, and what their failures mean."""
 
+import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 from pydantic import BaseModel, ValidationError
 
 from app.domain.errors import RefusedError, UnavailableError
+from app.github.credentials import Credential, lacking
 from rules.secrets import Redactor
 
 API_VERSION = "2022-11-28"
@@ -23,6 +25,9 @@ UNSTATED_PAUSE_SECONDS = 60
 """What GitHub asks for where no header says how long a rate limit lasts."""
 VERBATIM = ("content", "path", "base", "environment_name")
 """Fields that hold a file or a name on GitHub, which the redactor's marks would corrupt."""
+TOKEN_REJECTED = "GitHub does not accept Autofix's token for this repository."
+_PERMISSION = re.compile(r"(\w+)=(read|write|admin)")
+_NOT_PERMITTED = "not accessible by integration"
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -77,9 +82,9 @@ class Api:
 
     client: GitHub[Any]
     redactor: Redactor
-    credential: Callable[[], Awaitable[str]]
+    credential: Callable[[], Awaitable[Credential]]
     root: str = ""
-    on_rejected: Callable[[], None] | None = None
+    on_rejected: Callable[[], None] = lambda: None
     """Drops a cached credential that GitHub no longer accepts."""
     pause: Pause = field(default_factory=Pause)
 
@@ -88,14 +93,14 @@ class Api:
         cls,
         client: GitHub[Any],
         redactor: Redactor,
-        token: str,
+        token: str | Credential,
         root: str = "",
         pause: Pause | None = None,
     ) -> Self:
         """With an empty token, calls are anonymous."""
 
-        async def credential() -> str:
-            return token
+        async def credential() -> Credential:
+            return Credential(token) if isinstance(token, str) else token
 
         return cls(client, redactor, credential, root, pause=pause or Pause())
 
@@ -141,20 +146,27 @@ class Api:
     ) -> Response[Any]:
         self.pause.check()
         headers = {"Accept": accept, "X-GitHub-Api-Version": API_VERSION}
-        if credential := await self.credential():
-            headers["Authorization"] = f"Bearer {credential}"
-        with self._explaining_failures():
-            return await self.client.arequest(
-                method,
-                self.root + path,
-                params=dict(query or {}),
-                json=self.redactor.redact_nested(body, verbatim=VERBATIM),
-                headers=headers,
-                stream=stream,
-            )
+        credential = await self.credential()
+        if credential.token:
+            headers["Authorization"] = f"Bearer {credential.token}"
+        with self._explaining_failures(credential):
+            while True:
+                try:
+                    return await self.client.arequest(
+                        method,
+                        self.root + path,
+                        params=dict(query or {}),
+                        json=self.redactor.redact_nested(body, verbatim=VERBATIM),
+                        headers=headers,
+                        stream=stream,
+                    )
+                except RequestFailed as error:
+                    is_unknown = _does_not_know(credential, error.response)
+                    if not (is_unknown and await credential.wait_if_new()):
+                        raise
 
     @contextmanager
-    def _explaining_failures(self) -> Iterator[None]:
+    def _explaining_failures(self, credential: Credential) -> Iterator[None]:
         try:
             yield
         except RateLimitExceeded as error:
@@ -163,23 +175,36 @@ class Api:
             status, message = error.response.status_code, _message_of(error.response)
             if status == HTTPStatus.TOO_MANY_REQUESTS or "secondary rate" in message:
                 raise self.pause.begin(UNSTATED_PAUSE_SECONDS) from None
-            if status == HTTPStatus.UNAUTHORIZED and self.on_rejected:
+            if status == HTTPStatus.UNAUTHORIZED and credential.minted_at is not None:
                 self.on_rejected()
-                raise UnavailableError("GitHub no longer accepts a token.", 0) from None
+                raise UnavailableError(TOKEN_REJECTED, 0) from None
             raise _explain(error.response) from None
         except RequestError as error:
             cause = type(error.exc).__name__
             raise UnavailableError(f"GitHub cannot be reached ({cause}).") from None
 
 
+def _does_not_know(credential: Credential, response: Response[Any]) -> bool:
+    """Whether GitHub denies the token itself, or a permission that it has granted to it."""
+    if response.status_code != HTTPStatus.FORBIDDEN:
+        return response.status_code == HTTPStatus.UNAUTHORIZED
+    choices = _permissions_needed(response)
+    is_granted = not choices or any(not lacking(each, credential.permissions) for each in choices)
+    return is_granted and _NOT_PERMITTED in _message_of(response)
+
+
+def _permissions_needed(response: Response[Any]) -> list[dict[str, str]]:
+    """Any one of these sets would do."""
+    choices = response.headers.get("X-Accepted-GitHub-Permissions", "").split(";")
+    return [needs for each in choices if (needs := dict(_PERMISSION.findall(each)))]
+
+
 def _explain(response: Response[Any]) -> Exception:
     status, message = response.status_code, _message_of(response)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return UnavailableError(f"GitHub answered {status}.")
-    needed = response.headers.get("X-Accepted-GitHub-Permissions")
-    if needed and "not accessible by integration" in message:
-        choices = (choice.strip().replace("=", ": ") for choice in needed.split(";"))
-        return missing_permission(" or ".join(f"`{choice}`" for choice in choices))
+    if (choices := _permissions_needed(response)) and _NOT_PERMITTED in message:
+        return missing_permission(" or ".join(", ".join(lacking(each, {})) for each in choices))
     gone = status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
     kind = NotFoundError if gone else GitHubRefusedError
     return kind(status, f"GitHub answered {status}: {message.rstrip('.')}.")

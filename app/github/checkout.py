@@ -3,25 +3,31 @@
 import asyncio
 import re
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from app.domain.errors import RefusedError, UnavailableError
+from app.github.api import TOKEN_REJECTED
+from app.github.credentials import Credential
 from app.github.staging import FileChange as FileChange
 from app.github.staging import list_entries, stage
 from rules.patch import parse_patch
 from sandbox.git import GitError, git, split_paths
 
 SUBMODULE_DEPTH = 3
-_GONE = r"not our ref|couldn't find remote ref|not found|unadvertised|error: 40[134]|Username"
+_COMMIT_GONE = r"not our ref|couldn't find remote ref|unadvertised"
+_UNKNOWN_TOKEN = r"error: 401|HTTP 401|could not read Username|Authentication failed"
+_NO_ACCESS = r"error: 40[34]|HTTP 40[34]|[Rr]epository (.* )?not found"
 
 
 @dataclass(frozen=True)
 class Checkout:
     folder: Path
     url: str
-    token: str = field(repr=False)
+    credential: Credential
+    is_submodule: bool = False
+    """The token was not minted for a submodule, so it is no fault if it has no access."""
 
     async def initialise(self) -> None:
         await asyncio.to_thread(self.folder.mkdir, exist_ok=True)
@@ -48,7 +54,7 @@ class Checkout:
             if url is None or depth == 0:
                 missing.append(path)
                 continue
-            submodule = Checkout(self.folder / path, url, self.token)
+            submodule = Checkout(self.folder / path, url, self.credential, is_submodule=True)
             try:
                 await submodule.initialise()
                 await submodule.check_out(commit)
@@ -81,20 +87,28 @@ class Checkout:
         return await stage(self.folder, commit, patch, paths, originals)
 
     async def _fetch(self, *options: str, wanted: list[str], offers_commits: bool = True) -> None:
-        basic = b64encode(f"x-access-token:{self.token}".encode()).decode()
+        basic = b64encode(f"x-access-token:{self.credential.token}".encode()).decode()
         config = {f"http.{self.url}.extraHeader": f"Authorization: Basic {basic}"}
         if not offers_commits:
             config["fetch.negotiationAlgorithm"] = "noop"
         arguments = ("--quiet", "--no-write-fetch-head", "--no-recurse-submodules", *options)
-        try:
-            await git(self.folder, "fetch", *arguments, "--", self.url, *wanted, config=config)
-        except GitError as error:
-            if re.search(_GONE, str(error)):
+        while True:
+            try:
+                await git(self.folder, "fetch", *arguments, "--", self.url, *wanted, config=config)
+                return
+            except GitError as error:
+                complaint = str(error)
+            if re.search(_COMMIT_GONE, complaint):
                 raise RefusedError(
                     f"GitHub no longer has commit {wanted[0][:7]}: "
                     "its branch may have been deleted or rewritten."
-                ) from None
-            raise UnavailableError(f"Fetching from GitHub failed: {error}") from None
+                )
+            if not re.search(f"{_UNKNOWN_TOKEN}|{_NO_ACCESS}", complaint):
+                raise UnavailableError(f"Fetching from GitHub failed: {complaint}")
+            is_private = self.is_submodule and re.search(_NO_ACCESS, complaint)
+            if is_private or not await self.credential.wait_if_new():
+                # If the App has lost its own repository, asking for the next token says so.
+                raise (RefusedError if self.is_submodule else UnavailableError)(TOKEN_REJECTED)
 
     async def _submodule_urls(self) -> dict[str, str]:
         arguments = ("config", "-z", "--no-includes", "--blob", "HEAD:.gitmodules", "--list")

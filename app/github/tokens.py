@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -18,6 +19,7 @@ from githubkit import GitHub
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.repository import Repository
 from app.github.api import Api, GitHubRefusedError, NotFoundError, Pause, missing_permission
+from app.github.credentials import Credential, lacking
 from app.github.models import App, Delivery, Grant, Installation, Token, User
 from app.github.registration import Record
 from rules.secrets import Redactor
@@ -25,7 +27,6 @@ from rules.secrets import Redactor
 RENEW_BEFORE_SECONDS = 300
 INCOMPLETE_FOR_SECONDS = 30
 """A token that lacks a permission is soon replaced, in case the owner has granted it."""
-LEVELS = (None, "read", "write", "admin")
 
 
 class Purpose(Enum):
@@ -43,7 +44,7 @@ class Purpose(Enum):
 
 @dataclass(frozen=True)
 class _Kept:
-    token: str
+    credential: Credential
     until: float
 
 
@@ -92,7 +93,7 @@ class GitHubApp:
             repositories=[full_name.partition("/")[2]],
             permissions={"metadata": "read"},
         )
-        await self._revoke(token)
+        await self._revoke(Credential.new(token.token, token.permissions))
         described = {**token.repositories[0], "installation": installation.id}
         found = Repository.model_validate(described)
         if found.full_name.lower() != full_name.lower():  # A grant does not follow a move.
@@ -102,11 +103,12 @@ class GitHubApp:
     async def any_repository(self, installation: int) -> Repository | None:
         path = f"/app/installations/{installation}/access_tokens"
         token = await self._as_app.write(Token, "POST", path, permissions={"metadata": "read"})
+        credential = Credential.new(token.token, token.permissions)
         try:
-            api = Api.with_token(self._client, self._redactor, token.token)
+            api = Api.with_token(self._client, self._redactor, credential)
             listed = await api.request("GET", "/installation/repositories", query={"per_page": 1})
         finally:
-            await self._revoke(token)
+            await self._revoke(credential)
         found = listed.json()["repositories"]
         return Repository(**found[0], installation=installation) if found else None
 
@@ -130,11 +132,11 @@ class GitHubApp:
         """For triage, which keeps its tokens in memory until they expire."""
         key = (repository, purpose)
 
-        async def credential() -> str:
+        async def credential() -> Credential:
             async with self._minting[key]:
                 if key not in self._kept or self._kept[key].until < time.time():
                     self._kept[key] = await self._mint_to_keep(repository, purpose)
-                return self._kept[key].token
+                return self._kept[key].credential
 
         def forget() -> None:
             self._kept.pop(key, None)
@@ -154,27 +156,32 @@ class GitHubApp:
         """A token minted now and revoked after use."""
         pause = self._pauses[repository.installation]
         pause.check()
-        token = await self._mint(repository, purpose)
+        credential = self._credential(repository, await self._mint(repository, purpose))
         try:
-            if missing := lacking(purpose.value, token.permissions):
+            if missing := lacking(purpose.value, credential.permissions):
                 raise missing_permission(", ".join(missing))
             root = f"/repos/{repository.full_name}"
-            yield Api.with_token(self._client, self._redactor, token.token, root, pause)
+            yield Api.with_token(self._client, self._redactor, credential, root, pause)
         finally:
-            await self._revoke(token)
+            await self._revoke(credential)
 
-    async def _sign(self) -> str:
+    def _credential(self, repository: Repository, token: Token) -> Credential:
+        is_installed = partial(self.is_installed, repository)
+        return Credential.new(token.token, token.permissions, is_installed)
+
+    async def _sign(self) -> Credential:
         issued = int(time.time()) - 60  # GitHub's clock may be behind ours.
         claims = {"iss": self._app_id, "iat": issued, "exp": issued + 540}
-        return jwt.encode(claims, self._key, algorithm="RS256")
+        return Credential(jwt.encode(claims, self._key, algorithm="RS256"))
 
     async def _mint_to_keep(self, repository: Repository, purpose: Purpose) -> _Kept:
         token = await self._mint(repository, purpose)
         # The redactor knows it by its shape. To look for each of thousands would slow every line.
         self._redactor.discard(token.token)
+        credential = self._credential(repository, token)
         if lacking(purpose.value, token.permissions):
-            return _Kept(token.token, time.time() + INCOMPLETE_FOR_SECONDS)
-        return _Kept(token.token, token.expires_at.timestamp() - RENEW_BEFORE_SECONDS)
+            return _Kept(credential, time.time() + INCOMPLETE_FOR_SECONDS)
+        return _Kept(credential, token.expires_at.timestamp() - RENEW_BEFORE_SECONDS)
 
     async def _mint(self, repository: Repository, purpose: Purpose) -> Token:
         """Settles for the part that is granted, so that one missing permission stops no more."""
@@ -201,20 +208,12 @@ class GitHubApp:
         )
         self._redactor.add(token.token)
         if excess := lacking(token.permissions, {"metadata": "read", **permissions}):
-            await self._revoke(token)
+            await self._revoke(self._credential(repository, token))
             raise RefusedError(f"GitHub granted more than was asked for: {', '.join(excess)}.")
         return token
 
-    async def _revoke(self, token: Token) -> None:
-        api = Api.with_token(self._client, self._redactor, token.token)
+    async def _revoke(self, credential: Credential) -> None:
+        api = Api.with_token(self._client, self._redactor, credential)
         with suppress(RefusedError, UnavailableError):  # It then expires within the hour.
             await api.request("DELETE", "/installation/token")
-            self._redactor.discard(token.token)
-
-
-def lacking(wanted: Mapping[str, str], held: Mapping[str, str]) -> list[str]:
-    return [
-        f"`{name}: {level}`"
-        for name, level in wanted.items()
-        if LEVELS.index(held.get(name)) < LEVELS.index(level)
-    ]
+            self._redactor.discard(credential.token)

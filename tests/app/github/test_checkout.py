@@ -4,6 +4,7 @@ import pytest
 
 from app.domain.errors import RefusedError
 from app.github.checkout import Checkout
+from app.github.credentials import Credential
 from sandbox.protocol import Command
 from tests.world.github import GitHub
 
@@ -17,7 +18,7 @@ def github():
 
 async def checkout_of(repo, folder):
     token = repo.installation.mint({"contents": "read"}, [repo])
-    checkout = Checkout(folder, repo.clone_url, token.value)
+    checkout = Checkout(folder, repo.clone_url, Credential.new(token.value, token.permissions))
     await checkout.initialise()
     return checkout
 
@@ -88,6 +89,7 @@ async def test_submodules_come_only_from_this_github_and_reach_the_sandbox(
     checkout = await checkout_of(repo, tmp_path)
     await checkout.check_out(repo.resolve())
     assert await checkout.add_submodules() == ["foreign", "secret"]
+    assert [call.status for call in github.calls if "secret" in call.path] == [404]
     async with sandbox.open(tmp_path) as workspace:
         assert (await workspace.run(Command("cat */*.txt", 30))).output == "shared\n"
         await workspace.run(Command("echo more >>library/lib.txt", 30))

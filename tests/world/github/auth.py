@@ -46,5 +46,9 @@ def check_permission(token: Token, repo: Repository, needs: str) -> None:
         wanted = (need.split("=") for need in choice.split(","))
         if token.reaches(repo) and all(grants(token.permissions, *need) for need in wanted):
             return
+    raise not_accessible(needs)
+
+
+def not_accessible(needs: str) -> ApiError:
     headers = {"X-Accepted-GitHub-Permissions": needs}
-    raise ApiError(403, "Resource not accessible by integration", headers=headers)
+    return ApiError(403, "Resource not accessible by integration", headers=headers)

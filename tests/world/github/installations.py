@@ -29,6 +29,7 @@ class Token:
     repositories: list[Repository] | None  # None: all that the installation has
     expires_at: datetime
     revoked: bool = False
+    uses: int = 0
 
     @property
     def alive(self) -> bool:

@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from tests.world.github import auth, schemas, smart_http
 from tests.world.github.api import ROUTES
 from tests.world.github.api.actions import download_log
-from tests.world.github.api.routing import APP, ApiRequest, Reply, Route
+from tests.world.github.api.routing import ANY_TOKEN, APP, ApiRequest, Reply, Route
 from tests.world.github.git import Files, Git
 from tests.world.github.installations import Installation, Token
 from tests.world.github.manifests import ManifestFlow
@@ -28,6 +28,11 @@ FIRST_VERSION, LATEST_VERSION = "2022-11-28", "2026-03-10"
 GONE_FROM_LATEST = ("merge_commit_sha", "assignee")
 GIT_PATH = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)")
 FETCH = "git_fetch"
+GIT_REFUSALS = {
+    401: "Invalid username or token.",
+    403: "Write access to repository not granted.",
+    404: "Repository not found.",
+}
 
 
 @dataclass(eq=False)
@@ -64,6 +69,9 @@ class GitHub(StandIn):
         self.manifests = ManifestFlow(self.sign_in, self.problems)
         self.api_url = self.site.api_url
         self.api_versions = [FIRST_VERSION, LATEST_VERSION]
+        # What each new token's first calls are answered, while it spreads over GitHub's servers.
+        # 401: it is unknown. 403: its permissions are. 404: the same, as git is mostly told it.
+        self.new_tokens_meet: list[int] = []
         self.calls: list[Call] = []  # in order, with mints, revocations and fetches
         self._installations: dict[str, Installation] = {}
         self._faults: list[Fault] = []
@@ -223,6 +231,8 @@ class GitHub(StandIn):
         repo = self.site.repositories.get(full_name.lower())
         if not (anonymous and repo and not repo.private):
             auth.check_token(call.token)
+            if status := self._refusal_as_new(call.token):
+                raise ApiError(status, GIT_REFUSALS[status])
             repo = auth.find_repository(self.site, call.token, full_name)
             auth.check_permission(call.token, repo, "contents=read")
         if fault := self._take_fault(FETCH):
@@ -258,6 +268,11 @@ class GitHub(StandIn):
         else:
             call.token = self._token(request.bearer)
             auth.check_token(call.token)
+            status = self._refusal_as_new(call.token)
+            if status == 401:
+                raise ApiError(401, "Bad credentials")
+            if status and route.needs != ANY_TOKEN:
+                raise auth.not_accessible(route.needs)
         repo = None
         if "repo" in arguments and route.needs != APP:
             full_name = f"{arguments.pop('owner')}/{arguments.pop('repo')}"
@@ -291,6 +306,10 @@ class GitHub(StandIn):
 
     def _token(self, value: str | None) -> Token | None:
         return next((token for token in self.tokens if token.value == value), None)
+
+    def _refusal_as_new(self, token: Token) -> int | None:
+        token.uses += 1
+        return next(iter(self.new_tokens_meet[token.uses - 1 :]), None)
 
     def _take_fault(self, operation: str) -> Fault | None:
         fault = next((fault for fault in self._faults if fault.operation == operation), None)
