@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from app.domain.groups import SHIPPED, has_issue
+from app.domain.identity import digest
 from app.domain.incidents import Incident, Scope, ScopeKind
 from app.domain.posts import CONFIG_ISSUE
 from app.domain.repository import Repository
@@ -80,23 +82,31 @@ class Project:
 
     async def announce(self, incidents: Sequence[Incident]) -> None:
         """Has everything that shows these incidents rendered again."""
+        regrouped = await self._assign_groups(incidents)
+        incidents = [*incidents, *regrouped]
         ids = [incident.id for incident in incidents]
         async with announcing(self.store.redis, self.repository.id, ids):
+            await self._wake_threads(incidents, regrouped)
+            await self._wake_issues(incidents, regrouped)
+            for number in {
+                i.scope.name for i in incidents if i.scope.kind is ScopeKind.PULL_REQUEST
+            }:
+                await self.chores.wake(Chore.CONVERSATION, number)
             for incident in incidents:
-                await self.mirror(incident.id)
-                if incident.wants_issue or self.is_shipped(incident.scope):
-                    await self.chores.wake(Chore.ISSUE, incident.identity)
-                if incident.scope.kind is ScopeKind.PULL_REQUEST:
-                    await self.chores.wake(Chore.CONVERSATION, incident.scope.name)
-                elif incident.scope.kind is ScopeKind.BRANCH:
+                if incident.scope.kind is ScopeKind.BRANCH:
                     await self.refresh_pull_requests(incident.identity)
 
     async def announce_run(self, run: Run) -> None:
         for number in run.conversations:
             await self.chores.wake(Chore.CONVERSATION, number)
-        for incident in await self.store.incidents.get_many(run.incidents):
-            await self.mirror(incident.id)
-            if run.pull and incident.scope.kind is ScopeKind.BRANCH:
+        incidents = await self.store.incidents.get_many(run.incidents)
+        await self._wake_threads(incidents)
+        if not run.pull:
+            return
+        for group in filter(has_issue, set((await self.store.groups.of(incidents)).values())):
+            await self.chores.wake(Chore.ISSUE, group)  # It says which failures have a fix.
+        for incident in incidents:
+            if incident.scope.kind is ScopeKind.BRANCH:
                 await self.refresh_pull_requests(incident.identity)
 
     async def refresh_pull_requests(self, identity: str) -> None:
@@ -105,9 +115,37 @@ class Project:
             if incident.is_open and incident.scope.kind is ScopeKind.PULL_REQUEST:
                 await self.chores.wake(Chore.CONVERSATION, incident.scope.name)
 
-    async def mirror(self, incident: str) -> None:
-        if self.slack:
-            await self.chores.wake(Chore.MIRROR, incident)
+    async def _assign_groups(self, incidents: Sequence[Incident]) -> list[Incident]:
+        """Gives those that have just joined a group after being announced alone."""
+        areas: dict[str, list[Incident]] = {}
+        for incident in sorted(incidents, key=lambda each: each.first_seen):
+            area = SHIPPED if self.is_shipped(incident.scope) else digest(incident.scope.key)
+            areas.setdefault(area, []).append(incident)
+        return [
+            incident
+            for area, within in areas.items()
+            for incident in await self.store.groups.assign(area, within)
+        ]
+
+    async def _wake_threads(
+        self, incidents: Sequence[Incident], regrouped: Sequence[Incident] = ()
+    ) -> None:
+        if self.slack is None:
+            return
+        groups = await self.store.groups.of(incidents)
+        subjects = [groups.get(incident.id, incident.id) for incident in incidents]
+        own = await self.store.having_posts("thread", list(groups))
+        for subject in dict.fromkeys([*subjects, *own, *(each.id for each in regrouped)]):
+            await self.chores.wake(Chore.MIRROR, subject)
+
+    async def _wake_issues(self, incidents: Sequence[Incident], regrouped: list[Incident]) -> None:
+        tracked = [each for each in incidents if each.wants_issue or self.is_shipped(each.scope)]
+        subjects = [await self.store.issue_subject(incident) for incident in tracked]
+        own = await self.store.having_posts("issue", [each.identity for each in tracked])
+        # The issue of one that was alone may be on its way, and not stored yet.
+        own += [each.identity for each in regrouped if self.is_shipped(each.scope)]
+        for subject in dict.fromkeys([*subjects, *own]):
+            await self.chores.wake(Chore.ISSUE, subject)
 
     async def _note_config_problem(self, problem: str) -> None:
         if await self.store.noted(CONFIG_PROBLEM) != problem:

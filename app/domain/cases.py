@@ -1,5 +1,6 @@
 """An incident seen against the repository's history: is it this change's fault?"""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -54,6 +55,12 @@ class Case:
     @property
     def open_fix(self) -> Run | None:
         return next((run for run in self.runs if run.pull and run.pull.state == "open"), None)
+
+
+def runs_of(cases: Iterable[Case]) -> list[Run]:
+    """Each once, newest first."""
+    runs = {run.id: run for case in cases for run in case.runs}
+    return sorted(runs.values(), key=lambda run: run.created_at, reverse=True)
 
 
 def by_urgency(cases: list[Case]) -> list[Case]:

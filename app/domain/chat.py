@@ -77,6 +77,8 @@ class Received(BaseModel):
 class IncidentRef(BaseModel):
     repository: int
     incident: str
+    group_thread: str | None = None
+    """Its name, where the thread is a group's. `incident` is then the most urgent."""
 
 
 class Person(BaseModel):

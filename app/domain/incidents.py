@@ -115,6 +115,13 @@ class Closure(StrEnum):
     """A person has closed its issue. The check may well be failing still."""
 
 
+class Opening(BaseModel, frozen=True):
+    """Where and when a failure began, for the first time or after it had ended."""
+
+    commit: str
+    at: datetime
+
+
 class Incident(BaseModel):
     """One failure in one scope."""
 
@@ -132,6 +139,7 @@ class Incident(BaseModel):
     streak: int = 0
     """Occurrences since it last opened."""
     openings: int = 1
+    opening: Opening | None = None
     first_seen: datetime
     last_seen: datetime
     closed_at: datetime | None = None

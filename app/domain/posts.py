@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 FLAKY_ISSUE = "flaky"
 CONFIG_ISSUE = "config"
-"""An issue has one of these two subjects, or the identity of a failure."""
+"""An issue has one of these two subjects, the identity of a failure, or the id of a group."""
 
 
 class Post(BaseModel):

@@ -5,7 +5,7 @@ from datetime import datetime
 from app.domain.events import IssueChanged
 from app.domain.incidents import Closure, Incident, Scope, ScopeKind, report_identity
 from app.project import Project
-from app.publish.issues import subject_of, touched_by_hand
+from app.publish.issues import incidents_of, subject_of, touched_by_hand
 from app.triage.ledger import Ledger
 from app.triage.recording import changing
 
@@ -18,15 +18,24 @@ async def follow_issue(project: Project, changed: IssueChanged) -> None:
     closer = issue.closed_by.login if issue.closed_at and issue.closed_by else None
     if closer == await project.github.app.login():
         return
-    identity = await subject_of(project, issue) or report
-    async with touched_by_hand(project, identity):
-        for scope in [incident.scope for incident in await store.sharing(identity)]:
-            async with changing(project, scope, identity) as ledger:
-                incident = ledger.incidents[identity]
-                if issue.closed_at:
-                    _close(project, ledger, incident, issue.closed_at)
-                elif _still_stands(ledger, incident):
-                    ledger.reopen(incident)
+    subject = await subject_of(project, issue) or report
+    async with touched_by_hand(project, subject):
+        for scope, identities in (await _spoken_for(project, subject)).items():
+            async with changing(project, scope, *identities) as ledger:
+                for incident in [ledger.incidents[identity] for identity in identities]:
+                    if issue.closed_at:
+                        _close(project, ledger, incident, issue.closed_at)
+                    elif _still_stands(ledger, incident):
+                        ledger.reopen(incident)
+
+
+async def _spoken_for(project: Project, subject: str) -> dict[Scope, list[str]]:
+    """The identities in each scope, less those that a group's issue has taken over."""
+    scopes: dict[Scope, list[str]] = {}
+    for incident in await incidents_of(project, subject):
+        if await project.store.issue_subject(incident) == subject:
+            scopes.setdefault(incident.scope, []).append(incident.identity)
+    return scopes
 
 
 def _close(project: Project, ledger: Ledger, incident: Incident, at: datetime) -> None:

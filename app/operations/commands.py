@@ -14,7 +14,7 @@ from app.operations.vouching import approve_commit
 from app.project import Project
 from app.publish.conversation import publish_conversation
 from app.publish.disclosure import Disclosure
-from app.publish.issues import publish_issue
+from app.publish.issues import publish_issue_of
 from app.report import replies
 from app.triage.recording import changing
 
@@ -72,15 +72,16 @@ async def _perform(project: Project, request: Request) -> Answer:
 async def _track(project: Project, topic: Topic) -> Answer:
     if topic.scope.kind is ScopeKind.REPORT:
         return Answer(replies.IS_AN_ISSUE, is_refusal=True)
-    issues = []
+    issues = {}
     for case in topic.cases[:ISSUES_AT_ONCE]:
         incident = case.base or case.incident
         await _want_issue(project, incident)
-        if issue := await publish_issue(project, incident.identity):
-            issues.append(issue)
+        if issue := await publish_issue_of(project, incident):
+            issues[issue.ref] = issue
     if not issues:
         return Answer(replies.NOTHING_FAILING, is_refusal=True)
-    return Answer(replies.tracked_in(issues), issues=issues)
+    tracked = list(issues.values())
+    return Answer(replies.tracked_in(tracked), issues=tracked)
 
 
 async def _want_issue(project: Project, incident: Incident) -> None:

@@ -11,7 +11,7 @@ from app.domain.runs import BRANCH_PREFIX, Run, Withheld, last_shown
 from app.operations.request import Answer, Request
 from app.operations.topic import Topic, runs_about
 from app.project import Project
-from app.publish.issues import publish_issue
+from app.publish.issues import publish_issue_of
 from app.publish.patches import ProvenPatch
 from app.report import replies
 from app.report.runs import PATCH_CHARS
@@ -68,7 +68,7 @@ async def start_automatic_fix(project: Project, place: Place) -> None:
     incidents = _choose(cases)
     lead = incidents[0]
     if not pull:
-        await publish_issue(project, lead.identity)  # The run reports there.
+        await publish_issue_of(project, lead)  # The run reports there.
     run = Run(
         id=digest("automatic", lead.id, lead.evidence.commit),
         scope=scope,
@@ -189,7 +189,7 @@ async def homes(project: Project, incidents: list[Incident]) -> list[int]:
     for incident in incidents:
         if incident.scope.number:
             numbers.append(incident.scope.number)
-        elif issue := await project.store.issue(incident.identity):
+        elif issue := await project.store.issue_of(incident):
             numbers.append(int(issue.ref))
     return _unique(numbers)
 

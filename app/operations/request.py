@@ -17,7 +17,7 @@ class Sender:
 class Request:
     command: Command
     about: int | str
-    """The number of a pull request or an issue, or the id of an incident."""
+    """The number of a pull request or an issue, an incident's id, or a group's thread's name."""
     sender: Sender
     key: str
     """The same whenever this one request is delivered again."""

@@ -12,7 +12,7 @@ from app.operations.commands import NotAllowedError, perform
 from app.operations.fixes import admit, homes
 from app.operations.request import Answer, Request, Sender
 from app.project import Project
-from app.publish.issues import publish_issue
+from app.publish.issues import publish_issue_of
 from app.store.tables import setting
 from app.triage.services import ServiceBoard
 
@@ -36,7 +36,7 @@ async def start_error_fix(board: ServiceBoard) -> None:
         today = [age for age in ages if age < timedelta(days=1)]
         if len(today) >= limit or any(age < AUTOMATIC_EVERY for age in ages):
             return
-        await publish_issue(project, lead.identity)  # The run reports there.
+        await publish_issue_of(project, lead)  # The run reports there.
         run = Run(
             id=_automatic_id(ripe[0]),
             scope=board.scope,

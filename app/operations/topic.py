@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from app.domain.cases import Case
+from app.domain.cases import Case, by_urgency, runs_of
 from app.domain.errors import RefusedError
+from app.domain.groups import is_group
 from app.domain.incidents import Incident, Scope, ScopeKind, report_identity
 from app.domain.runs import Run
 from app.github.models import Issue, PullRequest
 from app.project import Project
 from app.publish.issues import subject_of, tracked_cases
+from app.publish.mirror import cases_of_thread
 from app.triage import pulls
 from app.triage.ledger import Observation
 from app.triage.observing import own_rules, triage_message
@@ -27,7 +29,7 @@ class Topic:
 
 async def read_topic(project: Project, about: int | str) -> Topic:
     if isinstance(about, str):
-        return await _incident_topic(project, about)
+        return await _thread_topic(project, about)
     issue = await project.read.issue(about)
     if issue.pull_request:
         return await _pull_topic(project, about)
@@ -44,22 +46,28 @@ async def runs_about(project: Project, about: int | str) -> list[Run]:
     """Newest first."""
     if isinstance(about, int):
         return await project.store.runs.of_conversation(about)
-    return (await project.store.case(await _incident(project, about))).runs
+    return runs_of(await _cases(project, about))
 
 
-async def _incident(project: Project, incident_id: str) -> Incident:
-    incident = await project.store.incidents.get(incident_id)
-    if incident is None:
-        raise RefusedError(f"There is no incident `{incident_id}`.")
-    return incident
+async def _cases(project: Project, about: str) -> list[Case]:
+    """That of an incident, or those of a group's thread."""
+    if is_group(about):
+        cases = await cases_of_thread(project, about)
+    else:
+        incident = await project.store.incidents.get(about)
+        cases = [await project.store.case(incident)] if incident else []
+    if not cases:
+        raise RefusedError(f"There is no incident `{about}`.")
+    return cases
 
 
-async def _incident_topic(project: Project, incident_id: str) -> Topic:
-    incident = await _incident(project, incident_id)
-    if incident.scope.kind is ScopeKind.PULL_REQUEST:
-        whole = await _pull_topic(project, int(incident.scope.name))
-        return replace(whole, cases=[c for c in whole.cases if c.incident.id == incident_id])
-    return Topic(incident.scope, [await project.store.case(incident)] if incident.is_open else [])
+async def _thread_topic(project: Project, about: str) -> Topic:
+    cases = await _cases(project, about)
+    scope, ids = cases[0].incident.scope, {case.incident.id for case in cases}
+    if scope.kind is ScopeKind.PULL_REQUEST:
+        whole = await _pull_topic(project, int(scope.name))
+        return replace(whole, cases=[case for case in whole.cases if case.incident.id in ids])
+    return Topic(scope, by_urgency([case for case in cases if case.incident.is_open]))
 
 
 async def _pull_topic(project: Project, number: int) -> Topic:

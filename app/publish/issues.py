@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
-from app.domain.cases import Case, Verdict
+from app.domain.cases import Case, Verdict, by_urgency
 from app.domain.errors import RefusedError
+from app.domain.groups import is_group
 from app.domain.identity import digest
-from app.domain.incidents import Closure
+from app.domain.incidents import Closure, Incident
 from app.domain.posts import CONFIG_ISSUE, FLAKY_ISSUE, Post
 from app.domain.vouching import APPROVAL_ISSUE
 from app.github.api import NotFoundError
@@ -15,6 +17,7 @@ from app.github.tokens import Purpose
 from app.project import CONFIG_PROBLEM, Project
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished, upsert
+from app.report import groups
 from app.report import issues as report
 from app.report.issues import IssueText
 from app.report.markdown import marker_of
@@ -32,15 +35,26 @@ async def publish_issue(project: Project, subject: str) -> Post | None:
     async with store.lease(f"issue:{subject}"):
         await project.chores.begin(Chore.ISSUE, subject)
         before, text = await store.issue(subject), await _render(project, subject)
-        begun = f"issue-begun:{subject}"  # GitHub may have opened it, and the answer been lost.
+        begun = _begun(subject)
         if text is None or not (text.is_open or before or await store.noted(begun)):
             return before
         if before is None:
             await store.note(begun, "yes", KEPT_FOR)
         issue = await _keep_issue(project, subject, text)
     if issue and (before is None or before.ref != issue.ref):
-        await project.announce(await store.incidents.sharing(subject))  # They link to it.
+        await project.announce(await incidents_of(project, subject))  # They link to it.
     return issue
+
+
+async def publish_issue_of(project: Project, incident: Incident) -> Post | None:
+    return await publish_issue(project, await project.store.issue_subject(incident))
+
+
+async def incidents_of(project: Project, subject: str) -> list[Incident]:
+    """A group's members, or one failure in every scope."""
+    if is_group(subject):
+        return (await project.store.groups.get(subject)).members
+    return await project.store.incidents.sharing(subject)
 
 
 @asynccontextmanager
@@ -58,11 +72,13 @@ async def subject_of(project: Project, issue: Issue) -> str | None:
     return marker.removeprefix(MARKER) if is_ours and marker.startswith(MARKER) else None
 
 
-async def tracked_cases(project: Project, identity: str) -> list[Case]:
-    """A failure in each scope that its issue speaks for. Open and recent ones come first."""
+async def tracked_cases(project: Project, subject: str) -> list[Case]:
+    """What an issue speaks for. Open ones come first, and of those the urgent or the recent."""
+    if is_group(subject):
+        return by_urgency(await project.store.group_cases(subject))
     incidents = [
         incident
-        for incident in await project.store.incidents.sharing(identity)
+        for incident in await project.store.incidents.sharing(subject)
         if incident.wants_issue or project.is_shipped(incident.scope)
     ]
     incidents.sort(
@@ -80,10 +96,33 @@ async def _render(project: Project, subject: str) -> IssueText | None:
     if subject.startswith(APPROVAL_ISSUE):
         approval = await approvals(project.store).get(subject.removeprefix(APPROVAL_ISSUE))
         return report.approval_issue(approval, project.repository) if approval else None
-    cases = await Disclosure(project).cases(await tracked_cases(project, subject))
-    if not cases:
+    if is_group(subject):
+        cases = await Disclosure(project).cases(await project.store.group_cases(subject))
+        is_open = _needs_an_issue(cases)
+        return groups.issue(cases, project.repository, is_open=is_open) if cases else None
+    return await _render_failure(project, subject)
+
+
+async def _render_failure(project: Project, identity: str) -> IssueText | None:
+    tracked = await tracked_cases(project, identity)
+    if not tracked:
         return None
-    return report.failure_issue(cases, project.repository, is_open=_needs_an_issue(cases))
+    cases = await Disclosure(project).cases(tracked)
+    text = report.failure_issue(cases, project.repository, is_open=_needs_an_issue(cases))
+    group = await _group_in_its_place(project, tracked)
+    if group is None:
+        return text
+    if shared := await project.store.issue(group):
+        return groups.replaced_issue(cases[0].incident, shared)
+    return None if text.is_open else text  # The group's issue is on its way, and announces it.
+
+
+async def _group_in_its_place(project: Project, tracked: list[Case]) -> str | None:
+    """The group that has taken a failure over, unless that needs its own issue somewhere else."""
+    incidents = [case.incident for case in tracked]
+    current = [each for each in incidents if each.is_open or each.wants_issue]
+    subjects = [await project.store.issue_subject(each) for each in (*incidents[:1], *current)]
+    return subjects[0] if subjects and all(map(is_group, subjects)) else None
 
 
 def _needs_an_issue(cases: list[Case]) -> bool:
@@ -100,12 +139,6 @@ def _needs_an_issue(cases: list[Case]) -> bool:
 async def _keep_issue(project: Project, subject: str, text: IssueText) -> Post | None:
     github, body = project.github, finished(project, text.body, MARKER + subject)
 
-    async def find() -> Post | None:
-        async for issue in github.read.issues_by(await github.app.login()):
-            if await subject_of(project, issue) == subject:
-                return _post_of(issue)
-        return None
-
     async def create() -> Post | None:
         if not text.is_open:
             return None
@@ -117,16 +150,64 @@ async def _keep_issue(project: Project, subject: str, text: IssueText) -> Post |
 
     async def edit(post: Post) -> Post:
         issue = await github.read.issue(int(post.ref))
-        state = {}
-        if not text.is_open and issue.state == "open":
-            state = {"state": "closed", "state_reason": "completed"}
-        elif text.is_open and issue.state == "closed" and issue.state_reason not in DISMISSED:
-            state = {"state": "open"}
+        if text.is_replaced and issue.state == "closed":
+            return post
+        changes = _change_of_state(issue, text, await github.app.login())
+        if is_group(subject) and await subject_of(project, issue) != subject:
+            changes["title"] = text.title
         async with github.writer(Purpose.ISSUE) as writer:
-            return _post_of(await writer.edit_issue(post.ref, body=body, **state))
+            return _post_of(await writer.edit_issue(post.ref, body=body, **changes))
 
     content = (body, text.is_open)
+    find = partial(_find_issue, project, subject)
     return await upsert(project, f"issue:{subject}", content, find=find, create=create, edit=edit)
+
+
+async def _find_issue(project: Project, subject: str) -> Post | None:
+    others: dict[str, Issue] = {}
+    async for issue in project.read.issues_by(await project.github.app.login()):
+        other = await subject_of(project, issue)
+        if other == subject:
+            return _post_of(issue)
+        if other and issue.state == "open":
+            others[other] = issue
+    if is_group(subject) and not await project.store.issue(subject):
+        return await _take_over_an_issue(project, subject, others)
+    return None
+
+
+async def _take_over_an_issue(
+    project: Project, group: str, open_issues: dict[str, Issue]
+) -> Post | None:
+    """That of a group which the store has lost, or else the first that a member got for itself."""
+    store = project.store
+    for subject, issue in open_issues.items():
+        if is_group(subject) and not await incidents_of(project, subject):
+            return _post_of(issue)
+    members = {each.identity for each in await incidents_of(project, group) if each.openings == 1}
+    for identity in sorted(members & open_issues.keys(), key=lambda each: open_issues[each].number):
+        async with store.lease(f"issue:{identity}"):
+            if await _group_in_its_place(project, await tracked_cases(project, identity)) == group:
+                post = _post_of(open_issues[identity]).model_copy(update={"content": ""})
+                await store.note(_begun(identity), "", KEPT_FOR)
+                await store.posts.put(f"issue:{identity}", post)
+                await store.posts.rename(f"issue:{identity}", f"issue:{group}")
+                return post
+    return None
+
+
+def _change_of_state(issue: Issue, text: IssueText, own_login: str) -> dict[str, str]:
+    if issue.state == "open":
+        reason = "not_planned" if text.is_replaced else "completed"
+        return {} if text.is_open else {"state": "closed", "state_reason": reason}
+    is_by_autofix = issue.closed_by is not None and issue.closed_by.login == own_login
+    is_dismissed = issue.state_reason in DISMISSED and not is_by_autofix
+    return {"state": "open"} if text.is_open and not is_dismissed else {}
+
+
+def _begun(subject: str) -> str:
+    """Noted before an issue is opened: GitHub may open it, and the answer be lost."""
+    return f"issue-begun:{subject}"
 
 
 def _post_of(issue: Issue) -> Post:

@@ -1,47 +1,149 @@
-"""Mirrors an incident to its Slack thread."""
+"""Mirrors an incident, or a group of them, to its Slack thread."""
 
-from app.domain.cases import Case
+from dataclasses import dataclass
+
+from app.domain.cases import Case, by_urgency
 from app.domain.chat import IncidentRef
+from app.domain.errors import RefusedError
+from app.domain.groups import is_group
 from app.domain.identity import digest
-from app.domain.incidents import ScopeKind
+from app.domain.incidents import Incident, ScopeKind
+from app.domain.posts import Post, SlackMessage
 from app.domain.settings.tools import covers
 from app.project import Project
 from app.publish.slack import Outbox
+from app.report import groups
 from app.report import slack as report
 from app.store.queue import Chore
 from app.store.slack import SlackStore
 
 
-async def publish_thread(project: Project, incident_id: str) -> None:
-    store, slack, key = project.store, project.slack, f"thread:{incident_id}"
-    async with store.lease(key):
-        await project.chores.begin(Chore.MIRROR, incident_id)
-        incident = await store.incidents.get(incident_id)
-        if incident is None or slack is None:
+async def publish_thread(project: Project, subject: str) -> None:
+    """`subject` is the id of an incident or of a group."""
+    async with project.store.lease(f"thread:{subject}"):
+        await project.chores.begin(Chore.MIRROR, subject)
+        if project.slack is None:
             return
-        case = await store.case(incident)
-        message = report.first_message(case, project.repository)
+        outbox = Outbox(project.slack, SlackStore(project.store.redis))
+        if is_group(subject):
+            await _mirror_group(project, outbox, subject)
+        elif incident := await project.store.incidents.get(subject):
+            await _mirror_incident(_Thread(project, outbox, subject), incident)
+
+
+async def cases_of_thread(project: Project, name: str) -> list[Case]:
+    """Those of a group that one of its threads is about."""
+    return (await _by_thread(project, name.partition("/")[0])).get(name, [])
+
+
+@dataclass(frozen=True)
+class _Thread:
+    project: Project
+    outbox: Outbox
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"thread:{self.name}"
+
+    async def post(self) -> Post | None:
+        return await self.project.store.posts.get(self.key)
+
+    async def was_attempted(self) -> bool:
+        return await self.outbox.store.attempts.get(self._attempt) is not None
+
+    async def hand_over(self, other: "_Thread") -> None:
+        await self.outbox.store.attempts.delete(self._attempt)
+        await self.project.store.posts.rename(self.key, other.key)
+
+    async def show(self, message: SlackMessage, cases: list[Case]) -> Post | None:
+        """Has the first message say this. None where the cases are not mirrored."""
+        project, lead = self.project, by_urgency(cases)[0]
         name = project.repository.full_name
         if any(covers(grant.repositories, name) for grant in project.settings.slack.grants):
-            message.buttons = report.buttons(case)
-        outbox = Outbox(slack, SlackStore(store.redis))
-        thread = await store.posts.get(key)
-        if thread is None:
-            channel = _channel_for(project, case)
+            message.buttons = report.buttons(*cases)
+        post = await self.post()
+        if post is None:
+            channel = _channel_for(project, lead)
             if channel is None:
-                return
-            thread = await outbox.post(store.prefix + key, channel, message)
-        ref = IncidentRef(repository=project.repository.id, incident=incident_id)
-        await outbox.store.link_incident(thread, ref)
-        if thread.content != digest(message):
-            await slack.edit(thread, message)
-        thread.content = digest(message)
-        await store.posts.put(key, thread)
-        for part, reply in report.replies(case, project.repository).items():
-            if part not in thread.parts:
-                await outbox.post(f"{store.prefix}{key}:{part}", thread.channel, reply, thread.ref)
-                thread.parts.append(part)
-                await store.posts.put(key, thread)
+                return None
+            post = await self.outbox.post(self._attempt, channel, message)
+        ref = IncidentRef(
+            repository=project.repository.id,
+            incident=lead.incident.id,
+            group_thread=self.name if is_group(self.name) else None,
+        )
+        await self.outbox.store.link_incident(post, ref)
+        if post.content != digest(message):
+            await self.outbox.slack.edit(post, message)
+        post.content = digest(message)
+        await project.store.posts.put(self.key, post)
+        return post
+
+    async def reply(self, post: Post, replies: dict[str, SlackMessage]) -> None:
+        for part, reply in replies.items():
+            if part not in post.parts:
+                await self.outbox.post(f"{self._attempt}:{part}", post.channel, reply, post.ref)
+                post.parts.append(part)
+                await self.project.store.posts.put(self.key, post)
+
+    @property
+    def _attempt(self) -> str:
+        return self.project.store.prefix + self.key
+
+
+async def _mirror_incident(thread: _Thread, incident: Incident) -> None:
+    store, repository = thread.project.store, thread.project.repository
+    case = await store.case(incident)
+    message = report.first_message(case, repository)
+    if not await store.groups.of([incident]):
+        if post := await thread.show(message, [case]):
+            await thread.reply(post, report.replies(case, repository))
+        return
+    # It may have got a message of its own before it was known to be one of many.
+    post = await thread.post()
+    if _tells_of_opening(post, incident) if post else await thread.was_attempted():
+        message.footer = groups.SHARES_A_THREAD
+        await thread.show(message, [case])
+
+
+async def _mirror_group(project: Project, outbox: Outbox, group: str) -> None:
+    refusal = None
+    for name, cases in (await _by_thread(project, group)).items():
+        thread = _Thread(project, outbox, name)
+        try:
+            if not (await thread.post() or await thread.was_attempted()):
+                await _take_over_a_thread(thread, cases)
+            if post := await thread.show(groups.first_message(cases, project.repository), cases):
+                await thread.reply(post, groups.replies(cases, project.repository, post.parts))
+        except RefusedError as error:  # One wrong channel must not silence the others.
+            refusal = error
+    if refusal:
+        raise refusal
+
+
+async def _take_over_a_thread(shared: _Thread, cases: list[Case]) -> None:
+    """The first that one of these has got for itself."""
+    for case in cases:
+        own = _Thread(shared.project, shared.outbox, case.incident.id)
+        if (post := await own.post()) and _tells_of_opening(post, case.incident):
+            async with shared.project.store.lease(own.key):
+                await own.hand_over(shared)
+            return
+
+
+def _tells_of_opening(thread: Post, incident: Incident) -> bool:
+    """False for a thread that only knows of an earlier time that this failed."""
+    return incident.openings == 1 or f"opened:{incident.openings}" in thread.parts
+
+
+async def _by_thread(project: Project, group: str) -> dict[str, list[Case]]:
+    """A group has a thread in each channel to which one of its failures is routed."""
+    threads: dict[str, list[Case]] = {}
+    for case in await project.store.group_cases(group):
+        if channel := _channel_for(project, case):
+            threads.setdefault(f"{group}/{channel}", []).append(case)
+    return threads
 
 
 def _channel_for(project: Project, case: Case) -> str | None:

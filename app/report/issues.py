@@ -26,6 +26,8 @@ class IssueText:
     title: str
     body: str
     is_open: bool
+    is_replaced: bool = False
+    """Whether it is closed because another issue has taken its failure over."""
 
 
 def failure_issue(cases: list[Case], repository: Repository, *, is_open: bool) -> IssueText:
@@ -97,10 +99,10 @@ def _state(case: Case, repository: Repository) -> str:
         f"Seen {md.times(incident.occurrences)}."
     )
     seen = services.sighting(incident, repository) if incident.scope.service else seen
-    return seen + services.circumstances(incident) + _closure(incident, repository)
+    return seen + services.circumstances(incident) + closure(incident, repository)
 
 
-def _closure(incident: Incident, repository: Repository) -> str:
+def closure(incident: Incident, repository: Repository) -> str:
     if incident.recovered_in:
         return f" **Recovered** at {failures.commit_link(repository, incident.recovered_in)}."
     return CLOSURES.get(incident.closure, "")

@@ -1,9 +1,9 @@
-"""An incident's Slack thread."""
+"""An incident's Slack thread, and what a group's has in common with it."""
 
-from app.domain.cases import Case
+from app.domain.cases import Case, runs_of
 from app.domain.events import Verb
 from app.domain.fixing import Outcome
-from app.domain.incidents import Incident, ScopeKind, Standing
+from app.domain.incidents import Closure, Incident, ScopeKind, Standing
 from app.domain.posts import Button, SlackMessage
 from app.domain.repository import Repository
 from app.domain.runs import Run, Withheld, last_shown
@@ -24,27 +24,29 @@ def first_message(case: Case, repository: Repository) -> SlackMessage:
         f"seen {counted(incident.occurrences, 'time')}" if incident.occurrences > 1 else None,
     ]
     return SlackMessage(
-        markup=f"{_state(case)} {link(repository.full_name, repository.html_url)}, "
-        f"{_where(incident, repository)}\n{' · '.join(filter(None, links))}".rstrip(),
+        markup=f"{state(case)} {link(repository.full_name, repository.html_url)}, "
+        f"{where(incident, repository)}\n{' · '.join(filter(None, links))}".rstrip(),
         plain=f"{HEADINGS[incident.failure.cause]}: {incident.failure.summary}",
     )
 
 
-def buttons(case: Case) -> list[Button]:
+def buttons(*cases: Case) -> list[Button]:
     """What can be asked for as things stand."""
-    if not case.incident.is_open:
+    failing = [case for case in cases if case.incident.is_open]
+    if not failing:
         return []
-    if any(not run.finished for run in case.runs):
+    fixes = runs_of(cases)
+    if any(not run.finished for run in fixes):
         return [Button(id=Verb.CANCEL, label="Cancel the fix")]
-    offered, shown = [], last_shown(case.runs)
+    offered, shown = [], last_shown(fixes)
     if shown and shown.withheld and shown.withheld.can_be_applied:
         patch = shown.shown_patch
         offered.append(Button(id=f"{Verb.APPLY}:{patch}", label=f"Apply patch {patch}"))
-    if not case.open_fix:
+    if not all(case.open_fix for case in failing):
         offered.append(Button(id=Verb.FIX, label="Fix this", is_primary=not offered))
-    if any(result.actions for result in case.showing):
+    if any(result.actions for case in failing for result in case.showing):
         offered.append(Button(id=Verb.RETRY, label="Rerun"))
-    if case.incident.source and not case.issue:
+    if all(case.incident.source and not case.issue for case in failing):
         offered.append(Button(id=Verb.ISSUE, label="Open an issue"))
     return offered
 
@@ -54,12 +56,15 @@ def replies(case: Case, repository: Repository) -> dict[str, SlackMessage]:
     incident, thread = case.incident, {}
     if incident.openings > 1:
         thread[f"opened:{incident.openings}"] = SlackMessage(markup="It is failing again.")
-    for run in reversed(case.runs):
-        thread |= _of_run(run)
+    thread |= replies_of_runs(case)
     if commit := incident.recovered_in:
         recovered = f"Recovered at {link(commit[:7], repository.commit_url(commit))}."
         thread[f"recovered:{incident.openings}"] = SlackMessage(markup=recovered)
     return thread
+
+
+def replies_of_runs(*cases: Case) -> dict[str, SlackMessage]:
+    return {name: reply for run in reversed(runs_of(cases)) for name, reply in _of_run(run).items()}
 
 
 def _of_run(run: Run) -> dict[str, SlackMessage]:
@@ -91,19 +96,26 @@ def _of_run(run: Run) -> dict[str, SlackMessage]:
     return thread
 
 
-def _state(case: Case) -> str:
-    if case.incident.recovered_in:
+def have_recovered(*cases: Case) -> bool:
+    """Those whose job is gone never will, and are not waited for."""
+    incidents = [case.incident for case in cases if case.incident.closure is not Closure.REMOVED]
+    return bool(incidents) and all(incident.recovered_in for incident in incidents)
+
+
+def state(*cases: Case) -> str:
+    failing = [case for case in cases if case.incident.is_open]
+    if have_recovered(*cases):
         return ":large_green_circle: *Recovered:*"
-    if not case.incident.is_open:
+    if not failing:
         return ":white_circle: *Closed:*"
-    if any(not run.finished for run in case.runs):
+    if any(not run.finished for run in runs_of(failing)):
         return ":hammer_and_wrench: *Fixing:*"
-    if case.open_fix:
+    if all(case.open_fix for case in failing):
         return ":large_blue_circle: *Fix to review:*"
-    return ":red_circle: *Failing:*" if case.incident.source else ":memo: *Reported:*"
+    return ":red_circle: *Failing:*" if failing[0].incident.source else ":memo: *Reported:*"
 
 
-def _where(incident: Incident, repository: Repository) -> str:
+def where(incident: Incident, repository: Repository) -> str:
     name = incident.scope.name
     match incident.scope.kind:
         case ScopeKind.BRANCH:

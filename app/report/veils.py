@@ -23,6 +23,7 @@ def veiled_incident(incident: Incident) -> Incident:
         identity=incident.identity,
         evidence=Evidence(commit, failures=(Failure(Cause.UNKNOWN, KEPT_PRIVATE),)),
         source=CheckResult(check="", name="", commit=commit, passed=False, order=(0, 0)),
+        opening=incident.opening,
         first_seen=incident.first_seen,
         last_seen=incident.last_seen,
         closed_at=incident.closed_at,

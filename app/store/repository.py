@@ -7,8 +7,10 @@ from datetime import timedelta
 from redis.asyncio import Redis
 
 from app.domain.cases import Case, by_urgency, is_covered_by
+from app.domain.groups import has_issue
 from app.domain.incidents import Board, Incident, Scope, incident_id
 from app.domain.posts import Post
+from app.store.groups import GroupStore
 from app.store.incidents import IncidentStore
 from app.store.keys import repository_prefix
 from app.store.leases import lease
@@ -23,6 +25,7 @@ class RepositoryStore:
         self.repository = repository
         self.prefix = repository_prefix(repository)
         self.incidents = IncidentStore(redis, repository)
+        self.groups = GroupStore(redis, repository, self.incidents)
         self.runs = RunStore(redis, repository)
         self.posts = Table(redis, f"{self.prefix}post:", Post)
 
@@ -54,6 +57,27 @@ class RepositoryStore:
     async def issue(self, subject: str) -> Post | None:
         return await self.posts.get(f"issue:{subject}")
 
+    async def having_posts(self, kind: str, subjects: list[str]) -> list[str]:
+        """Those that have an issue, or a thread."""
+        keys = [f"{self.posts.prefix}{kind}:{subject}" for subject in subjects]
+        found = await self.redis.mget(keys) if keys else []
+        return [subject for subject, post in zip(subjects, found, strict=True) if post]
+
+    async def issue_subject(self, incident: Incident) -> str:
+        """That of the issue which speaks for it: its group's, or else its own."""
+        group = (await self.groups.of([incident])).get(incident.id)
+        return group if group and has_issue(group) else incident.identity
+
+    async def issue_of(self, incident: Incident) -> Post | None:
+        return await self.issue(await self.issue_subject(incident))
+
+    async def group_cases(self, group: str) -> list[Case]:
+        """In the order of joining."""
+        members = (await self.groups.get(group)).members
+        scopes = {incident.scope for incident in members}
+        boards = {scope: await self.incidents.board(scope) for scope in scopes}
+        return [await self.case(incident, boards[incident.scope]) for incident in members]
+
     async def open_cases(self, board: Board) -> list[Case]:
         incidents = await self.incidents.get_many(board.open)
         return by_urgency([await self.case(incident, board) for incident in incidents])
@@ -71,7 +95,7 @@ class RepositoryStore:
             incident=incident,
             showing=board.showing(incident),
             runs=await self.runs.of_incident((base or incident).id),
-            issue=await self.issue((base or incident).identity),
+            issue=await self.issue_of(base or incident),
             base=base,
             base_passes=base_passes,
             flakes=len(flake.attempts) if flake else 0,

@@ -53,6 +53,10 @@ class Table(Generic[Record]):
     async def delete(self, key: str) -> None:
         await self.redis.delete(self.prefix + key)
 
+    async def rename(self, key: str, new_key: str) -> None:
+        if await self.redis.exists(self.prefix + key):
+            await self.redis.rename(self.prefix + key, self.prefix + new_key)
+
     async def update(self, key: str, change: Callable[[Record], object]) -> Record | None:
         """Changes a record in place. `change` runs again if another writer came between."""
 

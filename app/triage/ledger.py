@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.domain.incidents import Board, CheckResult, Closure, Incident, ScopeKind
+from app.domain.incidents import Board, CheckResult, Closure, Incident, Opening, ScopeKind
 from rules.evidence import Cause, Evidence
 
 
@@ -106,7 +106,11 @@ class Ledger:
         return incident
 
     def _sight(self, observation: Observation, slot: str, result: CheckResult) -> None:
+        earlier = self.incidents.get(observation.identity)
+        goes_on = earlier is not None and (earlier.is_open or bool(earlier.sightings))
         incident = self._opened(observation, result)
+        if not goes_on:
+            incident.opening = Opening(commit=result.head, at=self.now)
         if all(known.attempt != result.attempt for known in incident.sightings.values()):
             incident.evidence, incident.gap = observation.evidence, observation.gap
             incident.source, incident.last_seen = result, self.now

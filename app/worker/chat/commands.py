@@ -6,12 +6,10 @@ from app.domain.audit import Audited
 from app.domain.chat import APPROVE, DECLINE, Mention, Press, Response
 from app.domain.commands import parse_button, parse_command
 from app.domain.events import Command, Verb
-from app.domain.incidents import Incident
 from app.operations.commands import NotAllowedError, perform
 from app.operations.request import Request, Sender
-from app.project import Project
 from app.report import actions, answers
-from app.worker.chat.desk import Desk
+from app.worker.chat.desk import Desk, IncidentThread
 
 _POLITE = r"(?:(?:please|pls|can you|could you)[\s,]+)*"
 _FIX = r"fix(?: (?:this|it|that)\b(?:,? please)?|(?: please)?(?=[:,.!?]|$))[\s:,.!?]*(?P<hint>.*)"
@@ -36,12 +34,13 @@ async def obey_press(desk: Desk, press: Press) -> Response:
     )
     if command is None or about is None:
         return Response(reply=answers.NO_INCIDENT)
-    return await obey(desk, press, command, *about)
+    return await obey(desk, press, command, about)
 
 
 async def obey(
-    desk: Desk, event: Mention | Press, command: Command, project: Project, incident: Incident
+    desk: Desk, event: Mention | Press, command: Command, thread: IncidentThread
 ) -> Response:
+    project = thread.project
     granted = [
         pattern
         for grant in project.settings.slack.grants
@@ -51,9 +50,11 @@ async def obey(
     sender = Sender(f"{(await desk.people.person(event.user)).name} (Slack)", tuple(granted))
     record = desk.audit.of(event.key, event.user, event.channel)
     repository = project.repository.full_name
-    what = f"{command.verb} {repository} {incident.id} {command.argument}".rstrip()
+    what = f"{command.verb} {repository} {thread.about} {command.argument}".rstrip()
     try:
-        answer = await perform(project, Request(command, incident.id, sender, f"slack:{event.key}"))
+        answer = await perform(
+            project, Request(command, thread.about, sender, f"slack:{event.key}")
+        )
     except NotAllowedError:
         await record(Audited.COMMAND, what, "refused: no grant")
         return Response(reply=answers.not_granted(event.user, repository))

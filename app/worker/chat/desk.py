@@ -17,6 +17,15 @@ from app.worker.services import Services
 
 
 @dataclass(frozen=True)
+class IncidentThread:
+    project: Project
+    incident: Incident
+    """In a group's thread, the most urgent."""
+    about: str
+    """What a command in it is about."""
+
+
+@dataclass(frozen=True)
 class Desk:
     services: Services
     slack: Slack
@@ -35,7 +44,7 @@ class Desk:
         actions = Actions(settings, store, Inbox(redis), outbox, audit, pipelines)
         return cls(services, slack, People(slack), store, outbox, audit, actions)
 
-    async def incident_at(self, channel: str, message: str) -> tuple[Project, Incident] | None:
+    async def incident_at(self, channel: str, message: str) -> IncidentThread | None:
         """The incident whose thread this message starts."""
         ref = await self.store.incident_at(channel, message)
         repository = await self.services.registry.get(ref.repository) if ref else None
@@ -43,4 +52,5 @@ class Desk:
             return None
         project = self.services.project(repository)
         incident = await project.store.incidents.get(ref.incident)
-        return (project, incident) if incident else None
+        about = ref.group_thread or ref.incident
+        return IncidentThread(project, incident, about) if incident else None

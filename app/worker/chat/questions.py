@@ -32,7 +32,7 @@ async def respond_to_mention(desk: Desk, mention: Mention) -> Response:
     text = await readable(re.sub(own_name, "", mention.text).strip(), desk.people)
     about = await desk.incident_at(mention.channel, mention.thread)
     if about and (command := command_in(text)):
-        return await obey(desk, mention, command, *about)
+        return await obey(desk, mention, command, about)
     record = desk.audit.of(mention.key, mention.user, mention.channel)
     if refusal := await _refusal(desk, mention):
         await record(Audited.QUESTION, text, f"refused: {refusal.markup}")
@@ -44,7 +44,7 @@ async def respond_to_mention(desk: Desk, mention: Mention) -> Response:
         text,
         (await desk.people.person(mention.user)).name,
         await _thread_before(desk, mention),
-        (about[0].repository.full_name, about[1]) if about else None,
+        (about.project.repository.full_name, about.incident) if about else None,
     )
     return await _investigate(desk, mention, question)
 
