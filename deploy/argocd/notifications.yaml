@@ -37,11 +37,33 @@ data:
             "service": {{ dig "metadata" "annotations" "autofix/service" .app.metadata.name .app | toJson }}
           }
 
+  # When a sync ends, the application still has the health of the deployment before it. So health
+  # counts once it has changed since the sync, or has been read again a minute or more later.
+  # The catalog's on-deployed also accepts a change from before the sync, which is the old health.
   trigger.on-autofix-report: |
-    - when: app.status.operationState != nil and app.status.operationState.phase in ['Error', 'Failed']
+    - when: >-
+        app.status.operationState != nil
+        and app.status.operationState.operation?.sync?.dryRun != true
+        and app.status.operationState.phase in ['Error', 'Failed']
       oncePer: app.status.operationState?.startedAt
       send: [autofix-report]
-    - when: app.status.operationState != nil and app.status.operationState.phase == 'Succeeded' and app.status.health.status == 'Degraded'
+    - when: >-
+        app.status.operationState != nil
+        and app.status.operationState.operation?.sync?.dryRun != true
+        and app.status.operationState.phase == 'Succeeded'
+        and app.status.health.status == 'Degraded'
+        and (app.status.sync.status == 'Synced' and app.status.health.lastTransitionTime != nil
+        and time.Parse(app.status.health.lastTransitionTime).After(time.Parse(app.status.operationState.finishedAt))
+        or app.status.reconciledAt != nil
+        and time.Parse(app.status.reconciledAt).Sub(time.Parse(app.status.operationState.finishedAt)).Minutes() >= 1)
       send: [autofix-report]
-    - when: app.status.operationState != nil and app.status.operationState.phase == 'Succeeded' and app.status.health.status == 'Healthy'
+    - when: >-
+        app.status.operationState != nil
+        and app.status.operationState.operation?.sync?.dryRun != true
+        and app.status.operationState.phase == 'Succeeded'
+        and app.status.health.status == 'Healthy'
+        and (app.status.sync.status == 'Synced' and app.status.health.lastTransitionTime != nil
+        and time.Parse(app.status.health.lastTransitionTime).After(time.Parse(app.status.operationState.finishedAt))
+        or app.status.reconciledAt != nil
+        and time.Parse(app.status.reconciledAt).Sub(time.Parse(app.status.operationState.finishedAt)).Minutes() >= 1)
       send: [autofix-report]
