@@ -41,7 +41,7 @@ def _probes(wiring: Wiring) -> Iterator[_Probe]:
         for name in settings.bitbucket.repositories:
             path = f"/repositories/{name.partition('/')[0] if '*' in name else name}"
             yield f"Bitbucket's {name}", bitbucket.json(path), _site_cure("bitbucket")
-    if settings.jira:  # A search would succeed for a stranger too, and find nothing.
+    if settings.jira:
         jira = Api("Jira", settings.jira, variables.jira_token)
         yield "Jira", jira.json("/rest/api/2/myself"), _site_cure("jira")
     if settings.confluence:

@@ -55,6 +55,8 @@ class Api:
                     response, body = await self._follow(client, url, accept)
         except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:
             raise CallFailedError(f"{self.product} cannot be reached: {error!r}") from None
+        if _was_anonymous(response):
+            raise self.token_refused()
         if not response.is_success:
             raise CallFailedError(self._complaint(response.status_code, body))
         return body
@@ -83,6 +85,10 @@ class Api:
             items += page.get(key, [])
             onward = following(page)
         return {key: items[:most], "more": onward is not None or len(items) > most}
+
+    def token_refused(self) -> CallFailedError:
+        advice = _ADVICE[401].format(variable=self._variable)
+        return CallFailedError(f"{self.product} did not sign Autofix in. {advice}")
 
     async def _follow(
         self, client: httpx2.AsyncClient, url: httpx2.URL, accept: str
@@ -128,6 +134,16 @@ class Api:
         )
         said = body if body.startswith("{") else ""
         return " ".join(filter(None, [f"{self.product} answered {status}.", advice, said]))
+
+
+def _was_anonymous(response: httpx2.Response) -> bool:
+    """With a bad token, a search succeeds and finds nothing, and an issue seems not to exist."""
+    reasons = response.headers.get("x-seraph-loginreason", "")
+    return (
+        "AUTHENTICATED_FAILED" in reasons
+        or "AUTHENTICATION_DENIED" in reasons
+        or response.headers.get("x-ausername") == "anonymous"
+    )
 
 
 def query_of(link: str | None) -> Query | None:

@@ -9,7 +9,7 @@ from typing import Any
 from app.domain.errors import RefusedError
 from app.tools.arguments import split_search
 from app.tools.atlassian.api import Api, Query, query_of
-from app.tools.tool import Call
+from app.tools.tool import Call, CallFailedError
 from rules.compact import atlassian
 
 MOST_RESULTS = 15
@@ -40,12 +40,24 @@ class Confluence:
     async def _search(self, cql: str) -> str:
         query: Query = {"cql": cql, "limit": MOST_RESULTS}
         found = await self.api.pages("/rest/api/search", query, "results", MOST_RESULTS, _following)
+        await self._check_signed_in()
         return json.dumps(found)
 
     async def _page(self, number: str) -> str:
         """Through search, the one way to a page that Cloud and Data Center both still have."""
         query = {"cql": f"id = {number}", "expand": "content.body.storage"}
-        return json.dumps(await self.api.json("/rest/api/search", query))
+        found = await self.api.json("/rest/api/search", query)
+        await self._check_signed_in()
+        return json.dumps(found)
+
+    async def _check_signed_in(self) -> None:
+        """With a bad token Confluence may search as for a stranger, and no header says so."""
+        try:
+            user = await self.api.json("/rest/api/user/current")
+        except CallFailedError:
+            return  # A token that may search need not have the scope for this.
+        if user.get("type") == "anonymous":
+            raise self.api.token_refused()
 
 
 def _following(page: Any) -> Query | None:

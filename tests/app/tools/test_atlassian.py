@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from pydantic import SecretStr
 
@@ -98,7 +100,6 @@ async def test_jira_data_center_pages_by_offset_with_a_bearer_token():
 
 async def test_each_failure_is_explained(jira, jira_site):
     for source, arguments, explanation in [
-        (Jira(api("Jira", jira_site.url, token="old")), "issue OPS-1", "401.*AUTOFIX_JIRA_TOKEN"),
         (Jira(api("Jira", jira_site.url, token=None)), "issue OPS-1", "not set AUTOFIX_JIRA_TOKEN"),
         (jira, "issue OPS-99", "404. It does not exist"),
         (jira, "search ORDER BY created", "400.*Unbounded"),
@@ -106,6 +107,30 @@ async def test_each_failure_is_explained(jira, jira_site):
     ]:
         with pytest.raises(CallFailedError, match=explanation):
             await call(source, arguments)
+
+
+@pytest.mark.parametrize(
+    ("site", "tool", "path", "calls"),
+    [
+        (JiraStandIn, Jira, "", ["search project = OPS", "issue OPS-1", "comments OPS-1"]),
+        (partial(JiraStandIn, data_center=True), Jira, "", ["search project = OPS"]),
+        (ConfluenceStandIn, Confluence, "/wiki", ["search restart", "page 1"]),
+        (BitbucketStandIn, partial(Bitbucket, repositories=["*"]), "/2.0", ["pipelines acme/shop"]),
+    ],
+)
+async def test_an_expired_token_does_not_read_as_nothing_found(site, tool, path, calls):
+    with site() as serving:
+        source = tool(api("Product", serving.url + path, token="old"))
+        for arguments in calls:
+            with pytest.raises(CallFailedError, match="must renew AUTOFIX_PRODUCT_TOKEN"):
+                await call(source, arguments)
+
+
+async def test_confluence_is_read_with_a_token_that_may_not_see_users():
+    with ConfluenceStandIn() as site:
+        site.shows_user = False
+        source = Confluence(api("Confluence", f"{site.url}/wiki"))
+        assert await call(source, "search restart") == "Nothing found."
 
 
 async def test_a_short_rate_limit_is_waited_out_once(jira, jira_site):

@@ -6,18 +6,24 @@ from starlette.responses import JSONResponse, Response
 from tests.world.atlassian.site import Site, error, page_of
 from tests.world.server import Incoming
 
+CURRENT_USER = "/wiki/rest/api/user/current"
+
 
 class ConfluenceStandIn(Site):
     """Lives under /wiki, and knows CQL for a page's id and for words."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.shows_user = True  # A scoped token may lack that scope.
         self._pages: dict[str, tuple[str, str]] = {}
 
     def add(self, number: int, title: str, storage: str) -> None:
         self._pages[str(number)] = title, storage
 
     def get(self, request: Incoming) -> Response | None:
+        if request.path == CURRENT_USER:
+            known = JSONResponse({"type": "known"})
+            return known if self.shows_user else error(401, "Unauthorized; scope does not match")
         if request.path != "/wiki/rest/api/search":
             return None
         cql = re.fullmatch(
@@ -33,6 +39,11 @@ class ConfluenceStandIn(Site):
         shown, onward = page_of(results, int(request.query.get("cursor", 0)))
         following = f"/rest/api/search?{urlencode({**request.query, 'cursor': onward})}"
         return JSONResponse({"results": shown, "_links": {"next": following} if onward else {}})
+
+    def get_anonymously(self, request: Incoming) -> Response:
+        """A site that admits strangers takes the caller for one, and no header need say so."""
+        is_user = request.path == CURRENT_USER
+        return JSONResponse({"type": "anonymous"} if is_user else {"results": [], "_links": {}})
 
     def _result(self, number: str, request: Incoming) -> dict:
         title, storage = self._pages[number]

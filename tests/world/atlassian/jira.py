@@ -35,6 +35,20 @@ class JiraStandIn(Site):
         newest_first = request.query.get("orderBy") == "-created"
         return _by_offset("comments", comments[:: -1 if newest_first else 1], request)
 
+    def get_anonymously(self, request: Incoming) -> Response:
+        """Jira goes on as for a stranger, and says so only in a header."""
+        if "/search" in request.path:
+            response = JSONResponse({"issues": []})
+        elif "/issue/" in request.path:
+            response = error(404, "Issue does not exist or you do not have permission to see it.")
+        else:
+            response = super().get_anonymously(request)
+        if self._data_center:
+            response.headers["X-AUSERNAME"] = "anonymous"
+        else:
+            response.headers["X-Seraph-LoginReason"] = "AUTHENTICATED_FAILED"
+        return response
+
     def _issue(self, key: str, request: Incoming) -> dict:
         wanted = request.query.get("fields", "id").split(",")
         return {"key": key, "fields": {name: self._issues[key].get(name) for name in wanted}}

@@ -23,13 +23,17 @@ class Site(StandIn):
         self.requests.append(request)
         assert request.method == "GET", f"{request.method} {request.path}"
         if request.headers.get("authorization") != self.authorization:
-            return error(401, "Client must be authenticated")
+            return self.get_anonymously(request)
         if self.waits:
             return Response(status_code=429, headers={"Retry-After": str(self.waits.pop(0))})
         return self.get(request) or error(404, "Not found")
 
     def get(self, request: Incoming) -> Response | None:
         raise NotImplementedError
+
+    def get_anonymously(self, request: Incoming) -> Response:
+        """The answer to a token that is wrong or has expired."""
+        return error(401, "Client must be authenticated")
 
 
 def error(status: int, message: str) -> Response:
