@@ -4,6 +4,8 @@ description: Explains failed checks and deployments, and fixes them with proof.
 url: https://autofix.example.com
 hook_attributes:
   url: https://autofix.example.com/webhooks/github
+callback_urls:
+  - https://autofix.example.com/sign-in/callback
 public: false
 
 default_permissions:

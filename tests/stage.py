@@ -98,6 +98,8 @@ class Stage(ExitStack):
         self.callback(server.stop)
         if server.url:
             self.github.webhooks.url = f"{server.url}/webhooks/github"
+            if "AUTOFIX_GITHUB_CLIENT_ID" in self.variables:  # The App was made by hand.
+                self.github.app.callback_urls = [f"{server.url}/sign-in/callback"]
         self.redis = self.redis or self._connect()
         return server
 

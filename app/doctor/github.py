@@ -12,7 +12,14 @@ from app.domain.settings.tools import covers
 from app.github import api
 from app.github.credentials import lacking
 from app.github.reader import Reader
-from app.github.registration import WEBHOOK_PATH, Installed, Record, Registration, read_manifest
+from app.github.registration import (
+    SIGN_IN_CALLBACK,
+    WEBHOOK_PATH,
+    Installed,
+    Record,
+    Registration,
+    read_manifest,
+)
 from app.github.tokens import GitHubApp, Purpose
 from app.operations.accounts import allowed_accounts
 from app.wiring.server import Wiring
@@ -97,9 +104,11 @@ def _installations(
 async def _webhook(record: Record, public_url: str | None, page: str) -> Check:
     url = await record.webhook_url()
     if not url or url == read_manifest()["hook_attributes"]["url"]:
+        address = public_url or "ADDRESS"
         cure = (
             f"{'' if public_url else f'{TUNNEL} Set `public_url` to its address. '}In the App's "
-            f"settings, make the webhook active, with `{public_url or 'ADDRESS'}{WEBHOOK_PATH}`."
+            f"settings, make the webhook active, with `{address}{WEBHOOK_PATH}`, and add the "
+            f"callback URL `{address}{SIGN_IN_CALLBACK}`."
         )
         return Check(State.FAILED, "GitHub has no public address to send events to.", cure, page)
     last = await record.last_delivery()

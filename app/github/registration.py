@@ -15,6 +15,8 @@ from app.github.models import Delivery, Grant, Text
 from rules.secrets import Redactor
 
 WEBHOOK_PATH = "/webhooks/github"
+SIGN_IN_CALLBACK = "/sign-in/callback"
+"""Where GitHub sends people back to. The App must list it among its callback URLs."""
 
 
 class Account(BaseModel):

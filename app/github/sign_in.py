@@ -37,22 +37,23 @@ class SignIn:
     tls: SSLContext = field(default_factory=httpx.create_ssl_context)
     """Made once: it takes a while, and anybody can begin a sign-in."""
 
-    def address(self, callback: str, state: str, verifier: str) -> str:
+    def address(self, callback: str | None, state: str, verifier: str) -> str:
+        """With no `callback`, GitHub sends people back to the first that the App lists."""
         challenge = urlsafe_b64encode(sha256(verifier.encode()).digest()).decode().rstrip("=")
         query = {
             "client_id": self.client_id,
-            "redirect_uri": callback,
+            **_redirect(callback),
             "state": state,
             "code_challenge": challenge,
             "code_challenge_method": "S256",
         }
         return f"{self.web_url}/login/oauth/authorize?{urlencode(query)}"
 
-    async def finish(self, callback: str, code: str, verifier: str) -> Session:
+    async def finish(self, callback: str | None, code: str, verifier: str) -> Session:
         """The person's token is used for this alone, and then revoked."""
         async with httpx.AsyncClient(verify=self.tls, timeout=api.TIMEOUT_SECONDS) as http:
             token = await self._exchange(
-                http, code=code, redirect_uri=callback, code_verifier=verifier
+                http, code=code, code_verifier=verifier, **_redirect(callback)
             )
             try:
                 return await self._session(token)
@@ -94,3 +95,7 @@ class SignIn:
             readable=[each.id for each in reachable],
             writable=[each.id for each in reachable if each.permissions.get("push")],
         )
+
+
+def _redirect(callback: str | None) -> dict[str, str]:
+    return {"redirect_uri": callback} if callback else {}

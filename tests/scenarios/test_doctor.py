@@ -14,6 +14,7 @@ from app.wiring.server import Wiring
 from app.wiring.settings import read_settings, read_variables
 from rules.secrets import Redactor
 from tests.scenarios.shop import FILES, open_pull, said
+from tests.world.atlassian import EMAIL, ConfluenceStandIn, JiraStandIn
 from tests.world.models import HttpError, say
 
 
@@ -84,7 +85,7 @@ async def test_what_is_wrong_on_github(unstarted, repo, troubles):
             "failed: autofix lacks `checks: write`, the event `workflow_job`. Add them in the App's settings. Each installation must then accept them.",
             "failed: acme has not accepted `issues: write`. An owner must accept them.",
             "warning: It is installed on stranger, which gets triage but no fixes. To allow them, list it under `accounts`.",
-            "failed: GitHub has no public address to send events to. Put a reverse proxy in front of this server or, to try it out, a tunnel such as `cloudflared tunnel --url http://localhost:8000`. Set `public_url` to its address. In the App's settings, make the webhook active, with `ADDRESS/webhooks/github`.",
+            "failed: GitHub has no public address to send events to. Put a reverse proxy in front of this server or, to try it out, a tunnel such as `cloudflared tunnel --url http://localhost:8000`. Set `public_url` to its address. In the App's settings, make the webhook active, with `ADDRESS/webhooks/github`, and add the callback URL `ADDRESS/sign-in/callback`.",
             "warning: Nobody can sign in to the dashboard. Set AUTOFIX_GITHUB_CLIENT_ID and AUTOFIX_GITHUB_CLIENT_SECRET.",
         ]
     )
@@ -163,3 +164,14 @@ async def test_each_tool_is_tried(unstarted, troubles, tmp_path, monkeypatch):
             "failed: The subscription main cannot be read. az cannot be started: No such file or directory. Install az, and `az login` as a Reader of tools.subscriptions.main.",
         ]
     )
+
+
+async def test_an_expired_atlassian_token_fails(unstarted, troubles):
+    unstarted.variables |= {"AUTOFIX_JIRA_TOKEN": "expired", "AUTOFIX_CONFLUENCE_TOKEN": "expired"}
+    with JiraStandIn() as jira, ConfluenceStandIn() as confluence:
+        unstarted.settings["tools"] = {
+            "jira": {"url": jira.url, "email": EMAIL},
+            "confluence": {"url": f"{confluence.url}/wiki", "email": EMAIL},
+        }
+        found = await troubles(parts.TOOLS)
+    assert ["must renew" in each for each in found] == [True, True]

@@ -5,7 +5,7 @@ import shutil
 import httpx
 import pytest
 
-from app.doors.dashboard.pages import SIGN_IN_CALLBACK
+from app.github.registration import SIGN_IN_CALLBACK
 from tests.scenarios.shop import FILES, FIRST_REPORT, fail, open_pull, writes
 from tests.world.github.manifests import CONFIRM
 from tests.world.server import wait_until

@@ -11,7 +11,8 @@ from starlette.responses import RedirectResponse, Response
 from app.domain.errors import RefusedError
 from app.domain.sessions import Session
 from app.doors.answering import is_same
-from app.doors.dashboard.pages import SIGN_IN_CALLBACK, Pages
+from app.doors.dashboard.pages import Pages
+from app.github.registration import SIGN_IN_CALLBACK
 from app.github.sign_in import SignIn
 from app.wiring.backend import Backend
 
@@ -29,6 +30,8 @@ class Door:
         self._backend = backend
         self._pages = pages
         self._public_url = backend.settings.public_url or ""
+        # Never taken from a request: behind a proxy its scheme or host is not what the App lists.
+        self._callback = self._public_url + SIGN_IN_CALLBACK if self._public_url else None
 
     async def session(self, request: Request) -> Session | None:
         secret = self._cookie(request, "session")
@@ -49,7 +52,7 @@ class Door:
 
     async def begin(self, request: Request) -> Response:
         state, verifier = secrets.token_urlsafe(), secrets.token_urlsafe()
-        address = self._github().address(self._callback(request), state, verifier)
+        address = self._github().address(self._callback, state, verifier)
         response = RedirectResponse(address, HTTPStatus.SEE_OTHER)
         back = quote(request.query_params.get("next", "/")[:LONGEST_PATH], safe="")
         self._set_cookie(
@@ -58,14 +61,17 @@ class Door:
         return response
 
     async def finish(self, request: Request) -> Response:
+        if self._callback and request.query_params.get("error") == "redirect_uri_mismatch":
+            reason = f"The App's owner must add {self._callback} to its callback URLs on GitHub."
+            raise HTTPException(HTTPStatus.FORBIDDEN, reason)
         state, verifier, back, *_ = [*self._cookie(request, "attempt").split(".", 2), "", ""]
         if not is_same(request.query_params.get("state", ""), state):
-            reason = "This sign-in was not started in this browser, or took too long."
+            reason = "This sign-in began in another browser or at another address, or has expired."
             raise HTTPException(HTTPStatus.BAD_REQUEST, reason)
         if not (code := request.query_params.get("code")):
             raise HTTPException(HTTPStatus.FORBIDDEN, "The sign-in was not completed on GitHub.")
         try:
-            session = await self._github().finish(self._callback(request), code, verifier)
+            session = await self._github().finish(self._callback, code, verifier)
         except RefusedError as refusal:
             raise HTTPException(HTTPStatus.FORBIDDEN, str(refusal)) from None
         dashboard = self._backend.settings.dashboard
@@ -87,9 +93,6 @@ class Door:
         if sign_in := self._backend.sign_in:
             return sign_in
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, NOT_SET_UP)
-
-    def _callback(self, request: Request) -> str:
-        return self._origin(request) + SIGN_IN_CALLBACK
 
     def _origin(self, request: Request) -> str:
         return self._public_url or str(request.base_url).rstrip("/")

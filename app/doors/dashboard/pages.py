@@ -10,8 +10,6 @@ from starlette.staticfiles import StaticFiles
 from app.doors.dashboard.filters import filters
 
 PACKAGE = "app.doors.dashboard"
-SIGN_IN_CALLBACK = "/sign-in/callback"
-"""Where GitHub sends people back to. The App must list it among its callback URLs."""
 
 
 def security_headers(*form_targets: str) -> dict[str, str]:

@@ -29,7 +29,8 @@ from app.domain.views import (
 )
 from app.doors.answering import MAX_BODY_BYTES, explaining, is_same, parsed
 from app.doors.dashboard.door import SIGN_OUT, Door
-from app.doors.dashboard.pages import SIGN_IN_CALLBACK, Pages, static_files
+from app.doors.dashboard.pages import Pages, static_files
+from app.github.registration import SIGN_IN_CALLBACK
 from app.operations.orders import Orders
 from app.operations.queries import Queries
 from app.operations.viewers import Viewer

@@ -81,7 +81,9 @@ class Setup:
         except ValueError as error:
             return self._form(**typed, problem=str(error))
         self._plans[state := token_hex(16)] = plan
-        manifest = plan.manifest(_address_of(request, plan), CREATED)
+        manifest = plan.manifest(
+            _address_of(request, plan), CREATED, self._wiring.settings.public_url
+        )
         target = creation_url(self._wiring.variables.github_url, plan.organisation)
         return self._pages.render(
             "review.html",

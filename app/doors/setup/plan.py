@@ -7,8 +7,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from app.domain.settings.addresses import origin
-from app.doors.dashboard.pages import SIGN_IN_CALLBACK
-from app.github.registration import WEBHOOK_PATH, read_manifest
+from app.github.registration import SIGN_IN_CALLBACK, WEBHOOK_PATH, read_manifest
 
 MOST_NAME_CHARS = 34
 
@@ -34,10 +33,13 @@ class Plan:
             raise ValueError(f"GitHub cannot reach {address}. Use a tunnel, or leave it empty.")
         return cls(login, address)
 
-    def manifest(self, here: str, return_path: str) -> dict[str, Any]:
-        """`here` is where the operator's browser reaches this server."""
+    def manifest(self, here: str, return_path: str, configured: str | None) -> dict[str, Any]:
+        """`here` is where the operator's browser reaches this server.
+
+        `configured` is the settings' public address, which signing in prefers to the typed one.
+        """
         manifest = read_manifest()
-        addresses = dict.fromkeys(filter(None, (self.public_url, here)))
+        addresses = dict.fromkeys(filter(None, (configured, self.public_url, here)))
         manifest |= {
             # No two Apps on GitHub may have the same name.
             "name": f"{manifest['name']} {self.organisation or token_hex(2)}"[:MOST_NAME_CHARS],

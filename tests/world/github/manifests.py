@@ -61,6 +61,7 @@ class ManifestFlow:
         app = self.site.app
         app.permissions = self.manifest["default_permissions"]
         app.events = self.manifest["default_events"]
+        app.callback_urls = self.manifest.get("callback_urls", [])
         if not self.manifest["hook_attributes"].get("active", True):
             self.site.webhooks.url = None
         self._code = secrets.token_hex(20)

@@ -47,14 +47,18 @@ class SignIn:
 
     def _authorize(self, request: Incoming) -> Response:
         asked = dict(request.query)
-        if asked["client_id"] != self.site.app.client_id:
+        callbacks = self.site.app.callback_urls
+        if asked["client_id"] != self.site.app.client_id or not callbacks:
             return Response(status_code=404)
+        callback = asked.setdefault("redirect_uri", callbacks[0])
         answer = {"error": "access_denied"}
-        if self.at_the_browser:
+        if callback not in callbacks:  # An App's must match exactly.
+            callback, answer = callbacks[0], _error("redirect_uri_mismatch", "The redirect_uri")
+        elif self.at_the_browser:
             answer = {"code": secrets.token_hex(10)}
             self._codes[answer["code"]] = asked | {"login": self.at_the_browser}
         query = urlencode(answer | {"state": asked["state"]})
-        return RedirectResponse(f"{asked['redirect_uri']}?{query}", 302)
+        return RedirectResponse(f"{callback}?{query}", 302)
 
     def _exchange(self, request: Incoming) -> Response:
         sent = dict(parse_qsl(request.body.decode()))
@@ -64,7 +68,7 @@ class SignIn:
             answer = _error("incorrect_client_credentials", "The client_id and/or client_secret")
         elif asked.get("code_challenge") != challenge.decode().rstrip("="):
             answer = _error("bad_verification_code", "The code")
-        elif asked["redirect_uri"] != sent["redirect_uri"]:
+        elif sent.get("redirect_uri") not in (None, asked["redirect_uri"]):
             answer = _error("redirect_uri_mismatch", "The redirect_uri")
         else:
             answer = {"access_token": f"ghu_{secrets.token_hex(18)}", "token_type": "bearer"}

@@ -84,6 +84,7 @@ class App:
     id: int = field(default_factory=lambda: 1_000_000 + secrets.randbelow(1_000_000_000))
     owner: str = "acme"
     client_id: str = "Iv23liStandIn0000000"
+    callback_urls: list[str] = field(default_factory=list)
     webhook_secret: str = field(default_factory=lambda: secrets.token_hex(20))
     key: rsa.RSAPrivateKey = field(default_factory=lambda: rsa.generate_private_key(65537, 2048))
 
