@@ -214,7 +214,13 @@ def test_later_pushes_add_to_it_and_it_closes_once_all_have_recovered(stage, rep
     assert "test_case10" in own.title
     ci(stage, repo, failing=[10], passing=range(10))
     assert open_issues(repo) == [own]
-    assert [plain(repo, reply.text) for reply in thread.replies] == snapshot()
+    assert [plain(repo, reply.text) for reply in thread.replies] == snapshot(
+        [
+            "More failures began at <https://github.test/acme/shop/commit/SHA|SHA>.",
+            "More failures began at <https://github.test/acme/shop/commit/SHA|SHA>.",
+            "All have recovered.",
+        ]
+    )
 
 
 @pytest.mark.parametrize(("reason", "state"), [("completed", "open"), ("not_planned", "closed")])
