@@ -30,6 +30,7 @@ class JobFinished(BaseModel):
     kind: Literal["job"] = "job"
     job_id: int
     run_id: int
+    attempt: int = 1
     name: str
     branch: str
     passed: bool

@@ -107,6 +107,7 @@ class DeliveryReader:
         return JobFinished(
             job_id=job["id"],
             run_id=job["run_id"],
+            attempt=job.get("run_attempt", 1),
             name=job["name"],
             branch=job.get("head_branch") or "",
             passed=job["conclusion"] == PASSED,

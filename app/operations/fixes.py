@@ -49,13 +49,15 @@ async def start_automatic_fix(project: Project, place: Place) -> None:
         return
     if not pull and scope != Scope.branch(project.repository.default_branch):
         return
-    cases = await project.store.open_cases(await project.store.incidents.board(scope))
-    cases = [case for case in cases if _is_ripe(case) and not await _is_deployed(project, case)]
-    if not cases:
+    board = await project.store.incidents.board(scope)
+    failed = [result for result in board.results.values() if result.settled and not result.passed]
+    if not (board.open and failed):
         return
-    config = await project.triage_config(cases[0].incident.evidence.commit)
+    config = await project.triage_config(max(failed, key=lambda result: result.order).commit)
     if not {"remedies", "checks"} & set(config.automatic):
         return
+    cases = await project.store.open_cases(board)
+    cases = [case for case in cases if _is_ripe(case) and not await _is_deployed(project, case)]
     remedies_only = "checks" not in config.automatic
     if remedies_only:
         cases = [case for case in cases if any(f.remedy for f in case.incident.failure.findings)]

@@ -18,6 +18,12 @@ from app.store.retention import KEPT_FOR, stage_entry
 from app.store.runs import RunStore
 from app.store.tables import Table
 
+PLACE = """
+redis.call('ZADD', KEYS[1], 'NX', redis.call('ZCARD', KEYS[1]) + 1, ARGV[1])
+redis.call('EXPIRE', KEYS[1], ARGV[2])
+return redis.call('ZSCORE', KEYS[1], ARGV[1])
+"""
+
 
 class RepositoryStore:
     def __init__(self, redis: Redis, repository: int) -> None:
@@ -48,6 +54,13 @@ class RepositoryStore:
         async with self.redis.pipeline() as transaction:
             stage_entry(transaction, f"{self.prefix}note:{name}", str(value), time.time(), kept_for)
             await transaction.execute()
+
+    async def place_in_note(self, name: str, value: object, kept_for: timedelta) -> int:
+        """Adds a value to a note of several, once. Gives its place by arrival, counted from 1."""
+        arguments = [str(value), str(round(kept_for.total_seconds()))]
+        return int(
+            await self.redis.register_script(PLACE)([f"{self.prefix}note:{name}"], arguments)
+        )
 
     async def noted_all(self, name: str) -> list[str]:
         return [

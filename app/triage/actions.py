@@ -1,10 +1,11 @@
 """Triage of GitHub Actions' jobs and runs."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.events import JobFinished
+from app.domain.groups import FEW
 from app.domain.identity import digest
 from app.domain.incidents import ActionsJob, CheckResult
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
@@ -12,16 +13,25 @@ from app.project import Project
 from app.store.leases import LeaseHeldError
 from app.triage.ledger import Observation
 from app.triage.observing import Readable, annotated_errors, observe_job, own_rules
-from app.triage.passes import job_matters, unread_passes
+from app.triage.passes import WATCHED_FOR, job_matters, unread_passes
 from app.triage.places import Place, places_of_run
 from app.triage.recording import record
 from app.triage.removals import drop_removed_jobs
 from rules.evidence import Cause, Evidence, Failure
 
+JOBS_READ_SINGLY = 16
+"""After these a run is read whenever their number has doubled, and at its end.
+
+Each reading lists all of its jobs and rewrites a post, so one for each job would be quadratic.
+"""
+
 
 async def triage_job(project: Project, event: JobFinished) -> list[Place]:
     """Explains a failure at once, without waiting for the rest of its run."""
     if not await job_matters(project, event):
+        return []
+    turn = await _turn_of(project, event)
+    if turn > JOBS_READ_SINGLY and turn.bit_count() > 1:
         return []
     run = await project.read.workflow_run(event.run_id)
     if run.has_ended:
@@ -35,14 +45,32 @@ async def triage_job(project: Project, event: JobFinished) -> list[Place]:
         return []  # It is from an earlier attempt.
     if not job.conclusion:
         raise UnavailableError("GitHub does not list a job as ended yet.")
-    if any(job.follows_cancelled(other) for other in jobs if other is not job):
-        return []  # Only the run's end tells whether all of it was cancelled.
-    await _record_jobs(project, places, run, [each for each in jobs if each.name == job.name])
+    # Only the run's end tells whether all of it was cancelled.
+    cancelled = [each for each in jobs if each.conclusion == "cancelled"]
+    names = {each.name for each in jobs if not any(map(each.follows_cancelled, cancelled))}
+    if sum(each.conclusion in FAILED for each in jobs) > FEW or turn > JOBS_READ_SINGLY:
+        async with _reading(project, run):
+            await _record_jobs(project, places, run, [each for each in jobs if each.name in names])
+    elif job.name in names:
+        await _record_jobs(project, places, run, [each for each in jobs if each.name == job.name])
     return places
 
 
+async def _turn_of(project: Project, event: JobFinished) -> int:
+    """How many of its attempt's jobs have mattered, up to this one."""
+    name = f"jobs-ended:{event.run_id}:{event.attempt}"
+    return await project.store.place_in_note(name, event.job_id, WATCHED_FOR)
+
+
+def _reading(
+    project: Project, run: WorkflowRun, *, wait: bool = True
+) -> AbstractAsyncContextManager[None]:
+    """One worker at a time reads all of a run's jobs, so that no log is fetched twice."""
+    return project.store.lease(f"workflow:{run.id}:{run.run_attempt}", wait=wait)
+
+
 async def triage_run(project: Project, run: WorkflowRun, *, wait: bool = True) -> list[Place]:
-    async with project.store.lease(f"workflow:{run.id}:{run.run_attempt}", wait=wait):
+    async with _reading(project, run, wait=wait):
         places = await places_of_run(project, run)
         if not places:
             return []

@@ -16,6 +16,8 @@ from app.triage.places import Place
 from app.triage.standing import follow_pull, update_standing
 
 LOGS_AT_ONCE = 4
+RESULTS_AT_ONCE = 200
+"""Saved together. A job that runs out of time over a large run goes on from the last of them."""
 
 Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
 
@@ -49,7 +51,9 @@ async def record(
     """`observe` is asked once about each failure that is news, outside any lease."""
     recorder = _Recorder(project, observe)
     for place in places:
-        await recorder.record(place, [_as_seen_from(place, result) for result in results])
+        seen = [_as_seen_from(place, result) for result in results]
+        for start in range(0, len(seen) or 1, RESULTS_AT_ONCE):
+            await recorder.record(place, seen[start : start + RESULTS_AT_ONCE])
 
 
 async def record_no_result(project: Project, place: Place) -> None:

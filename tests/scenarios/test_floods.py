@@ -97,6 +97,20 @@ def test_a_hundred_failing_jobs_are_one_issue_and_one_thread(stage, repo):
     assert len(stage.github.calls) - before < 200  # A hundred of them fetch a log.
 
 
+def test_jobs_that_end_one_by_one_do_not_each_list_the_run_and_edit_the_issue(stage, repo):
+    run = end_jobs(push(repo), range(16))
+    stage.settle()
+    before = len(stage.github.calls)
+    end_jobs(run, range(16, 33), after_each=stage.settle)
+    calls = [call.operation for call in stage.github.calls[before:]]
+    [issue] = open_issues(repo)
+    assert (calls.count("list_jobs"), calls.count("update_issue")) == (1, 1)
+    assert issue.body.startswith("**32 failures**")
+    run.finish()
+    stage.settle()
+    assert issue.body.startswith("**33 failures**")
+
+
 def test_the_first_issue_and_thread_take_over_from_those_that_follow(stage, repo):
     run = end_jobs(push(repo), range(3), after_each=stage.settle)
     assert len(open_issues(repo)) == len(threads(stage, repo)) == 3
