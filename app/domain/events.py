@@ -53,6 +53,14 @@ class CheckFinished(BaseModel):
     branch: str | None
 
 
+class SuiteQueued(BaseModel):
+    """Autofix's own check suite."""
+
+    kind: Literal["suite"] = "suite"
+    suite_id: int
+    by_a_push: bool = False
+
+
 class StatusPosted(BaseModel):
     kind: Literal["status"] = "status"
     commit: str
@@ -100,6 +108,8 @@ class CommandGiven(BaseModel):
     via: Literal["comment", "review_comment", "review", "button"]
     trigger: str
     """The comment's or review's id, or the delivery's for a button."""
+    suite_id: int | None = None
+    """The check suite that GitHub's "Re-run" button has put back in the queue."""
 
 
 class AccessRemoved(BaseModel):
@@ -111,7 +121,13 @@ class AccessRemoved(BaseModel):
 
 CheckNews = JobFinished | WorkflowFinished | CheckFinished | StatusPosted | PullRequestChanged
 Happening = (
-    CheckNews | DeploymentFinished | DeploymentWaiting | IssueChanged | BranchDeleted | CommandGiven
+    CheckNews
+    | DeploymentFinished
+    | DeploymentWaiting
+    | IssueChanged
+    | BranchDeleted
+    | CommandGiven
+    | SuiteQueued
 )
 
 

@@ -77,6 +77,8 @@ class CheckResult(BaseModel):
     """For a merge queue's result: the head of the pull request that was in the queue."""
     settled: bool = True
     """False while other jobs of its run may yet fail in the same way."""
+    awaits_log: bool = False
+    """Its job's log was missing, so the same result is news again once that has come."""
     stage: Stage | None = None
     still_serving: bool | None = None
     """For a failed deployment: how far it got, and whether an earlier one serves."""
@@ -111,6 +113,8 @@ class Closure(StrEnum):
     PULL_CLOSED = "pull_closed"
     REMOVED = "removed"
     """Its job, its workflow or its branch is gone."""
+    ALLOWED = "allowed"
+    """Its job has `continue-on-error`."""
     BY_HAND = "by_hand"
     """A person has closed its issue. The check may well be failing still."""
 
@@ -179,6 +183,8 @@ class Standing(StrEnum):
 
     PENDING = "pending"
     GREEN = "green"
+    GREEN_BUT_ALLOWED = "green_but_allowed"
+    """The only jobs that have failed are allowed to."""
     RED = "red"
 
 

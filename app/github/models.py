@@ -1,6 +1,7 @@
 """GitHub's objects, cut down to the fields that Autofix reads."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
@@ -83,9 +84,18 @@ class Job(BaseModel):
             return (self.completed_at - self.started_at).total_seconds()
         return 0
 
+    def ended_within(self, period: timedelta) -> bool:
+        """Also where it has not ended yet."""
+        return self.completed_at is None or datetime.now(UTC) - self.completed_at < period
+
     def follows_cancelled(self, other: "Job") -> bool:
         ended = other.completed_at if other.conclusion == "cancelled" else None
         return bool(ended and self.started_at and ended <= self.started_at)
+
+
+def may_stand_for(unstarted: str, name: str) -> bool:
+    """A matrix or a called workflow that never began is listed once, its name not filled in."""
+    return name.startswith(re.split(r"\$\{\{|matrix\.|\(", unstarted)[0].rstrip())
 
 
 class CommitText(BaseModel):
@@ -122,6 +132,11 @@ class WorkflowRun(BaseModel):
     def has_ended(self) -> bool:
         return self.status == "completed"
 
+    @property
+    def is_of_default_workflow(self) -> bool:
+        """It is about a pull request, but runs the default branch's workflow."""
+        return self.event == "pull_request_target"
+
 
 class WorkflowRuns(BaseModel):
     workflow_runs: list[WorkflowRun]
@@ -136,6 +151,11 @@ class CheckOutput(BaseModel):
 
 class CheckSuite(BaseModel):
     id: int
+
+
+class SuiteState(CheckSuite):
+    head_sha: str
+    status: Text = ""
 
 
 class CheckRun(BaseModel):
@@ -193,6 +213,7 @@ class DeploymentStatus(BaseModel):
     description: Text = ""
     log_url: Text = ""
     target_url: Text = ""
+    created_at: datetime
 
 
 class Branch(BaseModel):
@@ -228,6 +249,11 @@ class PullRequest(BaseModel):
         if self.user is None or self.user.type != "Bot":
             return None
         return next((bot for bot in ("dependabot", "renovate") if bot in self.user.login), None)
+
+
+class PullFile(BaseModel):
+    filename: str
+    previous_filename: Text = ""
 
 
 class Written(BaseModel):

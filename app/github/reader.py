@@ -22,9 +22,11 @@ from app.github.models import (
     Job,
     Permission,
     PullCommit,
+    PullFile,
     PullRequest,
     Reference,
     Status,
+    SuiteState,
     WorkflowRun,
     WorkflowRuns,
 )
@@ -74,6 +76,9 @@ class Reader:
         path = f"/commits/{quote(ref)}/check-runs"
         return [check async for check in self.api.pages(CheckRun, path, "check_runs", **filters)]
 
+    async def suite(self, suite: int) -> SuiteState:
+        return await self.api.get(SuiteState, f"/check-suites/{suite}")
+
     async def annotations(self, check: int) -> list[Annotation]:
         return [a async for a in self.api.pages(Annotation, f"/check-runs/{check}/annotations")]
 
@@ -95,6 +100,12 @@ class Reader:
     async def commit_messages(self, pull: int) -> list[str]:
         commits = self.api.pages(PullCommit, f"/pulls/{pull}/commits")
         return [each.commit.message async for each in commits]
+
+    async def changes_folder(self, pull: int, folder: str) -> bool:
+        async for file in self.api.pages(PullFile, f"/pulls/{pull}/files"):
+            if any(p.startswith(f"{folder}/") for p in (file.filename, file.previous_filename)):
+                return True
+        return False
 
     async def pulls_from(self, owner: str, branch: str, state: str = "open") -> list[PullRequest]:
         pulls = self.api.pages(PullRequest, "/pulls", head=f"{owner}:{branch}", state=state)
@@ -132,11 +143,12 @@ class Reader:
             return False
         return access.permission in ("admin", "write")
 
-    async def file(self, path: str) -> bytes | None:
-        """A file of the default branch."""
+    async def file(self, path: str, commit: str | None = None) -> bytes | None:
+        """A file of this commit, or else of the default branch."""
+        address, query = f"/contents/{quote(path)}", {"ref": commit} if commit else None
         try:
             raw = "application/vnd.github.raw+json"
-            return (await self.api.request("GET", f"/contents/{quote(path)}", accept=raw)).content
+            return (await self.api.request("GET", address, query=query, accept=raw)).content
         except NotFoundError:
             return None
 

@@ -21,6 +21,7 @@ from app.domain.events import (
     PullRequestChanged,
     RepositoryEvent,
     StatusPosted,
+    SuiteQueued,
     Verb,
     WorkflowFinished,
 )
@@ -50,6 +51,8 @@ class DeliveryReader:
             ("check_run", "completed"): self._check,
             ("check_run", "requested_action"): self._button,
             ("check_run", "rerequested"): self._button,
+            ("check_suite", "requested"): self._suite,
+            ("check_suite", "rerequested"): self._suite,
             ("status", None): self._status,
             ("deployment_status", "created"): self._deployment,
             ("deployment_protection_rule", "requested"): self._gate,
@@ -132,8 +135,11 @@ class DeliveryReader:
 
     def _button(self, payload: Payload, delivery: str) -> Happening | None:
         check, button = payload["check_run"], payload.get("requested_action")
-        if not self._is_ours(check) or not check["external_id"].isdigit():
+        if not self._is_ours(check):
             return None
+        suite_id = None if button else check["check_suite"]["id"]
+        if not (check["external_id"] or "").isdigit():
+            return SuiteQueued(suite_id=suite_id) if suite_id else None
         command = parse_button(button["identifier"]) if button else Command(verb=Verb.EXPLAIN)
         if command is None:
             return None
@@ -143,7 +149,14 @@ class DeliveryReader:
             sender=payload["sender"]["login"],
             via="button",
             trigger=delivery,
+            suite_id=suite_id,
         )
+
+    def _suite(self, payload: Payload, _: str) -> Happening | None:
+        suite = payload["check_suite"]
+        if not self._is_ours(suite):
+            return None
+        return SuiteQueued(suite_id=suite["id"], by_a_push=payload["action"] == "requested")
 
     def _status(self, payload: Payload, _: str) -> Happening | None:
         if payload["state"] not in ENDED:

@@ -33,6 +33,10 @@ class Writer:
     async def edit_check(self, check: str, **fields: object) -> CheckRun:
         return await self.api.write(CheckRun, "PATCH", f"/check-runs/{check}", **fields)
 
+    async def stop_automatic_suites(self, app: int) -> None:
+        body = {"auto_trigger_checks": [{"app_id": app, "setting": False}]}
+        await self.api.request("PATCH", "/check-suites/preferences", body=body)
+
     async def open_issue(self, title: str, body: str) -> Issue:
         return await self.api.write(
             Issue, "POST", "/issues", title=title, body=body, labels=[LABEL]

@@ -169,6 +169,7 @@ def _is_ripe(case: Case) -> bool:
     return (
         bool(case.showing)
         and all(result.settled and result.ref is None for result in case.showing)
+        and not any(result.awaits_log for result in case.showing)
         and case.verdict in (Verdict.NEW, Verdict.UNSEEN)
         and incident.failure.in_code
         and incident.failure.fingerprint is not None

@@ -71,6 +71,7 @@ def verdict(conversation: Conversation, pull: PullState) -> str:
     if not failing:
         return {
             Standing.GREEN: f"All green on {head}.",
+            Standing.GREEN_BUT_ALLOWED: f"Green on {head}, but for jobs that are allowed to fail.",
             Standing.PENDING: f"No failure on {head} so far; not every check has passed yet.",
             Standing.RED: f"A check has failed on {head}.",
         }[pull.standing]

@@ -17,6 +17,7 @@ SCOPES_LISTED = 10
 CLOSURES: dict[Closure | None, str] = {
     Closure.PULL_CLOSED: " The pull request was closed.",
     Closure.REMOVED: " **That job no longer exists.**",
+    Closure.ALLOWED: " **That job is allowed to fail.**",
     Closure.BY_HAND: " The issue was closed before it recovered.",
 }
 

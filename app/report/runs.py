@@ -79,6 +79,7 @@ def fate_of(pull: FixPull) -> str:
     return {
         Standing.PENDING: "is ready for review",
         Standing.GREEN: "is ready for review, and its checks have passed",
+        Standing.GREEN_BUT_ALLOWED: "is ready for review, and green but for jobs that may fail",
         Standing.RED: "is open, but its checks have failed",
     }[pull.standing]
 

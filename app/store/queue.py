@@ -75,6 +75,7 @@ class Lane(StrEnum):
     FIXES = f"{PREFIX}queue:fixes"
     SLACK = f"{PREFIX}queue:slack"
     QUESTIONS = f"{PREFIX}queue:questions"
+    LOGS = f"{PREFIX}queue:logs"
 
 
 class Chore(Enum):
@@ -82,6 +83,7 @@ class Chore(Enum):
 
     CONVERSATION = "conversation", Lane.QUICK
     ISSUE = "issue", Lane.QUICK
+    LOG = "log", Lane.LOGS
     MIRROR = "mirror", Lane.SLACK
     RUN = "run", Lane.FIXES
 

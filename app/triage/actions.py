@@ -11,12 +11,14 @@ from app.domain.incidents import ActionsJob, CheckResult
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
 from app.project import Project
 from app.store.leases import LeaseHeldError
+from app.triage.allowed_failures import allowed_to_fail, drop_allowed_failures
+from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
 from app.triage.observing import Readable, annotated_errors, observe_job, own_rules
 from app.triage.passes import WATCHED_FOR, job_matters, unread_passes
 from app.triage.places import Place, places_of_run
 from app.triage.recording import record
-from app.triage.removals import drop_removed_jobs
+from app.triage.removals import WORKFLOWS, drop_removed_jobs
 from rules.evidence import Cause, Evidence, Failure
 
 JOBS_READ_SINGLY = 16
@@ -75,6 +77,8 @@ async def triage_run(project: Project, run: WorkflowRun, *, wait: bool = True) -
         if not places:
             return []
         jobs = await with_time_outs(project, run, await project.read.jobs(run.id))
+        if not jobs and run.conclusion in FAILED:
+            places = [place for place in places if await _may_have_stopped(project, place, run)]
         await _record_jobs(project, places, run, jobs)
         for scope in (place.scope for place in places if place.pull is None and run.has_ended):
             with suppress(RefusedError):  # What the run did show still stands.
@@ -82,12 +86,39 @@ async def triage_run(project: Project, run: WorkflowRun, *, wait: bool = True) -
         return places
 
 
+async def _may_have_stopped(project: Project, place: Place, run: WorkflowRun) -> bool:
+    """Whether it can be this place's doing that the run never started.
+
+    A policy or an unpaid bill stops every pull request's runs, and the API gives no reason.
+    """
+    if place.pull is None:
+        return True
+    if run.is_of_default_workflow:
+        return False
+    return await project.read.changes_folder(place.pull.number, WORKFLOWS)
+
+
+def counts_as_failed(run: WorkflowRun, job: Job, jobs: list[Job]) -> bool:
+    """A job that fails because its run was cancelled says nothing of the code."""
+    if run.conclusion == "cancelled":
+        return job.conclusion == "timed_out"
+    # Only the run's end tells whether all of it was cancelled.
+    return job.conclusion in FAILED and (run.has_ended or not any(map(job.follows_cancelled, jobs)))
+
+
 async def _record_jobs(
     project: Project, places: list[Place], run: WorkflowRun, jobs: list[Job]
 ) -> None:
-    # Jobs that fail because their run was cancelled say nothing of the code.
-    failing = {"timed_out"} if run.conclusion == "cancelled" else FAILED
-    failed = _by_name(job for job in jobs if job.conclusion in failing)
+    allowed = await allowed_to_fail(project.read, run, jobs)
+    await drop_allowed_failures(project, places, run, [name for name in allowed if allowed[name]])
+    opens_issue = any(project.is_shipped(place.scope) for place in places)
+    # In doubt, an issue waits for the run's end. A comment does not, since it can be corrected.
+    left_out = {True, None} if opens_issue and not run.has_ended else {True}
+    failed = _by_name(
+        job
+        for job in jobs
+        if counts_as_failed(run, job, jobs) and allowed[job.name] not in left_out
+    )
     if failed and not any(place.pull for place in places):
         failed = await _unless_mended(project, run, failed)
     first_id = {name: min(job.id for job in legs) for name, legs in _by_name(jobs).items()}
@@ -105,10 +136,18 @@ async def _record_jobs(
     async def observe(result: CheckResult) -> list[Observation]:
         if not failed:
             return [failure_to_start(run)]
-        logs = [await observe_job(project, job, run.head_sha, rules) for job in failed[result.name]]
-        return [seen for observations in logs for seen in observations]
+        logs = [await observe_leg(job) for job in failed[result.name]]
+        return [seen for observations in logs for seen in observations] if all(logs) else []
+
+    async def observe_leg(job: Job) -> list[Observation]:
+        seen, subject = await observe_job(project, job, run.head_sha, rules), f"workflow:{run.id}"
+        return await await_missing_log(project, subject, job, seen, opens_issue=opens_issue)
 
     await record(project, places, results, observe)
+    is_in_doubt = not run.has_ended and any(allowed[name] is None for name in failed)
+    if is_in_doubt and (await project.read.workflow_run(run.id)).conclusion == PASSED:
+        # Its end may have been handled before there was this failure to drop.
+        raise UnavailableError("A run has passed while its jobs were being read.")
     if not all(result.passed for result in results):
         for later in await unread_passes(project, run):
             await triage_run(project, await project.read.workflow_run(later))
@@ -165,11 +204,14 @@ def _origin(run: WorkflowRun, job: Job | None) -> ActionsJob:
 
 def failure_to_start(run: WorkflowRun) -> Observation:
     failure = Failure(Cause.CONFIG, f"The workflow `{run.path}` failed before it started any job.")
-    return Observation(
-        digest("workflow", run.path),
-        Evidence(run.head_sha, failures=(failure,)),
-        gap="GitHub gives the reason, often an invalid workflow file, only on the run's page.",
-    )
+    gap = "GitHub gives the reason, often an invalid workflow file, only on the run's page."
+    if run.conclusion == "startup_failure":
+        gap = (
+            "GitHub gives the reason only on the run's page. An Actions policy may block the "
+            "event, the actor or an action; or look at billing, and at the workflows that it calls."
+        )
+    evidence = Evidence(run.head_sha, failures=(failure,))
+    return Observation(digest("workflow", run.path), evidence, gap)
 
 
 async def with_time_outs(project: Readable, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
@@ -177,11 +219,13 @@ async def with_time_outs(project: Readable, run: WorkflowRun, jobs: list[Job]) -
     cancelled = [job for job in jobs if job.conclusion == "cancelled"]
     if run.has_ended and cancelled:
         longest = max(cancelled, key=lambda job: job.seconds)
-        if "exceeded the maximum execution time" in await annotated_errors(
-            project, longest.check_id
-        ):
-            longest.conclusion = "timed_out"
+        await mark_time_out(project, longest)
     return jobs
+
+
+async def mark_time_out(project: Readable, cancelled: Job) -> None:
+    if "exceeded the maximum execution time" in await annotated_errors(project, cancelled.check_id):
+        cancelled.conclusion = "timed_out"
 
 
 async def _unless_mended(

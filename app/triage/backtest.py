@@ -20,6 +20,7 @@ from app.triage.actions import (
     start_result,
     with_time_outs,
 )
+from app.triage.allowed_failures import allowed_to_fail
 from app.triage.ledger import Ledger, Observation
 from app.triage.observing import observe_job
 from app.triage.recording import LOGS_AT_ONCE
@@ -88,7 +89,14 @@ class _Observer:
             jobs = [job for job in jobs if job.id == only.job]
         elif only:
             jobs = [job for job in jobs if job.run_attempt == (only.attempt or run.run_attempt)]
+        else:
+            jobs = await self._less_allowed_failures(run, jobs)
         return await asyncio.gather(*(self._job(run, job) for job in _counted(jobs)))
+
+    async def _less_allowed_failures(self, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
+        last = [job for job in jobs if job.run_attempt == run.run_attempt]
+        allowed = await allowed_to_fail(self._visit.read, run, last)
+        return [job for job in jobs if not allowed.get(job.name)]
 
     async def _job(self, run: WorkflowRun, job: Job) -> _Seen:
         if job.conclusion == PASSED:

@@ -3,19 +3,21 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
+from app.domain.errors import UnavailableError
 from app.domain.identity import digest
 from app.domain.incidents import CheckResult, Scope, ScopeKind
 from app.domain.services import DeploymentReport
 from app.domain.settings.services import services_of
 from app.github.api import NotFoundError
-from app.github.models import ENDED, FAILED, PASSED, Deployment, DeploymentStatus, Job
+from app.github.models import ENDED, FAILED, PASSED, Deployment, DeploymentStatus, Job, WorkflowRun
 from app.project import Project
 from app.tools.tool import CallFailedError
 from app.tools.workloads.examining import Examination, examine
 from app.tools.workloads.web import fetch_log
-from app.triage.actions import job_result
+from app.triage.actions import counts_as_failed, job_result, mark_time_out
+from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
 from app.triage.observing import observations, observe_job, observe_message, own_rules, triage_log
 from app.triage.places import Place, places_of_commit
@@ -26,6 +28,9 @@ from rules.service.facts import Presence, Stage
 from rules.service.findings import STAGES
 from rules.service.stages import stage_of
 
+JOB_ENDS_WITHIN = timedelta(seconds=30)
+"""Of a status that one of its steps has posted."""
+
 
 async def triage_deployment(project: Project, deployment_id: int) -> None:
     read = project.read
@@ -35,6 +40,8 @@ async def triage_deployment(project: Project, deployment_id: int) -> None:
         return
     status = max(endings, key=lambda status: status.id)
     job = await _linked_job(project, status) if status.state in FAILED else None
+    if job and job.conclusion == "cancelled":
+        return  # A deployment has no such state, so GitHub calls it failed.
     result = CheckResult(
         check=f"deployment:{deployment.environment}",
         name=f"Deployment to {deployment.environment}",
@@ -46,21 +53,42 @@ async def triage_deployment(project: Project, deployment_id: int) -> None:
         actions=job_result(await read.workflow_run(job.run_id), job).actions if job else None,
         ref=deployment.ref,
     )
-    failed = _Failed(project, result, project.redactor.redact(status.description), job=job)
+    await _record(project, deployment, result, project.redactor.redact(status.description), job)
+
+
+async def _record(
+    project: Project, deployment: Deployment, result: CheckResult, message: str, job: Job | None
+) -> None:
+    failed = _Failed(project, result, message, job=job)
+
+    async def or_wait(seen: list[Observation], *, opens_issue: bool) -> list[Observation]:
+        if job is None:
+            return seen
+        subject = f"deployment:{deployment.id}"
+        return await await_missing_log(project, subject, job, seen, opens_issue=opens_issue)
+
+    async def observe_preview(_: CheckResult) -> list[Observation]:
+        return await or_wait(await failed.from_its_own_account(), opens_issue=False)
+
     boards = _boards_of(project, deployment)
     previews = await _previews_of(project, deployment)
     scope = Scope(kind=ScopeKind.ENVIRONMENT, name=deployment.environment)
     if (deployment.is_preview or previews) and not _is_configured(project, boards):
         # A pull request's preview is that pull request's business.
-        await record(project, previews, [result], lambda _: failed.from_its_own_account())
+        await record(project, previews, [result], observe_preview)
     elif result.passed:
         await enter(project, scope, result, [])
         for board in boards:
             await board.enter_deployment(result, [])
-    elif len(boards) == 1 and _is_configured(project, boards):
-        await boards[0].enter_deployment(*await failed.examined(boards[0]))
     else:
-        await enter(project, scope, *await failed.examined(None))
+        service = boards[0] if len(boards) == 1 and _is_configured(project, boards) else None
+        result, seen = await failed.examined(service)
+        if not await or_wait(seen, opens_issue=True):
+            return
+        if service:
+            await service.enter_deployment(result, seen)
+        else:
+            await enter(project, scope, result, seen)
 
 
 async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datetime) -> None:
@@ -207,9 +235,27 @@ async def _linked_job(project: Project, status: DeploymentStatus) -> Job | None:
     if link is None:
         return None
     try:
-        if link[2]:
-            return await project.read.job(int(link[2]))
-        jobs = await project.read.jobs(int(link[1]))
+        if not link[2]:
+            return await _job_behind(project, await project.read.workflow_run(int(link[1])), status)
+        job = await project.read.job(int(link[2]))
     except NotFoundError:
         return None
-    return next((job for job in jobs if job.conclusion in FAILED), None)
+    if not job.conclusion:
+        raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
+    if job.conclusion == "cancelled":
+        await mark_time_out(project, job)
+    return job
+
+
+async def _job_behind(project: Project, run: WorkflowRun, status: DeploymentStatus) -> Job | None:
+    """For a status that names only its run: the job that failed, or else one that was cancelled."""
+    jobs = await project.read.jobs(run.id)
+    if failed := next((job for job in jobs if counts_as_failed(run, job, jobs)), None):
+        return failed
+    if cancelled := [job for job in jobs if job.conclusion == "cancelled"]:
+        longest = max(cancelled, key=lambda job: job.seconds)
+        await mark_time_out(project, longest)
+        return longest
+    if not run.has_ended and datetime.now(UTC) - status.created_at < JOB_ENDS_WITHIN:
+        raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
+    return None

@@ -14,6 +14,8 @@ class Observation:
     identity: str
     evidence: Evidence
     gap: str | None = None
+    awaits_log: bool = False
+    """It stands in for what a log will show that may yet come."""
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Ledger:
         incident.evidence, incident.last_seen, incident.occurrences = report.evidence, self.now, 1
         return incident
 
-    def drop(self, failed: CheckResult) -> None:
+    def drop(self, failed: CheckResult, closure: Closure = Closure.REMOVED) -> None:
         """Stops waiting for a check that is gone. Its result stays, lest it be news again."""
         slot = failed.slot(self.board.scope)
         for incident in self._sighted_in(slot):
@@ -55,7 +57,7 @@ class Ledger:
                 del incident.sightings[slot]
                 self.changed.add(incident.identity)
             if not incident.sightings:
-                self.close(incident, Closure.REMOVED)
+                self.close(incident, closure)
 
     def want_issue(self, incident: Incident, *, wanted: bool) -> None:
         if incident.wants_issue != wanted:

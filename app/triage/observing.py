@@ -3,7 +3,7 @@
 import asyncio
 import re
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
@@ -22,7 +22,8 @@ from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
 
 LOG_DELAY = timedelta(seconds=10)
-"""How long after its job a log may take to appear."""
+"""How long after its job a log usually takes to appear."""
+LOG_AWAITED_FOR = timedelta(minutes=30)
 
 
 class Readable(Protocol):
@@ -51,14 +52,16 @@ async def observe_job(
     stand_in = digest(re.sub(r" \(.*\)$", "", job.name), job.failed_step)
     if job.conclusion == "timed_out":  # Its log only says that it was cancelled.
         message = message or await annotated_errors(project, job.check_id)
+    may_come = False
     try:
         with TemporaryFile() as log:
             await project.read.save_log(job.id, log)
             found = await _triage(project, log, rules)
         return observations(found, stand_in, Evidence(commit, message))
     except NotFoundError:
-        if job.completed_at is None or datetime.now(UTC) - job.completed_at < LOG_DELAY:
+        if job.ended_within(LOG_DELAY):
             raise UnavailableError("A job's log is not there yet.") from None
+        may_come = job.ended_within(LOG_AWAITED_FOR)
         gap = "GitHub has no log for this job: it has expired, or the runner never sent it."
     except RefusedError as refusal:
         gap = f"The log could not be fetched. {refusal}"
@@ -67,9 +70,11 @@ async def observe_job(
     # A lost runner leaves no log, but GitHub says so in an annotation.
     message = "\n".join(filter(None, [message, await annotated_errors(project, job.check_id)]))
     found = await triage_message(project, message, rules, job.name)
-    return [
-        replace(seen, gap=gap) for seen in observations(found, stand_in, Evidence(commit, message))
-    ]
+    awaits_log = may_come and found.failures[0].cause is not Cause.INFRASTRUCTURE
+    if awaits_log:
+        gap = "GitHub has no log for this job yet. Autofix reads it when it comes."
+    seen = observations(found, stand_in, Evidence(commit, message))
+    return [replace(each, gap=gap, awaits_log=awaits_log) for each in seen]
 
 
 async def observe_message(

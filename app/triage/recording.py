@@ -48,7 +48,10 @@ async def changing(project: Project, scope: Scope, *identities: str) -> AsyncIte
 async def record(
     project: Project, places: Sequence[Place], results: Sequence[CheckResult], observe: Observer
 ) -> None:
-    """`observe` is asked once about each failure that is news, outside any lease."""
+    """`observe` is asked once about each failure that is news, outside any lease.
+
+    A failure of which it gives nothing is left for later.
+    """
     recorder = _Recorder(project, observe)
     for place in places:
         seen = [_as_seen_from(place, result) for result in results]
@@ -89,7 +92,7 @@ class _Recorder:
                 await follow_pull(project, board, place.pull)
             for result in news:
                 if _is_current(board, result) and await self._is_news(board, result):
-                    ledger.enter(result, self.observed.get(result.check, []))
+                    self._enter(ledger, result)
             for result in results:
                 ledger.settle(result)
             if board.pull and not board.pull.is_open:
@@ -97,6 +100,14 @@ class _Recorder:
             if place.pull and board.ever_failed:
                 await watch_pull(project, place.pull)
             await update_standing(project, board, ledger.incidents.values())
+
+    def _enter(self, ledger: Ledger, result: CheckResult) -> None:
+        seen = self.observed.get(result.check, [])
+        awaits_log = any(each.awaits_log for each in seen)
+        known = ledger.board.results.get(result.slot(ledger.board.scope))
+        is_as_before = awaits_log and known and known.order == result.order
+        if result.passed or (seen and not is_as_before):
+            ledger.enter(result.model_copy(update={"awaits_log": awaits_log}), seen)
 
     async def _is_news(self, board: Board, result: CheckResult) -> bool:
         known = board.results.get(result.slot(board.scope))
@@ -109,7 +120,7 @@ class _Recorder:
                 return True
             if await self._is_ancestor(result.commit, known.commit):
                 return False
-        return result.order > known.order
+        return result.order > known.order or (known.awaits_log and result.order == known.order)
 
     async def _is_ancestor(self, commit: str, of: str) -> bool:
         if (commit, of) not in self.ancestry:

@@ -1,11 +1,10 @@
 """Closes the incidents of jobs, workflows and branches that are gone, and so can never pass."""
 
 import json
-import re
 from datetime import timedelta
 
 from app.domain.incidents import CheckResult, Closure, Scope
-from app.github.models import ENDED, Job, WorkflowRun
+from app.github.models import ENDED, Job, WorkflowRun, may_stand_for
 from app.project import Project
 from app.triage.recording import changing
 
@@ -64,10 +63,7 @@ async def _is_removed(
 
 
 def _stands_for(job: Job, name: str) -> bool:
-    """A matrix or a called workflow that never began is listed once, its name not filled in."""
-    if job.conclusion in ENDED:
-        return job.name == name
-    return name.startswith(re.split(r"\$\{\{|matrix\.|\(", job.name)[0].rstrip())
+    return job.name == name if job.conclusion in ENDED else may_stand_for(job.name, name)
 
 
 async def _workflows_at(project: Project, commit: str) -> dict[str, str]:

@@ -1,11 +1,20 @@
 """Keeps a pull request's board in step with its head, and with its checks as a whole."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from app.domain.errors import RefusedError
-from app.domain.incidents import Board, Incident, PullState, Standing
+from app.domain.incidents import Board, CheckResult, Incident, PullState, Standing
 from app.domain.runs import Run
-from app.github.models import ACTIONS_APP, FAILED, PASSED, CheckRun, PullRequest
+from app.github.models import (
+    ACTIONS_APP,
+    FAILED,
+    PASSED,
+    CheckRun,
+    PullRequest,
+    WorkflowRun,
+    may_stand_for,
+)
 from app.project import Project
 
 GREEN = frozenset({PASSED, "neutral", "skipped"})
@@ -19,7 +28,7 @@ async def follow_pull(project: Project, board: Board, pull: PullRequest) -> None
         board.pull = _state_of(await project.read.pull(pull.number))
 
 
-async def update_standing(project: Project, board: Board, incidents: Iterable[Incident]) -> None:
+async def update_standing(project: Project, board: Board, incidents: Collection[Incident]) -> None:
     """Asks GitHub only where somebody will be told the answer."""
     if board.pull is None or not board.pull.is_open:
         return
@@ -27,7 +36,7 @@ async def update_standing(project: Project, board: Board, incidents: Iterable[In
     if any(board.showing(incident) for incident in incidents):
         board.pull.standing = Standing.RED
     elif board.ever_failed or fix:
-        board.pull.standing = await _standing_of(project, board.pull.head)
+        board.pull.standing = await _standing_of(project, board, board.pull.head, incidents, fix)
     if fix and fix.pull and fix.pull.standing != (standing := board.pull.standing):
 
         def note_standing(run: Run) -> None:
@@ -52,24 +61,71 @@ async def of_other_systems(project: Project, checks: list[CheckRun]) -> list[Che
     return [each for each in checks if each.app and each.app.slug not in (ACTIONS_APP, own.slug)]
 
 
-async def _standing_of(project: Project, commit: str) -> Standing:
+async def _standing_of(
+    project: Project, board: Board, head: str, incidents: Collection[Incident], fix: Run | None
+) -> Standing:
+    """Green takes more than no failure: a check that has failed may not have run here at all."""
     try:
-        endings = await _endings(project, commit)
+        endings = await _read_endings(project, head)
     except RefusedError:
         return Standing.PENDING  # What cannot be seen is not called green.
-    if endings & FAILED:
+    if endings.overall & FAILED:
         return Standing.RED
-    return Standing.GREEN if endings and endings <= GREEN else Standing.PENDING
+    passed = {check for check, ending in endings.by_check.items() if ending == PASSED}
+    passed |= {each.check for each in board.results.values() if each.passed and each.head == head}
+    awaited = {
+        failed.check
+        for incident in incidents
+        for failed in incident.sightings.values()
+        if incident.is_open and not (failed.queued_head or endings.has_lost(failed))
+    }
+    for fixed in await project.store.incidents.get_many(fix.incidents) if fix else []:
+        awaited |= {each.check for each in (fixed.source, *fixed.sightings.values()) if each}
+    if not (endings.overall and endings.overall <= GREEN and awaited <= passed):
+        return Standing.PENDING
+    has_red_jobs = FAILED & set(endings.by_check.values())
+    return Standing.GREEN_BUT_ALLOWED if has_red_jobs else Standing.GREEN
 
 
-async def _endings(project: Project, commit: str) -> set[str]:
+@dataclass
+class _Endings:
+    """How a commit's checks have ended."""
+
+    overall: set[str]
+    """Jobs go by their run, which knows which of them may fail."""
+    by_check: dict[str, str]
+
+    def has_lost(self, failed: CheckResult) -> bool:
+        """Whether its workflow has passed without it, because it was renamed or removed."""
+        path = failed.actions.workflow_path if failed.actions else ""
+        skipped = (check for check, ending in self.by_check.items() if ending == "skipped")
+        return (
+            self.by_check.get(path) == PASSED
+            and failed.check not in self.by_check
+            and not any(may_stand_for(check, failed.check) for check in skipped)
+        )
+
+
+async def _read_endings(project: Project, commit: str) -> _Endings:
     """What ran twice on a commit is listed twice, and only the later counts."""
     runs = sorted(await project.read.workflow_runs(commit), key=lambda run: run.id)
-    # Jobs go by their run, because their names are not unique.
-    endings = set({run.path: run.conclusion for run in runs}.values())
+    runs = [run for run in runs if not (run.is_of_default_workflow and _never_started(run))]
+    # One that never started has not passed, but is a failure only where triage has made it one.
+    by_check = {run.path: "pending" if _never_started(run) else run.conclusion for run in runs}
+    overall = set(by_check.values())
     if not all(run.has_ended for run in runs):
-        return endings | {"pending"}  # Other systems could not make it green.
-    checks, statuses = await project.read.checks(commit), await project.read.statuses(commit)
-    others = sorted(await of_other_systems(project, checks), key=lambda check: check.id)
-    endings.update({check.key: check.conclusion for check in others}.values())
-    return endings | {status.state for status in statuses}
+        return _Endings(overall | {"pending"}, {})  # Other systems could not make it green.
+    checks = sorted(await project.read.checks(commit), key=lambda check: check.id)
+    others = {check.key: check.conclusion for check in await of_other_systems(project, checks)}
+    others |= {f"status:{each.context}": each.state for each in await project.read.statuses(commit)}
+    paths = {run.check_suite_id: run.path for run in runs}
+    for check in checks:
+        if check.check_suite and (path := paths.get(check.check_suite.id)):
+            job = f"{path}:{check.name}"
+            if check.conclusion != "skipped" or job not in by_check:
+                by_check[job] = check.conclusion
+    return _Endings(overall | set(others.values()), by_check | others)
+
+
+def _never_started(run: WorkflowRun) -> bool:
+    return run.conclusion == "startup_failure"

@@ -14,12 +14,14 @@ from app.operations.reruns import rerun_if_wished
 from app.operations.vouching import judge_gate
 from app.project import Project
 from app.publish.posts import reply
+from app.publish.suites import complete_suite, stop_automatic_suites
 from app.report import replies
 from app.triage import pulls
 from app.triage.actions import triage_job, triage_run
 from app.triage.deployments import triage_deployment
 from app.triage.external import triage_check, triage_status
 from app.triage.landings import follow_push
+from app.triage.late_logs import reading_again
 from app.triage.passes import run_matters
 from app.triage.places import Place, may_test_code, place_of
 from app.triage.removals import follow_deletion
@@ -42,6 +44,17 @@ async def handle(services: Services, event: events.Event) -> None:
     project = services.project(event.repository)
     async with services.registry.working_on(event.repository.id):
         await _dispatch(project, event.happening)
+
+
+async def read_late_logs(project: Project, subject: str) -> None:
+    """`subject` is `workflow:ID` or `deployment:ID`."""
+    kind, _, number = subject.partition(":")
+    async with reading_again(project, subject):
+        if kind == "deployment":
+            await triage_deployment(project, int(number))
+        else:
+            run = await project.read.workflow_run(int(number))
+            await _fix_automatically(project, await triage_run(project, run))
 
 
 async def _forget(services: Services, removal: events.AccessRemoved) -> None:
@@ -68,11 +81,21 @@ async def _dispatch(project: Project, happening: events.Happening) -> None:
         case events.BranchDeleted(name=branch):
             await follow_deletion(project, branch)
         case events.CommandGiven():
+            if happening.suite_id:
+                await complete_suite(project, happening.suite_id)
             await _obey(project, happening)
+        case events.SuiteQueued():
+            await complete_suite(project, happening.suite_id)
+            if happening.by_a_push:
+                await stop_automatic_suites(project)
         case _:
-            for place in await _triage(project, happening):
-                with suppress(SettingsError):  # The wrong file has an issue of its own.
-                    await start_automatic_fix(project, place)
+            await _fix_automatically(project, await _triage(project, happening))
+
+
+async def _fix_automatically(project: Project, places: list[Place]) -> None:
+    for place in places:
+        with suppress(SettingsError):  # The wrong file has an issue of its own.
+            await start_automatic_fix(project, place)
 
 
 async def _triage(project: Project, happening: events.CheckNews) -> list[Place]:

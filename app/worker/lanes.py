@@ -30,7 +30,7 @@ from app.worker.arq_worker import RenewingWorker
 from app.worker.backoff import backoff
 from app.worker.chat.desk import Desk
 from app.worker.chat.events import deal_with
-from app.worker.deliveries import handle
+from app.worker.deliveries import handle, read_late_logs
 from app.worker.runner import Runner
 from app.worker.services import Services
 from app.worker.upkeep import keep_up
@@ -39,6 +39,7 @@ from app.worker.watching import watch
 RESTART_SECONDS = 1
 QUICK_JOBS = 40
 SLACK_JOBS = 4
+LOG_JOBS = 4
 QUICK_SECONDS = 300
 MOST_TRIES = 300
 """About a day, at the longest back-off."""
@@ -57,6 +58,7 @@ async def work(services: Services, environments: Path) -> None:
         _chore(services, Chore.ISSUE, publish_issue),
     ]
     slack = [_chore(services, Chore.MIRROR, publish_thread), chat]
+    logs = [_chore(services, Chore.LOG, read_late_logs)]
     fixes = [_chore(services, Chore.RUN, partial(_run, services))]
     # Runs and questions keep their own time. The job's limit only has to lie beyond it.
     limits = map(settings.limits_of, [None, *settings.services])
@@ -67,6 +69,7 @@ async def work(services: Services, environments: Path) -> None:
         for lane, functions, at_once, seconds in (
             (Lane.QUICK, quick, QUICK_JOBS, QUICK_SECONDS),
             (Lane.SLACK, slack, SLACK_JOBS, QUICK_SECONDS),
+            (Lane.LOGS, logs, LOG_JOBS, QUICK_SECONDS),
             (Lane.FIXES, fixes, settings.worker.fixes, run_seconds),
             (Lane.QUESTIONS, [chat], settings.investigator.at_once, question_seconds),
         ):

@@ -267,8 +267,8 @@ In [`jenkins`](https://ci.test/12).
 
 
 def test_a_run_with_no_job_and_a_job_with_no_log(stage, repo):
-    pull = open_pull(repo)
-    pull.start_run(workflow=".github/workflows/docs.yml").finish("startup_failure")
+    pull = open_pull(repo, {".github/workflows/docs.yml": "jobs: ["})
+    pull.start_run(workflow=".github/workflows/docs.yml").finish("failure")
     stage.settle()
     stage.github.webhooks.hold()
     run = pull.start_run()

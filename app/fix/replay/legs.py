@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from app.fix.replay.allowance import Allowance
-from app.fix.replay.expressions import Contexts, fill, resolve, split
+from app.fix.replay.expressions import Contexts, fill, holds, resolve, split
 from app.fix.replay.files import ProjectFiles, UnreadableError, dig
 from app.fix.replay.values import UNKNOWN, Partial, to_text
 from app.fix.replay.workflow import Job, Workflow, read
@@ -32,10 +32,8 @@ class Leg:
 
 
 def find_leg(files: ProjectFiles, path: str, name: str, contexts: Contexts) -> Leg:
-    legs = list_legs(files, path, contexts)
-    closest = max(legs, key=lambda leg: max(_likeness(n, name) for n in leg.names), default=None)
-    if closest and any(_likeness(candidate, name) >= 0 for candidate in closest.names):
-        return closest
+    if closest := _closest(list_legs(files, path, contexts), name):
+        return closest[0]
     raise UnreadableError(f"{path} does not hold the steps of the job {name}")
 
 
@@ -43,6 +41,23 @@ def list_legs(files: ProjectFiles, path: str, contexts: Contexts) -> list[Leg]:
     workflow = read(Workflow, files, path)
     inputs: object = Partial({}) if dig(workflow.on, "workflow_dispatch", "inputs") else {}
     return list(_Walk(files).legs(workflow, {**contexts, "inputs": inputs}, ("",), 0))
+
+
+def continues_on_error(legs: list[Leg], name: str) -> bool | None:
+    """Whether the job of this name may fail. None where the legs that it could be disagree."""
+    closest = _closest(legs, name)
+    if not closest and " / " in name:
+        return None  # It is in a workflow that another repository holds.
+    answers = {holds(leg.job.continue_on_error, leg.contexts) for leg in closest or legs}
+    if answers == {False}:
+        return False
+    return True if closest and answers == {True} else None
+
+
+def _closest(legs: list[Leg], name: str) -> list[Leg]:
+    scores = [max(_likeness(candidate, name) for candidate in leg.names) for leg in legs]
+    best = max([0, *scores])
+    return [leg for leg, score in zip(legs, scores, strict=True) if score == best]
 
 
 def _likeness(candidate: str, name: str) -> float:

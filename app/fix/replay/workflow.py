@@ -67,6 +67,7 @@ class Job(Block):
     steps: list[Step] = []
     uses: Text = ""
     inputs: dict[str, Any] = Field({}, alias="with")
+    continue_on_error: Text = "false"
 
 
 class Workflow(Block):

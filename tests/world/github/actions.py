@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Self
 
 import yaml
@@ -15,6 +16,7 @@ from tests.world.github.logs import Step, render_log
 from tests.world.github.site import ACTIONS, MAINTAINER, ApiError, Json, identity, locked, now
 
 if TYPE_CHECKING:
+    from tests.world.github.deployments import Deployment
     from tests.world.github.pulls import PullRequest
     from tests.world.github.repository import Repository
 
@@ -33,6 +35,8 @@ class Job(CheckRun):
         self.steps: Sequence[Step] = ()
         self.log: bytes | None = None
         self.log_expired = False
+        self.continues_on_error = False
+        self.deployment: Deployment | None = None
 
     def emit_progress(self) -> None:
         self.repo.emit("workflow_job", self.status, self.run.actor, workflow_job=self.job_json())
@@ -73,6 +77,9 @@ class Job(CheckRun):
         ]
 
     def _after_completion(self) -> None:
+        if self.deployment:  # A deployment has no state for "cancelled".
+            state = {"success": "success", "cancelled": "error"}.get(self.conclusion, "failure")
+            self.deployment.report(state, job=self)
         self.emit_progress()
 
 
@@ -97,6 +104,8 @@ class WorkflowRun:
         self.checked_branch = branch if self.head_repo is repo else None  # null for a fork
         self.checked_out = pull.merge_sha if pull else sha
         self.workflow = self._read_workflow()
+        if pull and not self._accepts_base(pull.base):
+            raise ValueError(f"{path} does not run for pull requests into {pull.base}.")
         self.name = self.workflow.get("name", path)
         self.attempt, self.status, self.conclusion = 1, "queued", None
         self.created_at = self.started_at = self.updated_at = now()
@@ -105,6 +114,8 @@ class WorkflowRun:
         self.all_jobs: list[Job] = []
         repo.runs.append(self)
         self._emit("requested")
+        if event in repo.blocked_events:
+            self.finish("startup_failure")
 
     @property
     def jobs(self) -> list[Job]:
@@ -112,8 +123,11 @@ class WorkflowRun:
         return [job for job in self.all_jobs if job.attempt == self.attempt]
 
     @locked
-    def start_job(self, name: str) -> Job:
+    def start_job(self, name: str, *, environment: str | None = None) -> Job:
         job = next((job for job in self.jobs if job.name == name), None) or self._queue(name)
+        if environment:
+            job.deployment = self.repo.deploy(environment, self.branch, by=self.actor)
+            job.deployment.report("in_progress", job=job)
         if self.status == "queued":
             self.status = "in_progress"
             self._emit("in_progress")
@@ -131,9 +145,11 @@ class WorkflowRun:
         steps: Sequence[Step] = (),
         log: str | bytes | None = None,
         annotations: Sequence[Json] = (),
+        continue_on_error: bool = False,
     ) -> Job:
         """The log is `log`, or else rendered from `steps`. With neither, the job has none."""
         job = self.start_job(name)
+        job.continues_on_error = continue_on_error  # No payload shows it.
         if steps and not any(step.checks_out for step in steps):
             steps = [Step(uses="actions/checkout@v4"), *steps]
         if steps and log is None:
@@ -149,7 +165,7 @@ class WorkflowRun:
         for job in self.jobs:
             if not job.conclusion:
                 job.update({"conclusion": "cancelled"})
-        ended = {job.conclusion for job in self.jobs}
+        ended = {job.conclusion for job in self.jobs if not job.continues_on_error}
         failed = "failure" if ended & {"failure", "timed_out"} else None
         self.conclusion = (
             conclusion or failed or ("cancelled" if "cancelled" in ended else "success")
@@ -242,6 +258,11 @@ class WorkflowRun:
         except (KeyError, yaml.YAMLError):
             return {}
         return workflow if isinstance(workflow, dict) else {}
+
+    def _accepts_base(self, base: str) -> bool:
+        triggers = self.workflow.get(True)  # To PyYAML, that is what `on` means.
+        filters = (triggers.get(self.event) if isinstance(triggers, dict) else None) or {}
+        return any(fnmatchcase(base, pattern) for pattern in filters.get("branches", ["*"]))
 
     def _queue(self, name: str) -> Job:
         job = Job(self, name)

@@ -59,6 +59,7 @@ class CheckRun:
             self.completed_at = fields.get("completed_at", now())
         elif self.status != "completed":
             self.conclusion = self.completed_at = None
+        self.repo.queued_suites.discard(self.suite_id)
         if self not in self.repo.check_runs:
             self.repo.check_runs.append(self)
             self._emit("created")
@@ -75,7 +76,8 @@ class CheckRun:
 
     @locked
     def rerequest(self, *, by: str = MAINTAINER) -> None:
-        """Presses GitHub's own "Re-run"."""
+        """Presses GitHub's own "Re-run", which puts the check's suite back in the queue."""
+        self.repo.queued_suites.add(self.suite_id)
         self._emit("rerequested", by)
 
     def json(self) -> Json:
@@ -155,15 +157,34 @@ def suite_json(
     }
 
 
+def app_suite_json(repo: Repository, sha: str) -> Json:
+    """The App's own suite, whose check runs are all neutral."""
+    app = repo.site.app.slug
+    number = repo.check_suites[app, sha]
+    ending = {"status": "queued", "conclusion": None} if number in repo.queued_suites else {}
+    suite = suite_json(repo, number, app, sha, repo.branch_at(sha), "neutral") | ending
+    return _with_details(repo, suite)
+
+
+def queue_suite(repo: Repository, sha: str, action: str, by: str = MAINTAINER) -> None:
+    """`requested` by a push, or `rerequested` by "Re-run all checks"."""
+    number = repo.check_suites.setdefault((repo.site.app.slug, sha), repo.site.next_id())
+    repo.queued_suites.add(number)
+    repo.emit("check_suite", action, by, check_suite=app_suite_json(repo, sha))
+
+
 def emit_suite_completed(repo: Repository, suite: Json) -> None:
-    details = {
+    repo.emit("check_suite", "completed", MAINTAINER, check_suite=_with_details(repo, suite))
+
+
+def _with_details(repo: Repository, suite: Json) -> Json:
+    return suite | {
         "latest_check_runs_count": len(
             {c.name for c in repo.check_runs if c.suite_id == suite["id"]}
         ),
         "check_runs_url": f"{suite['url']}/check-runs",
         "head_commit": head_commit_json(repo, suite["head_sha"]),
     }
-    repo.emit("check_suite", "completed", MAINTAINER, check_suite=suite | details)
 
 
 @dataclass(eq=False)

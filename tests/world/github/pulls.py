@@ -111,13 +111,11 @@ class PullRequest(Issue):
         self.emit("edited", by, changes=changes)
 
     @locked
-    def start_run(self, *, workflow: str = WORKFLOW) -> WorkflowRun:
+    def start_run(self, *, workflow: str = WORKFLOW, event: str = "pull_request") -> WorkflowRun:
         """A `pull_request` run, which reports on the head but checks out the merge commit."""
         if not self.merge_sha:
             raise ValueError("GitHub runs no workflow on a pull request that has conflicts.")
-        return WorkflowRun(
-            self.repo, workflow, "pull_request", self.head, self.head_sha, self.author, self
-        )
+        return WorkflowRun(self.repo, workflow, event, self.head, self.head_sha, self.author, self)
 
     @locked
     def start_merge_queue_run(

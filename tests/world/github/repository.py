@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from tests.world.github.actions import WORKFLOW, WorkflowRun
-from tests.world.github.checks import CheckRun, Status
+from tests.world.github.checks import CheckRun, Status, queue_suite
 from tests.world.github.deployments import Deployment
 from tests.world.github.git import Files, Git
 from tests.world.github.installations import Installation
@@ -46,12 +46,15 @@ class Repository:
     installation: Installation | None = None
     parent: Repository | None = None
     has_issues: bool = True
+    blocked_events: set[str] = field(default_factory=set)  # by an Actions policy
+    automatic_suites: bool = False  # whether each push queues a check suite for the App
     branches: dict[str, str] = field(default_factory=dict)
     labels: dict[str, Label] = field(default_factory=dict)  # by name in lower case
     numbered: list[Issue] = field(default_factory=list)  # issues and pull requests
     runs: list[WorkflowRun] = field(default_factory=list)
     check_runs: list[CheckRun] = field(default_factory=list)  # Actions jobs among them
     check_suites: dict[tuple[str, str], int] = field(default_factory=dict)  # by app and commit
+    queued_suites: set[int] = field(default_factory=set)  # until a check run is written to them
     statuses: list[Status] = field(default_factory=list)
     deployments: list[Deployment] = field(default_factory=list)
     gates: list = field(default_factory=list)
@@ -59,6 +62,8 @@ class Repository:
     def __post_init__(self) -> None:
         self.id, self.created_at = self.site.next_id(), now()
         self.owner, self.name = self.full_name.split("/")
+        if not self.private:
+            self.blocked_events.add("pull_request_target")
         self.url = f"{self.site.api_url}/repos/{self.full_name}"
         self.html_url = f"{self.site.url}/{self.full_name}"
         self.clone_url = f"{self.html_url}.git"
@@ -93,6 +98,8 @@ class Repository:
         """Points the branch at the commit, by force if need be."""
         self.git.run("update-ref", f"refs/heads/{branch}", sha)
         self.branches[branch] = sha
+        if self.automatic_suites and (self.site.app.slug, sha) not in self.check_suites:
+            queue_suite(self, sha, "requested", by)
         for pull in self._open_pulls_using(branch):
             pull.follow_branches(by)
 

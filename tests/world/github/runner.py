@@ -1,7 +1,7 @@
 """Runs a workflow's `run:` steps for real. Actions (`uses:`) only appear in the log.
 
-It knows `needs`, a plain matrix, `env`, `shell: bash` and `working-directory`. It refuses
-conditions and other expressions rather than guess at them.
+It knows `needs`, a plain matrix, `env`, `shell: bash`, `working-directory` and a job's
+`continue-on-error`. It refuses conditions and other expressions rather than guess at them.
 """
 
 from __future__ import annotations
@@ -36,13 +36,14 @@ def run_jobs(run: WorkflowRun, env: dict[str, str]) -> None:
         ready = all(passed[need] for need in ([needs] if isinstance(needs, str) else needs))
         names = []
         for name, leg in _legs(key, job):
-            names.append(name)
+            may_fail = str(leg.get("continue-on-error")).lower() == "true"
+            names += [] if may_fail and ready else [name]
             if name in done:
                 continue
             steps = list(_run_steps(run, leg, env)) if ready else []
             failed = any(step.exit_code for step in steps)
             done[name] = "failure" if failed else "success" if ready else "skipped"
-            run.finish_job(name, done[name], steps=steps)
+            run.finish_job(name, done[name], steps=steps, continue_on_error=may_fail)
         passed[key] = all(done[name] == "success" for name in names)
 
 

@@ -1,7 +1,7 @@
 """Check runs and commit statuses."""
 
 from tests.world.github.api.routing import ApiRequest, one, required, route
-from tests.world.github.checks import WORST_FIRST, CheckRun, Status
+from tests.world.github.checks import WORST_FIRST, CheckRun, Status, app_suite_json
 from tests.world.github.site import ApiError, Json, check_length, invalid
 
 MAX_OUTPUT = 65_535
@@ -54,6 +54,23 @@ def list_check_runs(request: ApiRequest, ref: str):
         and request.allows("app_id", request.site.app_id(check.app))
     ]
     return request.page(found, CheckRun.json, "check_runs")
+
+
+@route("GET ~/check-suites/{check_suite_id}", "checks=read")
+def get_check_suite(request: ApiRequest, check_suite_id: int):
+    repo = request.repo
+    for (app, sha), number in repo.check_suites.items():
+        if (app, number) == (request.site.app.slug, check_suite_id):
+            return app_suite_json(repo, sha) | {"repository": repo.json()}
+    raise ApiError(404, "Not Found")
+
+
+@route("PATCH ~/check-suites/preferences", "checks=write")
+def set_suite_preferences(request: ApiRequest):
+    for preference in request.body["auto_trigger_checks"]:
+        if preference["app_id"] == request.site.app.id:
+            request.repo.automatic_suites = preference["setting"]
+    return {"preferences": request.body, "repository": request.repo.json()}
 
 
 @route("GET ~/commits/{ref}/status", "statuses=read")

@@ -66,6 +66,11 @@ def list_pull_commits(request: ApiRequest, pull_number: int):
     return request.page(commits, lambda sha: commit_json(request.repo, sha))
 
 
+@route("GET ~/pulls/{pull_number}/files", "pull_requests=read")
+def list_pull_files(request: ApiRequest, pull_number: int):
+    return request.page(one(request.repo.pulls, number=pull_number).files, dict)
+
+
 @route("POST ~/pulls/comments/{comment_id}/reactions", "pull_requests=write")
 def react_to_review_comment(request: ApiRequest, comment_id: int):
     return react(request, _review_comment(request, comment_id))
