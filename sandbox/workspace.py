@@ -93,16 +93,17 @@ class DiskWorkspace:
         setting = self._setting
         handlers = {port: forwarding_to(path) for port, path in command.ports.items()}
         variables = {**self.environment, **command.environment}
+        mounts = [*setting.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
         refused: list[str] = []
         async with self._writing(), AsyncExitStack() as stack:
             stack.callback(self._clear_prelude)
             if command.online:
-                proxy = await stack.enter_async_context(setting.network.proxy(self._prelude))
+                proxy = setting.network.proxy(self._prelude)
                 handlers |= proxy.handlers
                 variables |= proxy.variables
+                mounts += proxy.mounts
                 refused = proxy.refused
             write_prelude(self._prelude, command, variables, setting.limits)
-            mounts = [*setting.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
             plan = self._plan(mounts, command.seconds)
             launch = await stack.enter_async_context(setting.engine.launch(plan))
             watch = Watch(command.seconds, setting.limits, self._meter)

@@ -61,7 +61,9 @@ def _registry(settings: PrivateRegistry) -> Registry:
         return Registry(url)
     token = os.environ.get(settings.token_variable, "").strip()
     if not token:
-        raise SettingsError(f"{settings.token_variable} is not set, and {url} needs it.")
+        raise SettingsError(
+            f"{settings.token_variable} is not set, and {settings.url.host} needs it."
+        )
     if settings.kind == "npm" and not settings.username:
         return Registry(url, f"Bearer {token}")
     return Registry(url, basic(settings.username or "__token__", token))

@@ -57,12 +57,12 @@ async def serving(handlers: Mapping[int, Handler], process: int) -> AsyncIterato
 
 def forwarding_to(path: Path) -> Handler:
     async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        await splice((reader, writer), await asyncio.open_unix_connection(path))
+        await _splice((reader, writer), await asyncio.open_unix_connection(path))
 
     return forward
 
 
-async def splice(
+async def _splice(
     inside: tuple[asyncio.StreamReader, asyncio.StreamWriter],
     outside: tuple[asyncio.StreamReader, asyncio.StreamWriter],
 ) -> None:

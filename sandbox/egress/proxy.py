@@ -1,24 +1,32 @@
-"""The proxy through which an online command reaches the operator's hosts."""
+"""The proxy through which an online command reads from the operator's hosts."""
 
 import asyncio
+import os
 import re
-import ssl
-from contextlib import suppress
-from functools import partial
+import socket
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import cast
 
 import h11
 import httpx2
 
-from sandbox.egress.ports import PROXY_PORT, Handler, splice
+from sandbox.egress.ports import PROXY_PORT, Handler
+from sandbox.egress.reading import MAX_BODY_BYTES, Request, UploadError, as_read
 from sandbox.egress.registries import Origin
 from sandbox.egress.relay import Relay, Reply
 from sandbox.egress.routes import RefusedError, Routes
-from sandbox.egress.trust import impersonate
-from sandbox.running.prelude import FOLDER
+from sandbox.egress.trust import SYSTEM_BUNDLES, Authority
+from sandbox.protocol import Mount
+from sandbox.running.prelude import FOLDER, share
 
-BUNDLE = "ca.pem"
-
+_BUNDLE, _JAVA_STORE = "ca.pem", "ca.p12"
 _MAX_REFUSED = 20
+_GREETING_SECONDS = 30
+_TLS_HANDSHAKE = b"\x16"
 _ADDRESS = f"http://127.0.0.1:{PROXY_PORT}"
 _VARIABLES = {
     **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), _ADDRESS),
@@ -28,50 +36,50 @@ _VARIABLES = {
         (
             *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"),
             *("NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY", "GIT_SSL_CAINFO"),
+            *("DENO_CERT", "HEX_CACERTS_PATH"),
         ),
-        f"{FOLDER}/{BUNDLE}",
+        f"{FOLDER}/{_BUNDLE}",
     ),
     "NODE_USE_ENV_PROXY": "1",
+    "JAVA_TOOL_OPTIONS": f"-Djavax.net.ssl.trustStore={FOLDER}/{_JAVA_STORE} "
+    + " ".join(
+        f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={PROXY_PORT}"
+        for scheme in ("http", "https")
+    ),
 }
 
 
 class Proxy:
-    """Serves one command."""
+    """Serves one command. It ends every TLS connection, so that no request passes unread."""
 
-    def __init__(self, routes: Routes, relay: Relay, private_hosts: set[str]) -> None:
+    def __init__(self, routes: Routes, new_relay: Callable[[], Relay], folder: Path) -> None:
+        authority = Authority()
+        share(folder / _BUNDLE, authority.as_pem())
+        share(folder / _JAVA_STORE, authority.as_java_store())
         self.refused: list[str] = []
         self.variables = _VARIABLES
+        bundles = (path.resolve() for path in map(Path, SYSTEM_BUNDLES) if path.exists())
+        self.mounts = [Mount(folder / _BUNDLE, str(path)) for path in bundles]
+        """For programs that heed none of the variables, or whose caller drops them."""
         self._routes = routes
-        self._relay = relay
-        self.authority = b""
-        self._tls: ssl.SSLContext | None = None
-        if private_hosts:
-            self.authority, self._tls = impersonate(private_hosts)
+        self._new_relay = new_relay
+        self._tls_for = lru_cache(authority.server_context)
 
     @property
     def handlers(self) -> dict[int, Handler]:
         """Clients go straight to a registry on the loopback, so it gets its own port inside."""
-        local = sorted(
-            (origin for origin in self._routes.named if origin.is_loopback),
-            key=lambda origin: bool(self._relay.private_at(origin)),
-        )
-        ports: dict[int, Handler] = {each.port: partial(self._direct, each) for each in local}
+        local = sorted(origin for origin in self._routes.named if origin.is_loopback)
+        ports: dict[int, Handler] = {each.port: partial(self._stand_in_for, each) for each in local}
         return {**ports, PROXY_PORT: partial(self._converse, None)}
-
-    async def _direct(
-        self, origin: Origin, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
-        if self._relay.private_at(origin):
-            await self._stand_in_for(origin, reader, writer)
-        else:
-            await splice((reader, writer), await self._routes.connect(origin))
 
     async def _stand_in_for(
         self, origin: Origin, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        if origin.scheme == "https":
-            assert self._tls
-            await writer.start_tls(self._tls)
+        """Some clients tunnel to a plain registry too."""
+        is_secure = await _first_byte(writer) == _TLS_HANDSHAKE
+        if is_secure:
+            await writer.start_tls(self._tls_for(origin.host))
+        origin = origin._replace(scheme="https" if is_secure else "http")
         await self._converse(origin, reader, writer)
 
     async def _converse(
@@ -79,48 +87,59 @@ class Proxy:
     ) -> None:
         """With no origin, each request names its own."""
         client = _Client(reader, writer)
-        with suppress(h11.ProtocolError):
-            while request := await client.next_request():
-                try:
-                    await self._answer(client, request, origin)
-                except RefusedError as error:
-                    self._note(str(error))
-                    await client.fail(403, f"{error} is not in the setting sandbox.allowed_hosts.")
-                except (ValueError, httpx2.InvalidURL):
-                    await client.fail(400, "That is not a valid address.")
-                except (OSError, EOFError) as error:
-                    await client.fail(502, f"The host cannot be reached: {error}")
+        async with aclosing(self._new_relay()) as relay:
+            with suppress(h11.ProtocolError):
+                while request := await client.next_request():
+                    await self._answer(client, relay, request, origin)
 
-    async def _answer(self, client: "_Client", request: h11.Request, origin: Origin | None) -> None:
-        method, target = request.method.decode(), request.target.decode()
-        if origin is None and method == "CONNECT":
-            await self._tunnel(client, Origin.of(f"https://{target}"))
-            return
-        if origin is None:
-            origin = Origin.of(target)
-            target = re.sub(r"^\w+://[^/?#]*/?", "/", target)
-            if origin not in self._routes.named:
+    async def _answer(
+        self, client: "_Client", relay: Relay, request: Request, origin: Origin | None
+    ) -> None:
+        try:
+            if origin is None and request.method == "CONNECT":
+                await self._tunnel(client, Origin.of(f"https://{request.target}"))
+                return
+            if origin is None:
+                origin = Origin.of(request.target)
+                request = replace(request, target=re.sub(r"^\w+://[^/?#]*/?", "/", request.target))
+            if origin.scheme == "http" and origin not in self._routes.named:
                 raise RefusedError(origin.name)
-        if method not in ("GET", "HEAD") or not target.startswith("/"):
-            await client.fail(405, "Registries can only be read.")
-            return
-        async with self._relay.fetch(method, origin, target, request.headers) as reply:
-            await client.send(reply, with_body=method == "GET")
+            async with relay.fetch(origin, as_read(request)) as reply:
+                await client.send(reply, with_body=request.method != "HEAD")
+        except RefusedError as error:
+            self._note(str(error))
+            await client.fail(403, f"{error} is not in the setting sandbox.allowed_hosts.")
+        except UploadError:
+            await client.fail(405, "The sandbox can only download: GET, HEAD and git's fetch.")
+        except (ValueError, httpx2.InvalidURL):
+            await client.fail(400, "That is not a valid address.")
+        except (OSError, EOFError) as error:
+            await client.fail(502, f"The host cannot be reached: {error}")
 
     async def _tunnel(self, client: "_Client", origin: Origin) -> None:
-        # Some clients tunnel to a plain registry too.
-        for each in (origin, origin._replace(scheme="http")):
-            if self._relay.private_at(each):
-                client.hand_over()
-                await self._stand_in_for(each, client.reader, client.writer)
-                return
-        outside = await self._routes.connect(origin)
-        outside[1].write(client.hand_over())
-        await splice((client.reader, client.writer), outside)
+        await self._routes.address_of(origin)
+        client.accept_tunnel()
+        await self._stand_in_for(origin, client.reader, client.writer)
 
     def _note(self, host: str) -> None:
         if host not in self.refused and len(self.refused) < _MAX_REFUSED:
             self.refused.append(host)
+
+
+async def _first_byte(writer: asyncio.StreamWriter) -> bytes:
+    """Leaves it in the socket: TLS cannot start from what the stream has already read."""
+    transport = cast("asyncio.Transport", writer.transport)
+    transport.pause_reading()
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    with socket.socket(fileno=os.dup(writer.get_extra_info("socket").fileno())) as same:
+        loop.add_reader(same.fileno(), readable.set)
+        try:
+            await asyncio.wait_for(readable.wait(), _GREETING_SECONDS)
+        finally:
+            loop.remove_reader(same.fileno())
+        first = same.recv(1, socket.MSG_PEEK)
+    transport.resume_reading()
+    return first
 
 
 class _Client:
@@ -128,26 +147,29 @@ class _Client:
         self.reader, self.writer = reader, writer
         self._http = h11.Connection(h11.SERVER)
 
-    async def next_request(self) -> h11.Request | None:
-        """Reads past the request's body, which is never passed on."""
+    async def next_request(self) -> Request | None:
+        """Reads past the end of a body that is too long, so that the client hears the refusal."""
         if self._http.their_state is not h11.IDLE:
             if set(self._http.states.values()) != {h11.DONE}:
                 return None
             self._http.start_next_cycle()
-        request = None
+        head, body = None, bytearray()
         while not isinstance(event := self._http.next_event(), h11.EndOfMessage):
             if event is h11.NEED_DATA:
+                if self._http.they_are_waiting_for_100_continue:
+                    self._write(h11.InformationalResponse(status_code=100, headers=[]))
                 self._http.receive_data(await self.reader.read(64 * 1024))
             elif isinstance(event, h11.Request):
-                request = event
+                head = event
+            elif isinstance(event, h11.Data) and len(body) <= MAX_BODY_BYTES:
+                body += event.data
             elif isinstance(event, h11.ConnectionClosed):
                 return None
-        return request
+        assert head
+        return Request(head.method.decode(), head.target.decode(), dict(head.headers), bytes(body))
 
-    def hand_over(self) -> bytes:
-        """Accepts a CONNECT. Returns what the client sent ahead."""
+    def accept_tunnel(self) -> None:
         self._write(h11.Response(status_code=200, headers=[], reason=b"OK"))
-        return self._http.trailing_data[0]
 
     async def send(self, reply: Reply, *, with_body: bool) -> None:
         self._write(h11.Response(status_code=reply.status, headers=reply.headers))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit, urlunsplit
 
+from sandbox.egress.path_tokens import PathToken
 from sandbox.protocol import SandboxError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -47,8 +48,9 @@ class Origin(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Registry:
     url: str
-    """Holds no credentials."""
+    """As the sandbox knows it: with no credentials."""
     authorization: str | None = field(default=None, repr=False)
+    path_token: PathToken | None = None
 
     @classmethod
     def at(cls, url: str, authorization: str | None = None) -> "Registry":
@@ -71,6 +73,10 @@ class Registry:
         return Origin.of(self.url)
 
     @property
+    def is_private(self) -> bool:
+        return bool(self.authorization or self.path_token)
+
+    @property
     def folder(self) -> str:
         """A Python index keeps its files beside `simple`, not below it."""
         return re.sub(r"/\+?simple$", "", unquote(urlsplit(self.url).path).rstrip("/")) + "/"
@@ -89,6 +95,11 @@ def basic(user: str, password: str) -> str:
     return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
 
 
+def is_plain_path(target: str) -> bool:
+    """Whether every server would take the path for the folder that it seems to be in."""
+    return not re.search(r"(^|/)\.\.?(/|$)|[\\;%#]|//", unquote(target.partition("?")[0]))
+
+
 def credentials_for(target: str, registries: list[Registry]) -> Registry | None:
     """Picks among the registries of one origin.
 
@@ -96,9 +107,9 @@ def credentials_for(target: str, registries: list[Registry]) -> Registry | None:
     goes only with requests within the registry's folder, and for package files, which some keep
     elsewhere.
     """
-    path = unquote(target.partition("?")[0])
-    if re.search(r"(^|/)\.\.?(/|$)|[\\;%#]|//", path):
+    if not is_plain_path(target):
         return None
+    path = unquote(target.partition("?")[0])
     for registry in sorted(registries, key=lambda registry: -len(registry.folder)):
         if (path + "/").startswith(registry.folder):
             is_account = path.startswith(registry.folder + "-/")  # npm's tokens and users.

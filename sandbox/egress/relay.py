@@ -1,28 +1,40 @@
-"""Fetches from a registry for the sandbox, with credentials that the sandbox never sees."""
+"""Fetches from a host for the sandbox, with credentials that the sandbox never sees."""
 
 import re
 import ssl
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import cached_property
 
 import httpx2
 
-from sandbox.egress.registries import Origin, Registry, credentials_for
+from sandbox.egress.credentials import Credentials, Signed
+from sandbox.egress.reading import Request
+from sandbox.egress.registries import Origin
 from sandbox.egress.routes import Routes
 from sandbox.protocol import MB
 
 MAX_INDEX_BYTES = 128 * MB
 _MAX_REDIRECTS = 5
-# Lists, so that no method override goes up and no session cookie comes down. With ranges, a
-# secret in a reply could be read in pieces too short to be recognised.
-_REQUEST_HEADERS = {"accept", "user-agent", "cache-control", "if-none-match", "if-modified-since"}
-_REPLY_HEADERS = {
-    *("content-type", "content-disposition", "location"),
-    *("cache-control", "etag", "last-modified", "retry-after"),
+_TIMEOUT = httpx2.Timeout(600, connect=60).as_dict()
+# Lists, so that no method override goes up and no session cookie comes down.
+_REQUEST_HEADERS = {
+    *(b"accept", b"user-agent", b"cache-control", b"if-none-match", b"if-modified-since"),
 }
-_USER_IN_ADDRESS = re.compile(rb"(https?://)[^/\s\"'<>@]{1,4096}@")
+_REPLY_HEADERS = {
+    *(b"content-type", b"content-disposition", b"location"),
+    *(b"cache-control", b"etag", b"last-modified", b"retry-after"),
+}
+# Only without credentials: a secret that is compressed, or read in pieces, is not recognised.
+_ANONYMOUS_HEADERS = {
+    *(b"accept-encoding", b"range", b"if-range", b"authorization", b"git-protocol"),
+    b"content-type",
+}
+_NEVER_PASSED_DOWN = {
+    *(b"connection", b"keep-alive", b"transfer-encoding", b"trailer", b"upgrade"),
+    *(b"alt-svc", b"set-cookie"),
+}
+_ARCHIVE = re.compile(r"(\.(whl|t?gz|zip|[jawe]ar|aar|crate|conda|bz2|zst|xz)|/download)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,95 +45,124 @@ class Reply:
 
 
 class Relay:
-    def __init__(self, registries: Iterable[Registry], routes: Routes, bundle: bytes) -> None:
-        self._private = [registry for registry in registries if registry.authorization]
-        self._routes = routes
-        self._bundle = bundle
-        self._clients: dict[str | None, httpx2.AsyncClient] = {}
+    """Serves one connection from the sandbox."""
 
-    def private_at(self, origin: Origin) -> list[Registry]:
-        return [registry for registry in self._private if registry.origin == origin]
+    def __init__(
+        self, credentials: Credentials, routes: Routes, trust: Callable[[], ssl.SSLContext]
+    ) -> None:
+        self._credentials = credentials
+        self._routes = routes
+        self._trust = trust
+        self._transports: dict[Origin, httpx2.AsyncHTTPTransport] = {}
 
     @asynccontextmanager
-    async def fetch(
-        self, method: str, origin: Origin, target: str, headers: Iterable[tuple[bytes, bytes]]
-    ) -> AsyncIterator[Reply]:
-        """Raises RefusedError, or ConnectionError where the registry fails."""
-        sent = {name: value for name, value in headers if name.decode() in _REQUEST_HEADERS}
-        url = httpx2.URL(f"{origin.scheme}://{origin.name}{target}")
-        registry = credentials_for(target, self.private_at(origin))
-        secret = {b"authorization": str(registry.authorization).encode()} if registry else {}
+    async def fetch(self, origin: Origin, request: Request) -> AsyncIterator[Reply]:
+        """Raises RefusedError, or ConnectionError where the host fails."""
+        # What git fetches is compressed, so a token in it could not be taken out.
+        signed = (
+            None if request.method == "POST" else self._credentials.sign(origin, request.target)
+        )
         try:
             async with AsyncExitStack() as stack:
-                response = await self._send(stack, method, url, sent | secret)
-                for _ in range(_MAX_REDIRECTS):
-                    if not (onward := await self._handed_on(response, origin)):
+                response = await self._first(stack, origin, request, signed)
+                may_hand_on = signed or self._routes.is_plain_registry(origin)
+                for _ in range(_MAX_REDIRECTS if may_hand_on and request.method != "POST" else 0):
+                    if not (onward := _elsewhere(response, origin)):
                         break
-                    response = await self._send(stack, method, onward, sent)
-                yield self._reply(response, origin)
-        except httpx2.HTTPError as error:
-            raise ConnectionError(type(error).__name__) from None
+                    address = await self._routes.address_of_store(Origin.of(str(onward)))
+                    headers = _only(_REQUEST_HEADERS, request)
+                    outgoing = httpx2.Request(request.method, onward, headers=headers)
+                    response = await self._send(stack, outgoing, address)
+                yield self._scrubbed(response, origin, request) if signed else _as_it_is(response)
+        except httpx2.TransportError as error:
+            # Other messages may quote the request or the reply.
+            said = str(error) if isinstance(error, httpx2.ConnectError) else ""
+            raise ConnectionError(said or type(error).__name__) from None
+        except httpx2.DecodingError:
+            raise ConnectionError("its reply cannot be decoded") from None
 
-    async def close(self) -> None:
-        for client in self._clients.values():
-            await client.aclose()
+    async def aclose(self) -> None:
+        for transport in self._transports.values():
+            await transport.aclose()
+
+    async def _first(
+        self, stack: AsyncExitStack, origin: Origin, request: Request, signed: Signed | None
+    ) -> httpx2.Response:
+        headers = _only(_REQUEST_HEADERS | (set() if signed else _ANONYMOUS_HEADERS), request)
+        if signed and signed.authorization:
+            headers[b"authorization"] = signed.authorization.encode()
+        url = f"{origin.scheme}://{origin.name}{(signed or request).target}"
+        outgoing = httpx2.Request(
+            request.method, url, headers=headers, content=request.body or None
+        )
+        return await self._send(stack, outgoing, await self._routes.address_of(origin))
 
     async def _send(
-        self, stack: AsyncExitStack, method: str, url: httpx2.URL, headers: dict[bytes, bytes]
+        self, stack: AsyncExitStack, request: httpx2.Request, address: str
     ) -> httpx2.Response:
-        proxy = self._routes.next_proxy(Origin.of(str(url)))
-        if proxy not in self._clients:
-            self._clients[proxy] = httpx2.AsyncClient(
-                verify=self._trust, proxy=proxy, trust_env=False, timeout=120
+        """Goes to the address that was checked, and not through a client, which logs the path."""
+        origin = Origin.of(str(request.url))
+        if origin not in self._transports:
+            self._transports[origin] = httpx2.AsyncHTTPTransport(
+                verify=self._trust(), proxy=self._routes.next_proxy(origin), trust_env=False
             )
-        # Built without the client, which would add the cookies of earlier replies.
-        request = httpx2.Request(method, url, headers={**headers, b"accept-encoding": b"identity"})
-        response = await self._clients[proxy].send(request, stream=True)
+        pinned = httpx2.Request(
+            request.method,
+            request.url.copy_with(host=address),
+            headers=request.headers,
+            stream=request.stream,
+            extensions={"timeout": _TIMEOUT},
+        )
+        if address != origin.host:
+            pinned.extensions["sni_hostname"] = origin.host
+        response = await self._transports[origin].handle_async_request(pinned)
         stack.push_async_callback(response.aclose)
+        response.request = request
         return response
 
-    async def _handed_on(self, response: httpx2.Response, origin: Origin) -> httpx2.URL | None:
-        """A redirect within the registry is the client's to follow: its links are relative."""
-        if response.next_request is None:
-            return None
-        url = response.next_request.url
-        if Origin.of(str(url)) == origin:
-            return None
-        await self._routes.check_redirect(Origin.of(str(url)))
-        return url
-
-    def _reply(self, response: httpx2.Response, origin: Origin) -> Reply:
-        secrets = [secret for each in self.private_at(origin) for secret in each.secrets()]
+    def _scrubbed(self, response: httpx2.Response, origin: Origin, request: Request) -> Reply:
+        shown = f"{origin.scheme}://{origin.name}{request.target}"
+        source = None if response.is_error else shown
         headers = [
-            (name, _scrubbed(value, secrets))
+            (name, self._credentials.scrub(value, source, has_links=True))
             for name, value in response.headers.raw
-            if name.decode().lower() in _REPLY_HEADERS
+            if name.lower() in _REPLY_HEADERS
         ]
-        is_text = re.search("json|html|xml", response.headers.get("content-type", ""))
-        if is_text or not response.is_success:
-            return Reply(response.status_code, headers, _scrubbed_body(response, secrets))
+        kind = response.headers.get("content-type", "")
+        is_page = bool(re.search("json|html", kind)) or not response.is_success
+        if is_page or not _ARCHIVE.search(request.target.partition("?")[0]):
+            body = self._scrubbed_body(response, source if response.is_success else None, is_page)
+            return Reply(response.status_code, headers, body)
         for name in ("content-length", "content-encoding"):
             if name in response.headers:
                 headers.append((name.encode(), response.headers[name].encode()))  # noqa: PERF401
         return Reply(response.status_code, headers, response.aiter_raw())
 
-    @cached_property
-    def _trust(self) -> ssl.SSLContext:
-        return ssl.create_default_context(cadata=self._bundle.decode() or None)
+    async def _scrubbed_body(
+        self, response: httpx2.Response, source: str | None, is_page: bool
+    ) -> AsyncIterator[bytes]:
+        """Some indexes repeat the caller's credentials in the addresses of their files."""
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > MAX_INDEX_BYTES:
+                raise ConnectionError("the index is too large")
+        yield self._credentials.scrub(bytes(body), source, has_links=is_page)
 
 
-async def _scrubbed_body(response: httpx2.Response, secrets: list[bytes]) -> AsyncIterator[bytes]:
-    """Some indexes repeat the caller's credentials in the addresses of their files."""
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_INDEX_BYTES:
-            raise ConnectionError("the index is too large")
-    yield _scrubbed(bytes(body), secrets) if secrets else bytes(body)
+def _only(names: set[bytes], request: Request) -> dict[bytes, bytes]:
+    passed = {name: value for name, value in request.headers.items() if name in names}
+    return {b"accept-encoding": b"identity"} | passed
 
 
-def _scrubbed(text: bytes, secrets: list[bytes]) -> bytes:
-    text = _USER_IN_ADDRESS.sub(rb"\1", text)
-    for secret in secrets:
-        text = text.replace(secret, b"redacted")
-    return text
+def _elsewhere(response: httpx2.Response, origin: Origin) -> httpx2.URL | None:
+    """A redirect within the registry is the client's to follow: its links are relative."""
+    if not response.has_redirect_location:
+        return None
+    url = response.url.join(response.headers["location"])
+    return None if Origin.of(str(url)) == origin else url
+
+
+def _as_it_is(response: httpx2.Response) -> Reply:
+    headers = [each for each in response.headers.raw if each[0].lower() not in _NEVER_PASSED_DOWN]
+    return Reply(response.status_code, headers, response.aiter_raw())

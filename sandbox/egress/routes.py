@@ -1,4 +1,4 @@
-"""Where the proxy may connect, and how it gets there."""
+"""Where the proxy may connect, and through which further proxy."""
 
 import asyncio
 import ipaddress
@@ -9,7 +9,6 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 from sandbox.egress.registries import Origin, Registry
 
 Resolver = Callable[[str], Awaitable[list[str]]]
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _HOLDING_IPV4 = (ipaddress.ip_network("::ffff:0:0/96"), ipaddress.ip_network("64:ff9b::/96"))
 
@@ -32,8 +31,8 @@ class Routes:
         resolver: Resolver = resolve,
     ) -> None:
         """A host is a name, `name:port` or `*.name`. The environment may name a further proxy."""
-        self.named = {registry.origin for registry in registries}
-        self.named |= {
+        self._registries = {registry.origin for registry in registries}
+        self.named = self._registries | {
             Origin.of(f"{scheme}://{host}")
             for host in hosts
             for scheme in ("http", "https")
@@ -50,17 +49,14 @@ class Routes:
     def is_named(self, origin: Origin) -> bool:
         return any(origin[1:] == named[1:] for named in self.named)
 
+    def is_plain_registry(self, origin: Origin) -> bool:
+        return origin.scheme == "http" and origin in self._registries
+
     def next_proxy(self, origin: Origin) -> str | None:
         if origin.is_loopback or proxy_bypass_environment(origin.name, self._proxies):
             return None
         proxy = self._proxies.get(origin.scheme)
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
-
-    async def connect(self, origin: Origin) -> Streams:
-        address = await self.address_of(origin)
-        if proxy := self.next_proxy(origin):
-            return await _connect_through(Registry.at(proxy), origin)
-        return await asyncio.open_connection(address, origin.port)
 
     async def address_of(self, origin: Origin) -> str:
         """Anybody may own a name under a wildcard, and point it at the worker or its metadata."""
@@ -70,12 +66,13 @@ class Routes:
             raise RefusedError(origin.name)
         return await self._public_address(origin)
 
-    async def check_redirect(self, origin: Origin) -> None:
+    async def address_of_store(self, origin: Origin) -> str:
         """A registry may hand a download to any public store. TLS ties the name to that host."""
-        if not self.is_named(origin):
-            if origin.scheme != "https":
-                raise RefusedError(origin.name)
-            await self._public_address(origin)
+        if self.is_named(origin):
+            return origin.host
+        if origin.scheme != "https":
+            raise RefusedError(origin.name)
+        return await self._public_address(origin)
 
     async def _public_address(self, origin: Origin) -> str:
         if self.next_proxy(origin):
@@ -91,18 +88,3 @@ def _is_public(text: str) -> bool:
     if any(address in network for network in _HOLDING_IPV4):
         address = ipaddress.IPv4Address(address.packed[-4:])
     return address.is_global
-
-
-async def _connect_through(proxy: Registry, origin: Origin) -> Streams:
-    scheme, host, port = proxy.origin
-    reader, writer = await asyncio.open_connection(host, port, ssl=scheme == "https" or None)
-    lines = [f"CONNECT {origin.authority} HTTP/1.1", f"Host: {origin.authority}"]
-    lines += [f"Proxy-Authorization: {proxy.authorization}"] if proxy.authorization else []
-    try:
-        writer.write("\r\n".join([*lines, "", ""]).encode())
-        if (await reader.readuntil(b"\r\n\r\n")).split()[1:2] != [b"200"]:
-            raise ConnectionRefusedError("the worker's own proxy refused")
-    except BaseException:
-        writer.close()
-        raise
-    return reader, writer

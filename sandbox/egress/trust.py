@@ -1,13 +1,13 @@
-"""Certificates: those that the worker trusts, and the proxy's own for private registries.
+"""Certificates: those that the worker trusts, and the proxy's own.
 
-The proxy has to read a request to add credentials. It could hand out a plain local address
-instead, but lockfiles name the real one, and would come back naming the local one.
+The proxy has to read a request to tell a download from an upload, and to add credentials. It could
+hand out plain local addresses instead, but lockfiles would come back naming those.
 """
 
 import ipaddress
 import re
 import ssl
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,11 +15,13 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from sandbox.host import memory_file
 
-_SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+_PEM = serialization.Encoding.PEM
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 _SIGNS_CERTIFICATES = x509.KeyUsage(
     key_cert_sign=True,
@@ -34,36 +36,51 @@ _SIGNS_CERTIFICATES = x509.KeyUsage(
 )
 
 
-def gather_bundle(files: Iterable[str]) -> bytes:
-    """Takes only the certificates: such a file may hold a private key too."""
+def client_context(files: Iterable[str]) -> ssl.SSLContext:
+    """Trusts the system's authorities, and those in the files."""
     found: list[bytes] = []
-    for file in dict.fromkeys([*_SYSTEM_BUNDLES, *files]):
+    for file in dict.fromkeys([*SYSTEM_BUNDLES, *files]):
         with suppress(OSError):
             found += _CERTIFICATE.findall(Path(file).expanduser().read_bytes())
-    return b"".join(certificate + b"\n" for certificate in dict.fromkeys(found))
+    context = ssl.create_default_context(cadata=b"\n".join(dict.fromkeys(found)).decode() or None)
+    # Python 3.13 would turn down company authorities that every package manager accepts.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
 
 
-def impersonate(hosts: Collection[str]) -> tuple[bytes, ssl.SSLContext]:
-    """An authority that signs this once and is then lost, and a server that it vouches for."""
-    authority_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
-    authority = (
-        _certificate("Autofix sandbox", authority_key, authority_key)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
-        .add_extension(_SIGNS_CERTIFICATES, critical=True)
-        .sign(authority_key, hashes.SHA256())
-    )
-    server = (
-        _certificate("Autofix proxy", key, authority_key)
-        .add_extension(x509.SubjectAlternativeName(map(_general_name, hosts)), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .sign(authority_key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    with memory_file(server.public_bytes(pem) + secret) as file:
-        context.load_cert_chain(f"/proc/self/fd/{file.fileno()}")
-    return authority.public_bytes(pem), context
+class Authority:
+    """Vouches for the proxy, to one command. Its key is never stored."""
+
+    def __init__(self) -> None:
+        self._key = ec.generate_private_key(ec.SECP256R1())
+        self._certificate = (
+            _certificate("Autofix sandbox", self._key, self._key)
+            .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
+            .add_extension(_SIGNS_CERTIFICATES, critical=True)
+            .sign(self._key, hashes.SHA256())
+        )
+
+    def as_pem(self) -> bytes:
+        return self._certificate.public_bytes(_PEM)
+
+    def as_java_store(self) -> bytes:
+        entry = pkcs12.PKCS12Certificate(self._certificate, b"autofix")
+        return pkcs12.serialize_java_truststore([entry], serialization.NoEncryption())
+
+    def server_context(self, *hosts: str) -> ssl.SSLContext:
+        key = ec.generate_private_key(ec.SECP256R1())
+        certificate = (
+            _certificate("Autofix proxy", key, self._key)
+            .add_extension(x509.SubjectAlternativeName(map(_general_name, hosts)), critical=False)
+            .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+            .sign(self._key, hashes.SHA256())
+        )
+        form = serialization.PrivateFormat.PKCS8
+        secret = key.private_bytes(_PEM, form, serialization.NoEncryption())
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        with memory_file(certificate.public_bytes(_PEM) + secret) as file:
+            context.load_cert_chain(f"/proc/self/fd/{file.fileno()}")
+        return context
 
 
 def _certificate(

@@ -1,5 +1,7 @@
 import os
 import shlex
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +38,11 @@ def make_sandbox(backend, podman, tmp_path):
 
     yield make
     assert not list(folder.glob("*"))
+
+
+@pytest.fixture
+def with_python(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
 
 
 @pytest.fixture

@@ -1,59 +1,18 @@
 """Every name here leads to a server of the test's own, or to a resolver that is made up."""
 
 import asyncio
-import io
-import json
-import socket
-import sys
-import tarfile
-import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from aiohttp import web
 
 from sandbox.egress.registries import Origin, Registry, basic
 from sandbox.egress.routes import RefusedError, Routes
-from sandbox.egress.trust import impersonate
-from sandbox.protocol import Command
+from tests.sandbox.sites import WHEEL, fetch, serving, tarball, wheel
 from tests.sandbox.support import in_each_engine, network, output, write
 
 TOKEN = "canary-token"
 AUTHORIZATION = basic("me", TOKEN)
-WHEEL = "demo-1.0-py3-none-any.whl"
-FETCH = """python3 -c '
-import sys, urllib.request as u
-for line in sys.stdin:
-    method, url = line.split()
-    try:
-        reply = u.urlopen(u.Request(url, method=method))
-    except u.HTTPError as error:
-        reply = error
-    except OSError as error:
-        print(error.reason)
-        continue
-    print(reply.status, reply.headers["set-cookie"], reply.read(200).decode("latin-1").strip())
-'"""
-
-
-def wheel():
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("demo.py", "print('private')")
-        info = "demo-1.0.dist-info"
-        archive.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n")
-        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        archive.writestr(f"{info}/RECORD", "")
-    return content.getvalue()
-
-
-def tarball():
-    manifest = json.dumps({"name": "@acme/demo", "version": "1.0.0"}).encode()
-    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:gz") as archive:
-        member = tarfile.TarInfo("package/package.json")
-        member.size = len(manifest)
-        archive.addfile(member, io.BytesIO(manifest))
-    return content.getvalue()
 
 
 class Site:
@@ -89,26 +48,11 @@ def address():
 
 
 @pytest.fixture
-async def site(address, tmp_path, monkeypatch):
-    def look_up(host, *details, **more):
-        assert host in ("registry.test", "store.test", "127.0.0.1", b"registry.test", b"store.test")
-        return real("127.0.0.1", *details, **more)
-
-    real = socket.getaddrinfo
-    monkeypatch.setattr(socket, "getaddrinfo", look_up)
-    authority, tls = impersonate(["registry.test", "store.test", "127.0.0.1"])
-    write(tmp_path, {"corporate.pem": authority})
-    site = Site()
-    runner = web.ServerRunner(web.Server(site.answer), shutdown_timeout=0.1)
-    await runner.setup()
-    scheme = address.partition(":")[0]
-    await web.TCPSite(
-        runner, "127.0.0.1", 0, ssl_context=tls if scheme == "https" else None
-    ).start()
-    port = runner.addresses[0][1]
-    site.url, site.store = f"{address}:{port}", f"{scheme}://store.test:{port}"
-    yield site
-    await runner.cleanup()
+async def site(address, tmp_path):
+    site, scheme = Site(), address.partition(":")[0]
+    async with serving(site.answer, scheme, tmp_path) as port:
+        site.url, site.store = f"{address}:{port}", f"{scheme}://store.test:{port}"
+        yield site
 
 
 @pytest.fixture
@@ -120,18 +64,6 @@ def private(site, tmp_path):
         variables={"SSL_CERT_FILE": str(tmp_path / "corporate.pem"), "PIP_INDEX_URL": index},
         npm={"@acme": Registry(f"{site.url}/npm/", AUTHORIZATION)},
     )
-
-
-async def fetch(workspace, *requests, online=True):
-    result = await workspace.run(
-        Command(FETCH, 60, stdin="\n".join(requests).encode(), online=online)
-    )
-    return result.output.splitlines(), result.refused_hosts
-
-
-@pytest.fixture
-def with_python(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
 
 
 @pytest.mark.usefixtures("with_python")
@@ -155,7 +87,7 @@ async def test_the_proxy_adds_credentials_to_reads_and_refuses_other_hosts(
         f'200 None <a href="{site.url}/files/{WHEEL}">{WHEEL}</a>',
         "200 None ",
         "200 None ",
-        "405 None Autofix: Registries can only be read.",
+        "405 None Autofix: The sandbox can only download: GET, HEAD and git's fetch.",
         "401 None who?",
         "Tunnel connection failed: 403 ",
         "403 None Autofix: registry.test:81 is not in the setting sandbox.allowed_hosts.",
@@ -222,25 +154,30 @@ async def test_wildcards_and_redirects_lead_only_to_public_addresses(inner):
     for url in ("inner.example.test", "a.example.test:22", "notexample.test", "inner.test:22"):
         with pytest.raises(RefusedError):
             await routes.address_of(Origin.of(f"https://{url}"))
-    await routes.check_redirect(Origin.of("https://store.test"))
+    await routes.address_of_store(Origin.of("https://store.test"))
     for url in ("https://inner.store.test", "http://store.test"):
         with pytest.raises(RefusedError):
-            await routes.check_redirect(Origin.of(url))
+            await routes.address_of_store(Origin.of(url))
 
 
-async def test_the_workers_own_proxy_is_used():
+@pytest.mark.usefixtures("with_python")
+@pytest.mark.parametrize("backend", ["bubblewrap"])
+async def test_the_workers_own_proxy_is_used(make_sandbox, checkout, tmp_path):
+    heads = []
+
     async def upstream(reader, writer):
-        head = await reader.readuntil(b"\r\n\r\n")
-        writer.write(b"HTTP/1.1 200 OK\r\n\r\n" + head)
+        heads.append((await reader.readuntil(b"\r\n\r\n")).decode())
+        writer.write(b"HTTP/1.1 403 No\r\ncontent-length: 0\r\n\r\n")
         writer.close()
 
     async with await asyncio.start_server(upstream, "127.0.0.1", 0) as server:
         port = server.sockets[0].getsockname()[1]
         variables = {"HTTPS_PROXY": f"me:{TOKEN}@127.0.0.1:{port}", "no_proxy": "near.test"}
         routes = Routes([], ["far.test"], variables)
-        reader, writer = await routes.connect(Origin.of("https://far.test"))
-        head = (await reader.read()).decode()
-        writer.close()
-    assert head.startswith("CONNECT far.test:443 ")
-    assert AUTHORIZATION in head
+        chained = replace(network(tmp_path), routes=routes)
+        async with make_sandbox(network=chained).open(checkout) as workspace:
+            replies, _ = await fetch(workspace, "GET https://far.test/")
+    assert replies == ["502 None Autofix: The host cannot be reached: ProxyError"]
+    assert heads[0].startswith("CONNECT far.test:443 ")
+    assert AUTHORIZATION in heads[0]
     assert routes.next_proxy(Origin.of("https://near.test")) is None

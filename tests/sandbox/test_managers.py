@@ -81,11 +81,10 @@ def test_settings_for_a_part_leave_the_rest_working(tmp_path):
 
 
 @pytest.mark.parametrize("name", [".pip/pip.conf", ".cargo/config.toml", ".m2/settings.xml"])
-async def test_a_broken_file_is_named_and_not_quoted_on_going_online(tmp_path, name):
+def test_a_broken_file_is_named_and_not_quoted_on_going_online(tmp_path, name):
     broken = network(write(tmp_path, {name: "canary ["}))
     with pytest.raises(SandboxError) as raised:
-        async with broken.proxy(tmp_path):
-            pass
+        broken.proxy(tmp_path)
     assert str(raised.value) == f"{tmp_path / name} is not valid. Mend or remove it."
 
 

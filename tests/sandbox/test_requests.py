@@ -4,6 +4,8 @@ import asyncio
 import posixpath
 import re
 import socket
+import tempfile
+from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import unquote
 
@@ -11,11 +13,11 @@ import httpx2
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from sandbox.egress.network import Network
 from sandbox.egress.ports import PROXY_PORT
-from sandbox.egress.proxy import Proxy
 from sandbox.egress.registries import Registry
-from sandbox.egress.relay import Relay
 from sandbox.egress.routes import Routes
+from sandbox.egress.sources import Sources
 
 PUBLIC = "93.184.216.34"
 REGISTRIES = [
@@ -43,7 +45,13 @@ headers = joined(
 )
 lines = st.one_of(
     st.builds("CONNECT {}".format, hosts),
-    st.builds("{} http://{}{}".format, st.sampled_from(["GET", "HEAD", "PUT"]), hosts, paths),
+    st.builds(
+        "{} http{}://{}{}".format,
+        st.sampled_from(["GET", "HEAD", "PUT"]),
+        st.sampled_from(["", "s"]),
+        hosts,
+        paths,
+    ),
     st.builds("GET http://npm.test/npm/{}".format, paths),
     st.builds("GET {}".format, paths),
 )
@@ -52,57 +60,54 @@ CASES = {"sent": st.lists(requests, min_size=1, max_size=3).map("".join), "chain
 
 
 async def attempts(sent, chained):
-    """The tunnels and the fetches that the proxy tries, its replies, and the hosts it refuses."""
-    tunnels, fetches = [], []
+    """The fetches that the proxy tries, its replies, and the hosts that it refuses."""
+    fetches = []
 
     async def resolver(host):
         return ["10.0.0.1" if "inner" in host else PUBLIC]
 
-    async def connect(host, port):
-        tunnels.append((host, port))
-        raise ConnectionRefusedError
-
     def fetch(request):
         fetches.append(request)
-        return httpx2.Response(200, json={"you": request.headers.get("authorization")})
+        said = httpx2.ByteStream(request.headers.get("authorization", "").encode())
+        return httpx2.Response(200, headers={"content-type": "text/html"}, stream=said)
 
     variables = {"HTTPS_PROXY": "next.test:3128"} if chained else {}
     routes = Routes(REGISTRIES, ["listed.test", "*.wild.test"], variables, resolver)
-    relay = Relay(REGISTRIES, routes, b"")
-    proxy = Proxy(routes, relay, set())
-    client = httpx2.AsyncClient(transport=httpx2.MockTransport(fetch))
     ours, theirs = socket.socketpair()
     reader, writer = await asyncio.open_connection(sock=theirs)
     with (
         ours,
-        patch("httpx2.AsyncClient", lambda **_: client),
-        patch("asyncio.open_connection", connect),
-        patch("sandbox.egress.routes._connect_through", lambda _, to: connect(to.host, to.port)),
+        tempfile.TemporaryDirectory() as folder,
+        patch("httpx2.AsyncHTTPTransport", lambda **_: httpx2.MockTransport(fetch)),
+        patch("sandbox.egress.trust.client_context"),
     ):
+        proxy = Network(Sources(REGISTRIES), routes).proxy(Path(folder))
         ours.sendall(sent.encode())
         ours.shutdown(socket.SHUT_WR)
         await proxy.handlers[PROXY_PORT](reader, writer)
         writer.close()
         await writer.wait_closed()
-        return tunnels, fetches, ours.recv(1 << 16), proxy.refused
+        return fetches, ours.recv(1 << 16), proxy.refused
 
 
 def check_requests(sent, chained):
-    tunnels, fetches, replies, refused = asyncio.run(attempts(sent, chained))
-    for host, port in set(tunnels) - NAMED:
-        assert port == 443
-        assert re.fullmatch(r"([a-z0-9_-]+\.)+wild\.test", host) if chained else host == PUBLIC
+    fetches, replies, refused = asyncio.run(attempts(sent, chained))
     for request in fetches:
         url = request.url
-        assert request.method in ("GET", "HEAD")
-        assert (url.host, url.port or {"http": 80, "https": 443}[url.scheme]) in NAMED
-        assert set(request.headers) <= {"host", "accept-encoding", "authorization"}
+        assert (request.method, request.content) in (("GET", b""), ("HEAD", b""))
+        if (url.host, url.port or {"http": 80, "https": 443}[url.scheme]) not in NAMED:
+            assert (url.scheme, url.port) == ("https", None)
+            assert re.fullmatch(r"([a-z0-9_-]+\.)+wild\.test", request.headers["host"])
+            assert url.host == (request.headers["host"] if chained else PUBLIC)
+        assert set(request.headers) <= {"host", "accept-encoding", "authorization", "range"}
         if "authorization" in request.headers:
             path = posixpath.normpath(unquote(url.path).replace("\\", "/"))
             assert (url.scheme, url.netloc) == ("http", b"npm.test")
             assert re.match(r"/npm(/|$)(?!-(/|$))|.*-1\.tgz$", path)
+            assert "range" not in request.headers
     assert b"canary" not in replies
     assert all(re.fullmatch(r"[\w.:\[\]-]+", name, re.ASCII) for name in refused)
+    return fetches
 
 
 @settings(max_examples=80)
@@ -110,3 +115,8 @@ def check_requests(sent, chained):
 @example("CONNECT other.test\\a.wild.test:443 HTTP/1.1\r\nHost: a\r\n\r\n", True)
 def test_no_request_reaches_further_than_the_rules(sent, chained):
     check_requests(sent, chained)
+
+
+def test_a_wildcards_host_is_reached_at_the_address_that_was_checked():
+    [request] = check_requests("GET https://a.wild.test/ HTTP/1.1\r\nHost: b\r\n\r\n", False)
+    assert (request.url.host, request.extensions["sni_hostname"]) == (PUBLIC, "a.wild.test")

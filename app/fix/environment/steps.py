@@ -28,6 +28,9 @@ sudo() {
 apt() { echo "Skipped: system packages cannot be installed here." >&2; }
 apt-get() { apt; }
 export -f sudo apt apt-get"""
+# Java reaches the proxy through a variable that a job may set too.
+_KEEP_PROXY_FOR_JAVA = """\
+[ "$JAVA_TOOL_OPTIONS" = "$proxy_for_java" ] || JAVA_TOOL_OPTIONS+=" $proxy_for_java\""""
 # A task runner's cache would answer for tests that never ran.
 _ALWAYS = {
     "NX_SKIP_NX_CACHE": "true",
@@ -107,11 +110,13 @@ class Steps:
         offline = {**_OFFLINE, "PIP_FIND_LINKS": f"{workspace.home}/{WHEELS}"}
         lines = [
             _PRELUDE,
+            "proxy_for_java=$JAVA_TOOL_OPTIONS",
             *_exporting(runner),
             *_exporting(job),
             f"[ ! -f {_STATE} ] || . {_STATE}",
             *starting(self._recipe.services),
             *_exporting({**script.environment, **self._variables, **({} if online else offline)}),
+            *([_KEEP_PROXY_FOR_JAVA] if online else []),
             f"printf '%s\\n' {_word(script.run)} >~/.job/step",
             script.shell.replace("{0}", '"$HOME/.job/step"'),
         ]

@@ -12,6 +12,7 @@ from app.fix.remedies.invocations import as_checked, locking, plainly
 from app.fix.remedies.tools import FIXERS, LOCKERS, Fixer, Locker
 from rules.evidence import Failure
 from rules.patch import FilePatch, parse_patch, render_patch
+from sandbox.egress.path_tokens import PLACEHOLDER
 from sandbox.protocol import PatchError, Workspace
 
 MAX_NAMED_FILES = 10
@@ -76,9 +77,10 @@ class _Bench:
         command = locking(locker, self._environment.check_calls, self._check.directory)
         changed = await self._changed_by([command], online=True)
         locks = [file for file in changed if posixpath.basename(file.path) in locker.files]
-        added = (line for file in locks for hunk in file.hunks for line in hunk.lines)
-        # The proxy's address means nothing outside the sandbox.
-        if not any(line[0] == "+" and _LOOPBACK.search(line) for line in added):
+        lines = (line for file in locks for hunk in file.hunks for line in hunk.lines)
+        # The proxy's address, and what it puts for a token, mean nothing outside the sandbox.
+        added = [line for line in lines if line[0] == "+"]
+        if not any(_LOOPBACK.search(line) or PLACEHOLDER in line for line in added):
             self._keep(locker.tool, locks)
 
     async def _fix(self, fixer: Fixer, paths: list[str]) -> None:

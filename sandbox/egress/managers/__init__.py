@@ -32,7 +32,7 @@ _COMPANIONS = {
 }
 _CA_VARIABLES = (
     *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
-    *("CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY"),
+    *("CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY", "GIT_SSL_CAINFO"),
 )
 _SIGNS_OF_A_BROKEN_FILE = (
     *(ValueError, TypeError, LookupError, AttributeError, configparser.Error),

@@ -4,7 +4,8 @@ import json
 import tomllib
 from pathlib import Path
 
-from sandbox.egress.managers.worker import Worker, anonymous
+from sandbox.egress.managers.worker import Worker
+from sandbox.egress.registries import Registry
 from sandbox.egress.sources import Sources
 
 
@@ -16,14 +17,15 @@ def read_cargo(worker: Worker) -> Sources:
         for name, entry in config.get(table, {}).items():
             address = entry.get(key, "")
             kind = "sparse+" if address.startswith("sparse+") else ""
-            found = anonymous(address.removeprefix(kind))
-            registries += found
+            found = worker.without_passwords(address.removeprefix(kind))
+            # A git index repeats a token from its address, where the proxy cannot take it out.
+            registries += found if kind else [Registry(registry.url) for registry in found]
             lines.append(f"[{table}.{json.dumps(name)}]")
             lines += [f"{key} = {json.dumps(kind + registry.url)}" for registry in found]
             if "replace-with" in entry:
                 lines.append(f"replace-with = {json.dumps(entry['replace-with'])}")
     if "replace-with" not in config.get("source", {}).get("crates-io", {}):
-        registries += anonymous("https://index.crates.io/")
+        registries += worker.without_passwords("https://index.crates.io/")
     authority = config.get("http", {}).get("cainfo")
     files = {".cargo/config.toml": "\n".join(lines) + "\n"}
     return Sources(registries, files, [authority] if authority else [])

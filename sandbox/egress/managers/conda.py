@@ -5,10 +5,10 @@ from typing import Any
 
 import yaml
 
-from sandbox.egress.managers.worker import Worker, anonymous
+from sandbox.egress.managers.worker import Worker
 from sandbox.egress.sources import Sources
 
-_TOKEN = re.compile(r"/t/[\w-]+")
+_TOKEN = re.compile(r"(?<![^/])t/[^/]+/?")
 
 
 def read_conda(worker: Worker) -> Sources:
@@ -17,18 +17,22 @@ def read_conda(worker: Worker) -> Sources:
         *(worker.system / "etc/conda/.condarc", worker.home / ".condarc"),
         *(worker.home / ".mambarc", worker.variables.get("CONDARC")),
     ):
-        config |= yaml.safe_load(_TOKEN.sub("", worker.text(file))) or {}
-    registries = anonymous(config.get("channel_alias") or "https://conda.anaconda.org")
+        config |= yaml.safe_load(worker.text(file)) or {}
+    registries = worker.without_passwords(
+        config.get("channel_alias") or "https://conda.anaconda.org"
+    )
     written: dict[str, object] = {"channel_alias": registries[0].url} if registries else {}
     for key in filter(config.get, ("channels", "default_channels")):
-        registries += anonymous(*config[key])
-        written[key] = [name for channel in config[key] for name in _as_written(channel)]
+        registries += worker.without_passwords(*config[key])
+        written[key] = [name for channel in config[key] for name in _as_written(worker, channel)]
     if not config.keys() & {"channel_alias", "default_channels"}:
-        registries += anonymous("https://repo.anaconda.com")
+        registries += worker.without_passwords("https://repo.anaconda.com")
     authorities = [config["ssl_verify"]] if isinstance(config.get("ssl_verify"), str) else []
     return Sources(registries, {".condarc": yaml.safe_dump(written)}, authorities)
 
 
-def _as_written(channel: str) -> list[str]:
+def _as_written(worker: Worker, channel: str) -> list[str]:
     """A channel is a name or an address. A folder of the worker's is left out."""
-    return [registry.url for registry in anonymous(channel)] if "://" in channel else [channel]
+    if "://" not in channel:
+        return [_TOKEN.sub("", channel)]
+    return [registry.url for registry in worker.without_passwords(channel)]

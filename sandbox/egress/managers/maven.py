@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from sandbox.egress.managers.worker import Worker, anonymous
+from sandbox.egress.managers.worker import Worker
 from sandbox.egress.ports import PROXY_PORT
 from sandbox.egress.sources import Sources
 
@@ -13,11 +13,11 @@ def read_maven(worker: Worker) -> Sources:
     mirrors = [
         (registry, mirror.findtext("{*}mirrorOf", ""))
         for mirror in settings.iterfind(".//{*}mirror")
-        for registry in anonymous(mirror.findtext("{*}url", "").strip())
+        for registry in worker.without_passwords(mirror.findtext("{*}url", "").strip())
     ]
     registries = [registry for registry, _ in mirrors]
     if not any(_covers_central(mirrored) for _, mirrored in mirrors):
-        registries += anonymous("https://repo.maven.apache.org/")
+        registries += worker.without_passwords("https://repo.maven.apache.org/")
     written = "".join(
         f"<mirror><id>mirror-{number}</id><url>{escape(registry.url)}</url>"
         f"<mirrorOf>{escape(mirrored)}</mirrorOf></mirror>"

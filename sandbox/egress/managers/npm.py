@@ -22,8 +22,14 @@ def read_npm(worker: Worker, configured: Mapping[str, Registry]) -> Sources:
             scopes[found[1] or ""] = Registry.at(url)
     scopes = {scope: _with_credentials(each, options) for scope, each in scopes.items()}
     scopes |= configured
+    scopes = {
+        scope: worker.registry(each.url, each.authorization) for scope, each in scopes.items()
+    }
     npmrc = {f"{scope}:registry".lstrip(":"): each.url for scope, each in scopes.items()} | _QUIET
     npmrc |= {"nodedir": options["nodedir"]} if "nodedir" in options else {}
+    if any(each.path_token for each in scopes.values()):
+        # Such a lockfile works with whichever address CI has for the registry.
+        npmrc["omit-lockfile-registry-resolved"] = "true"
     files = {".npmrc": write_assignments(npmrc), ".yarnrc.yml": _yarn_settings(scopes)}
     return Sources([*scopes.values()], files, [options["cafile"]] if "cafile" in options else [])
 

@@ -6,8 +6,9 @@ import netrc
 import re
 import tomllib
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sandbox.egress.managers.worker import Worker, registries_at
+from sandbox.egress.managers.worker import Worker
 from sandbox.egress.registries import Registry, basic
 from sandbox.egress.sources import Sources
 
@@ -17,8 +18,9 @@ _PYPI = Registry("https://pypi.org/simple")
 def read_python(worker: Worker, configured: Sequence[Registry]) -> Sources:
     pip = _pip_options(worker)
     uv_default, uv_extra = _uv_indexes(worker)
-    defaults = registries_at(pip.get("index-url", "").split()) or uv_default or [_PYPI]
-    extra = [*configured, *uv_extra, *registries_at(pip.get("extra-index-url", "").split())]
+    defaults = worker.registries(pip.get("index-url", "").split()) or uv_default or [_PYPI]
+    extra = [worker.registry(each.url, each.authorization) for each in configured]
+    extra += [*uv_extra, *worker.registries(pip.get("extra-index-url", "").split())]
     indexes = [_with_netrc(worker, index) for index in [*extra, *uv_default, *defaults]]
     default = defaults[0].url
     others = list(dict.fromkeys(index.url for index in indexes if index.url != default))
@@ -59,8 +61,8 @@ def _uv_indexes(worker: Worker) -> tuple[list[Registry], list[Registry]]:
         for index in config.get("index", []):
             found = _uv_index(worker, index.get("name", ""), index["url"])
             (defaults if index.get("default") else extra).extend(found)
-        defaults += registries_at([config.get("index-url", "")])
-        extra += registries_at(config.get("extra-index-url", []))
+        defaults += worker.registries([config.get("index-url", "")])
+        extra += worker.registries(config.get("extra-index-url", []))
     return defaults[:1], extra
 
 
@@ -73,7 +75,7 @@ def _uv_entries(worker: Worker, text: str) -> list[Registry]:
 def _uv_index(worker: Worker, name: str, url: str) -> list[Registry]:
     prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
     user, password = (worker.variables.get(f"{prefix}_{key}") for key in ("USERNAME", "PASSWORD"))
-    return registries_at([url], basic(user or "", password) if password else None)
+    return worker.registries([url], basic(user or "", password) if password else None)
 
 
 def _with_netrc(worker: Worker, index: Registry) -> Registry:
@@ -81,4 +83,4 @@ def _with_netrc(worker: Worker, index: Registry) -> Registry:
     if index.authorization or not worker.text(file):
         return index
     user, _, password = netrc.netrc(file).hosts.get(index.origin.host, ("", "", ""))
-    return Registry(index.url, basic(user, password)) if password else index
+    return replace(index, authorization=basic(user, password)) if password else index

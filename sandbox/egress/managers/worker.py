@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from sandbox.egress.path_tokens import PLACEHOLDER, find_path_token
 from sandbox.egress.registries import Registry
+
+_NAME_OF_SECRET = re.compile(r"(?i)TOKEN|SECRET|PASS|KEY")
 
 
 class Worker:
@@ -15,6 +21,8 @@ class Worker:
         self.settings = Path(self.variables.get("XDG_CONFIG_HOME") or self.home / ".config")
         self.last_read = "A package manager's configuration"
         """What to blame when reading fails."""
+        self._secrets = {v for name, v in self.variables.items() if _NAME_OF_SECRET.search(name)}
+        self._token_numbers: dict[tuple[str, ...], int] = {}
 
     def text(self, file: Path | str | None) -> str:
         """Empty where there is no such file."""
@@ -43,15 +51,26 @@ class Worker:
             if name.lower().startswith(prefix)
         }
 
+    def registry(self, url: str, authorization: str | None = None) -> Registry:
+        """Takes a user, a password and any token in the path out of the address."""
+        whole = Registry.at(url, authorization)
+        parts = urlsplit(whole.url)
+        find = partial(find_path_token, whole.origin.host, parts.path, self._secrets)
+        if not (found := find()):
+            return whole
+        # Two addresses may differ in nothing but their tokens.
+        number = self._token_numbers.setdefault(found.tokens, len(self._token_numbers) + 1)
+        token = find(f"{PLACEHOLDER}-{number}") or found
+        shown = parts._replace(path=token.shown + parts.path.removeprefix(token.real))
+        return Registry(shown.geturl(), whole.authorization, token)
 
-def registries_at(urls: Iterable[str], authorization: str | None = None) -> list[Registry]:
-    """Leaves out what is no web address, such as a folder, or Go's `direct`."""
-    return [Registry.at(url, authorization) for url in urls if re.match("https?://", url)]
+    def registries(self, urls: Iterable[str], authorization: str | None = None) -> list[Registry]:
+        """Leaves out what is no web address, such as a folder, or Go's `direct`."""
+        return [self.registry(url, authorization) for url in urls if re.match("https?://", url)]
 
-
-def anonymous(*urls: str) -> list[Registry]:
-    """For the managers whose credentials the proxy does not add."""
-    return [Registry(registry.url) for registry in registries_at(urls)]
+    def without_passwords(self, *urls: str) -> list[Registry]:
+        """For the managers whose passwords the proxy does not add."""
+        return [replace(registry, authorization=None) for registry in self.registries(urls)]
 
 
 def read_assignments(text: str) -> dict[str, str]:
