@@ -140,6 +140,8 @@ async def _record_jobs(
         return [seen for observations in logs for seen in observations] if all(logs) else []
 
     async def observe_leg(job: Job) -> list[Observation]:
+        if await was_rejected(project, job):
+            return []
         seen, subject = await observe_job(project, job, run.head_sha, rules), f"workflow:{run.id}"
         return await await_missing_log(project, subject, job, seen, opens_issue=opens_issue)
 
@@ -226,6 +228,12 @@ async def with_time_outs(project: Readable, run: WorkflowRun, jobs: list[Job]) -
 async def mark_time_out(project: Readable, cancelled: Job) -> None:
     if "exceeded the maximum execution time" in await annotated_errors(project, cancelled.check_id):
         cancelled.conclusion = "timed_out"
+
+
+async def was_rejected(project: Readable, job: Job) -> bool:
+    """Whether a reviewer turned its deployment down. A wrong branch rule is a real failure."""
+    errors = "" if job.steps else await annotated_errors(project, job.check_id)
+    return "The deployment was rejected" in errors and "is not allowed to deploy" not in errors
 
 
 async def _unless_mended(

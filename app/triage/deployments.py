@@ -16,7 +16,7 @@ from app.project import Project
 from app.tools.tool import CallFailedError
 from app.tools.workloads.examining import Examination, examine
 from app.tools.workloads.web import fetch_log
-from app.triage.actions import counts_as_failed, job_result, mark_time_out
+from app.triage.actions import counts_as_failed, job_result, mark_time_out, was_rejected
 from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
 from app.triage.observing import observations, observe_job, observe_message, own_rules, triage_log
@@ -40,8 +40,8 @@ async def triage_deployment(project: Project, deployment_id: int) -> None:
         return
     status = max(endings, key=lambda status: status.id)
     job = await _linked_job(project, status) if status.state in FAILED else None
-    if job and job.conclusion == "cancelled":
-        return  # A deployment has no such state, so GitHub calls it failed.
+    if job and (job.conclusion == "cancelled" or await was_rejected(project, job)):
+        return  # A deployment has no state for either, so GitHub calls it failed.
     result = CheckResult(
         check=f"deployment:{deployment.environment}",
         name=f"Deployment to {deployment.environment}",

@@ -19,7 +19,6 @@ from tests.world.github import WORKFLOW, Step
 from tests.world.github.site import timestamp
 from tests.world.server import wait_until
 
-PASSING = [Step("pytest -q", "1 passed in 0.01s")]
 INTERRUPTED = [Step("./deploy.sh", "##[error]The operation was canceled.")]
 TIME_LIMIT = {
     "path": ".github",
@@ -27,6 +26,9 @@ TIME_LIMIT = {
     "end_line": 1,
     "annotation_level": "failure",
     "message": "The job has exceeded the maximum execution time of 10m0s",
+}
+REJECTED = TIME_LIMIT | {
+    "message": "The deployment was rejected or didn't satisfy other protection rules."
 }
 EXPERIMENTAL = """\
 on: [push, pull_request]
@@ -47,13 +49,20 @@ WORKFLOWS = {
 }
 
 
-def test_a_cancelled_deployment_is_no_outage_but_one_that_timed_out_is(stage, repo):
+def test_a_cancelled_or_rejected_deployment_is_no_outage_but_one_that_timed_out_is(stage, repo):
     run = repo.start_run()
     run.start_job("deploy", environment="production")
     run.finish_job("deploy", "cancelled", steps=INTERRUPTED)
     assert writes(stage) == []
     run.finish()
     repo.deploy().report("failure", log_url=run.html_url)  # As a step of the job reports it.
+    assert writes(stage) == []
+
+    run = repo.start_run()
+    run.start_job("deploy", environment="production")
+    with run.site.lock:
+        ended_ago(run.finish_job("deploy", "failure", annotations=[REJECTED]), hours=1)
+    run.finish()
     assert writes(stage) == []
 
     run = repo.start_run()

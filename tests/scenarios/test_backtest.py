@@ -43,7 +43,9 @@ def test_a_backtest_shows_what_recurs_and_what_is_flaky(autofix, repo):
     matrix = repo.start_run()
     matrix.finish_job("test (3.11)", "failure", steps=[failing_test()])
     fail(matrix, job="test (3.12)")
-    succeed(fail(repo.start_run(), failing_test("test_clock", "TimeoutError")).rerun())
+    again = fail(repo.start_run(), failing_test("test_clock", "TimeoutError")).rerun()
+    again.finish_job("nightly", "failure", steps=[failing_test("test_new")], continue_on_error=True)
+    succeed(again)
     fail(repo.start_run(), NO_SPACE, job="image")
 
     assert undated(autofix("backtest", "acme/shop").stdout) == snapshot("""\
