@@ -134,14 +134,14 @@ class Project:
             return
         groups = await self.store.groups.of(incidents)
         subjects = [groups.get(incident.id, incident.id) for incident in incidents]
-        own = await self.store.having_posts("thread", list(groups))
+        own = await self.store.with_threads(list(groups))
         for subject in dict.fromkeys([*subjects, *own, *(each.id for each in regrouped)]):
             await self.chores.wake(Chore.MIRROR, subject)
 
     async def _wake_issues(self, incidents: Sequence[Incident], regrouped: list[Incident]) -> None:
         tracked = [each for each in incidents if each.wants_issue or self.is_shipped(each.scope)]
         subjects = [await self.store.issue_subject(incident) for incident in tracked]
-        own = await self.store.having_posts("issue", [each.identity for each in tracked])
+        own = await self.store.with_issues([each.identity for each in tracked])
         # The issue of one that was alone may be on its way, and not stored yet.
         own += [each.identity for each in regrouped if self.is_shipped(each.scope)]
         for subject in dict.fromkeys([*subjects, *own]):

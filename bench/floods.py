@@ -32,7 +32,7 @@ def measure(stage: Stage, jobs: int, *, on_pull: bool) -> str:
     left_open = sum(issue.state == "open" for issue in repo.issues)
     return (
         f"{jobs} jobs: {len(repo.issues)} issues ({left_open} left open), "
-        f"{len(stage.channels['ci'].threads)} threads, {calls[True]} reads, {calls[False]} writes, "
+        f"{len(stage.channels['ci'].threads)} threads, {calls[True]} reads, {calls[False]} others, "
         f"{cpu_seconds(server.pid) - cpu:.1f} s of CPU, {time.monotonic() - began:.0f} s"
     )
 

@@ -23,6 +23,7 @@ from app.report.issues import IssueText
 from app.report.markdown import marker_of
 from app.store.approvals import approvals
 from app.store.queue import KEPT_FOR, Chore
+from app.store.repository import ISSUE_BEGUN
 from app.store.tables import setting
 
 MARKER = "issue:"
@@ -35,14 +36,15 @@ async def publish_issue(project: Project, subject: str) -> Post | None:
     async with store.lease(f"issue:{subject}"):
         await project.chores.begin(Chore.ISSUE, subject)
         before, text = await store.issue(subject), await _render(project, subject)
-        begun = _begun(subject)
-        if text is None or not (text.is_open or before or await store.noted(begun)):
+        is_begun = bool(await store.noted(ISSUE_BEGUN + subject))
+        if text is None or not (text.is_open or before or is_begun):
             return before
         if before is None:
-            await store.note(begun, "yes", KEPT_FOR)
+            await store.note(ISSUE_BEGUN + subject, "yes", KEPT_FOR)
         issue = await _keep_issue(project, subject, text)
-    if issue and (before is None or before.ref != issue.ref):
+    if issue and (is_begun or before is None or before.ref != issue.ref):
         await project.announce(await incidents_of(project, subject))  # They link to it.
+        await store.note(ISSUE_BEGUN + subject, "", KEPT_FOR)
     return issue
 
 
@@ -189,7 +191,7 @@ async def _take_over_an_issue(
         async with store.lease(f"issue:{identity}"):
             if await _group_in_its_place(project, await tracked_cases(project, identity)) == group:
                 post = _post_of(open_issues[identity]).model_copy(update={"content": ""})
-                await store.note(_begun(identity), "", KEPT_FOR)
+                await store.note(ISSUE_BEGUN + identity, "", KEPT_FOR)
                 await store.posts.put(f"issue:{identity}", post)
                 await store.posts.rename(f"issue:{identity}", f"issue:{group}")
                 return post
@@ -203,11 +205,6 @@ def _change_of_state(issue: Issue, text: IssueText, own_login: str) -> dict[str,
     is_by_autofix = issue.closed_by is not None and issue.closed_by.login == own_login
     is_dismissed = issue.state_reason in DISMISSED and not is_by_autofix
     return {"state": "open"} if text.is_open and not is_dismissed else {}
-
-
-def _begun(subject: str) -> str:
-    """Noted before an issue is opened: GitHub may open it, and the answer be lost."""
-    return f"issue-begun:{subject}"
 
 
 def _post_of(issue: Issue) -> Post:

@@ -18,6 +18,9 @@ from app.store.retention import KEPT_FOR, stage_entry
 from app.store.runs import RunStore
 from app.store.tables import Table
 
+ISSUE_BEGUN = "issue-begun:"
+"""Noted from before an issue is opened until that is announced: the answer may be lost."""
+
 PLACE = """
 redis.call('ZADD', KEYS[1], 'NX', redis.call('ZCARD', KEYS[1]) + 1, ARGV[1])
 redis.call('EXPIRE', KEYS[1], ARGV[2])
@@ -70,11 +73,17 @@ class RepositoryStore:
     async def issue(self, subject: str) -> Post | None:
         return await self.posts.get(f"issue:{subject}")
 
-    async def having_posts(self, kind: str, subjects: list[str]) -> list[str]:
-        """Those that have an issue, or a thread."""
-        keys = [f"{self.posts.prefix}{kind}:{subject}" for subject in subjects]
-        found = await self.redis.mget(keys) if keys else []
-        return [subject for subject, post in zip(subjects, found, strict=True) if post]
+    async def with_threads(self, incidents: list[str]) -> list[str]:
+        return await self._with_keys(f"{self.posts.prefix}thread:", incidents)
+
+    async def with_issues(self, subjects: list[str]) -> list[str]:
+        """Those that have an issue, or may have."""
+        begun = await self._with_keys(f"{self.prefix}note:{ISSUE_BEGUN}", subjects)
+        return [*await self._with_keys(f"{self.posts.prefix}issue:", subjects), *begun]
+
+    async def _with_keys(self, prefix: str, names: list[str]) -> list[str]:
+        found = await self.redis.mget([prefix + name for name in names]) if names else []
+        return [name for name, value in zip(names, found, strict=True) if value]
 
     async def issue_subject(self, incident: Incident) -> str:
         """That of the issue which speaks for it: its group's, or else its own."""

@@ -47,13 +47,10 @@ async def triage_job(project: Project, event: JobFinished) -> list[Place]:
         return []  # It is from an earlier attempt.
     if not job.conclusion:
         raise UnavailableError("GitHub does not list a job as ended yet.")
-    # Only the run's end tells whether all of it was cancelled.
-    cancelled = [each for each in jobs if each.conclusion == "cancelled"]
-    names = {each.name for each in jobs if not any(map(each.follows_cancelled, cancelled))}
     if sum(each.conclusion in FAILED for each in jobs) > FEW or turn > JOBS_READ_SINGLY:
         async with _reading(project, run):
-            await _record_jobs(project, places, run, [each for each in jobs if each.name in names])
-    elif job.name in names:
+            await _record_jobs(project, places, run, jobs)
+    elif not any(job.follows_cancelled(other) for other in jobs if other is not job):
         await _record_jobs(project, places, run, [each for each in jobs if each.name == job.name])
     return places
 

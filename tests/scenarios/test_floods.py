@@ -1,5 +1,6 @@
 """More than a few failures at once share one issue and one Slack thread."""
 
+import json
 import time
 
 import pytest
@@ -213,6 +214,14 @@ def test_several_workflows_with_lost_answers_end_in_one_open_issue(stage, repo):
     assert all("shares" in each.text for each in threads(stage, repo) if each is not shared)
 
 
+def test_the_others_are_closed_though_the_answer_to_taking_over_is_lost(stage, repo):
+    run = end_jobs(push(repo), range(3), after_each=stage.settle)
+    stage.github.fail_next("update_issue", 502, after_write=True)
+    end_jobs(run, [3], after_each=stage.settle)
+    assert [issue.state for issue in repo.issues] == ["open", "closed", "closed"]
+    assert all("issue #1" in thread.text for thread in threads(stage, repo))
+
+
 def test_later_pushes_add_to_it_and_it_closes_once_all_have_recovered(stage, repo):
     ci(stage, repo, failing=range(5))
     ci(stage, repo, failing=range(10))
@@ -313,6 +322,21 @@ def test_deployments_that_fail_together_have_one_thread_in_each_channel(stage, r
     assert (len(repo.issues), len(threads(stage, repo))) == (3, 3)
     assert issue.body.startswith("**8 failures**")
     assert ("4 failures" in payments.shown, "region" in payments.shown) == (True, False)
+
+
+def test_issues_from_before_there_were_groups_stay_their_failures_own(stage, repo):
+    ci(stage, repo, failing=range(3))
+    ci(stage, repo, failing=range(6))
+    for key in stage.redis.keys(f"autofix:{repo.id}:incident:*"):
+        stored = json.loads(stage.redis.get(key))
+        del stored["opening"]
+        stage.redis.set(key, json.dumps(stored), keepttl=True)
+    ci(stage, repo, failing=range(10))
+    *old, shared = open_issues(repo)
+    assert ["Seen" in issue.body for issue in old] == [True] * 6
+    assert shared.body.startswith("**4 failures**")
+    ci(stage, repo, passing=range(10))
+    assert [issue.state_reason for issue in repo.issues] == ["completed"] * 7
 
 
 def test_the_shared_issue_is_found_again_when_the_store_is_lost(stage, repo):

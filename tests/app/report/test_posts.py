@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from app.domain.cases import Case
 from app.domain.fixing import Change, Diagnosis, FixResult, Outcome, ProofEntry
 from app.domain.incidents import Board, CheckResult, Flake, Incident, PullState, Scope
+from app.domain.posts import Post
 from app.domain.repository import Repository
 from app.domain.runs import Run, Withheld
-from app.report import conversation, issues, pull_request, replies
+from app.report import conversation, groups, issues, pull_request, replies
 from app.report import markdown as md
+from app.slack.blocks import SECTION_CHARS
 from rules.evidence import Cause, Evidence, ExcerptLine, Failure, Finding, Severity
 from tests.app.report.rendering import Page, hostile
 
@@ -87,6 +89,8 @@ def posts(one, other, count):
     return [
         conversation.comment(conversation.Conversation(REPOSITORY, board, cases, [fixed, failed])),
         issues.failure_issue(cases, REPOSITORY, is_open=True).body,
+        groups.issue(cases, REPOSITORY, is_open=True).body,
+        groups.replaced_issue(incidents[0], Post(ref="1")).body,
         issues.flaky_issue([flake] * count).body,
         issues.config_issue(one).body,
         pull_request.description(fixed, fixed.result, incidents, REPOSITORY),
@@ -110,3 +114,16 @@ def check(body):
 def test_hostile_text_stays_text_and_within_githubs_limit(one, other, count):
     for post in posts(one, other, count):
         check(md.marked(post, "ours"))
+
+
+@given(hostile, hostile)
+@settings(max_examples=10, deadline=None)
+@example("`" * 9000, "<" * 9000)
+def test_a_shared_issue_and_message_fit_however_many_failures_they_have(one, other):
+    cases = [case_of(one, other, 1)] * 300
+    body = groups.issue(cases, REPOSITORY, is_open=True).body
+    assert len(body) <= md.MAX_BODY_CHARS
+    assert body.endswith("when all have recovered.</sub>")
+    message = groups.first_message(cases, REPOSITORY)
+    assert max(len(message.markup), len(message.plain)) <= SECTION_CHARS
+    assert message.plain.endswith("- and 295 more")

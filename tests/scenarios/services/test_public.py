@@ -15,7 +15,16 @@ from app.wiring.server import Wiring
 from app.wiring.settings import read_settings
 from rules.secrets import Redactor
 from tests.app.fix import scripts
-from tests.scenarios.services.api import CRASH, ask, empty_cart, report, send_log, start
+from tests.scenarios.services.api import (
+    CRASH,
+    ask,
+    configure,
+    empty_cart,
+    grant,
+    report,
+    send_log,
+    start,
+)
 from tests.scenarios.shop import EMPTY_CART_TEST, fix_status
 
 FROM_THE_SERVICE = ("zebra", "ZeroDivision", "division by zero", "KeyError", "/app/", "cd.test")
@@ -96,6 +105,20 @@ def test_only_a_released_patch_reaches_a_public_repository(unstarted, repo, monk
     release(stage, monkeypatch, pull, operator)
     assert "quagga" in repo.read("cart.py", pull.head)
     assert leaked(stage, FROM_THE_SERVICE) == []
+
+
+def test_services_that_fail_together_share_an_issue_that_names_them_only(unstarted, repo):
+    stage, repo.private, names = unstarted, False, ["api", "web", "mail", "search", "cron"]
+    for name in names:
+        configure(stage, name)
+    stage.serve()
+    for name in names:
+        grant(stage, name)
+        report(stage, service=name, message=f"zebra-{name} is down", log=CRASH)
+    [issue] = [issue for issue in repo.issues if issue.state == "open"]
+    assert all(f"- `{name}` in " in issue.body for name in names)
+    assert leaked(stage, FROM_THE_SERVICE) == []
+    assert ["5 failures" in each.text for each in stage.channels["ci"].threads].count(True) == 1
 
 
 def test_visibility_is_that_of_the_moment(unstarted, repo):
