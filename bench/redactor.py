@@ -19,6 +19,21 @@ AWKWARD = (
     "://a:",
     "token=",
     "password: '",
+    "token=$a ",
+    "key",
+    "a.token.",
+    "token='",
+    'secret="""$',
+    "Cookie: a=;",
+    "password: |\n ",
+    "name: token ",
+    "<token>",
+    "token> ",
+    "password: a1b2c3 password: word ",
+    "tokens=['",
+    "mysql -p ",
+    "curl -u ",
+    "echo ",
     "Bearer ",
     "-----BEGIN PRIVATE KEY-----",
 )
@@ -33,8 +48,8 @@ def seconds(text: str) -> float:
 
 def main() -> None:
     for piece in AWKWARD:
-        small, large = (seconds(piece * (size // len(piece))) for size in (200_000, 2_000_000))
-        print(f"{piece!r:<32}{large:6.2f} s for 2 MB, {large / small:4.1f} times that of 0.2 MB")
+        small, large = (seconds(piece * (size // len(piece))) for size in (50_000, 500_000))
+        print(f"{piece!r:<32}{large:6.2f} s for 0.5 MB, {large / small:4.1f} times that of 0.05 MB")
     if logs := "".join(Path(name).read_text(errors="replace") for name in sys.argv[1:]):
         print(f"{len(logs) / 1e6:.0f} MB of logs at {len(logs) / 1e6 / seconds(logs):.0f} MB/s")
 

@@ -4,17 +4,19 @@ import html
 import json
 import re
 from base64 import b64encode
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from threading import Lock
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from rules.redaction.finding import Span, placed_secrets
+
 MARK = "[REDACTED:autofix]"
 """Stands where a secret stood. It is unlike anything that ordinary code holds."""
 
-Span = tuple[int, int]
-
 _SHORTEST_HELD = 6
+# A mark can change how the text beside it reads. Only text made for it goes on doing so.
+_MOST_PASSES = 5
 
 # What may stand right before a key, though it ends in a letter or digit: an escape or a colour.
 _SEPARATORS = (r"\\[nrt]", r"%[0-9A-Fa-f]{2}", r"\[m", r"[\[;]\dm", r"[\[;]\d\dm")
@@ -26,8 +28,12 @@ def _word_starting(prefix: str, letters: str = "A-Za-z0-9") -> str:
     return f"{prefix}(?:(?<![{letters}]{prefix})|{after_separator})"
 
 
+def _compiled(*patterns: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.ASCII) for pattern in patterns]
+
+
 # Each shape opens with a literal, which is what lets the search run at memory speed.
-_VENDOR_KEYS = (
+_VENDOR_KEYS = _compiled(
     # GitHub and GitLab
     r"ghs_[\w.-]{35,}\w",
     r"gh[pousr]_[A-Za-z0-9]{16,}",
@@ -54,36 +60,20 @@ _VENDOR_KEYS = (
     r"hv[sb]\.[\w-]{24,}",
     r"SG\.[\w-]{22}\.[\w-]{43}",
 )
-_LIKELY = (
+_LIKELY = _compiled(
     # A JSON web token
     _word_starting("eyJ", r"\w-") + r"[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
     # In an address: a password that is no placeholder or port, or a token in place of a user
     r"://[^\s/:@'\"]{0,200}+:(?P<secret>(?![$%{<*]|\d{1,5}[?#])[^\s/'\"]{1,600})@(?=[\w\[])",
     r"://(?P<secret>[A-Za-z0-9_-]{24,600}+)@",
-    # In a header
-    r"(?i:uthorization)['\"]?[:=] ?['\"]?(?i:basic|bearer|token) (?P<secret>[\w.~+/=-]{8,})",
+    r"jdbc:oracle:\w{1,8}:\w{1,60}/(?P<secret>(?![$%{<*])[^\s@]{1,200})@",
+    # In a header whose name is cut off
     r"Bearer (?P<secret>(?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{20,})",
 )
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?P<body>(?>(?:[^-`]|-(?!----)){0,16000}))(?P<end>-----END)?"
 )
-_ASSIGNMENT = (
-    r"(?P<name>pass(?:word|wd|phrase)|pwd|secret|token|credentials?|sig"
-    r"|(?:api|access|account|private|secret|signing|encryption|master)[_-]?key)"
-    r"(?:\\?['\"])?(?P<sign> {0,4}(?::=|=>|[:=]) {0,4})(?P<quote>\\?['\"])?"
-    r"(?P<secret>(?>(?(quote)[^\s'\"\\]|[^\s'\"\\,;&()\[\]{}<>`]){4,}))(?P<call>[(\[]?)"
-)
-_REFERENCE = r"[$%{<*=:]|\.{0,2}/[a-z]+\b|https?://"
-"""How a placeholder, a path or an address starts."""
-_CODE = (
-    r"(?i:true|false|none|null|undefined)|\d{1,5}"
-    r"|[A-Z]+(?:_[A-Z0-9]+)+"  # a constant
-    r"|[A-Za-z_]\w{0,19}(?:[?!]?\.[A-Za-z_]\w{0,29})+!?"  # an attribute
-    r"|[a-z]*_?(?:password|token|secret|key)\d?"  # a variable
-)
-_SETTING = r"(?:[;?&=]|--)[\w-]+$|[A-Z_]{5}$"
-"""How the name ends in a query, a connection string, an option or the environment."""
 
 
 class Redactor:
@@ -108,7 +98,9 @@ class Redactor:
 
         Marks that are there already are left alone, so a second redaction changes nothing.
         """
-        while (redacted := MARK.join(map(self._hide, text.split(MARK)))) != text:
+        for _ in range(_MOST_PASSES):
+            if (redacted := hide_spans(text, self._secrets)) == text:
+                break
             text = redacted
         return text
 
@@ -137,13 +129,10 @@ class Redactor:
     def holds_mark(text: str) -> bool:
         return MARK in text
 
-    def _hide(self, text: str) -> str:
-        pieces, position = [], 0
-        for start, end in _merged([*self._certain(text), *_likely(text)]):
-            # Markdown is redacted too, and without a backtick its code could turn into mentions.
-            pieces += [text[position:start], re.sub(r"[^\n`]+", MARK, text[start:end])]
-            position = end
-        return "".join([*pieces, text[position:]])
+    def _secrets(self, text: str) -> Iterator[Span]:
+        yield from self._certain(text)
+        yield from _matches(_LIKELY, text)
+        yield from placed_secrets(text)
 
     def _certain(self, text: str) -> Iterator[Span]:
         with self._lock:
@@ -155,6 +144,20 @@ class Redactor:
                 start = text.find(form, start + len(form))
         yield from _matches(_VENDOR_KEYS, text)
         yield from _private_keys(text)
+
+
+def hide_spans(text: str, find: Callable[[str], Iterable[Span]]) -> str:
+    """Puts a mark in each span that is found between the marks which are there already."""
+    return MARK.join(_marked(piece, find(piece)) for piece in text.split(MARK))
+
+
+def _marked(text: str, spans: Iterable[Span]) -> str:
+    pieces, position = [], 0
+    for start, end in _merged(spans):
+        # Markdown is redacted too, and without a backtick its code could turn into mentions.
+        pieces += [text[position:start], re.sub(r"[^\n`]+", MARK, text[start:end])]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _forms_of(secret: str) -> set[str]:
@@ -186,9 +189,9 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def _matches(patterns: Iterable[str], text: str) -> Iterator[Span]:
+def _matches(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[Span]:
     for pattern in patterns:
-        for match in re.finditer(pattern, text, re.ASCII):
+        for match in pattern.finditer(text):
             yield match.span(match.lastgroup or 0)
 
 
@@ -203,32 +206,3 @@ def _private_keys(text: str) -> Iterator[Span]:
             yield runs[0][0], start + len(block["body"].rstrip())
         else:
             yield from (run for run in runs if run[1] - run[0] >= 40)
-
-
-def _likely(text: str) -> Iterator[Span]:
-    yield from _matches(_LIKELY, text)
-    # Searching lowered text is several times faster than ignoring case. Offsets stay the same.
-    lowered = text.encode("ascii", "replace").decode().lower()
-    for match in re.finditer(_ASSIGNMENT, lowered):
-        if _assigns_secret(text, match):
-            yield match.span("secret")
-
-
-def _assigns_secret(text: str, match: re.Match[str]) -> bool:
-    """Tells `password=hunter2` from `password=password` and `token = next_token()`."""
-    value = text[slice(*match.span("secret"))]
-    name = text[max(0, match.start() - 40) : match.end("name")]
-    is_password, is_quoted = "pass" in match["name"], bool(match["quote"])
-    if match["name"] == "sig" and not name.endswith(("?sig", "&sig")):
-        return False
-    if re.match(_REFERENCE, value) or (match["name"] == "pwd" and value.startswith("/")):
-        return False
-    if not is_quoted and (match["call"] or re.fullmatch(_CODE, value)):
-        return False
-    if match["sign"] == "=" and re.search(_SETTING, name) and (is_password or not is_quoted):
-        return True
-    if not (is_quoted or is_password) and re.fullmatch(r"[a-z_]+\d?", value):
-        return False
-    if re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
-        return len(value) >= (6 if is_password else 12)
-    return is_password and len(value) >= 8 and bool(re.search(r"\w[-!#@]", value))

@@ -13,35 +13,17 @@ from rules.compact.secret_names import (
     names_a_secret,
     names_many_secrets,
 )
-from rules.secrets import MARK, Redactor
+from rules.redaction.finding import Span, is_secret, unnamed_passwords, values_under
+from rules.redaction.names import Name
+from rules.redaction.syntaxes import Bond
+from rules.secrets import MARK, Redactor, hide_spans
 
 MAX_DEPTH = 60
 
 Document = dict[str, Any] | list[Any]
 
-_NAME = r"(?P<name>[\w.-]{1,60})"
-_FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{0,60})"
-_IN_QUOTES = r"'[^'\n]*'|\"(?:[^\"\\\n]|\\.)*\"?"
-_INLINE = (
-    rf"{_FLAG}[= ](?P<value>{_IN_QUOTES}|[^\s-]\S*)",
-    rf"; ?{_NAME}=(?P<value>[^;\n\"]+)(?=;)",
-    rf"(?<![\w.-]){_NAME}=(?P<value>{_IN_QUOTES}|[^\s;&,\"=][^\s;&,\"]*)",
-    rf"[\"']{_NAME}[\"']: ?[\"']?(?P<value>(?<=\")(?:[^\"\\\n]|\\.)*|(?<=')[^'\n]*|\d+)",
-    rf"(?:\{{ ?|[\"']){_NAME}: (?P<value>[^,}}\"'\n]+)",
-    rf"\b(?:name|key)\"?[:=] ?\"?{_NAME}\"?[,\s]+\"?value\"?[:=] ?\"?"
-    rf"(?P<value>(?:[^\"\\}}\n]|\\.)*)",
-    rf"value: (?P<value>.{{1,2000}})\n *name: {_NAME}",
-    # Settings that a program prints as it starts. "cannot read token: EOF" is no such line.
-    rf"(?m)(?:^(?:\S+Z )?[ \t-]*+| (?=[A-Za-z]++[_.])){_NAME} ?[:=] +(?P<value>\S+)$",
-    rf"<{_NAME}>(?P<value>[^<]+)</",
-    r"(?m)^ *(?P<name>requirepass|masterauth|password) +(?P<value>\S+)$",
-)
-# Passwords that stand under no name: for curl, for mysql, and in Go's addresses of databases.
-_UNNAMED = (
-    r"((?<!\S)(?:-u|--user)\s+[\w.@-]+:)(?!\d+\s)\S+",
-    r"((?:mysql|mariadb)[^|;&]{0,200}?\s-p)\S+",
-    r"(:)[^\s:]+(?=@(?:tcp|unix)\()",
-)
+_NAME = re.compile(r"(?<![\w.-])[\w.-]{2,80}+(?![\w.-])")
+_FLAG = r"--?(?P<name>[A-Za-z][\w.-]{0,60})"
 _SETTING = re.compile(
     r"(?P<lead>[+-]?\s*+(?:- |export |Annotations: +)?)"
     r"['\"]?(?P<name>(?:[A-Z]\w* {1,2}){0,3}[\w./-]+)['\"]?[ \t]*[:=](?!//)[ \t]*(?P<value>.*)"
@@ -128,24 +110,23 @@ def hide_in_text(text: str) -> str:
 
 
 def hide_inline(text: str) -> str:
-    """Only values that stand beside their name, as in a log."""
-    for pattern in _INLINE:
-        text = re.sub(pattern, _hide_value, text)
-    for pattern in _UNNAMED:
-        text = re.sub(pattern, rf"\1{MARK}", text)
-    return text
+    """Only values that stand beside their name, as in a log. Unlike the redactor, of any look."""
+    return hide_spans(text, _settings)
+
+
+def _settings(text: str) -> Iterator[Span]:
+    found = (name for name in _NAME.finditer(text) if names_a_secret(name[0]))
+    yield from values_under((Name(*name.span(), name[0]) for name in found), text, _is_setting)
+    yield from unnamed_passwords(text)
+
+
+def _is_setting(name: str, bond: Bond, value: str) -> bool:
+    return is_named_secret(name, value) if bond >= Bond.LINE else is_secret(name, bond, value)
 
 
 def _hide_entry(entry: re.Match[str]) -> str:
     secret = is_secret_setting(as_variable(entry["name"]), entry["value"].strip())
     return f"{entry['name']}:\n----\n{MARK}" if secret else entry[0]
-
-
-def _hide_value(match: re.Match[str]) -> str:
-    start, end = (position - match.start() for position in match.span("value"))
-    if is_named_secret(match["name"], match["value"]):
-        return match[0][:start] + MARK + match[0][end:]
-    return match[0]
 
 
 def _hide_settings(lines: list[str]) -> Iterator[str]:

@@ -3,21 +3,12 @@
 import re
 from functools import lru_cache
 
-# These match a name that has been split into lower-case words: DB_PASSWORD is `db password`.
-_SECRET = re.compile(
-    r"passw|passphrase|passcode|secret|token|credential|conn(ection)? ?str|(user|custom) data"
-    r"|(?<!by)(?<!com)pass\b|pwd?\b|\b(pat|sas|dsn|creds?|salt|pepper|seed|jwt|bearer|pin|pem)\b"
-    r"|(?<!mon)(?<!hot)keys?\b|\b(auth|authorization|cookie|signature|licen[sc]e)( header)?$"
-    r"|webhook( url)?$|kubeconfig|dockerconfig|secure value"
-)
-# These name, place or tune a secret, or complain of one (`KeyError`), and are not one.
-_ABOUT_A_SECRET = re.compile(
-    r"^keys?$|\b(topology|public|partition|routing|cache|label|idempotency|sort) keys?$"
-    r"|\b(names?|namespace|ref|file|path|dir|type|mode|enabled|ttl|timeout|seconds|expiry|count"
-    r"|expiration|length|size|version|algorithm|class|source|time|prefix|issuer|audience|endpoint"
-    r"|host|port|policy|state|status|provider|arn|error|exception|warning)$"
-    r"|\b(token|vault) (url|uri|id)$"
-    r"|\b(pull|mountable|tls|existing) secrets?$|\b(max|input|output|total) tokens$"
+from rules.redaction.names import is_description, sense_of, words_of
+
+# This matches a name that has been split into lower-case words: SENTRY_DSN is `sentry dsn`.
+_MAY_HOLD_A_SECRET = re.compile(
+    r"conn(ection)? ?str|(user|custom) data|\b(dsn|seed|pem)\b|\blicen[sc]e$|webhook( url)?$"
+    r"|kubeconfig|dockerconfig|secure value"
 )
 _HARMLESS = re.compile(
     r"(?i)['\"]?(|true|false|yes|no|on|off|none|null|enabled|disabled|\$[({]\w+[)}]"
@@ -34,8 +25,12 @@ _COLLECTION = re.compile(r"(?i)passwords|secrets|credentials|tokens|api_?keys")
 
 @lru_cache(maxsize=4096)
 def names_a_secret(name: str) -> bool:
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
-    return name == "KEY" or bool(_SECRET.search(words) and not _ABOUT_A_SECRET.search(words))
+    """Among settings, hiding too much costs less than in code, so the least sign is enough."""
+    words = words_of(name)
+    if words in (["key"], ["keys"]):
+        return name == "KEY"
+    may_hold_one = _MAY_HOLD_A_SECRET.search(" ".join(words)) and not is_description(words)
+    return bool(sense_of(name) or may_hold_one)
 
 
 def is_named_secret(name: str, value: object) -> bool:

@@ -128,6 +128,16 @@ def test_nested_data_is_redacted_but_for_what_must_stay_verbatim():
 
 
 PIECES = [HELD, BEGIN, END, *KEY_BODY, MARK, "password='", "ghp_", "://", "a:", "@b", *"\n ='`İ"]
+PIECES += [
+    "token: ",
+    "--token ",
+    "<secret>",
+    "</",
+    "Authorization: ",
+    "Cookie: a=",
+    "hunter22",
+    '"',
+]
 
 
 @settings(max_examples=200)

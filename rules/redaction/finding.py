@@ -1,0 +1,121 @@
+"""Weighs a name, its bond with a value, and the value's look: the surer two, the less the third."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from rules.redaction.commands import password_places
+from rules.redaction.looks import (
+    Look,
+    is_a_name,
+    is_code,
+    is_more_than_a_word,
+    is_ordinary_word,
+    is_prose,
+    look_of,
+)
+from rules.redaction.names import Name, Sense, secret_names, sense_of, words_of
+from rules.redaction.quoting import line_before, read_value
+from rules.redaction.syntaxes import Bond, Place, places_of
+
+Span = tuple[int, int]
+Judge = Callable[[str, Bond, str], bool]
+"""Takes a name, its bond with a value, and the value."""
+
+_GO_ADDRESS = re.compile(r"@(?:tcp|unix)\(")
+_RESOURCE = re.compile(r"[a-z]+(?:[-/][a-z]+)+(?:-[a-z\d]{1,10})?")
+_LEAST_LOOK = {
+    Bond.SETTING: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORD, Sense.FAINT: Look.MIXED},
+    Bond.QUOTED: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORDS, Sense.FAINT: Look.RANDOM},
+    Bond.LINE: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORDS, Sense.FAINT: Look.RANDOM},
+    Bond.BARE: {Sense.CERTAIN: Look.WORDS, Sense.LIKELY: Look.MIXED, Sense.FAINT: Look.RANDOM},
+    Bond.NEARBY: {Sense.CERTAIN: Look.MIXED, Sense.LIKELY: Look.RANDOM},
+}
+
+
+def placed_secrets(text: str) -> Iterator[Span]:
+    yield from values_under(secret_names(text), text, is_secret)
+    yield from unnamed_passwords(text)
+
+
+def unnamed_passwords(text: str) -> Iterator[Span]:
+    """Also those in the addresses of Go's databases, which have no scheme to know them by."""
+    for address in _GO_ADDRESS.finditer(text):
+        if password := re.search(r":(?![$%{<*])([^\s:]+)$", line_before(text, address.start())):
+            yield address.start() - len(password[1]), address.start()
+    position = 0
+    for place in sorted(password_places(text), key=lambda place: place.start):
+        if place.start >= position and (span := _judged(text, "PASSWORD", place, is_secret)):
+            position = span[1]
+            yield span
+
+
+def values_under(names: Iterable[Name], text: str, judge: Judge) -> Iterator[Span]:
+    """The values of those names, which come in order, that the judge takes for secrets."""
+    position = 0
+    for name in names:
+        if name.start >= position:
+            for place in places_of(text, name):
+                if span := _judged(text, name.text, place, judge):
+                    position = max(position, span[1])
+                    yield span
+
+
+def is_secret(name: str, bond: Bond, value: str) -> bool:
+    least = _LEAST_LOOK[bond].get(sense_of(name))
+    if least is None or is_a_name(value, name) or _means_something_else(name, bond, value):
+        return False
+    look = look_of(value)
+    if "pass" in name.lower() and value.isdigit() and len(value) >= 4:
+        look = max(look, Look.WORD)
+    # A long word counts for more, unless it may be a type, a constant or part of a message.
+    may_be_code = value.isupper() or (bond is Bond.LINE and name[0] != "-" and value[0].isupper())
+    if look is Look.WORD and bond >= Bond.LINE and len(value) >= 8 and not may_be_code:
+        look = Look.WORD if is_ordinary_word(value) else Look.WORDS
+    return look >= least
+
+
+def _means_something_else(name: str, bond: Bond, value: str) -> bool:
+    match words_of(name):
+        case ["key" | "keys"]:  # of a map or a cache
+            return bond < Bond.SETTING
+        case ["secret" | "credentials"]:  # the name of one that Kubernetes holds
+            return bond < Bond.QUOTED and bool(_RESOURCE.fullmatch(value))
+        case ["pass"]:  # a test's verdict
+            return bond < Bond.QUOTED and name.isupper()
+        case ["pwd" | "oldpwd"]:  # the working directory
+            return value.startswith("/") or (bond < Bond.QUOTED and name.isupper())
+    return False
+
+
+def _judged(text: str, name: str, place: Place, judge: Judge) -> Span | None:
+    if not (found := read_value(text, place.start, place.bare)):
+        return None
+    value = text[found.start : found.end]
+    bond = place.bond_if_quoted if found.is_quoted else place.bond
+    if not value or (not found.is_quoted and _is_no_literal(name, bond, value)):
+        return None
+    if not judge(name, bond, value):
+        return None
+    whole = read_value(text, place.start, place.bare, whole=True) or found
+    return whole.start, whole.end
+
+
+def _is_no_literal(name: str, bond: Bond, value: str) -> bool:
+    """Whether a bare value is code, or a word of a message or of a help text."""
+    if not value.strip():
+        return True
+    first = value.split()[0]
+    if bond >= Bond.QUOTED:
+        return is_code(first) and first.endswith(("(", "[", ")", "]"))
+    if (
+        is_prose(value)
+        or re.match(r"-[-A-Za-z]*$|[({\[]|/\^", first)
+        or re.search(r" [|=] ", value)
+    ):
+        return True
+    if not is_code(first):
+        return False
+    is_variable = bool(re.fullmatch(r"[A-Z_]+|[A-Z]+(?:_[A-Z\d]+)+", first) or sense_of(first))
+    if name.isupper() or name.startswith("-"):  # A setting's value may well be `my-secret`.
+        is_variable = is_variable and first.isupper()
+    return bond < Bond.LINE or is_variable or is_more_than_a_word(first)

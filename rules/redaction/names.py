@@ -1,0 +1,148 @@
+"""Which names stand for a secret, and where they are in a text."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from string import ascii_lowercase, digits
+from typing import NamedTuple
+
+
+class Sense(IntEnum):
+    """How surely a name stands for a secret."""
+
+    NONE = 0
+    DOUBTFUL = 1  # password_label
+    FAINT = 2  # STRIPE_KEY
+    LIKELY = 3  # token, which parsers have too
+    CERTAIN = 4  # DB_PASSWORD
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+# Each pattern matches one whole lower-case word, which may be glued to a prefix: PGPASSWORD.
+_SECRET_WORDS = {
+    Sense.CERTAIN: re.compile(
+        r"(?!libsecret)\w*(pass(word|wd|wort|phrase|code)|secret|pwd)|psk|authorization"
+        r"|(db|my|pg|ssh|smtp|ftp|user|admin|root|store|key|require|redis)(pass|pw)|masterauth"
+        r"|(api|app|access|secret|private|priv|license|master|auth)key"
+        r"|(api|auth|access|refresh|bearer|session|bot)token"
+    ),
+    Sense.LIKELY: re.compile(
+        r"\w*(token|credentials?)|tokens|passwords|secrets|apikeys|creds?|pass|pw|pat|jwt|bearer"
+        r"|auth|cookies?|\w*sess(ion)?id|salt|pepper|passin|passout|otp"
+    ),
+    Sense.FAINT: re.compile(r"keys?|sig|signature|session|sid|pin|sas"),
+}
+# Every one of those words holds one of these. A literal at the start keeps the search fast.
+_STEMS = tuple(
+    re.compile(stem + r"[\w.-]{0,60}+", re.ASCII)
+    for stem in (
+        *("secret", "token", "cred", "key", "auth", "cookie", "jwt", "bearer", r"otp(?![a-z])"),
+        r"p(?:ass(?!ed|ing)|wd|epper|(?:w|at|in|sk)(?![a-z]))",
+        r"s(?:ess(?:ion|id)|ignature|(?:ig|id|as|alt)(?![a-z]))",
+    )
+)
+_LONGEST_PREFIX = 60
+
+# What the secret word and the one before it mean together. The first pattern that fits decides.
+_WITH_A_PREFIX = (
+    (Sense.NONE, r"(max|min|num|total|has|is|use|no|ask|skip|without|persist|unexpected) \w+"),
+    (Sense.NONE, r"(topology|public|pub|partition|routing|cache|label|idempotency|sort) keys?"),
+    (Sense.NONE, r"(pull|mountable|tls|existing) secrets?|(proxy|fastcgi|uwsgi|grpc) pass"),
+    (Sense.NONE, r"(input|output|prompt|completion) tokens|(page|continuation) token"),
+    (Sense.DOUBTFUL, r"(allow|require|enable|disable|show|hide|missing|invalid|with) \w+"),
+    (Sense.DOUBTFUL, r"(foreign|restore|host|object|row|hash|unique|lookup|group|project) keys?"),
+    (Sense.DOUBTFUL, r"(issue|translation|dedup|state|websocket|ws|recv) keys?"),
+    (Sense.FAINT, r"(next|prev|previous|last|first|start|end|cancel(lation)?|stop|open) tokens?"),
+    (Sense.FAINT, r"([be]os|pad|unk|sep|cls|mask|special|close|lookahead|expected) tokens?"),
+    (Sense.FAINT, r"(first|second|render|compiler|tests|all|one) pass"),
+    (Sense.LIKELY, r"(self|this|current) token|(api|access|secret|private|signing) keys"),
+    (Sense.CERTAIN, r"\w+ (token|pass|pw)|(api|app|application|access|account|secret|private) key"),
+    (Sense.CERTAIN, r"(priv|signing|(en|de)cryption|master|licen[sc]e|auth|client|consumer) key"),
+    (Sense.CERTAIN, r"(deploy|ssh|gpg|hmac|aes|jwt|shared|subscription|admin|pass) key"),
+)
+# A name with such an end places or tunes a secret, or complains of one, as `KeyError` does.
+_DESCRIPTION = re.compile(
+    r"\b(names?|namespace|ref|file|path|dir|type|mode|enabled|ttl|timeout|seconds|expiry|count"
+    r"|expiration|length|size|version|algorithm|class|source|time|prefix|issuer|audience|endpoint"
+    r"|host|port|policy|state|status|provider|arn|error|exception|warning"
+    r"|(token|vault) (url|uri|id))$"
+)
+_DOUBTFUL_SUFFIX = re.compile(
+    r"(file|filename|path|dir|directory|folder|name|ref|kind|url|uri|id|minute|hour|day|age|lifetime"
+    r"|expire|at|date|len|limit|alg|suffix|field|label|param|hint|prompt|message|msg|pattern|regex"
+    r"|re|format|method|scheme|scope|helper|hasher|backend|env|var|stdin|command|cmd|username|email"
+    r"|domain|region|location|manager|store|rate|usage|index|template|title|description|placeholder"
+    r"|fingerprint|strategy|encoder|validator|handler|spec|identity)s?|disabled|required|used"
+    r"|changed|py|js|ts|tsx|go|rb|rs|java|php|c|h|cc|cpp|ya?ml|txt|html|md|sh"
+)
+_SUFFIX_OF_THE_SAME = re.compile(
+    r"prod|production|live|stag(e|ing)|dev|development|test|qa|uat|ci|local|default|base|b|v|value"
+    r"|plain|plaintext|raw|text|str|string|hex|json|data|old|new|current|confirm(ation)?|hash"
+    r"|primary|secondary|admin|root|ro|rw|header"
+)
+# With any other suffix, these words are only a topic: AUTH_SERVICE, sessionAffinity.
+_TOPICS = ("auth", "authorization", "cookie", "cookies", "session", "sid", "sig", "signature")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SPACED_PREFIX = re.compile(r"\b(?:api|access|secret|private|license|encryption|master) $")
+_NAME_CHARACTERS = ascii_lowercase + digits + "_.-"
+# What is no part of a name, though it ends in a letter or digit: an escape or a colour.
+_ESCAPE = re.compile(r"(?<=\\)[nrt]|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{1,3}m|(?<=\x1b\[)m")
+
+
+def words_of(name: str) -> list[str]:
+    """Splits snake, kebab, camel and dotted names, and drops their digits."""
+    return [word.lower() for word in _WORD.findall(name.removeprefix("-D"))]
+
+
+@lru_cache(maxsize=4096)
+def sense_of(name: str) -> Sense:
+    """The last secret word decides, with the words on either side of it."""
+    words = words_of(name)
+    if is_description(words) or (words[:1] in (["has"], ["is"], ["use"], ["max"])):
+        return Sense.NONE
+    if words[-2:] == ["session", "id"] or words[-3:] == ["vault", "secret", "id"]:
+        return Sense.LIKELY
+    for place, word in reversed(list(enumerate(words))):
+        for sense, pattern in _SECRET_WORDS.items():
+            if pattern.fullmatch(word):
+                pair = " ".join(words[max(0, place - 1) : place + 1])
+                senses = (meant for meant, both in _WITH_A_PREFIX if re.fullmatch(both, pair))
+                return _with_suffixes(next(senses, sense), word, words[place + 1 :])
+    return Sense.NONE
+
+
+def is_description(words: list[str]) -> bool:
+    return bool(_DESCRIPTION.search(" ".join(words)))
+
+
+def _with_suffixes(sense: Sense, word: str, suffixes: list[str]) -> Sense:
+    others = [suffix for suffix in suffixes if not _SUFFIX_OF_THE_SAME.fullmatch(suffix)]
+    if not others or sense <= Sense.DOUBTFUL:
+        return sense
+    if word in _TOPICS:
+        return Sense.NONE
+    if len(others) > 3 or any(map(_DOUBTFUL_SUFFIX.fullmatch, others)):
+        return Sense.DOUBTFUL
+    return Sense(sense - 1)
+
+
+def secret_names(text: str) -> Iterator[Name]:
+    """Each name that may stand for a secret, in order."""
+    # Searching lowered text is several times faster than ignoring case. Offsets stay the same.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    found = {match.end(): match.start() for stem in _STEMS for match in stem.finditer(lowered)}
+    for end, stem in sorted(found.items()):
+        before = lowered[max(0, stem - _LONGEST_PREFIX) : stem]
+        start = stem - len(before) + len(before.rstrip(_NAME_CHARACTERS))
+        if escape := _ESCAPE.match(text, start, stem):
+            start = escape.end()
+        if lowered[start:end] == "key" and (spaced := _SPACED_PREFIX.search(before)):
+            start -= len(spaced[0])
+        if sense_of(name := text[start:end]) >= Sense.FAINT:
+            yield Name(start, end, name)
