@@ -88,7 +88,7 @@ _COMPLAINT = re.compile(
 )
 _TAKES_A_SETTING = re.compile(
     r"(?:\b(?:setenv|setx|set(?: -\w+)?|SetEnv|#define|define) +(?:\S*:)?"
-    r"|\b(?:login|user) \S+ +)$"
+    r"|\blogin \S+ +)$"
 )
 _OPENS_AN_ARGUMENT = re.compile(r"""(?:-[\w-]+(?<!c)[= ]|[\[,-] ?|set |export )["']$""")
 
@@ -104,9 +104,9 @@ def places_of(text: str, name: Name) -> Iterator[Place]:
         yield Place(element.end(), Bond.SETTING, quoting.IN_ELEMENT)
     elif comparison := _COMPARISON.match(text, name.end):
         yield Place(comparison.end(), Bond.NEARBY, bond_if_quoted=Bond.BARE)
-    elif argument := _ARGUMENT.match(text, name.end):
+    elif (argument := _ARGUMENT.match(text, name.end)) and argument["closed"] != "`":
         yield from _passed(text, name, before, argument)
-    elif spaced := _SPACED.match(text, name.end):
+    elif (spaced := _SPACED.match(text, name.end)) and not before.endswith("$"):
         yield _after_a_space(text, name, before, spaced)
 
 
