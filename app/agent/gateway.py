@@ -17,6 +17,7 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, ContextFull, Meter, Refusal
+from app.domain.errors import UnavailableError
 from app.domain.fixing import RunEnded
 from app.llm.anthropic_relay import AnthropicRelay, Relayed
 
@@ -57,7 +58,7 @@ class Gateway:
     meter: Meter
     redact: Callable[[str], str]
     transcribe: Callable[[str, str], Awaitable[None]]
-    ended: RunEnded | None = None
+    ended: RunEnded | UnavailableError | None = None
     """Why requests are no longer passed on, which is for the caller to raise."""
     _last: list[Any] = field(default_factory=list)
     """The last request: all but its messages, and then each of them."""
@@ -91,7 +92,7 @@ class Gateway:
                 return _error("Only messages and tools that the client runs are passed on.")
             except ContextFull:
                 return _error("prompt is too long")  # The words that make a client compact.
-            except RunEnded as ended:
+            except (RunEnded, UnavailableError) as ended:
                 self.ended = ended
         return _error(str(self.ended))
 

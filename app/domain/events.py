@@ -1,12 +1,15 @@
 """What a webhook can mean to Autofix. Each says where to look, and little else."""
 
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
 from app.domain.repository import Repository
 from app.domain.services import ServiceEvent
+
+CLOCKS_DIFFER_BY = timedelta(seconds=2)
 
 
 class Verb(StrEnum):
@@ -23,7 +26,31 @@ class Verb(StrEnum):
 class Command(BaseModel, frozen=True):
     verb: Verb
     argument: str = ""
-    """A hint for `fix`, a patch's hash for `apply`, the verb probably meant for `help`."""
+    """A hint for `fix`, a patch's hash for `apply`, a run for `cancel`, a verb for `help`."""
+
+
+class Moment(BaseModel, frozen=True):
+    """When a person gave a command, which can be long before Autofix handles it."""
+
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    source: Literal["comment", "slack"] | None = None
+    position: float = 0
+    """Orders the moments of one source exactly."""
+
+    @classmethod
+    def of_comment(cls, comment_id: int, created_at: datetime) -> Self:
+        return cls(at=created_at, source="comment", position=comment_id)
+
+    @classmethod
+    def of_slack(cls, timestamp: str) -> Self:
+        seconds = float(timestamp)
+        return cls(at=datetime.fromtimestamp(seconds, UTC), source="slack", position=seconds)
+
+    def is_after(self, other: "Moment") -> bool:
+        """False where the order cannot be told."""
+        if self.source and self.source == other.source:
+            return self.position > other.position
+        return self.at - other.at > CLOCKS_DIFFER_BY
 
 
 class JobFinished(BaseModel):
@@ -110,6 +137,7 @@ class CommandGiven(BaseModel):
     """The comment's or review's id, or the delivery's for a button."""
     suite_id: int | None = None
     """The check suite that GitHub's "Re-run" button has put back in the queue."""
+    moment: Moment = Field(default_factory=Moment)
 
 
 class AccessRemoved(BaseModel):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from app.domain.events import Moment
 from app.domain.fixing import FixResult, Outcome, Step, patch_hash
 from app.domain.incidents import Scope, Standing
 
@@ -61,6 +62,15 @@ class Landing(BaseModel):
     reverted: bool = False
 
 
+class Cancellation(BaseModel):
+    by: str
+    moment: Moment
+
+    @property
+    def reason(self) -> str:
+        return f"`{self.by}` stopped it."
+
+
 class Run(BaseModel):
     id: str
     scope: Scope
@@ -72,20 +82,29 @@ class Run(BaseModel):
     allowance: str
     """Runs with the same allowance share one incident's budget."""
     created_at: datetime
+    asked: Moment | None = None
+    """When a person last asked for this fix, or for its patch to be applied."""
     hint: str = ""
     remedies_only: bool = False
     revises: str | None = None
 
     starts: int = 0
     outages: int = 0
-    """How many of its starts were put off, because GitHub was away."""
+    """How many of its starts were put off, because GitHub or Redis was away."""
     step: Step | None = None
     target: Target | None = None
     result: FixResult | None = None
     """Stored before publishing begins, so that a proven patch outlives an outage."""
+    reproofs: int = 0
+    """How often the patch was proven again, because its branch had moved."""
+    cancellation: Cancellation | None = None
+    base_rewritten: bool = False
+    """The patch may quote what a force push has removed, so it is not posted."""
     finished: bool = False
 
     withheld: Withheld | None = None
+    approved: bool = False
+    """A person has asked for the withheld patch, which must be proven again first."""
     released: str | None = None
     """The hash of the patch, once an operator has let it go to a public repository."""
     commit: str | None = None
@@ -93,6 +112,10 @@ class Run(BaseModel):
     pull: FixPull | None = None
     applied: bool = False
     landing: Landing | None = None
+
+    @property
+    def asked_at(self) -> Moment:
+        return self.asked or Moment(at=self.created_at)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -107,6 +130,13 @@ class Run(BaseModel):
 
     def count_start(self) -> None:
         self.starts += 1
+
+    def cancel(self, cancellation: Cancellation) -> None:
+        """A run that is publishing stops itself before its next write, so that none is lost."""
+        if not (self.finished or self.asked_at.is_after(cancellation.moment)):
+            self.cancellation = cancellation
+            if self.step is not Step.PUBLISH:
+                self.end(Outcome.CANCELLED, cancellation.reason)
 
     def end(self, outcome: Outcome, reason: str) -> None:
         """Finishes the run, keeping whatever it has learned."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import signal
 import socket
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
@@ -17,6 +16,7 @@ from starlette.routing import BaseRoute
 
 from app.domain.settings.loading import SettingsError
 from app.doors.metrics import counting
+from app.doors.signals import on_stop_signal
 from app.doors.web import web_app
 from app.store.format import FormatError, check_format
 from app.wiring.server import Wiring
@@ -58,8 +58,7 @@ class _Server(uvicorn.Server):
 
 async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool) -> None:
     stop = asyncio.Event()
-    for name in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(name, stop.set)
+    on_stop_signal(stop.set)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(*address)) if address else None
         redis = await stack.enter_async_context(wiring.redis())

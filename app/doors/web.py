@@ -14,6 +14,7 @@ from app.doors.api.reports import report_routes
 from app.doors.metrics import metrics_route
 from app.doors.site import Site
 from app.doors.webhooks import webhook_route
+from app.store.connection import PREFIX
 from app.store.metrics import Tally
 from app.wiring.server import Wiring
 
@@ -24,7 +25,8 @@ def web_app(
     """Deliveries come first, and pass no middleware: each layer would slow them all."""
 
     async def ready(_: Request) -> Response:
-        await redis.ping()
+        # A write that stores nothing. Redis refuses it when it is full, read-only or cannot save.
+        await redis.set(f"{PREFIX}ready", 1, xx=True)
         return PlainTextResponse("ok")
 
     app = Starlette(

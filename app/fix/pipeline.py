@@ -3,6 +3,7 @@
 import asyncio
 import traceback
 
+from app.domain.errors import UnavailableError
 from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.asking import time_limit
 from app.fix.diagnose import diagnose
@@ -22,6 +23,7 @@ PRELOAD_SECONDS = 1
 async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journal) -> FixResult:
     """Always ends in a named outcome with what was learned, unless it is cancelled.
 
+    Raises UnavailableError where the journal or the budget is away: the run can resume later.
     Every text in the result is redacted, except the patches.
     """
     run = Run(task, workshop, budget, journal)
@@ -32,6 +34,8 @@ async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journa
         run.learn(outcome=ended.outcome, reason=ended.reason)
     except (SandboxError, PatchError) as error:
         run.learn(outcome=Outcome.FAILED, reason=str(error))
+    except UnavailableError:
+        raise
     except Exception as error:  # noqa: BLE001 (what was paid for is kept, even past a bug)
         await journal.transcribe(Step.FIX, FAULT, run.redactor.redact(traceback.format_exc()))
         run.learn(outcome=Outcome.FAILED, reason=f"Autofix itself failed: {error!r}")
@@ -45,19 +49,18 @@ async def _set_up_and_fix(run: Run) -> FixResult:
     task = run.task
     screen(task)
     preloading = asyncio.get_running_loop().call_later(PRELOAD_SECONDS, run.workshop.preload_engine)
-    async with run.workshop.prepare(task, run.journal) as prepared:
-        environment = await launching(run, prepared)
-        run.learn(not_replayed=environment.recipe.not_replayed)
-        scene = await gather(run, environment)
-        preloading.cancel()
-        if task.revises:
-            return await _revise(run, scene, task.revises)
-        if repaired := await remedy(run, scene):
-            return repaired
-        await diagnose(run, scene)
-        if not scene.replayed:
-            await reproduce(run, scene)
-        return await patch_and_prove(run, scene)
+    environment = await launching(run, await run.workshop.prepare(task, run.journal))
+    run.learn(not_replayed=environment.recipe.not_replayed)
+    scene = await gather(run, environment)
+    preloading.cancel()
+    if task.revises:
+        return await _revise(run, scene, task.revises)
+    if repaired := await remedy(run, scene):
+        return repaired
+    await diagnose(run, scene)
+    if not scene.replayed:
+        await reproduce(run, scene)
+    return await patch_and_prove(run, scene)
 
 
 async def _revise(run: Run, scene: Scene, earlier: FixResult) -> FixResult:

@@ -1,7 +1,7 @@
 """What a fix works with."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from app.domain.fixing import FixTask, Journal
@@ -20,10 +20,12 @@ class Workshop:
     """Returns at once, and makes a later `engine()` quicker."""
     limits: Limits
     redactor: Redactor
+    cleanup: AsyncExitStack
+    """Closed with the workshop, so that a result need not wait for its workspaces to be deleted."""
 
-    def prepare(self, task: FixTask, journal: Journal) -> AbstractAsyncContextManager[Environment]:
+    async def prepare(self, task: FixTask, journal: Journal) -> Environment:
         """Raises RunEnded where set-up fails."""
-        return self.environments.prepare(
+        preparing = self.environments.prepare(
             task.checkout,
             task.recipe,
             cache_scope=task.cache_scope,
@@ -31,3 +33,4 @@ class Workshop:
             command_seconds=self.limits.command_minutes * 60,
             journal=journal,
         )
+        return await self.cleanup.enter_async_context(preparing)

@@ -266,6 +266,8 @@ class Written(BaseModel):
 
 class Comment(Written):
     id: int
+    created_at: datetime
+    updated_at: datetime
 
 
 class Issue(Written):

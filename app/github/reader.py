@@ -133,8 +133,10 @@ class Reader:
         ):
             yield issue
 
-    def comments(self, number: int) -> AsyncIterator[Comment]:
-        return self.api.pages(Comment, f"/issues/{number}/comments")
+    def comments(self, number: int, since: datetime | None = None) -> AsyncIterator[Comment]:
+        """`since` leaves out those that were last changed before that second."""
+        query = {"since": _timestamp(since - timedelta(seconds=1))} if since else {}
+        return self.api.pages(Comment, f"/issues/{number}/comments", **query)
 
     async def can_write(self, login: str) -> bool:
         try:

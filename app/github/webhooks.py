@@ -18,6 +18,7 @@ from app.domain.events import (
     Happening,
     IssueChanged,
     JobFinished,
+    Moment,
     PullRequestChanged,
     RepositoryEvent,
     StatusPosted,
@@ -199,13 +200,14 @@ class DeliveryReader:
         command = parse_command(written["body"] or "")
         if command is None:
             return None
-        on_issue = "issue" in payload
+        on_issue, at = "issue" in payload, written.get("created_at") or written["submitted_at"]
         return CommandGiven(
             command=Command(verb=command.verb, argument=self._redactor.redact(command.argument)),
             number=payload["issue" if on_issue else "pull_request"]["number"],
             sender=payload["sender"]["login"],
             via="comment" if on_issue else "review" if "review" in payload else "review_comment",
             trigger=str(written["id"]),
+            moment=Moment.of_comment(written["id"], at) if on_issue else Moment(at=at),
         )
 
     def _is_ours(self, check: Payload) -> bool:

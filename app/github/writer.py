@@ -76,6 +76,9 @@ class Writer:
         body = {"sha": commit, "force": False}
         await self.api.request("PATCH", f"/git/refs/heads/{quote(branch)}", body=body)
 
+    async def delete_branch(self, branch: str) -> None:
+        await self.api.request("DELETE", f"/git/refs/heads/{quote(branch)}")
+
     async def open_pull(self, head: str, base: str, title: str, body: str) -> PullRequest:
         return await self.api.write(
             PullRequest, "POST", "/pulls", head=head, base=base, title=title, body=body

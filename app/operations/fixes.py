@@ -4,18 +4,20 @@ from datetime import UTC, datetime, timedelta
 
 from app.domain.cases import Case, Verdict
 from app.domain.errors import RefusedError
-from app.domain.fixing import Outcome, RunEnded, Step
+from app.domain.fixing import Outcome, RunEnded
 from app.domain.identity import digest
 from app.domain.incidents import Incident, Scope, ScopeKind
-from app.domain.runs import BRANCH_PREFIX, Run, Withheld, last_shown
+from app.domain.runs import BRANCH_PREFIX, Cancellation, Run, Withheld, last_shown
 from app.operations.request import Answer, Request
 from app.operations.topic import Topic, runs_about
 from app.project import Project
 from app.publish.issues import publish_issue_of
-from app.publish.patches import ProvenPatch
 from app.report import replies
 from app.report.runs import PATCH_CHARS
+from app.runs.preconditions import BaseMovedError
+from app.runs.publishing import ProvenPatch
 from app.store.queue import Chore
+from app.store.tables import setting
 from app.triage.places import Place
 
 
@@ -32,12 +34,15 @@ async def start_fix(project: Project, topic: Topic, request: Request) -> Answer:
         requester=request.sender.name,
         allowance=run_id,  # A person who asks again renews the budget.
         created_at=datetime.now(UTC),
+        asked=request.moment,
         hint=hint,
     )
     if earlier:
         run.revises, run.scope, run.incidents = earlier.id, earlier.scope, earlier.incidents
         run.conversations = _unique([*earlier.conversations, *asked_in])
     if rival := await admit(project, run):
+        if request.moment.is_after(rival.asked_at):  # An earlier cancellation must not stop it.
+            await project.store.runs.update(rival.id, setting(asked=request.moment))
         return Answer(replies.ALREADY_WORKING, run=rival.id)
     return Answer(run=run.id)
 
@@ -85,20 +90,36 @@ async def start_automatic_fix(project: Project, place: Place) -> None:
 
 
 async def cancel_fix(project: Project, request: Request) -> Answer:
-    def cancel(run: Run) -> None:
-        if not run.finished and run.step is not Step.PUBLISH:
-            run.end(Outcome.CANCELLED, f"`{request.sender.name}` stopped it.")
-
-    answer = Answer(replies.NOTHING_RUNNING, is_refusal=True)
+    """Stops the run that the command names or else every run that was asked for before it."""
+    cancellation = Cancellation(by=request.sender.name, moment=request.moment)
+    named = request.command.argument
+    if not named:
+        await _keep_for_late_requests(project, request.about, cancellation)
+    answer = Answer(replies.HAS_ENDED if named else replies.NOTHING_RUNNING, is_refusal=True)
     for run in await runs_about(project, request.about):
-        if not run.finished and (changed := await project.store.runs.update(run.id, cancel)):
-            await project.announce_run(changed)
-            too_late = Answer(replies.TOO_LATE_TO_CANCEL, is_refusal=True)
-            answer = Answer(run=run.id) if changed.finished else too_late
+        if named and run.id != named:
+            continue
+        if not run.finished:
+            run = await project.store.runs.update(run.id, lambda r: r.cancel(cancellation)) or run
+            await project.announce_run(run)
+        if run.cancellation == cancellation:
+            is_stopped = run.outcome is Outcome.CANCELLED
+            answer = Answer(None if is_stopped else replies.CANCELLING_LATE, run=run.id)
+        elif not run.finished:
+            answer = Answer(replies.ASKED_SINCE, is_refusal=True)
     return answer
 
 
+async def _keep_for_late_requests(
+    project: Project, about: int | str, cancellation: Cancellation
+) -> None:
+    known = await project.store.cancellations.get(str(about))
+    if not (known and known.moment.is_after(cancellation.moment)):
+        await project.store.cancellations.put(str(about), cancellation)
+
+
 async def apply_patch(project: Project, request: Request) -> Answer:
+    runs = project.store.runs
     async with project.store.lease("apply"):
         run, asked = last_shown(await runs_about(project, request.about)), request.command.argument
         if not (run and run.shown_patch and run.withheld):
@@ -109,10 +130,14 @@ async def apply_patch(project: Project, request: Request) -> Answer:
             return Answer(replies.ONLY_SHOWN, is_refusal=True)
         if isinstance(request.about, int) and _has_unread_part(run):
             return Answer(replies.TOO_LONG_TO_SHOW, is_refusal=True)
+        await runs.update(run.id, setting(asked=request.moment, cancellation=None, reproofs=0))
         try:
             await ProvenPatch.of(project, run).apply()
         except RunEnded as ending:
-            raise RefusedError(f"{ending.reason} `/autofix` makes a new one.") from None
+            raise RefusedError(f"{ending.reason} Nothing was applied.") from None
+        except BaseMovedError:
+            await runs.reopen(run.id, setting(approved=True, finished=False, starts=0, outages=0))
+            await project.chores.wake(Chore.RUN, run.id)
     await project.announce_run(run)
     return Answer(run=run.id)
 

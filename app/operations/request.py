@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from app.domain.events import Command
+from app.domain.events import Command, Moment
 from app.domain.posts import Post
 
 
@@ -21,6 +21,7 @@ class Request:
     sender: Sender
     key: str
     """The same whenever this one request is delivered again."""
+    moment: Moment = field(default_factory=Moment)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,12 @@ NO_WRITE_ACCESS = "Sorry, only people with write access to this repository can u
 ALREADY_WORKING = "Autofix is already working on this. `/autofix cancel` stops it."
 NOTHING_FAILING = "Nothing is failing here."
 NOTHING_RUNNING = "No fix is in progress here."
-TOO_LATE_TO_CANCEL = "The fix is already being published. You can close its pull request."
+HAS_ENDED = "That fix has already ended. Nothing was cancelled."
+ASKED_SINCE = "The fix in progress was asked for after this, so it goes on."
+CANCELLING_LATE = (
+    "The fix is being published, and stops before its next write. "
+    "If its pull request is open by then, close it."
+)
 NOTHING_TO_RERUN = "No GitHub Actions job is failing here. Other systems rerun their own checks."
 WILL_RERUN = "The failed jobs will run again when the rest of their run has ended."
 NOTHING_TO_APPLY = "No patch is waiting to be applied here. `/autofix` makes one."

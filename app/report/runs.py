@@ -12,6 +12,10 @@ OUTPUT_CHARS = 1500
 PROOF_ENTRIES = 6
 NOTES_LISTED = 8
 
+REWRITTEN = (
+    "The details may quote what a force push has removed, so only Autofix's dashboard shows them."
+)
+
 STEPS = {
     None: "waiting for a worker",
     Step.GATHER: "fetching the commit and replaying the failure",
@@ -108,6 +112,8 @@ def in_full(run: Run) -> str:
     result = run.result
     if not run.finished or result is None or run.pull or run.applied:
         return headline(run)
+    if run.base_rewritten:
+        return md.paragraphs(headline(run), REWRITTEN)
     # A blocked patch may hold the very credential that it was blocked for.
     shows_patch = result.patch and result.outcome is not Outcome.BLOCKED
     return md.paragraphs(

@@ -36,8 +36,8 @@ def buttons(*cases: Case) -> list[Button]:
     if not failing:
         return []
     fixes = runs_of(cases)
-    if any(not run.finished for run in fixes):
-        return [Button(id=Verb.CANCEL, label="Cancel the fix")]
+    if running := next((run for run in fixes if not run.finished), None):
+        return [cancel_button(running)]
     offered, shown = [], last_shown(fixes)
     if shown and shown.withheld and shown.withheld.can_be_applied:
         patch = shown.shown_patch
@@ -49,6 +49,11 @@ def buttons(*cases: Case) -> list[Button]:
     if all(case.incident.source and not case.issue for case in failing):
         offered.append(Button(id=Verb.ISSUE, label="Open an issue"))
     return offered
+
+
+def cancel_button(run: Run) -> Button:
+    """It names its run, because a page or a message can be older than it looks."""
+    return Button(id=f"{Verb.CANCEL}:{run.id}", label="Cancel the fix")
 
 
 def replies(case: Case, repository: Repository) -> dict[str, SlackMessage]:

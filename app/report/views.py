@@ -103,7 +103,7 @@ def run_offers(run: Run, home: Repository, *, may_act: bool, may_release: bool) 
     if not run.incidents:
         return []
     if not run.finished:
-        return [Button(id=Verb.CANCEL, label="Cancel the fix")] if may_act else []
+        return [slack.cancel_button(run)] if may_act else []
     patch = run.shown_patch
     is_held_back = run.withheld is Withheld.UNRELEASED or (run.scope.service and not home.private)
     if not (patch and run.withheld and run.withheld.can_be_applied):

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from math import ceil
-from typing import Self
+from typing import Any, Self
 from uuid import uuid4
 
 from redis.asyncio import Redis
@@ -12,7 +12,7 @@ from redis.asyncio import Redis
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.runs import Run
 from app.domain.settings.limits import Limits
-from app.store.connection import PREFIX
+from app.store.connection import PREFIX, as_outage
 from app.store.credit import ACCOUNT, ENTER, ENTRY, LEDGER, MICRO, microsecond
 from app.store.repository import RepositoryStore
 from app.store.retention import KEPT_FOR
@@ -87,8 +87,6 @@ class StoredBudget:
         self._redis = redis
         self._spender = spender
         self._limits = limits
-        self._hold = redis.register_script(HOLD)
-        self._settle = redis.register_script(SETTLE)
 
     @classmethod
     def of_run(cls, store: RepositoryStore, run: Run, limits: Limits) -> Self:
@@ -116,16 +114,23 @@ class StoredBudget:
             "day_kept": DAYS_KEPT.total_seconds(),
             "kept": (KEPT_FOR if is_fix else DAYS_KEPT).total_seconds(),
         }
-        refusal, amount = await self._hold(self._keys(hold), [json.dumps(call)])
+        refusal, amount = await self._run(HOLD, hold, json.dumps(call))
         if refusal:
             raise self._refusal(refusal.decode())
         return Hold(hold, amount / MICRO)
 
     async def settle(self, hold: Hold, usd: float) -> None:
-        await self._settle(self._keys(hold.id), [round(usd * MICRO)])
+        await self._run(SETTLE, hold.id, str(round(usd * MICRO)))
 
     async def spent(self) -> float:
-        return await _spent(self._redis, self._spender.prefix, self._spender.id)
+        with as_outage():
+            return await _spent(self._redis, self._spender.prefix, self._spender.id)
+
+    async def _run(self, script: str, hold: str, argument: str) -> Any:
+        """Sends the whole script: one that is called by its hash is unknown after a restart."""
+        keys = self._keys(hold)
+        with as_outage():
+            return await self._redis.eval(script, len(keys), *keys, argument)  # type: ignore[misc]
 
     def _keys(self, hold: str) -> list[str]:
         spender, own, day = self._spender, self._spender.prefix, hold.partition(":")[0]

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -13,6 +15,8 @@ from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+
+from app.domain.errors import UnavailableError
 
 PREFIX = "autofix:"
 TIMEOUT_SECONDS = 8
@@ -60,6 +64,15 @@ class _Patient(AbstractConnection):
                 if self.outage.has_lasted_too_long():
                     raise
                 await asyncio.sleep(RECONNECT_SECONDS)
+
+
+@contextmanager
+def as_outage() -> Iterator[None]:
+    """For calls from code that knows nothing of Redis, but must not take its faults for its own."""
+    try:
+        yield
+    except exceptions.RedisError as error:
+        raise UnavailableError(f"Redis is unavailable: {error}") from error
 
 
 def serialize(job: object) -> bytes:

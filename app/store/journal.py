@@ -8,6 +8,7 @@ import structlog
 
 from app.domain.fixing import FAULT, Step
 from app.domain.views import Turn
+from app.store.connection import as_outage
 from app.store.repository import RepositoryStore
 
 KEPT_FOR = timedelta(days=30)
@@ -23,13 +24,16 @@ class StoredJournal:
 
     async def progress(self, step: Step, note: str) -> None:
         await self.transcribe(step, "autofix", note)
-        await self.on_step(step)
+        with as_outage():
+            await self.on_step(step)
 
     async def save(self, key: str, value: str) -> None:
-        await self.store.note(f"step:{self.run}:{key}", value, KEPT_FOR)
+        with as_outage():
+            await self.store.note(f"step:{self.run}:{key}", value, KEPT_FOR)
 
     async def load(self, key: str) -> str | None:
-        return await self.store.noted(f"step:{self.run}:{key}") or None
+        with as_outage():
+            return await self.store.noted(f"step:{self.run}:{key}") or None
 
     async def transcribe(self, step: Step, role: str, text: str) -> None:
         if role == FAULT:
@@ -38,7 +42,8 @@ class StoredJournal:
         async with self.store.redis.pipeline() as transaction:
             transaction.xadd(stream, {"step": step, "role": role, "text": text})
             transaction.expire(stream, KEPT_FOR)
-            await transaction.execute()
+            with as_outage():
+                await transaction.execute()
 
 
 async def read_transcript(

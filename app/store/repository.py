@@ -10,6 +10,7 @@ from app.domain.cases import Case, by_urgency, is_covered_by
 from app.domain.groups import has_issue
 from app.domain.incidents import Board, Incident, Scope, incident_id
 from app.domain.posts import Post
+from app.domain.runs import Cancellation
 from app.store.groups import GroupStore
 from app.store.incidents import IncidentStore
 from app.store.keys import repository_prefix
@@ -37,6 +38,8 @@ class RepositoryStore:
         self.groups = GroupStore(redis, repository, self.incidents)
         self.runs = RunStore(redis, repository)
         self.posts = Table(redis, f"{self.prefix}post:", Post)
+        self.cancellations = Table(redis, f"{self.prefix}cancellation:", Cancellation)
+        """The latest in each conversation, by its number, and of each incident, by its id."""
 
     def lease(self, name: str, *, wait: bool = True) -> AbstractAsyncContextManager[None]:
         return lease(self.redis, f"{self.prefix}lease:{name}", wait=wait)

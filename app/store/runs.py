@@ -42,7 +42,14 @@ class RunStore:
             await transaction.execute()
 
     async def postpone(self, run: str, seconds: float) -> None:
+        """Has a worker look at the run after so long."""
         await self._redis.zadd(UNFINISHED_RUNS, {self._member(run): time.time() + seconds})
+
+    async def reopen(self, run: str, change: Callable[[Run], object]) -> None:
+        """Gives a finished run back to the workers. It is listed first, in case of a crash."""
+        await self.postpone(run, 0)
+        await self.update(run, change)
+        await self.postpone(run, 0)  # A worker may have retired it in between.
 
     async def retire(self, run: str) -> bool:
         """Says that no worker need look at this run again. False where that had been said."""
@@ -55,6 +62,9 @@ class RunStore:
         """The run whose patch this pull request holds, if Autofix opened it."""
         run = await self._redis.get(f"{self._prefix}fix-pull:{number}")
         return await self.get(run.decode()) if run else None
+
+    async def with_open_pull(self) -> list[Run]:
+        return await self._newest_first("open-pull")
 
     async def of_incident(self, incident: str) -> list[Run]:
         return await self._newest_first(f"incident:{incident}")
@@ -72,6 +82,11 @@ class RunStore:
     def _index(self, transaction: Pipeline, run: Run) -> None:
         list_run(transaction, self._prefix, run)
         score_run(transaction, self._prefix, run)
+        open_pulls = f"{self._prefix}runs:open-pull"
+        if run.pull and run.pull.state == "open":
+            stage_entry(transaction, open_pulls, run.id, time.time())
+        else:
+            transaction.zrem(open_pulls, run.id)
 
     def _member(self, run: str) -> str:
         return f"{self._repository}:{run}"

@@ -39,6 +39,7 @@ async def build_workshop(
             preload_engine=partial(preload_model, settings.model, variables, model),
             limits=limits,
             redactor=redactor,
+            cleanup=stack,
         )
 
 

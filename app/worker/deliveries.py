@@ -16,6 +16,7 @@ from app.project import Project
 from app.publish.posts import reply
 from app.publish.suites import complete_suite, stop_automatic_suites
 from app.report import replies
+from app.runs.withdrawing import withdraw_outdated_fixes
 from app.triage import pulls
 from app.triage.actions import triage_job, triage_run
 from app.triage.deployments import triage_deployment
@@ -54,7 +55,7 @@ async def read_late_logs(project: Project, subject: str) -> None:
             await triage_deployment(project, int(number))
         else:
             run = await project.read.workflow_run(int(number))
-            await _fix_automatically(project, await triage_run(project, run))
+            await _follow_results(project, await triage_run(project, run))
 
 
 async def _forget(services: Services, removal: events.AccessRemoved) -> None:
@@ -89,11 +90,12 @@ async def _dispatch(project: Project, happening: events.Happening) -> None:
             if happening.by_a_push:
                 await stop_automatic_suites(project)
         case _:
-            await _fix_automatically(project, await _triage(project, happening))
+            await _follow_results(project, await _triage(project, happening))
 
 
-async def _fix_automatically(project: Project, places: list[Place]) -> None:
+async def _follow_results(project: Project, places: list[Place]) -> None:
     for place in places:
+        await withdraw_outdated_fixes(project, place.scope)
         with suppress(SettingsError):  # The wrong file has an issue of its own.
             await start_automatic_fix(project, place)
 
@@ -126,6 +128,7 @@ async def _follow_run(project: Project, finished: events.WorkflowFinished) -> li
 async def _follow_pull(project: Project, changed: events.PullRequestChanged) -> list[Place]:
     pull = await project.read.pull(changed.number)
     await pulls.follow(project, pull)
+    await withdraw_outdated_fixes(project, place_of(pull).scope)
     if changed.opened and pull.is_open:
         await pulls.read_all_checks(project, place_of(pull), pull.head.sha)
     return await pulls.follow_queue(project, pull)
@@ -135,7 +138,7 @@ async def _obey(project: Project, given: events.CommandGiven) -> None:
     key = f"{given.via}:{given.trigger}"
     if await project.store.noted(f"obeyed:{key}"):
         return
-    request = Request(given.command, given.number, Sender(given.sender), key)
+    request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
     try:
         answer = await perform(project, request, on_accepted=lambda: _react(project, given))
     except NotAllowedError:

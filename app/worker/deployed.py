@@ -1,13 +1,13 @@
-"""What differs in the fix of a deployed commit: rules first, its own recipe, the branch's tip."""
+"""What differs in the fix of a deployed commit: the rules come first, and it has its own recipe."""
 
 import posixpath
 from contextlib import suppress
 from pathlib import Path
 
-from app.domain.fixing import FixResult, Launching, Outcome, RunEnded
+from app.domain.fixing import Launching, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob, Recipe, Script
-from app.domain.runs import Run, Target
+from app.domain.runs import Run
 from app.domain.settings.repository import RepositoryConfig
 from app.domain.settings.services import Service, require_service
 from app.fix.replay import derive_recipe
@@ -86,28 +86,3 @@ def recipe_for(
 def _is_inside(folder: Path, checkout: Path) -> bool:
     """A link in the repository could lead anywhere on the worker."""
     return folder.is_dir() and folder.resolve().is_relative_to(checkout.resolve())
-
-
-async def moved_on(project: Project, run: Run, target: Target, result: FixResult) -> Target | None:
-    """The tip of the branch, where a fix was proven on a deployed commit behind it."""
-    if (
-        run.scope.kind is not ScopeKind.ENVIRONMENT
-        or run.revises
-        or result.outcome is not Outcome.FIXED
-    ):
-        return None
-    tip = await project.read.branch_head(target.branch)
-    if tip is None or tip == target.commit:
-        return None
-    return target.model_copy(update={"commit": tip, "head": tip})
-
-
-def unless_superseded(on_tip: FixResult, tip: Target) -> FixResult:
-    if on_tip.outcome is Outcome.NOT_REPRODUCIBLE:
-        why = "the failure does not show on its tip"
-    elif on_tip.outcome in (Outcome.UNPROVEN, Outcome.BLOCKED):
-        why = "the patch does not hold on its tip"
-    else:
-        return on_tip
-    reason = f"`{tip.branch}` has moved on to {tip.commit[:7]}, and {why}. {on_tip.reason}"
-    return on_tip.model_copy(update={"outcome": Outcome.NOT_NEEDED, "reason": reason})

@@ -13,8 +13,9 @@ from app.domain.recipe import CiJob
 from app.domain.runs import Run, Target
 from app.domain.settings.repository import RepositoryConfig
 from app.project import Project
+from app.runs.preconditions import check_revisable
 from app.worker.deployed import launching_of, recipe_for
-from app.worker.targets import check_revisable, find_target
+from app.worker.targets import find_target
 
 REPLAYED_LOG_BYTES = 32 * 1024 * 1024
 
@@ -46,7 +47,7 @@ async def gather(
     turned_down = [
         other.result.patch
         for other in await project.store.runs.of_scope(run.scope)
-        if other.result and other.pull and other.pull.state == "closed"
+        if other.result and other.pull and other.pull.state == "closed" and not other.base_rewritten
     ]
     return target, FixTask(
         checkout=folder,

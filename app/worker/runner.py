@@ -2,30 +2,32 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 
 import structlog
 from redis.exceptions import RedisError
 
 from app.domain.errors import RefusedError, UnavailableError
-from app.domain.fixing import FixResult, Outcome, RunEnded, Step
-from app.domain.runs import Run
+from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
+from app.domain.runs import Run, Target
 from app.domain.settings.loading import SettingsError
 from app.fix.again import prove_again
 from app.fix.pipeline import fix
+from app.fix.workshop import Workshop
 from app.operations.accounts import check_account
 from app.project import Project
-from app.publish.patches import ProvenPatch
+from app.runs.preconditions import BaseMovedError, check_not_cancelled, note_if_rewritten
+from app.runs.publishing import ProvenPatch
 from app.store.budget import StoredBudget, spent_by
 from app.store.journal import StoredJournal
 from app.store.queue import Chore
 from app.store.tables import setting
 from app.telemetry import Work, note
 from app.worker.backoff import backoff
-from app.worker.deployed import moved_on, service_in, unless_superseded
+from app.worker.deployed import service_in
 from app.worker.gathering import gather
 from app.worker.services import Workshops
-from app.worker.targets import check_still_failing
 
 MOST_STARTS = 5
 MOST_OUTAGES = 300
@@ -40,11 +42,13 @@ class Runner:
     project: Project
     workshops: Workshops
     run_id: str
+    workspaces: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Deleted last, so that no result waits for that."""
 
     async def carry_out(self) -> None:
         """Raises LeaseHeldError where another worker has the run."""
         store = self.project.store
-        async with store.lease(f"run:{self.run_id}", wait=False):
+        async with self.workspaces, store.lease(f"run:{self.run_id}", wait=False):
             await self.project.chores.begin(Chore.RUN, self.run_id)
             run = await self._change(Run.count_start)
             if run and not run.finished:
@@ -75,6 +79,8 @@ class Runner:
             result = run.result or await self._fix(run)
             if result.outcome is Outcome.FIXED:
                 await self._publish()
+            else:
+                await note_if_rewritten(self.project, run.id)
             await self._change(setting(finished=True))
         except RunEnded as ending:
             await self._end(ending.outcome, ending.reason)
@@ -95,44 +101,66 @@ class Runner:
             raise RunEnded(
                 Outcome.FAILED, f"Its worker stopped {MOST_STARTS} times during this run."
             )
+        await check_account(self.project)
+        await check_not_cancelled(self.project, run)
+        target, task, workshop, budget, journal = await self._prepare(run)
+        await self._change(setting(target=target))
+        result = await fix(task, workshop, budget, journal)
+        await self._change(setting(result=result))
+        return result
+
+    async def _publish(self) -> None:
+        while run := await self._unfinished_at(Step.PUBLISH):
+            proven = ProvenPatch.of(self.project, run)
+            try:
+                await proven.publish()
+            except BaseMovedError as moved:
+                await self._prove_on(moved.tip, proven)
+            else:
+                break
+
+    async def _prove_on(self, tip: str, proven: ProvenPatch) -> None:
+        on_tip = proven.target.model_copy(update={"commit": tip, "head": tip})
+        await self.workspaces.aclose()
+        run = proven.run.model_copy(update={"target": on_tip})
+        _, task, workshop, budget, journal = await self._prepare(run)
+        result = await prove_again(task, proven.result, workshop, budget, journal)
+        if result.outcome is Outcome.FIXED:
+            await self._change(
+                setting(
+                    target=on_tip, result=result, reproofs=run.reproofs + 1, base_rewritten=False
+                )
+            )
+            return
+        is_gone = result.outcome is Outcome.NOT_NEEDED
+        why = "the failure is gone" if is_gone else "the patch could not be proven there"
+        reason = f"`{on_tip.branch}` has moved on to {tip[:7]}, and {why}. {result.reason}"
+        await self._change(setting(result=result.model_copy(update={"reason": reason})))
+        raise RunEnded(result.outcome, reason)
+
+    async def _prepare(self, run: Run) -> tuple[Target, FixTask, Workshop, Budget, Journal]:
         project = self.project
-        await check_account(project)
         await self._reach(Step.GATHER)
         config = await project.config()
         limits = project.settings.limits_of(run.scope.service).lowered_by(config.limits)
         service = service_in(project, run.scope)
         model = (service and service.model) or config.model
-        async with project.folder() as folder:
-            try:
-                async with asyncio.timeout(limits.command_minutes * 60):
-                    target, task = await gather(project, run, config, folder)
-            except TimeoutError:
-                raise RunEnded(Outcome.TIMED_OUT, "Fetching the commit took too long.") from None
-            await self._change(setting(target=target))
-            budget = StoredBudget.of_run(project.store, run, limits)
-            journal = StoredJournal(project.store, run.id, self._reach)
-            async with self.workshops(
-                limits=limits, model=model, from_fork=target.from_fork
-            ) as workshop:
-                result = await fix(task, workshop, budget, journal)
-                if tip := await moved_on(project, run, target, result):
-                    async with project.folder() as later:
-                        on_tip = run.model_copy(update={"target": tip})
-                        target, task = await gather(project, on_tip, config, later)
-                        again = await prove_again(task, result, workshop, budget, journal)
-                    result = unless_superseded(again, tip)
+        folder = await self.workspaces.enter_async_context(project.folder())
+        try:
+            async with asyncio.timeout(limits.command_minutes * 60):
+                target, task = await gather(project, run, config, folder)
+        except TimeoutError:
+            raise RunEnded(Outcome.TIMED_OUT, "Fetching the commit took too long.") from None
+        workshop = await self.workspaces.enter_async_context(
+            self.workshops(limits=limits, model=model, from_fork=target.from_fork)
+        )
+        budget = StoredBudget.of_run(project.store, run, limits)
+        return target, task, workshop, budget, StoredJournal(project.store, run.id, self._reach)
 
-        await self._change(setting(target=target, result=result))
-        return result
-
-    async def _publish(self) -> None:
-        await self._reach(Step.PUBLISH)
+    async def _unfinished_at(self, step: Step) -> Run | None:
+        await self._reach(step)
         run = await self.project.store.runs.get(self.run_id)
-        if run is None or run.finished:
-            return
-        if not (run.commit or run.revises):
-            check_still_failing(await self.project.store.incidents.get_many(run.incidents))
-        await ProvenPatch.of(self.project, run).publish()
+        return None if run is None or run.finished else run
 
     async def _reach(self, step: Step) -> None:
         if run := await self._change(setting(step=step)):
@@ -157,5 +185,7 @@ class Runner:
         run = await store.runs.update(self.run_id, note_cost)
         if run:
             await self.project.announce_run(run)
+        if run and not run.finished:
+            return  # `apply` has reopened it.
         if await store.runs.retire(self.run_id) and run and run.outcome:
             note(Work.RUN, outcome=run.outcome, cost_usd=cost)

@@ -5,26 +5,18 @@ from collections.abc import Sequence
 from app.domain.cases import Verdict
 from app.domain.errors import RefusedError
 from app.domain.fixing import Outcome, RunEnded
-from app.domain.incidents import CheckResult, Closure, Incident, ScopeKind
+from app.domain.incidents import CheckResult, Incident, ScopeKind
 from app.domain.runs import Run, Target
 from app.project import Project
+from app.runs.preconditions import check_no_open_fix, check_open, check_still_failing
 from app.worker.deployed import require_fault_in_code, service_in
-
-CLOSED = {
-    Closure.RECOVERED: "The check that showed this failure has passed since.",
-    Closure.PULL_CLOSED: "The pull request was closed.",
-    Closure.REMOVED: "The check that showed this failure no longer exists.",
-    Closure.BY_HAND: "Its issue has been closed. Reopen that to have it fixed.",
-}
 
 
 async def find_target(project: Project, run: Run, incidents: list[Incident]) -> Target:
     check_still_failing(incidents)
     lead = incidents[0]
+    await check_no_open_fix(project, lead)
     case = await project.store.case(lead)
-    if case.open_fix and case.open_fix.pull:
-        reason = f"Pull request {case.open_fix.pull.number} already fixes this."
-        raise RunEnded(Outcome.NOT_NEEDED, reason)
     if case.verdict is Verdict.FLAKY and not run.hint:
         raise RunEnded(Outcome.NOT_CODE, "It is flaky: it has passed with no change to the code.")
     if lead.source is None:
@@ -43,28 +35,9 @@ async def find_target(project: Project, run: Run, incidents: list[Incident]) -> 
     return target
 
 
-def check_still_failing(incidents: list[Incident]) -> None:
-    if not incidents:
-        raise RunEnded(Outcome.NOT_NEEDED, "Nothing is failing here.")
-    if not any(incident.is_open for incident in incidents):
-        raise RunEnded(Outcome.NOT_NEEDED, CLOSED[incidents[0].closure or Closure.RECOVERED])
-
-
-async def check_revisable(project: Project, earlier: Run) -> None:
-    """A revision replaces the files of Autofix's own commit, so that must still be the head."""
-    pull = await project.read.pull(earlier.pull.number) if earlier.pull else None
-    if pull is None or not pull.is_open:
-        raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
-    if pull.head.sha != earlier.commit:
-        raise RefusedError(
-            f"`{pull.head.ref}` has commits that are not Autofix's, which a revision would undo."
-        )
-
-
 async def _for_pull_request(project: Project, number: int, failed: CheckResult) -> Target:
     pull = await project.read.pull(number)
-    if not pull.is_open:
-        raise RunEnded(Outcome.NOT_NEEDED, "The pull request was closed.")
+    check_open(pull)
     if pull.head.sha != failed.head:
         raise RunEnded(Outcome.NOT_NEEDED, "A newer commit has superseded the one that failed.")
     return Target(

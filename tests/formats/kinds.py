@@ -12,7 +12,7 @@ from app.domain.events import Event
 from app.domain.incidents import Board, Flake, Incident
 from app.domain.posts import Post
 from app.domain.repository import Repository
-from app.domain.runs import Run
+from app.domain.runs import Cancellation, Run
 from app.domain.scorecard import RunScore
 from app.domain.services import ErrorLog, ServiceStatus
 from app.domain.sessions import Session
@@ -25,6 +25,7 @@ OWN = r"autofix:\d+:"
 RECORDS = {
     OWN + "approval:.*": Approval,
     OWN + "board:.*": Board,
+    OWN + "cancellation:.*": Cancellation,
     OWN + "flake:.*": Flake,
     OWN + "incident:.*": Incident,
     OWN + "post:.*": Post,

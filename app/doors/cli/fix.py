@@ -68,8 +68,9 @@ def fix(
             next_steps[Outcome.FIXED] = f"Your files are unchanged. To apply the fix: {applying}"
         return result
 
-    result = run_locally(job)
-    print_result(result, as_json=as_json)
-    if not as_json and result.outcome in next_steps:
-        typer.echo(next_steps[result.outcome], err=True)
-    raise typer.Exit(exit_status(result))
+    def report(result: FixResult) -> None:
+        print_result(result, as_json=as_json)
+        if not as_json and result.outcome in next_steps:
+            typer.echo(next_steps[result.outcome], err=True)
+
+    raise typer.Exit(exit_status(run_locally(job, report)))

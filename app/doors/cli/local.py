@@ -1,13 +1,14 @@
 """Runs a job on a local checkout, with no GitHub and no Redis."""
 
 import asyncio
-import signal
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 
 from app.domain.fixing import FixResult, Outcome, RunEnded
 from app.domain.settings.loading import SettingsError
 from app.domain.settings.operator import Variables
 from app.doors.cli.refusing import refuse
+from app.doors.signals import on_stop_signal
 from app.fix.workshop import Workshop
 from app.wiring.settings import read_settings
 from app.wiring.workshop import build_workshop
@@ -17,33 +18,38 @@ from sandbox.protocol import SandboxError
 Job = Callable[[Workshop], Awaitable[FixResult]]
 
 
-def run_locally(job: Job) -> FixResult:
-    """Ctrl-C or SIGTERM cancels the job, which cleans up after itself."""
+def run_locally(job: Job, report: Callable[[FixResult], None]) -> FixResult:
+    """Reports the result before the workspaces are deleted. A signal to stop cancels the job."""
     try:
-        return asyncio.run(_in_workshop(job))
+        return asyncio.run(_in_workshop(job, report))
     except SettingsError as error:
         refuse(str(error))
-    except RunEnded as ended:
-        return FixResult(outcome=ended.outcome, reason=ended.reason)
-    except SandboxError as error:
-        return FixResult(outcome=Outcome.FAILED, reason=str(error))
-    except asyncio.CancelledError:
-        return interrupted()
 
 
 def interrupted(cost_usd: float = 0) -> FixResult:
     return FixResult(outcome=Outcome.CANCELLED, reason="The run was stopped.", cost_usd=cost_usd)
 
 
-async def _in_workshop(job: Job) -> FixResult:
-    task = asyncio.current_task()
-    assert task is not None
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+async def _in_workshop(job: Job, report: Callable[[FixResult], None]) -> FixResult:
+    async with AsyncExitStack() as cleanup:
+        # A task of its own, so that a signal cancels the job and never the clean-up.
+        work = asyncio.create_task(_result_of(job, cleanup))
+        on_stop_signal(work.cancel)
+        result = await work
+        report(result)
+    return result
+
+
+async def _result_of(job: Job, cleanup: AsyncExitStack) -> FixResult:
     variables = Variables()
     settings = read_settings(variables)
     redactor = Redactor(variables.secrets())
-    async with build_workshop(
-        settings, variables, redactor, limits=settings.limits, local=True
-    ) as workshop:
-        return await job(workshop)
+    workshop = build_workshop(settings, variables, redactor, limits=settings.limits, local=True)
+    try:
+        return await job(await cleanup.enter_async_context(workshop))
+    except RunEnded as ended:
+        return FixResult(outcome=ended.outcome, reason=ended.reason)
+    except SandboxError as error:
+        return FixResult(outcome=Outcome.FAILED, reason=str(error))
+    except asyncio.CancelledError:
+        return interrupted()

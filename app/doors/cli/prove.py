@@ -1,6 +1,7 @@
 """`autofix prove`: validates and proves anyone's patch on a local checkout."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -53,8 +54,7 @@ def prove(
         return await prove_on_checkout(text, task, workshop, TerminalJournal())
 
     try:
-        result = run_locally(job)
+        result = run_locally(job, partial(print_result, as_json=as_json, with_patch=False))
     except (PatchFormatError, UnicodeDecodeError) as error:
         refuse(f"{patch.name} cannot be used: {error}.")
-    print_result(result, as_json=as_json, with_patch=False)
     raise typer.Exit(exit_status(result))

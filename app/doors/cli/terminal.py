@@ -68,7 +68,7 @@ def exit_status(result: FixResult) -> int:
 def print_result(result: FixResult, *, as_json: bool, with_patch: bool = True) -> None:
     """On standard output. `with_patch=False` leaves the patch out of the text, not the JSON."""
     if as_json:
-        print(json.dumps(result.model_dump()))
+        print(json.dumps(result.model_dump()), flush=True)
         return
     parts = [
         _diff(result.patch if with_patch else ""),

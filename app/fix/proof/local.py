@@ -19,10 +19,8 @@ async def prove_on_checkout(
     inspection = await inspect(patch, partial(_read, task.checkout), redactor)
     if inspection.errors or not task.recipe.check:
         return inspection.unproven(redactor)
-    async with (
-        time_limit(limits.run_minutes, "The run"),
-        workshop.prepare(task, journal) as environment,
-    ):
+    async with time_limit(limits.run_minutes, "The run"):
+        environment = await workshop.prepare(task, journal)
         return await prove(environment, inspection.patch, journal=journal, redactor=redactor)
 
 

@@ -5,7 +5,7 @@ import re
 from app.domain.audit import Audited
 from app.domain.chat import APPROVE, DECLINE, Mention, Press, Response
 from app.domain.commands import parse_button, parse_command
-from app.domain.events import Command, Verb
+from app.domain.events import Command, Moment, Verb
 from app.operations.commands import NotAllowedError, perform
 from app.operations.request import Request, Sender
 from app.report import actions, answers
@@ -51,10 +51,10 @@ async def obey(
     record = desk.audit.of(event.key, event.user, event.channel)
     repository = project.repository.full_name
     what = f"{command.verb} {repository} {thread.about} {command.argument}".rstrip()
+    moment = Moment.of_slack(event.at if isinstance(event, Press) else event.message)
+    request = Request(command, thread.about, sender, f"slack:{event.key}", moment)
     try:
-        answer = await perform(
-            project, Request(command, thread.about, sender, f"slack:{event.key}")
-        )
+        answer = await perform(project, request)
     except NotAllowedError:
         await record(Audited.COMMAND, what, "refused: no grant")
         return Response(reply=answers.not_granted(event.user, repository))

@@ -107,7 +107,7 @@ def test_a_file_that_changed_meanwhile_is_not_overwritten(tmp_path, model, start
     assert "could not be applied" in out
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_ends_cancelled_and_leaves_no_copy(tmp_path, model, start, stop):
     commit(tmp_path / "calc", FAILING)
     model.add(gate := Gate("Late."))

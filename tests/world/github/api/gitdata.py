@@ -82,6 +82,14 @@ def update_ref(request: ApiRequest, ref: str):
     return _move(request, branch, sha)
 
 
+@route("DELETE ~/git/refs/{ref}", "contents=write", 204)
+def delete_ref(request: ApiRequest, ref: str):
+    branch = _existing_branch(request.repo, ref)
+    if branch == request.repo.default_branch:
+        raise ApiError(422, "Cannot delete the default branch")
+    request.repo.delete_branch(branch, by=request.bot)
+
+
 def _existing_branch(repo: Repository, ref: str) -> str:
     branch = ref.removeprefix("heads/")
     if branch == ref or branch not in repo.branches:

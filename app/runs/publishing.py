@@ -8,6 +8,7 @@ from app.domain.incidents import ScopeKind, Standing
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
 from app.github.api import GitHubRefusedError
 from app.github.checkout import FileChange
+from app.github.models import PullRequest
 from app.github.tokens import Purpose
 from app.github.writer import Writer
 from app.project import Project
@@ -15,7 +16,10 @@ from app.publish.disclosure import Disclosure
 from app.publish.posts import finished
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
+from app.runs.preconditions import BaseMovedError, check_publishable
+from app.runs.withdrawing import withdraw_if_outdated
 from app.store.tables import setting
+from app.triage import pulls
 from rules.patch import parse_patch
 from sandbox.git import GitError
 
@@ -41,7 +45,11 @@ class ProvenPatch:
         return cls(project, run, run.result, run.target)
 
     async def publish(self) -> None:
-        if withheld := await self._reason_to_withhold():
+        """Raises RunEnded or BaseMovedError where the patch no longer belongs on its branch."""
+        if self.run.approved:
+            await self.apply()
+        elif withheld := await self._reason_to_withhold():
+            await self._check()
             await self._note(withheld=withheld)
         elif self.run.revises:
             await self._revise(self.run.revises)
@@ -58,6 +66,9 @@ class ProvenPatch:
         else:
             await self._open_pull()
         await self._note(applied=True)
+
+    async def _check(self) -> None:
+        await check_publishable(self.project, self.run.id, self.target)
 
     async def _reason_to_withhold(self) -> Withheld | None:
         files = parse_patch(self.result.patch)
@@ -84,28 +95,48 @@ class ProvenPatch:
     async def _open_pull(self) -> None:
         github, branch = self.project.github, f"{BRANCH_PREFIX}{self.run.id}"
         owner = self.project.repository.full_name.partition("/")[0]
-        opened = await github.read.pulls_from(owner, branch, state="all")
-        if not opened:
-            may_have_moved = self.run.scope.kind is not ScopeKind.PULL_REQUEST
-            await self._check_head(self.target.branch, None if may_have_moved else self.target.head)
-        changes = await self._changes()
-        async with github.writer(Purpose.PUBLISH) as writer:
-            commit = await self._commit(writer, changes, parent=self.target.head)
-            if not opened and await github.read.branch_head(branch) is None:
-                await self._create_branch(writer, branch, commit)
-            pull = (
-                opened[0]
-                if opened
-                else await writer.open_pull(branch, self.target.branch, *await self._texts())
-            )
-            await self._adopt(FixPull(number=pull.number, url=pull.html_url, branch=branch))
-            await writer.label(pull.number)
+        if opened := await github.read.pulls_from(owner, branch, state="all"):
+            async with github.writer(Purpose.PUBLISH) as writer:
+                await self._adopt_new(writer, opened[0])
+            return
+        try:
+            await self._check()
+            changes = await self._changes()
+            async with github.writer(Purpose.PUBLISH) as writer:
+                commit = await self._commit(writer, changes, parent=self.target.head)
+                texts = await self._texts()
+                if await github.read.branch_head(branch) is None:
+                    await self._check()
+                    await self._create_branch(writer, branch, commit)
+                await self._check()
+                pull = await writer.open_pull(branch, self.target.branch, *texts)
+                await self._adopt_new(writer, pull)
+        except (RunEnded, BaseMovedError):
+            await self._discard(branch)
+            raise
+
+    async def _discard(self, branch: str) -> None:
+        """A branch with no pull request would keep alive the commits that it was made on."""
+        if await self.project.read.branch_head(branch):
+            async with self.project.github.writer(Purpose.PUBLISH) as writer:
+                await writer.delete_branch(branch)
+        await self._note(commit=None)
+
+    async def _adopt_new(self, writer: Writer, pull: PullRequest) -> None:
+        """Anything may have happened to the pull request or its base before this is reached."""
+        run = await self._adopt(
+            FixPull(number=pull.number, url=pull.html_url, branch=pull.head.ref)
+        )
+        await writer.label(pull.number)
+        await pulls.follow(self.project, await self.project.read.pull(pull.number))
+        if run:
+            await withdraw_if_outdated(self.project, run)
 
     async def _revise(self, earlier_run: str) -> None:
         runs = self.project.store.runs
         earlier = await runs.get(earlier_run)
         pull = self.run.pull or (earlier and earlier.pull)
-        if not (earlier and earlier.commit and pull and pull.state == "open"):
+        if not (earlier and earlier.commit and pull):
             raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
         await self._push(pull.branch, parent=earlier.commit, describe=pull.number)
         await self._adopt(pull.model_copy(update={"standing": Standing.PENDING}))
@@ -115,22 +146,15 @@ class ProvenPatch:
         github = self.project.github
         is_pushed = self.run.commit and await github.read.is_ancestor(self.run.commit, of=branch)
         if not is_pushed:
-            await self._check_head(branch, parent)
+            await self._check()
         changes = await self._changes()
         async with github.writer(Purpose.PUBLISH) as writer:
             if not is_pushed:
-                await writer.advance_branch(branch, await self._commit(writer, changes, parent))
+                commit = await self._commit(writer, changes, parent)
+                await self._check()
+                await writer.advance_branch(branch, commit)
             if describe:
                 await writer.edit_pull(describe, *await self._texts())
-
-    async def _check_head(self, branch: str, expected: str | None) -> None:
-        head = await self.project.read.branch_head(branch)
-        if head is None:
-            raise RefusedError(f"The branch `{branch}` has been deleted.")
-        if expected and head != expected:
-            raise RunEnded(
-                Outcome.NOT_NEEDED, f"`{branch}` has moved on since this patch was proven."
-            )
 
     async def _changes(self) -> list[FileChange]:
         """The proof may have run on a merge commit. Only the patch's own diff is published."""
@@ -177,9 +201,9 @@ class ProvenPatch:
         body = report.description(self.run, result, incidents, self.project.repository)
         return report.title(result), finished(self.project, body, f"run:{self.run.id}")
 
-    async def _adopt(self, pull: FixPull) -> None:
-        await self._note(pull=pull)
+    async def _adopt(self, pull: FixPull) -> Run | None:
         await self.project.store.runs.link_pull(pull.number, self.run.id)
+        return await self.project.store.runs.update(self.run.id, setting(pull=pull))
 
     async def _check_renovate_will_rebase(self) -> None:
         """Renovate abandons a branch that has a commit by an author it was not told to ignore."""
