@@ -14,6 +14,7 @@ from random import Random
 
 from tests.faults.invariants import INVARIANTS, takeovers
 from tests.faults.run import Plan, Record, fault_run
+from tests.faults.story import INTERRUPTIONS
 
 BLOWS_FOR_20_FIXES = ("worker", "worker", "drain", "web", "redis")
 
@@ -21,7 +22,7 @@ BLOWS_FOR_20_FIXES = ("worker", "worker", "drain", "web", "redis")
 def plan_of(seed: int, fixes: int) -> Plan:
     blows = [*BLOWS_FOR_20_FIXES * max(1, fixes // 20), "redis for long"]
     Random(seed).shuffle(blows)
-    return Plan(seed, fixes, tuple(blows), timeout=900)
+    return Plan(seed, fixes, tuple(blows), tuple(INTERRUPTIONS) * max(1, fixes // 20), timeout=900)
 
 
 def describe(record: Record) -> None:
@@ -32,6 +33,9 @@ def describe(record: Record) -> None:
         "  distinct": len({delivery.guid for delivery in record.deliveries}),
         "  by answer": dict(Counter(delivery.status for delivery in record.deliveries)),
         "runs": dict(Counter(str(run.outcome) for run in record.runs)),
+        "interrupted by people": sum(
+            each.has_happened for each in record.story.interrupted.values()
+        ),
         "blows": dict(Counter(what for what, _ in record.blows)),
         "faults armed": dict(record.faults),
         "GitHub writes that answered 502": sum(

@@ -15,7 +15,7 @@ async def prove_again(
 ) -> FixResult:
     """`fixed`, with the verdict of the proof on `task`'s checkout. No model is asked.
 
-    The outcome is `not_needed` only where the command that showed the failure now passes.
+    The outcome is `not_needed` only where the failure is gone without the patch.
     """
     run = Run(task, workshop, budget, journal)
     run.learned = fixed
@@ -32,6 +32,8 @@ async def prove_again(
 async def _prove(run: Run, fixed: FixResult) -> FixResult:
     prepared = await run.workshop.prepare(run.task, run.journal)
     scene = await gather(run, prepared if fixed.reproduction else await launching(run, prepared))
+    if run.task.launching and not (fixed.reproduction or scene.replayed):
+        raise RunEnded(Outcome.NOT_NEEDED, "The service does not fail in that way there.")
     if not fixed.reproduction and scene.baseline and scene.baseline.exit == 0:
         raise RunEnded(Outcome.NOT_NEEDED, f"`{scene.baseline.script.run}` passes there.")
     result = await judge(run, scene, fixed.patch)

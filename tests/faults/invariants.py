@@ -5,9 +5,11 @@ from http import HTTPStatus
 from itertools import pairwise
 
 from app.domain.fixing import Outcome
+from app.domain.runs import BRANCH_PREFIX
 from app.report.markdown import marker_of
 from app.store.credit import MICRO
 from app.worker.runner import MOST_STARTS
+from rules.patch import parse_patch
 from tests.faults.run import CREDIT_USD, PRICE
 from tests.faults.story import GREEDY_USD, hint_of
 from tests.formats.kinds import NEVER_EXPIRING, matching
@@ -28,6 +30,7 @@ def no_delivery_is_lost(record):
         states = [issue.state for issue in repo.issues] or ["closed"]
         if states[0] != state:
             breaches.append(f"{repo} should have an issue that is {state}.")
+    breaches += [f"{repo} has no issue." for _, _, repo in told.unasked]
     hints = {run.hint for run in record.runs}
     return breaches + [
         f"No run is for {hint}." for hint in told.asked if f"see {hint}" not in hints
@@ -37,7 +40,11 @@ def no_delivery_is_lost(record):
 def no_write_is_repeated(record):
     made = Counter()
     told = record.story
-    for repo in {*told.repositories, *told.branches, *(pull.repo for pull in told.red)}:
+    for repo in {
+        *told.repositories,
+        *told.branches,
+        *(each.repo for each in [*told.red, *told.asked.values()]),
+    }:
         made.update(f"an issue in {repo}" for _ in repo.issues)
         for conversation in repo.numbered:
             markers = (marker_of(comment.body) for comment in conversation.app_comments)
@@ -64,7 +71,7 @@ def no_budget_is_passed(record):
 
 
 def the_ledger_equals_the_bill(record):
-    """Call for call. Only one that a blow cut off may stand at its reserve."""
+    """Call for call. Only one that a blow or a person cut off may stand at its reserve."""
     breaches, bills = [], _bills(record)
     for run in record.runs:
         entries = [entry for entry in record.ledger if entry.get("run") == run.id]
@@ -75,7 +82,8 @@ def the_ledger_equals_the_bill(record):
         unsettled = list((billed - settled).elements())
         if settled - billed or len(unsettled) > len(held) or sum(unsettled) > sum(held):
             breaches.append(f"Run {run.id} was billed {billed}, and charged {settled} and {held}.")
-        if len(held) > sum(_met_a_blow(record, each) for each in _stints(record, run)):
+        cut_off = sum(_met_a_blow(record, each) for each in _stints(record, run))
+        if len(held) > cut_off + (_hint(run) in record.story.interrupted):
             breaches.append(f"Run {run.id} has calls at their reserve that no blow cut off.")
     charges = [entry for entry in record.ledger if entry["kind"] != "added"]
     if record.counted != sum(int(entry["amount"]) for entry in charges):
@@ -92,16 +100,41 @@ def every_run_has_its_outcome(record):
     for run in record.runs:
         pull = record.story.asked[_hint(run)]
         expected = {Outcome.OVER_BUDGET, Outcome.NO_CREDIT} if "greedy" in run.hint else {"fixed"}
+        if interruption := record.story.interrupted.get(_hint(run)):
+            expected = {interruption.outcome}
         if sum(_met_a_blow(record, stint) for stint in _stints(record, run)) >= MOST_STARTS:
             expected.add(Outcome.FAILED)
         if run.outcome not in expected:
             reason = run.result and run.result.reason
             breaches.append(f"Run {run.id} ended as {run.outcome}: {reason}")
-        fixes = [fix for fix in pull.repo.pulls if fix.base == pull.head and fix.labels]
+        fixes = [
+            fix for fix in pull.repo.pulls if fix.head == BRANCH_PREFIX + run.id and fix.labels
+        ]
         if run.outcome is Outcome.FIXED and not (fixes and "**Fixed.**" in _status(pull)):
             breaches.append(f"{pull.html_url} does not show its fix: {_status(pull)!r}")
         if "Working on a fix" in _status(pull):
             breaches.append(f"{pull.html_url} still says that a fix is under way.")
+    return breaches
+
+
+def every_published_diff_is_a_proven_patch_on_a_current_base(record):
+    """People act only before a fix is published, so its base must still be current at the end."""
+    breaches, runs = [], {BRANCH_PREFIX + run.id: run for run in record.runs}
+    for repo in {conversation.repo for conversation in record.story.asked.values()}:
+        fixes = [pull for pull in repo.pulls if pull.head.startswith(BRANCH_PREFIX)]
+        left = {name for name in repo.branches if name.startswith(BRANCH_PREFIX)}
+        left -= {fix.head for fix in fixes}
+        breaches += [f"{branch} of {repo} has no pull request." for branch in left]
+        for fix in fixes:
+            run = runs[fix.head]
+            asked_on = record.story.asked[_hint(run)]
+            [parent] = repo.git.read_commit(fix.head_sha).parents
+            if run.outcome is not Outcome.FIXED or parent != run.target.head:
+                breaches.append(f"{fix.html_url} was not proven on its parent.")
+            elif parent != repo.branches.get(fix.base) or asked_on.state != "open":
+                breaches.append(f"{fix.html_url} is for a base that is not current.")
+            elif _edits(repo.diff(fix.base, fix.head)) != _edits(run.result.patch):
+                breaches.append(f"{fix.html_url} differs from its proven patch.")
     return breaches
 
 
@@ -141,6 +174,7 @@ INVARIANTS = (
     no_budget_is_passed,
     the_ledger_equals_the_bill,
     every_run_has_its_outcome,
+    every_published_diff_is_a_proven_patch_on_a_current_base,
     no_secret_gets_out,
     a_run_has_one_worker_and_soon_another,
     every_key_expires_or_is_bounded,
@@ -168,6 +202,10 @@ def _bills(record):
             cost = usage.all_input * PRICE["input"] + usage.output * PRICE["output"]
             bills[hint_of(request)].append(cost)
     return bills
+
+
+def _edits(patch):
+    return [(file.path, file.removed, file.added) for file in parse_patch(patch)]
 
 
 def _hint(run):

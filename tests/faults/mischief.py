@@ -7,20 +7,19 @@ from dataclasses import replace
 from random import Random
 
 from app.store.leases import LEASE_SECONDS
-from tests.faults import story
 from tests.world.models import Delay, HttpError
 
 READS = "get_job get_job_log get_run list_jobs get_pull list_comments list_issues get_content"
 WRITES = """create_comment update_comment create_check_run update_check_run create_issue
     update_issue create_blob create_tree create_commit create_ref create_pull add_labels
-    react_to_comment mint_token"""
+    delete_ref react_to_comment mint_token"""
 
 
 class Mischief:
     """Each kind has a generator of its own, since each is drawn in its own thread."""
 
-    def __init__(self, stage, seed):
-        self._stage = stage
+    def __init__(self, stage, story, seed):
+        self._stage, self._story = stage, story
         self._post, self._services, self._model, self._blows = (
             Random(f"{seed} {kind}") for kind in ("post", "services", "model", "blows")
         )
@@ -63,7 +62,7 @@ class Mischief:
             status = self._model.choice([429, 500, 529])
             self.done[f"model {status}"] += 1
             return HttpError(status)
-        return Delay(self._model.uniform(0.1, 0.8), story.answer)
+        return Delay(self._model.uniform(0.1, 0.8), self._story.answer)
 
     def strike(self, fleet, blow):
         kinds = {

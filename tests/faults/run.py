@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from random import Random
 from threading import Event, Semaphore
@@ -42,6 +43,7 @@ class Plan:
     seed: int
     fixes: int
     blows: tuple[str, ...]
+    interruptions: tuple[str, ...] = tuple(story.INTERRUPTIONS)
     lease_seconds: float = LEASE_SECONDS
     timeout: float = 150
 
@@ -82,10 +84,10 @@ def fault_run(folder, plan):
         stage.settings["accounts"] = ["owner0", "owner1", "owner2"]
         stage.settings["worker"]["catch_up_seconds"] = plan.lease_seconds / 2
         stage.settings["slack"]["pull_requests"] = True
-        mischief = Mischief(stage, plan.seed)
-        stage.model.add(*[mischief.model_turn] * (plan.fixes * 100))
         fleet = Fleet(stage, plan.lease_seconds)
         told = story.Story.on(stage.github, max(3, plan.fixes // 10))
+        mischief = Mischief(stage, told, plan.seed)
+        stage.model.add(*[mischief.model_turn] * (plan.fixes * 100))
         _tell_amid_blows(stage, fleet, told, mischief, plan)
         _race_for_the_last_credit(stage, told, plan)
         return _record(stage, fleet, told, mischief)
@@ -96,6 +98,7 @@ def _tell_amid_blows(stage, fleet, told, mischief, plan):
     others = [told.greedy_fix, told.broken_branch, told.broken_branch, told.mended_branch]
     acts = [told.fix] * plan.fixes + [told.recovery] * (plan.fixes // 3)
     acts += others * max(1, plan.fixes // 20)
+    acts += [partial(told.interrupted_fix, name) for name in plan.interruptions]
     Random(plan.seed).shuffle(acts)
     webhooks, begun, told_all = stage.github.webhooks, Semaphore(0), Event()
 
@@ -114,6 +117,7 @@ def _tell_amid_blows(stage, fleet, told, mischief, plan):
         for number, act in enumerate(acts):
             webhooks.hold()
             act(number)
+            told.ask_on_new_issues()
             for _ in range(FAULTS_FOR_EACH_ACT):
                 mischief.upset_a_service()
             webhooks.release(mischief.garble)
@@ -124,6 +128,8 @@ def _tell_amid_blows(stage, fleet, told, mischief, plan):
         told_all.set()
         blows.result()
     _settle(stage, plan)
+    told.ask_on_new_issues()
+    stage.settle(timeout=plan.timeout)
 
 
 def _waiting(stage):

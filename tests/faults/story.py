@@ -33,6 +33,40 @@ exit 1
 }
 GREEDY_USD = 0.5
 """What a repository allows an incident, where the model never stops."""
+PRIVATE = {"customers.csv": "name,card\n"}
+
+# What a person does while the model works, and the outcome that the fix must then have.
+ON_A_PULL_REQUEST = {
+    "force-push": (lambda pull: _rewrite(pull.repo, pull.head, BROKEN), "not_needed"),
+    "merge": (lambda pull: pull.merge(), "not_needed"),
+    "close": (lambda pull: pull.close(), "not_needed"),
+    "cancel": (lambda pull: pull.comment("/autofix cancel"), "cancelled"),
+    "delete the branch": (lambda pull: pull.repo.delete_branch(pull.head), "not_needed"),
+}
+ON_MAIN = {
+    "purge a file from main": (lambda report: _rewrite(report.repo, "main", BROKEN), "fixed"),
+    "take back a push to main": (lambda report: _rewrite(report.repo, "main", TOTAL), "not_needed"),
+    "push to main": (lambda report: report.repo.commit("main", {"README.md": "Shop\n"}), "fixed"),
+}
+INTERRUPTIONS = ON_A_PULL_REQUEST | ON_MAIN
+
+
+@dataclass
+class Interruption:
+    name: str
+    conversation: object
+    is_late: bool
+    """Whether it comes with the model's last answer, too late for any webhook to tell of it."""
+    has_happened: bool = False
+
+    @property
+    def outcome(self):
+        return INTERRUPTIONS[self.name][1]
+
+    def happen(self):
+        if not self.has_happened:
+            self.has_happened = True
+            INTERRUPTIONS[self.name][0](self.conversation)
 
 
 @dataclass
@@ -43,6 +77,8 @@ class Story:
     green: list = field(default_factory=list)  # those that recover
     asked: dict = field(default_factory=dict)  # by hint, those on which a fix was asked for
     branches: dict = field(default_factory=dict)  # by repository, how its one issue should end
+    interrupted: dict = field(default_factory=dict)  # by hint
+    unasked: list = field(default_factory=list)
 
     @classmethod
     def on(cls, github, count):
@@ -56,6 +92,30 @@ class Story:
         files = FILES | {".github/autofix.yml": f"limits:\n  incident_usd: {GREEDY_USD}\n"}
         repo = self.github.create_repository(f"owner0/greedy{number}", files)
         self._ask(self._fail_a_pull(repo, number), f"greedy-{number}")
+
+    def interrupted_fix(self, name, number):
+        repo = self.github.create_repository(f"owner2/interrupted{number}", FILES)
+        repo.push("start", repo.resolve("main"))
+        repo.commit("main" if name in ON_MAIN else "change", {"total.sh": BROKEN, **PRIVATE})
+        if name in ON_MAIN:
+            run_checks(repo.start_run(), passing=False)
+            self.unasked.append((f"ticket-{number}", name, repo))
+        else:
+            pull = repo.open_pull("change")
+            run_checks(pull.start_run(), passing=False)
+            self._ask_and_interrupt(f"ticket-{number}", name, pull)
+
+    def ask_on_new_issues(self):
+        """A fix of main is asked for on its issue, once Autofix has opened that."""
+        for hint, name, repo in [each for each in self.unasked if each[2].issues]:
+            self.unasked.remove((hint, name, repo))
+            self._ask_and_interrupt(hint, name, repo.issues[0])
+
+    def answer(self, request):
+        interruption = self.interrupted.get(hint_of(request))
+        if interruption and (request.tool_results or not interruption.is_late):
+            interruption.happen()
+        return answer(request)
 
     def recovery(self, number):
         pull = self._fail_a_pull(self._repository(number), number)
@@ -83,9 +143,17 @@ class Story:
         self.red.append(failing_pull(repo, f"change-{number}"))
         return self.red[-1]
 
+    def _ask_and_interrupt(self, hint, name, conversation):
+        self.interrupted[hint] = Interruption(name, conversation, len(self.interrupted) % 3 < 2)
+        self._ask(conversation, hint)
+
     def _ask(self, pull, hint):
         self.asked[hint] = pull
         pull.comment(f"/autofix see {hint}")
+
+
+def _rewrite(repo, branch, total):
+    repo.commit(branch, {"total.sh": total, "NOTES.md": "Rewritten.\n"}, parent="start")
 
 
 def failing_pull(repo, branch):

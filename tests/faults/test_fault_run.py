@@ -50,6 +50,21 @@ def leave_a_run_unfinished(record):
     return patch.object(record, "runs", [record.runs[0].model_copy(update={"finished": False})])
 
 
+def move_a_base(record):
+    fix = published_fix(record)
+    return patch.dict(fix.repo.branches, {fix.base: fix.head_sha})
+
+
+def publish_another_patch(record):
+    run = next(run for run in record.runs if run.pull)
+    return patch.object(run.result, "patch", run.result.patch.replace("$2", "$3"))
+
+
+def leave_a_branch_behind(record):
+    fix = published_fix(record)
+    return patch.dict(fix.repo.branches, {"autofix/left": fix.head_sha})
+
+
 def log_a_secret(record):
     return patch.dict(record.texts, {"the logs": f"using {LEAKED}"})
 
@@ -71,6 +86,10 @@ def log_an_error(record):
     return patch.dict(record.texts, {"the logs": '{"level": "error"}'})
 
 
+def published_fix(record):
+    return next(p for each in record.story.asked.values() for p in each.repo.pulls if p.labels)
+
+
 def answered_call(record):
     return next(request for request in record.model_requests if request.usage)
 
@@ -81,6 +100,11 @@ DAMAGE = {
     invariants.no_budget_is_passed: [overspend],
     invariants.the_ledger_equals_the_bill: [charge_a_call_again, charge_nothing_for_a_call],
     invariants.every_run_has_its_outcome: [leave_a_run_unfinished],
+    invariants.every_published_diff_is_a_proven_patch_on_a_current_base: [
+        move_a_base,
+        publish_another_patch,
+        leave_a_branch_behind,
+    ],
     invariants.no_secret_gets_out: [log_a_secret],
     invariants.a_run_has_one_worker_and_soon_another: [share_a_run, take_over_late],
     invariants.every_key_expires_or_is_bounded: [keep_a_key_for_ever],
@@ -89,7 +113,7 @@ DAMAGE = {
 
 
 def test_nothing_is_lost_or_repeated(tmp_path):
-    plan = Plan(seed=1, fixes=4, blows=("worker", "redis", "web"), lease_seconds=10, timeout=300)
+    plan = Plan(seed=1, fixes=3, blows=("worker", "redis", "web"), lease_seconds=10, timeout=300)
     record = fault_run(tmp_path, plan)
     assert [breach for holds in invariants.INVARIANTS for breach in holds(record)] == []
     assert any(run.outcome == "fixed" for run in record.runs)

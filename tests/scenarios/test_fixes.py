@@ -338,7 +338,7 @@ def test_a_deleted_branch_is_named(stage, repo):
     gate.release()
     assert writes(stage) == [REACTION]
     assert fix_status(pull) == snapshot(
-        "**Autofix could not finish.** The branch `discounts` has been deleted. Ask again once that is mended."
+        "**No fix needed.** The branch `discounts` has been deleted. If a check still fails later, ask again."
     )
 
 

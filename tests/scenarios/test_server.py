@@ -57,6 +57,18 @@ def test_without_redis_a_delivery_gets_503(unstarted, repo):
         assert httpx.get(f"{server.url}/readyz").status_code == 503
 
 
+def test_a_redis_that_refuses_writes_is_not_ready(stage):
+    ready = f"{stage.servers[0].url}/readyz"
+    stage.redis.config_set("maxmemory", 1)
+    assert httpx.get(ready).status_code == 503
+    stage.redis.config_set("maxmemory", 0)
+    assert httpx.get(ready).status_code == 200
+
+
+def test_a_hangup_stops_the_server_in_good_order(stage):
+    assert stage.servers[0].stop(signal.SIGHUP) == 0
+
+
 def test_an_acknowledged_delivery_outlives_a_killed_redis_and_a_restart(unstarted, repo):
     stage = unstarted
     web = stage.serve("--role", "web")

@@ -95,7 +95,7 @@ def test_a_shown_patch_is_not_applied_over_a_newer_commit(stage, repo):
     pull.comment("/autofix apply")
     assert writes(stage) == ["create_comment", REACTION, REACTION]
     assert last_reply(pull) == snapshot(
-        "That did not work. `discounts` has moved on since this patch was proven. `/autofix` makes a new one."
+        "That did not work. `discounts` has moved on since this patch was proven. Nothing was applied."
     )
     assert fix_status(pull) == snapshot(
         "**A patch was proven for an earlier commit,** and can no longer be applied."

@@ -1,11 +1,14 @@
 import asyncio
 import json
 from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import pytest
 
+from app.domain.errors import UnavailableError
 from app.domain.fixing import Diagnosis
 from app.fix.checkout import apply_fix
+from app.fix.pipeline import fix
 from rules.evidence import Cause, Evidence, Failure
 from rules.patch import parse_patch
 from rules.secrets import MARK
@@ -233,6 +236,27 @@ async def test_a_cancelled_run_cleans_up_and_resumes_without_paying_twice(projec
     resumed = await project.fix(*FIX)
     assert (resumed.outcome, resumed.diagnosis.cause) == ("fixed", "add() subtracts.")
     assert (await project.fix(key=False)).patch == resumed.patch
+
+
+async def test_an_outage_of_the_journal_is_no_outcome(project, monkeypatch):
+    monkeypatch.setattr(project.journal, "save", AsyncMock(side_effect=UnavailableError("Away.")))
+    with pytest.raises(UnavailableError):
+        await project.fix(*DIAGNOSE)
+
+
+async def test_a_result_does_not_wait_for_its_workspaces_to_be_deleted(project, monkeypatch):
+    copies, left = project.folder / "copies", []
+    copies.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(copies))
+
+    async def fix_and_look(*arguments):
+        result = await fix(*arguments)
+        left.extend(copies.rglob("calc.py"))
+        return result
+
+    monkeypatch.setattr("tests.app.fix.project.fix", fix_and_look)
+    assert (await project.fix(*DIAGNOSE, *FIX)).outcome == "fixed"
+    assert (bool(left), list(copies.rglob("calc.py"))) == (True, [])
 
 
 async def test_a_slow_prompt_times_out_and_its_call_stays_charged(project):

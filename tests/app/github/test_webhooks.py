@@ -14,6 +14,7 @@ APP = {"id": 7, "slug": "autofix"}
 CHECK = {"id": 1, "app": APP, "external_id": "2", "check_suite": {"head_branch": "main"}}
 RUN = {"id": 1, "path": "ci.yml", "event": "push", "head_branch": "main", "head_sha": "a"}
 JOB = {"id": 1, "run_id": 2, "name": "test", "head_branch": "main", "conclusion": "failure"}
+COMMENT = {"id": 1, "body": "/autofix", "created_at": "2027-01-04T12:00:00Z"}
 REPOSITORY = {"id": 1, "full_name": "a/b", "default_branch": "main", "private": True}
 COMMON = {
     "installation": {"id": 1},
@@ -40,7 +41,7 @@ DELIVERIES = [
         (
             "issue_comment",
             "created",
-            {"issue": {"number": 1}, "comment": {"id": 1, "body": "/autofix"}},
+            {"issue": {"number": 1}, "comment": COMMENT},
         ),
         ("issues", "closed", {"issue": {"number": 1, "user": None}}),
         ("delete", None, {"ref": "draft", "ref_type": "branch"}),

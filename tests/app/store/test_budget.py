@@ -1,9 +1,12 @@
 import asyncio
 from datetime import UTC, datetime
+from unittest.mock import AsyncMock
 
 import pytest
+from redis.exceptions import NoScriptError
 
 from app.domain.credit import TopUp
+from app.domain.errors import UnavailableError
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.incidents import Scope
 from app.domain.runs import Run
@@ -29,6 +32,13 @@ async def refusal(budget, usd):
     with pytest.raises(RunEnded) as ended:
         await budget.hold(usd, usd)
     return ended.value.outcome
+
+
+async def test_a_redis_that_cannot_run_the_budget_is_an_outage(store, monkeypatch):
+    run = budget(store, "a")
+    monkeypatch.setattr(store.redis, "execute_command", AsyncMock(side_effect=NoScriptError()))
+    with pytest.raises(UnavailableError):
+        await run.hold(0.1, 1)
 
 
 async def test_a_hold_shrinks_to_what_is_left_and_settling_frees_the_rest(store):

@@ -91,13 +91,21 @@ def test_cancelling_from_the_runs_page(stage, team):
     stage.model.add(gate)
     run = press(wanda, page, "fix").url.path
     gate.wait_until_reached()
-    assert ("live.js" in wanda.get(run).text, buttons(wanda.get(page))) == (True, ["cancel"])
-    assert "stopped it" in press(wanda, run, "cancel").text
+    cancel = f"cancel:{run[-12:]}"
+    assert ("live.js" in wanda.get(run).text, buttons(wanda.get(page))) == (True, [cancel])
+    assert "stopped it" in press(wanda, run, cancel).text
     stage.settle()
     gate.release()
-    assert press(wanda, run, "cancel").status_code == 409
     (call, *_) = team.api_with(team.new_token("operate")).get("/credit").json()["items"]
     assert (call["kind"], call["usd"], call["run"]) == ("held", -call["reserve_usd"], run[-12:])
+
+    stage.model.add(gate := Gate(scripts.diagnose("Still not sure.")[0]))
+    newer = press(wanda, page, "fix", key="again").url.path
+    gate.wait_until_reached()
+    assert press(wanda, run, cancel).status_code == 409
+    assert "stopped it" in press(wanda, newer, *buttons(wanda.get(newer))).text
+    stage.settle()
+    gate.release()
 
 
 def test_a_services_evidence_is_for_operators_and_one_of_them_releases_its_patch(stage):

@@ -103,7 +103,7 @@ def test_no_fix_is_needed_where_the_tip_has_one(unstarted, repo, host):
     ask(stage, issue)
     assert (fix_status(issue), repo.pulls) == snapshot(
         (
-            "**No fix needed.** `main` has moved on to SHA, and the patch does not hold on its tip. The patch cannot be used: the hunk at line 4 of server.py does not match that file; it may be applied already, or made against another commit. If a check still fails later, ask again.",
+            "**No fix needed.** `main` has moved on to SHA, and the failure is gone. The service does not fail in that way there. If a check still fails later, ask again.",
             [],
         )
     )
