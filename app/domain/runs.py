@@ -84,6 +84,8 @@ class Run(BaseModel):
     created_at: datetime
     asked: Moment | None = None
     """When a person last asked for this fix, or for its patch to be applied."""
+    asked_about: str = ""
+    """The incident or the Slack thread that the request named."""
     hint: str = ""
     remedies_only: bool = False
     revises: str | None = None

@@ -10,8 +10,7 @@ from urllib.parse import urljoin, urlsplit
 from app.domain.errors import RefusedError, UnavailableError
 from app.github.api import TOKEN_REJECTED
 from app.github.credentials import Credential
-from app.github.staging import FileChange as FileChange
-from app.github.staging import list_entries, stage
+from app.github.staging import FileChange, list_entries, stage
 from rules.patch import parse_patch
 from sandbox.git import GitError, git, split_paths
 

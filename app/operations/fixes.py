@@ -35,6 +35,7 @@ async def start_fix(project: Project, topic: Topic, request: Request) -> Answer:
         allowance=run_id,  # A person who asks again renews the budget.
         created_at=datetime.now(UTC),
         asked=request.moment,
+        asked_about=str(request.about),
         hint=hint,
     )
     if earlier:

@@ -10,7 +10,7 @@ from app.project import Project
 async def find_cancellation(project: Project, run: Run) -> Cancellation | None:
     """The cancellation that stops this run, even if its webhook has not arrived."""
     stored = await project.store.cancellations.get_many(
-        [*map(str, run.conversations), *run.incidents]
+        [*map(str, run.conversations), *run.incidents, run.asked_about]
     )
     later = (each for each in stored if each.moment.is_after(run.asked_at))
     return run.cancellation or next(later, None) or await _cancelling_comment(project, run)

@@ -155,9 +155,7 @@ async def _is_closed_by_hand(project: Project, incident: Incident, run: Run) -> 
     """Whether the issue that stands for this open incident was closed since the run began."""
     if incident.scope.kind is ScopeKind.REPORT:
         number = incident.scope.name
-    elif project.is_shipped(incident.scope) and (
-        post := await project.store.issue(incident.identity)
-    ):
+    elif project.is_shipped(incident.scope) and (post := await project.store.issue_of(incident)):
         number = post.ref
     else:
         return False

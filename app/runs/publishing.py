@@ -7,8 +7,8 @@ from app.domain.fixing import FixResult, Outcome, RunEnded
 from app.domain.incidents import ScopeKind, Standing
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
 from app.github.api import GitHubRefusedError
-from app.github.checkout import FileChange
 from app.github.models import PullRequest
+from app.github.staging import FileChange
 from app.github.tokens import Purpose
 from app.github.writer import Writer
 from app.project import Project

@@ -64,6 +64,7 @@ def _merge_a_fix_and_leave_a_patch(stage, repo):
     for branch, files in (("discounts", None), ("tax", {"tax.py": "RATE=20\n"})):
         shop.red_pull(stage, repo, files, branch=branch).comment("/autofix")
         shop.writes(stage)
+    repo.pulls[0].comment("/autofix cancel")
     repo.pulls[1].merge()
 
 
