@@ -64,6 +64,39 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Signature:
+    """Digests of a failure's masked lines, by which it is compared with another run's."""
+
+    lines: tuple[str, ...]
+    """Those that may say what went wrong."""
+    context: tuple[str, ...]
+    """The others nearby, among which another run's `lines` may be found too."""
+    is_whole: bool = True
+    """False where there was more than could be read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """What the test runners of a failed step said of their runs."""
+
+    runs: tuple[str, ...]
+    """The runner of each summary, with its package or task where it names one."""
+    ran: int
+    skipped: int
+    stopped_early: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Passes:
+    """What a failed job's log shows to have passed."""
+
+    commands: frozenset[str] = frozenset()
+    tests: frozenset[str] = frozenset()
+    on_retry: tuple[tuple[Failure, Signature], ...] = ()
+    """Tests that failed first."""
+
+
+@dataclass(frozen=True, slots=True)
 class Triage:
     """What one log shows. There is always a failure, and the first is the main one."""
 
@@ -71,6 +104,10 @@ class Triage:
     excerpt: tuple[ExcerptLine, ...]
     command: str | None = None
     """The command that failed, where the log shows it."""
+    signatures: tuple[Signature, ...] = ()
+    """One for each failure. This and what follows is there only if it was asked for."""
+    tally: Tally | None = None
+    passes: Passes = Passes()
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +120,9 @@ class Evidence:
     failures: tuple[Failure, ...] = ()
     excerpt: tuple[ExcerptLine, ...] = ()
     command: str | None = None
+    signature: Signature | None = None
+    """Of the first failure."""
+    tally: Tally | None = None
 
 
 def stretches(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:

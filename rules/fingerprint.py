@@ -6,6 +6,9 @@ from functools import lru_cache
 
 MAX_SHAPE_CHARS = 500
 
+_QUANTITY = r"\b\d+(?:\.\d+)? ?(?:[kKMGT]i?B|bytes|%)"
+_NUMBER = r"\d+(?:\.\d+)+|(?<![A-Za-z\d])\d{4,}"
+
 # In order: an earlier mask keeps a later one from cutting its text into pieces.
 _MASKS = (
     (r"\\+", "/"),
@@ -26,10 +29,10 @@ _MASKS = (
     (r"(?i)\b(line|col|column|port|pid|process|thread|attempt|seed|job|run)[ =:#]{1,2}\d+", r"\1"),
     (r"\b\d+[hm](?:\d+m)?(?=\d)", ""),
     (r"\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|(?:milli)?seconds?|m|mins?|minutes?|h)(?![a-z])", "<t>"),
-    (r"\b\d+(?:\.\d+)? ?(?:[kKMGT]i?B|bytes|%)", "<n>"),
+    (_QUANTITY, "<n>"),
     (r"\b0x[0-9a-fA-F]+\b|(?<![A-Za-z0-9])(?=[a-f]*\d)[0-9a-f]{7,}(?![A-Za-z0-9])", "<n>"),
     (r"\b(?=[A-Za-z]*\d+[A-Za-z]+\d+[A-Za-z]+\d)[A-Za-z0-9]{10,}\b", "<n>"),
-    (r"\d+(?:\.\d+)+|(?<![A-Za-z\d])\d{4,}", "<n>"),
+    (_NUMBER, "<n>"),
     (r"(?i)\b(?:ubuntu|linux|macos|darwin|windows|win32)\b(?:-latest|-<n>|-\d+)?", "<os>"),
     (r"\b(?:x86_64|amd64|x64|aarch64|arm64)\b", "<arch>"),
     (r"\b(py|cp|node|jdk)-?\d{2,3}\b", r"\1"),
@@ -37,6 +40,26 @@ _MASKS = (
     (r"[\u2018\u2019`\"]", "'"),
     (r"\s+", " "),
 )
+# A number in an error is often all that tells it from another, so only some kinds are masked.
+_WORDING_MASKS = (
+    # Processes, threads, workers and objects.
+    (
+        r"(?<=[a-z]\[)[\d:]+(?=\])|(?<===)\d+(?===)|\(\d{4,}\)|(?:\bnode:|\bgoroutine |\bgw|#)\d+",
+        "",
+    ),
+    (r"(?<=\w)@[0-9a-f]{5,8}\b|\d+(?= (?:Segmentation|Killed|Aborted))", ""),
+    # Places in a list, in a run and in a file.
+    (r"^\s*\d+(?:[).]|:\d*)(?=\s)|[\[(] *\d+(?:/\d+|%)[\])]|(?<=[A-Za-z]):\d+:\d+(?=:)", ""),
+    (r"\d\d_\d\d_\d\d_\d+Z|\b[A-Z][a-z]{2} \d\d?, \d{4}|(?<=\d) [AP]M\b", ""),
+    *(mask for mask in _MASKS if mask[0] not in (_QUANTITY, _NUMBER)),
+    (
+        r"(?i)\b\d+ (?:source )?(?:ok|passed|passing|skipped|total|files?|packages?|modules?|tests?"
+        r"|examples?|dependencies|targets?)\b|\b(?:tests run|passed|skipped): \d+",
+        "<n>",
+    ),
+    (r"([-=_.*~\u2500-\u257f])\1+", r"\1"),
+)
+_COUNTS = ((rf"{_QUANTITY}|\b\d+[kKMG]\b|\d+(?:[./]\d+)+|(?<![\w-])\d[\d,]*(?= [A-Za-z])", "<n>"),)
 
 
 @lru_cache(maxsize=256)  # Many tests fail with one error.
@@ -45,8 +68,17 @@ def shape(text: str) -> str:
 
     Small whole numbers and codes stay: a 404 is not a 500, nor TS2304 a TS2322.
     """
-    text = text[:MAX_SHAPE_CHARS]
-    for pattern, mask in _MASKS:
+    return _masked(text[:MAX_SHAPE_CHARS], _MASKS)
+
+
+def wording(line: str, *, is_complaint: bool) -> str:
+    """Like `shape`, but codes stay, and so do a complaint's figures: one CVE is not another."""
+    line = _masked(line, _WORDING_MASKS)
+    return line if is_complaint else _masked(line, _COUNTS)
+
+
+def _masked(text: str, masks: tuple[tuple[str, str], ...]) -> str:
+    for pattern, mask in masks:
         text = re.sub(pattern, mask, text)
     return text.strip()
 

@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
 from rules.catalog import Matches, Rank, Rule, folded, match
-from rules.evidence import Failure, Triage
+from rules.evidence import Failure, Signature, Triage
 from rules.logs.excerpt import excerpt, legible, redacted
 from rules.logs.lines import Log
 from rules.logs.reading import UnreadableLog, read_log
 from rules.logs.runners import FailedStep, failed_steps
 from rules.logs.terminal import printable
 from rules.secrets import Redactor
+from rules.signature import signatures
+from rules.tallies import passes_in, tally_of
 
 __all__ = ["UnreadableLog", "triage"]
 
 _STEPS_MATCHED = 3
 _FINDINGS_CITED = 2
+_FLAKES_KEPT = 20
 
 
 def triage(
@@ -26,10 +30,12 @@ def triage(
     redactor: Redactor | None = None,
     *,
     command: str | None = None,
+    comparable: bool = False,
 ) -> Triage:
     """Everything in the result is redacted. Raises UnreadableLog.
 
-    `command` is what printed the log, for a log that does not say so itself.
+    `command` is what printed the log, for a log that does not say so itself. `comparable` adds
+    what is needed to compare the failures with another run's.
     """
     redactor = redactor or Redactor()
     lines = read_log(log)
@@ -38,11 +44,35 @@ def triage(
     main = _main_step(matches)
     step = steps[main]
     cited = [step.output[row] for row in chain(*matches[main].quoted[:_FINDINGS_CITED])]
-    return Triage(
+    found = Triage(
         failures=_failures(matches, main),
         excerpt=excerpt(lines, steps, cited, redactor),
         command=step.command and redactor.redact(printable(step.command)),
     )
+    if not comparable:
+        return found
+    text = matches[main].text
+    output = text.rows(0, len(text)).decode()
+    return replace(
+        found,
+        signatures=signatures(found.failures, [*map(partial(_as_read, lines), steps, matches)]),
+        tally=tally_of(f"{step.command}\n{output}"),
+        passes=replace(passes_in(lines, output, redactor), on_retry=_flakes(matches)),
+    )
+
+
+def _as_read(log: Log, step: FailedStep, matches: Matches) -> Matches:
+    """Where failures begin before a cut in a very large log, more may have been left out."""
+    first = min((step.output[hit.row] for hit in matches.hits.values()), default=step.output.stop)
+    return replace(matches, is_whole=False) if first < log.last_cut < step.output.stop else matches
+
+
+def _flakes(matches: Sequence[Matches]) -> tuple[tuple[Failure, Signature], ...]:
+    flakes: list[tuple[Failure, Signature]] = []
+    for flaky in (step.flaky for step in matches if step.flaky):
+        failures = flaky.failures[:_FLAKES_KEPT]
+        flakes += zip(failures, signatures(failures, [flaky]), strict=True)
+    return tuple(flakes)
 
 
 def _match(log: Log, step: FailedStep, extra_rules: Sequence[Rule], redactor: Redactor) -> Matches:

@@ -11,19 +11,19 @@ from rules.evidence import Failure
 from rules.fingerprint import fingerprint, shape
 
 MAX_FAILURES = 5
-MAX_FINDINGS = 300
+MAX_FINDINGS = MAX_HITS_PER_RULE
 
 
 def group(found: Iterable[Found]) -> list[list[Found]]:
     """A tool's complaints go together, and so do the tests that fail with one error."""
     groups = defaultdict(list)
     errors: dict[tuple[str, str | None, str], str] = {}
-    for each in _without_parent_tests(list(found)):
-        rule = each.hit.rule
-        error = ""
-        if test := _test_function(each):
-            # The cases of one parametrised test stay together, whatever their values.
-            error = errors.setdefault((rule.tool, each.finding.path, test), _error(each))
+    members = _without_parent_tests(list(found))
+    # The cases of one parametrised test stay together, whatever their values and their order.
+    for each in sorted(filter(_test_function, members), key=lambda each: each.identity or ""):
+        errors.setdefault(_test_key(each), _error(each))
+    for each in members:
+        rule, error = each.hit.rule, errors.get(_test_key(each), "")
         groups[rule.tool, rule.cause, rule.in_code, error].append(each)
     return list(groups.values())
 
@@ -33,18 +33,40 @@ def failures_of(groups: list[list[Found]]) -> tuple[Failure, ...]:
 
 
 def folded(failures: Sequence[Failure]) -> tuple[Failure, ...]:
-    """At most MAX_FAILURES, of which the last holds all the rest."""
-    if len(failures) <= MAX_FAILURES:
-        return tuple(failures)
-    last, *overflow = failures[MAX_FAILURES - 1 :]
-    rest = [finding for each in overflow for finding in each.findings]
-    last = replace(
-        last,
-        summary=f"{last.summary}; also {_count(len(rest), 'other failure')}",
-        findings=(*last.findings, *rest)[:MAX_FINDINGS],
-        in_code=last.in_code or any(each.in_code for each in overflow),
+    """Past MAX_FAILURES, those of one cause become one, the most numerous first.
+
+    Which are folded never depends on their order, which many test runners shuffle.
+    """
+    kinds = defaultdict(list)
+    for failure in failures:
+        kinds[failure.cause, failure.in_code].append(failure)
+    kept = list(failures)
+    for _, members in sorted(kinds.items(), key=lambda kind: (-len(kind[1]), kind[0])):
+        if len(kept) > MAX_FAILURES:
+            kept = _with_one_for(members, kept)
+    if len(kept) > MAX_FAILURES:
+        rest = sorted(kept, key=lambda failure: (failure.cause, failure.in_code))[
+            MAX_FAILURES - 1 :
+        ]
+        kept = _with_one_for([failure for failure in kept if failure in rest], kept)
+    return tuple(kept)
+
+
+def _with_one_for(members: list[Failure], failures: list[Failure]) -> list[Failure]:
+    """The members as one failure, where the first of them stood."""
+    first, *others = members
+    if not others:
+        return failures
+    rest = [finding for each in others for finding in each.findings]
+    whole = replace(
+        first,
+        summary=f"{first.summary}; also {_count(len(rest), 'other failure')}",
+        fingerprint=fingerprint(*sorted(each.fingerprint or "" for each in members)),
+        findings=(*first.findings, *rest)[:MAX_FINDINGS],
+        in_code=any(each.in_code for each in members),
     )
-    return (*failures[: MAX_FAILURES - 1], last)
+    gone = set(others)
+    return [whole if each is first else each for each in failures if each not in gone]
 
 
 def _failure(members: list[Found]) -> Failure:
@@ -67,7 +89,7 @@ def _summary(members: list[Found]) -> str:
 
 def _fingerprint(members: list[Found]) -> str | None:
     """Chosen so that it outlasts a change of order, and most changes in the number of findings."""
-    first = members[0]
+    first = min(members, key=lambda each: each.identity or "")
     tool = first.hit.rule.tool
     identities = [each.identity for each in members if each.identity]
     if not identities:
@@ -84,6 +106,10 @@ def _error(found: Found) -> str:
     """An exception is the same fault wherever it shows; `assert False` only within one file."""
     error = found.hit.fields.get("error", "")
     return shape(error) if error_kind(error) else f"{found.finding.path} {shape(error)}"
+
+
+def _test_key(found: Found) -> tuple[str, str | None, str]:
+    return found.hit.rule.tool, found.finding.path, _test_function(found)
 
 
 def _test_function(found: Found) -> str:

@@ -1,7 +1,7 @@
 """Finds where rules match, and gathers each match's fields from the lines around it."""
 
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -31,8 +31,8 @@ class Hit:
     """The other rows that its fields came from."""
 
 
-def find_hits(text: Text, extra_rules: Sequence[Rule]) -> list[Hit]:
-    """Every match in the order of the log, one a line at most."""
+def find_hits(text: Text, extra_rules: Sequence[Rule]) -> tuple[list[Hit], bool]:
+    """The matches in the order of the log, one a line at most, and whether that is all of them."""
     reader = _Reader(text)
     ranks = list(Rank)
     searches = [(rule, [_affordable(text, rule, len(extra_rules))]) for rule in extra_rules]
@@ -42,7 +42,8 @@ def find_hits(text: Text, extra_rules: Sequence[Rule]) -> list[Hit]:
         for rule, chunks in sorted(searches, key=lambda search: ranks.index(search[0].rank))
         for hit in islice(reader.hits(rule, chunks), MAX_HITS_PER_RULE)
     ]
-    return _without_yielding(_without_quoted(sorted(hits, key=lambda hit: hit.row)))
+    is_all = MAX_HITS_PER_RULE not in Counter(hit.rule.id for hit in hits).values()
+    return _without_yielding(_without_quoted(sorted(hits, key=lambda hit: hit.row))), is_all
 
 
 def _affordable(text: Text, rule: Rule, rule_count: int) -> range:

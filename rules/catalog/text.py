@@ -50,6 +50,11 @@ class Text:
     def row(self, row: int) -> str:
         return self.rows(row, row + 1).decode()
 
+    def without(self, rows: set[int]) -> "Text":
+        """With those rows blank."""
+        lines = ["" if row in rows else line for row, line in enumerate(self.lines)]
+        return Text(lines, self._command.decode())
+
     def tail(self, size: int) -> range:
         """The last rows, as many as fit in that many bytes."""
         return range(bisect_left(self._starts, len(self._buffer) - size), len(self))

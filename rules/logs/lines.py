@@ -29,7 +29,13 @@ class Log:
     def __init__(self, passages: Iterable[Passage]) -> None:
         self.numbers: list[int] = []
         self.lines: list[str] = []
+        self.last_cut = 0
+        """The index of the line after the last part that was left out of a very large log."""
+        place = 0
         for passage in passages:
+            if passage.place > place + 1:
+                self.last_cut = len(self.lines)
+            place = passage.place
             lines = [*map(str.rstrip, clean(passage.text).split("\n"))]
             self.numbers += compress(count(passage.first_line), lines)
             self.lines += filter(None, lines)

@@ -130,13 +130,13 @@ class TestSeveralFailedSteps:
         assert [failure.cause for failure in result.failures] == [Cause.UNKNOWN, Cause.CONFIG]
         assert result.command == "./prepare"
 
-    def test_they_have_five_failures_in_all(self):
+    def test_their_failures_are_folded_together(self):
         def tests(file):
             return "".join(f"FAILED {file}::test_{n} - assert {n} == 9\n" for n in range(4))
 
         steps = (made.travis_command("pytest", tests(file), 1) for file in ("a.py", "b.py"))
         failures = made.explain("".join(steps)).failures
-        assert [len(failure.findings) for failure in failures] == [1, 1, 1, 1, 4]
+        assert [len(failure.findings) for failure in failures] == [8]
 
 
 FRAGMENTS = sorted(

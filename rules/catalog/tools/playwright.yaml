@@ -2,9 +2,8 @@ rules:
   - id: playwright-failed
     cause: test
     pattern: '^ {1,2}\d+\) (?:\[[^\]]+\] › )?(?P<path>\S+):(?P<line>\d+):\d+ › (?P<test>.+?)(?: ─+)?$'
-    # Flaky tests are printed in the same way.
-    requires: '^ +\d+ failed$'
-    until: '^ {1,2}\d+\) |^ +\d+ failed$'
+    requires: '^ +\d+ (?:failed|flaky)$'
+    until: '^ {1,2}\d+\) |^ +\d+ (?:failed|flaky)$'
     block: quotes
     lookups:
       - {below: '^ +(?P<error>\S.*)', within: 2}

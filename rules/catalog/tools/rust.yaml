@@ -24,8 +24,8 @@ rules:
 
   - id: cargo-nextest
     cause: test
-    pattern: '^ +(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\( *\S+\) )?(?P<suite>\S+) (?P<test>\S+)$'
-    until: '^ +(?:[A-Z]+|Summary) \[|^error: test run failed'
+    pattern: '^ +(?:TRY \d+ )?(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\( *\S+\) )?(?P<suite>\S+) (?P<test>\S+)$'
+    until: '^ +(?:(?:TRY \d+ )?[A-Z]+|Summary) \[|^error: test run failed'
     block: quotes
     lookups: [*place, *error]
     <<: *test

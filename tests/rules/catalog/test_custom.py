@@ -59,7 +59,7 @@ PIECES = ["a", "b", ".", r"\S+", r"\s", "[^a]", "^", "$", r"\b", "é?", "(?:a|;)
 def test_a_rule_matches_the_lines_that_python_would_and_quotes_them(pieces, lines):
     pattern = f"(?P<text>{''.join(pieces)}.)"
     rule = custom_rule("own", pattern, Cause.LINT, "found", "echo {text}")
-    hits = find_hits(Text(lines, ""), [rule])
+    hits, _ = find_hits(Text(lines, ""), [rule])
     found = {row: re.search(pattern, line, re.ASCII) for row, line in enumerate(lines)}
     assert [hit.row for hit in hits] == [row for row in found if found[row]]
     for hit in hits:

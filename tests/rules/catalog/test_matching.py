@@ -102,17 +102,17 @@ class TestGrouping:
         (failure,) = explain(log(*lines)).failures
         assert len(failure.findings) == 9
 
-    def test_failures_past_the_fifth_are_folded_into_it(self, explain):
+    def test_failures_of_one_cause_are_one_when_there_are_more_than_five(self, explain):
         lines = [failed(f"test_a.py::test_{n}", f"assert {n} == 0") for n in range(12)]
         failures = folded(explain(log(*lines)).failures)
-        assert [len(failure.findings) for failure in failures] == [1, 1, 1, 1, 8]
-        assert failures[-1].summary.endswith("; also 7 other failures")
+        assert [len(failure.findings) for failure in failures] == [12]
+        assert failures[-1].summary.endswith("; also 11 other failures")
 
     @pytest.mark.parametrize(("count", "told"), [(700, "699"), (5000, "at least 999")])
     def test_findings_that_are_not_kept_are_counted(self, explain, count, told):
         lines = [f"a.py:{n + 1}: error: No  [misc]" for n in range(count)]
         (failure,) = explain(log(*lines)).failures
-        assert len(failure.findings) == 300
+        assert len(failure.findings) == min(count, 1000)
         assert failure.summary.endswith(f"(and {told} more findings)")
 
     def test_a_tools_fingerprint_does_not_depend_on_its_order(self, explain):
