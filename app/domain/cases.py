@@ -7,7 +7,7 @@ from enum import StrEnum
 from app.domain.incidents import CheckResult, Incident
 from app.domain.posts import Post
 from app.domain.runs import Run
-from rules.evidence import Cause, Failure
+from rules.evidence import Cause, Finding
 
 PERSISTENT_FROM = 3
 """From this many occurrences on, a failure is no longer called flaky or transient."""
@@ -19,10 +19,22 @@ class Verdict(StrEnum):
     NEW = "new"
     UNSEEN = "unseen"
     """Not known on the base branch, where the check is not known to pass either."""
+    SIMILAR = "similar"
+    """The base branch has a failure like it, and it is not known whether they are the same."""
     PERSISTENT = "persistent"
     INHERITED = "inherited"
     FLAKY = "flaky"
     INFRASTRUCTURE = "infrastructure"
+
+
+@dataclass(frozen=True)
+class OnBase:
+    """How a pull request's failure compares with those of its base branch."""
+
+    closest: Incident
+    is_same: bool
+    unseen: list[Finding]
+    """The tests and complaints that the base branch does not have."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +43,16 @@ class Case:
     showing: list[CheckResult]
     runs: list[Run]
     issue: Post | None
-    base: Incident | None = None
-    """The base branch's incident for the same failure."""
+    on_base: OnBase | None = None
     base_passes: bool = False
     flakes: int = 0
     recent: int = 0
     """How many runs in the whole repository have shown it within a day."""
+
+    @property
+    def base(self) -> Incident | None:
+        """The base branch's incident for the same failure."""
+        return self.on_base.closest if self.on_base and self.on_base.is_same else None
 
     @property
     def verdict(self) -> Verdict:
@@ -50,6 +66,8 @@ class Case:
             return Verdict.INHERITED
         if self.flakes:
             return Verdict.PERSISTENT
+        if self.on_base and not (self.on_base.unseen or self.base_passes):
+            return Verdict.SIMILAR
         return Verdict.NEW if self.base_passes else Verdict.UNSEEN
 
     @property
@@ -75,11 +93,3 @@ def by_urgency(cases: list[Case]) -> list[Case]:
             case.incident.first_seen,
         ),
     )
-
-
-def is_covered_by(failure: Failure, known: Failure) -> bool:
-    """Whether `failure` holds no complaint that `known` does not."""
-    complaints = {finding.fingerprint for finding in failure.findings} - {None}
-    if complaints:
-        return complaints <= {finding.fingerprint for finding in known.findings}
-    return failure.fingerprint is not None and failure.fingerprint == known.fingerprint

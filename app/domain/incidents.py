@@ -115,6 +115,8 @@ class Closure(StrEnum):
     """Its job, its workflow or its branch is gone."""
     ALLOWED = "allowed"
     """Its job has `continue-on-error`."""
+    REPLACED = "replaced"
+    """It stood in for a log that could not be read, and a log has since shown the failure."""
     BY_HAND = "by_hand"
     """A person has closed its issue. The check may well be failing still."""
 
@@ -131,7 +133,8 @@ class Incident(BaseModel):
 
     scope: Scope
     identity: str
-    """The fingerprint or, where there is none, a digest of the job and step."""
+    """The fingerprint or, where there is none, a digest of the job and step. It stays when the
+    failure changes, and has a suffix where another failure had the fingerprint first."""
     evidence: Evidence
     source: CheckResult | None
     """The result that the evidence is from. A bug report has none."""
@@ -226,3 +229,5 @@ class Flake(BaseModel):
     attempts: list[str]
     last_seen: datetime
     last_url: str | None
+    said: list[str] = []
+    """The digests of its signatures, the latest first."""

@@ -17,6 +17,7 @@ def verdict_of(case: Case, base: str) -> str:
     return {
         Verdict.NEW: "new in this change",
         Verdict.UNSEEN: f"not seen on {base}",
+        Verdict.SIMILAR: f"may differ from the failure on {base}",
         Verdict.INHERITED: f"already failing on {base}",
         Verdict.PERSISTENT: "keeps coming back",
         Verdict.FLAKY: "flaky",
@@ -35,6 +36,13 @@ def advice(case: Case, pull: PullState | None = None) -> str | None:
             return f"{md.link(f'#{fix.number}', fix.url)} fixes it there."
         case Verdict.INHERITED:
             return "This change did not cause it. `/autofix` fixes it once, on that branch."
+        case Verdict.SIMILAR:
+            return (
+                "The base branch has a failure like it, but the logs do not show that they are the "
+                "same. It is not known whether this change caused it."
+            )
+        case Verdict.NEW | Verdict.UNSEEN if case.on_base and case.on_base.unseen:
+            return _beyond_base(case.on_base.unseen, len(case.incident.failure.findings))
         case Verdict.FLAKY:
             return (
                 f"It has failed and then passed on the same commit {md.times(case.flakes)}. {retry}"
@@ -49,6 +57,12 @@ def advice(case: Case, pull: PullState | None = None) -> str | None:
     if pull and pull.untrusted and any(rule.startswith(lacks_access) for rule in rules):
         return "Runs for forks and for Dependabot get no Actions secrets, and a read-only token."
     return None
+
+
+def _beyond_base(unseen: list[Finding], total: int) -> str:
+    named = "; ".join(md.code(md.clip(each.message, 150)) for each in unseen[:FINDINGS_LISTED])
+    more = f" and {len(unseen) - FINDINGS_LISTED} more" if len(unseen) > FINDINGS_LISTED else ""
+    return f"The base branch has {total - len(unseen)} of these too, but not {named}{more}."
 
 
 def can_be_fixed(case: Case) -> bool:

@@ -18,6 +18,7 @@ CLOSURES: dict[Closure | None, str] = {
     Closure.PULL_CLOSED: " The pull request was closed.",
     Closure.REMOVED: " **That job no longer exists.**",
     Closure.ALLOWED: " **That job is allowed to fail.**",
+    Closure.REPLACED: " Its log has since been read, and the failure is reported from that.",
     Closure.BY_HAND: " The issue was closed before it recovered.",
 }
 

@@ -6,7 +6,8 @@ from datetime import timedelta
 
 from redis.asyncio import Redis
 
-from app.domain.cases import Case, by_urgency, is_covered_by
+from app.domain.cases import Case, by_urgency
+from app.domain.comparing import Base, times_flaked
 from app.domain.groups import has_issue
 from app.domain.incidents import Board, Incident, Scope, incident_id
 from app.domain.posts import Post
@@ -105,34 +106,33 @@ class RepositoryStore:
 
     async def open_cases(self, board: Board) -> list[Case]:
         incidents = await self.incidents.get_many(board.open)
-        return by_urgency([await self.case(incident, board) for incident in incidents])
+        base = await self._base_of(board, incidents)
+        return by_urgency([await self._case(incident, board, base) for incident in incidents])
 
     async def case(self, incident: Incident, board: Board | None = None) -> Case:
         board = board or await self.incidents.board(incident.scope)
-        base, base_passes = None, False
-        if board.pull and incident.source:
-            base_board = await self.incidents.board(Scope.branch(board.pull.base))
-            base = await self._counterpart(incident, base_board)
-            base_result = base_board.results.get(incident.source.check)
-            base_passes = bool(base_result and base_result.passed)
-        flake = await self.incidents.flake(incident.identity)
+        return await self._case(incident, board, await self._base_of(board, [incident]))
+
+    async def _case(self, incident: Incident, board: Board, base: Base | None) -> Case:
+        on_base = base.compare(incident) if base else None
+        on_base_check = base and incident.source and base.board.results.get(incident.source.check)
+        tracked = on_base.closest if on_base and on_base.is_same else incident
+        # An issue of the same identity may be about something else.
+        is_doubted = not on_base.is_same if on_base else base and not incident.failure.fingerprint
         return Case(
             incident=incident,
             showing=board.showing(incident),
-            runs=await self.runs.of_incident((base or incident).id),
-            issue=await self.issue_of(base or incident),
-            base=base,
-            base_passes=base_passes,
-            flakes=len(flake.attempts) if flake else 0,
+            runs=await self.runs.of_incident(tracked.id),
+            issue=None if is_doubted and not incident.wants_issue else await self.issue_of(tracked),
+            on_base=on_base,
+            base_passes=bool(on_base_check and on_base_check.passed),
+            flakes=times_flaked(incident, await self.incidents.flake(incident.identity)),
             recent=await self.incidents.recent_occurrences(incident.identity),
         )
 
-    async def _counterpart(self, incident: Incident, base: Board) -> Incident | None:
-        """The base branch's incident, if it was open when this one was last seen, or is now."""
-        twin = incident_id(base.scope, incident.identity)
-        for known in await self.incidents.get_many(dict.fromkeys([twin, *base.open])):
-            overlaps = known.closed_at is None or known.closed_at > incident.last_seen
-            # A person can close its issue while the branch goes on failing.
-            if (overlaps or base.showing(known)) and is_covered_by(incident.failure, known.failure):
-                return known
-        return None
+    async def _base_of(self, board: Board, incidents: list[Incident]) -> Base | None:
+        if not (board.pull and incidents):
+            return None
+        base = await self.incidents.board(Scope.branch(board.pull.base))
+        twins = [incident_id(base.scope, incident.identity) for incident in incidents]
+        return Base(base, await self.incidents.get_many({*twins, *base.open, *base.dismissed}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
 
 from app.domain.errors import RefusedError, UnavailableError
 from app.domain.events import JobFinished
@@ -140,6 +141,7 @@ async def _record_jobs(
         if await was_rejected(project, job):
             return []
         seen, subject = await observe_job(project, job, run.head_sha, rules), f"workflow:{run.id}"
+        seen = _beside_namesakes(seen, job, jobs)
         return await await_missing_log(project, subject, job, seen, opens_issue=opens_issue)
 
     await record(project, places, results, observe)
@@ -150,6 +152,12 @@ async def _record_jobs(
     if not all(result.passed for result in results):
         for later in await unread_passes(project, run):
             await triage_run(project, await project.read.workflow_run(later))
+
+
+def _beside_namesakes(seen: list[Observation], job: Job, jobs: list[Job]) -> list[Observation]:
+    """What has passed in one job may yet fail in another of the same name."""
+    is_alone = sum(other.name == job.name for other in jobs) == 1
+    return seen if is_alone else [replace(each, passes=None) for each in seen]
 
 
 def _by_name(jobs: Iterable[Job]) -> dict[str, list[Job]]:

@@ -1,10 +1,12 @@
 """How a check's result opens, updates and closes a scope's incidents. No I/O."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from app.domain.incidents import Board, CheckResult, Closure, Incident, Opening, ScopeKind
-from rules.evidence import Cause, Evidence
+from rules.comparison import is_fixed, joined, subjects
+from rules.evidence import Cause, Evidence, Passes
+from rules.secrets import MARK
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Observation:
     gap: str | None = None
     awaits_log: bool = False
     """It stands in for what a log will show that may yet come."""
+    passes: Passes | None = None
+    """What its log shows to have passed. None where the log may not speak for the whole check."""
 
 
 @dataclass
@@ -25,16 +29,28 @@ class Ledger:
     """By identity: the open and dismissed ones, and any closed one that is about to change."""
     now: datetime
     changed: set[str] = field(default_factory=set)
-    flaked: dict[str, CheckResult] = field(default_factory=dict)
+    flaked: dict[str, tuple[Evidence, CheckResult]] = field(default_factory=dict)
 
     def enter(self, result: CheckResult, observations: list[Observation]) -> None:
         slot = result.slot(self.board.scope)
         self.board.results[slot] = result
-        if result.passed:
-            for incident in self._sighted_in(slot):
-                self._clear(incident, slot, result)
+        seen = {observation.identity for observation in observations}
+        unseen = [each for each in self._sighted_in(slot) if each.identity not in seen]
         for observation in observations:
-            self._sight(observation, slot, result)
+            if earlier := self._continued_by(observation, unseen):
+                unseen.remove(earlier)
+            identity = (earlier or observation).identity
+            self._sight(replace(observation, identity=identity), slot, result)
+        failing = set().union(*(subjects(each.evidence.failures[0]) for each in observations))
+        for incident in unseen:
+            if result.passed or _is_fixed(incident, observations, failing):
+                self._clear(incident, slot, result)
+            elif incident.gap and _replaces(observations, result, incident, slot):
+                self._withdraw(incident, slot)
+        for observation in observations:
+            for failure, signature in observation.passes.on_retry if observation.passes else ():
+                evidence = Evidence(result.commit, failures=(failure,), signature=signature)
+                self.flaked[str(failure.fingerprint)] = evidence, result
 
     def settle(self, result: CheckResult) -> None:
         slot = result.slot(self.board.scope)
@@ -89,6 +105,34 @@ class Ledger:
     def _sighted_in(self, slot: str) -> list[Incident]:
         return [each for each in self.incidents.values() if slot in each.sightings]
 
+    def _continued_by(self, observation: Observation, earlier: list[Incident]) -> Incident | None:
+        """A failure's fingerprint changes as tests and complaints come and go. Its issue stays."""
+        known, failure = self.incidents.get(observation.identity), observation.evidence.failures[0]
+        if known and known.is_open:
+            return None
+        about = subjects(failure)
+        shared = {
+            each.identity: len(about & subjects(each.failure))
+            for each in earlier
+            if each.is_open or failure.cause is Cause.TEST
+        }
+        related = [
+            each
+            for each in earlier
+            if shared.get(each.identity) or _has_older_fingerprint(each, observation)
+        ]
+        return max(
+            related,
+            key=lambda each: (shared.get(each.identity, 0), each.last_seen, each.identity),
+            default=None,
+        )
+
+    def _withdraw(self, incident: Incident, slot: str) -> None:
+        del incident.sightings[slot]
+        self.changed.add(incident.identity)
+        if not incident.sightings:
+            self.close(incident, Closure.REPLACED)
+
     def _opened(self, observation: Observation, source: CheckResult | None) -> Incident:
         incident = self.incidents.get(observation.identity)
         if incident is None:
@@ -113,18 +157,30 @@ class Ledger:
         incident = self._opened(observation, result)
         if not goes_on:
             incident.opening = Opening(commit=result.head, at=self.now)
+        shown = None if incident.gap else incident.evidence.signature
+        is_beside_another = any(
+            known.commit == result.commit and (where != slot or known.attempt == result.attempt)
+            for where, known in incident.sightings.items()
+        )
         if all(known.attempt != result.attempt for known in incident.sightings.values()):
             incident.evidence, incident.gap = observation.evidence, observation.gap
             incident.source, incident.last_seen = result, self.now
             incident.occurrences = result.occurrences or incident.occurrences + 1
             incident.streak += 1
+        elif incident.gap and not observation.gap:  # Its log has come since.
+            incident.evidence, incident.gap = observation.evidence, observation.gap
+            incident.source = result
+        # One job's evidence is shown, and a verdict has to hold for all that failed on the commit.
+        if is_beside_another and shown and observation.evidence.signature:
+            both = joined(shown, observation.evidence.signature)
+            incident.evidence = replace(incident.evidence, signature=both)
         incident.sightings[slot] = result
         self.board.ever_failed = True
 
     def _clear(self, incident: Incident, slot: str, passed: CheckResult) -> None:
         failed = incident.sightings.pop(slot)
         if self._is_flake(incident, failed, passed):
-            self.flaked[incident.identity] = failed
+            self.flaked[incident.identity] = incident.evidence, failed
         if not incident.sightings:
             self.close(incident, Closure.RECOVERED, passed.commit)
         self.changed.add(incident.identity)
@@ -139,3 +195,36 @@ class Ledger:
             and failure.fingerprint is not None
             and failure.cause in (Cause.TEST, Cause.UNKNOWN)
         )
+
+
+def _is_fixed(incident: Incident, observations: list[Observation], failing: set[str]) -> bool:
+    """Whether its check, which fails for another reason now, has got past it."""
+    return (
+        bool(observations)
+        and failing.isdisjoint(subjects(incident.failure))
+        and all(
+            each.passes and is_fixed(incident.evidence, each.evidence, each.passes)
+            for each in observations
+        )
+    )
+
+
+def _replaces(
+    observations: list[Observation], result: CheckResult, unread: Incident, slot: str
+) -> bool:
+    """Whether the missing log has come, or a later one explains what was only known to fail."""
+    is_read_again = unread.sightings[slot].order == result.order
+    is_read = bool(observations) and not any(each.gap for each in observations)
+    return is_read and (is_read_again or unread.failure.fingerprint is None)
+
+
+def _has_older_fingerprint(incident: Incident, observation: Observation) -> bool:
+    """Whether a release that kept no signatures stored this failure, before more was redacted."""
+    old, new = incident.failure, observation.evidence.failures[0]
+    return (
+        incident.is_open
+        and incident.evidence.signature is None
+        and MARK in new.summary
+        and old.cause is new.cause
+        and old.summary.startswith(new.summary.partition(MARK)[0])
+    )

@@ -4,6 +4,7 @@ import asyncio
 import re
 from dataclasses import replace
 from datetime import timedelta
+from itertools import zip_longest
 from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
@@ -84,7 +85,8 @@ async def observe_message(
     message, rules = project.redactor.redact(message), await own_rules(project, result.commit)
     found = await triage_message(project, message, rules, result.name)
     if not is_telling and found.failures[0].cause is Cause.UNKNOWN:
-        found = replace(found, failures=(Failure(Cause.UNKNOWN, found.failures[0].summary),))
+        failure = Failure(Cause.UNKNOWN, found.failures[0].summary)
+        found = replace(found, failures=(failure,), signatures=())
     return observations(found, digest(result.check), Evidence(result.commit, message))
 
 
@@ -124,12 +126,17 @@ def observations(found: Triage, stand_in: str, known: Evidence) -> list[Observat
         message=known.message[:MAX_MESSAGE_CHARS],
         excerpt=found.excerpt,
         command=found.command,
+        tally=found.tally,
     )
     return [
-        Observation(failure.fingerprint or stand_in, replace(evidence, failures=(failure,)))
-        for failure in found.failures
+        Observation(
+            failure.fingerprint or stand_in,
+            replace(evidence, failures=(failure,), signature=signature),
+            passes=found.passes,
+        )
+        for failure, signature in zip_longest(found.failures, found.signatures)
     ]
 
 
 async def _triage(project: Readable, log: bytes | BinaryIO, rules: list[Rule]) -> Triage:
-    return await asyncio.to_thread(triage, log, rules, project.redactor)
+    return await asyncio.to_thread(triage, log, rules, project.redactor, comparable=True)

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from app.domain.identity import digest
 from app.domain.incidents import Board, CheckResult, Closure, Flake, Scope, ScopeKind, incident_id
 from app.domain.posts import FLAKY_ISSUE
 from app.project import Project
@@ -14,10 +15,14 @@ from app.triage.ledger import Ledger, Observation
 from app.triage.passes import watch_pull
 from app.triage.places import Place
 from app.triage.standing import follow_pull, update_standing
+from rules.comparison import are_alike
+from rules.evidence import Cause
+from rules.signature import signature_of
 
 LOGS_AT_ONCE = 4
 RESULTS_AT_ONCE = 200
 """Saved together. A job that runs out of time over a large run goes on from the last of them."""
+DIGESTS_OF_A_FLAKE = 1000
 
 Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
 
@@ -131,19 +136,41 @@ class _Recorder:
         unread = [result for result in failures if result.check not in self.observed]
         for start in range(0, len(unread), LOGS_AT_ONCE):
             batch = unread[start : start + LOGS_AT_ONCE]
-            found = await asyncio.gather(*map(self.observe, batch))
+            found = await asyncio.gather(*map(self._observe, batch))
             self.observed.update(zip((result.check for result in batch), found, strict=True))
+
+    async def _observe(self, result: CheckResult) -> list[Observation]:
+        return [await _told_apart(self.project, each) for each in await self.observe(result)]
+
+
+async def _told_apart(project: Project, observation: Observation) -> Observation:
+    """Under an identity of its own if its fingerprint is already that of a different failure.
+
+    A test is one subject however it fails, and trouble with infrastructure is counted by its kind.
+    """
+    evidence, failure = observation.evidence, observation.evidence.failures[0]
+    is_one_subject = failure.cause in (Cause.TEST, Cause.INFRASTRUCTURE)
+    if is_one_subject or not (failure.fingerprint and evidence.signature):
+        return observation
+    others = await project.store.incidents.sharing(observation.identity)
+    if not others or any(are_alike(evidence, other.evidence) for other in others):
+        return observation
+    suffix = digest(*evidence.signature.lines)[:8]
+    return replace(observation, identity=observation.identity + suffix)
 
 
 async def _flakes(project: Project, ledger: Ledger) -> dict[str, Flake]:
     flakes = {}
-    for identity, failed in ledger.flaked.items():
+    for identity, (evidence, failed) in ledger.flaked.items():
         known = await project.store.incidents.flake(identity)
+        signature = signature_of(evidence)
+        said = [*signature.lines, *signature.context, *(known.said if known else ())]
         flakes[identity] = Flake(
-            summary=ledger.incidents[identity].failure.summary,
+            summary=evidence.failures[0].summary,
             attempts=sorted({*(known.attempts if known else ()), failed.attempt}),
             last_seen=ledger.now,
             last_url=failed.url,
+            said=list(dict.fromkeys(said))[:DIGESTS_OF_A_FLAKE],
         )
     return flakes
 
