@@ -175,6 +175,21 @@ def read_logs_again(stage):
     wait_until(is_done, "the logs to be read again")
 
 
+def test_a_late_log_replaces_what_a_pull_request_was_told(stage, repo):
+    pull = open_pull(repo)
+    run = pull.start_run()
+    job, log = fail_with_no_log_yet(stage, run)
+    run.finish()
+    assert writes(stage) == FIRST_REPORT
+    assert "no log" in pull.app_comments[0].body
+    job.log = log
+    read_logs_again(stage)
+    assert writes(stage) == []
+    assert verdict(pull) == "**1 failure on `SHA`: not seen on `main`.**"
+    assert "test_discount" in pull.app_comments[0].body
+    assert "no log" not in pull.app_comments[0].body
+
+
 @pytest.mark.parametrize("environment", [None, "production"])
 def test_an_issue_waits_for_a_late_log_and_holds_up_no_other(stage, repo, environment):
     run = repo.start_run()
