@@ -1,22 +1,25 @@
 """Opens workspaces: the one implementation of `Sandbox`, given an engine."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from sandbox.egress.network import Network
+from sandbox.egress.sources import Sources
 from sandbox.engines.protocol import Engine, Needs
 from sandbox.files.baseline import Baseline
 from sandbox.files.borrowing import Borrowed, borrow
 from sandbox.files.checkout import Checkout, read_checkout
 from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work
 from sandbox.files.history import copy_history
+from sandbox.files.private import private_in_installation
 from sandbox.files.scratch import Scratch, sweep
 from sandbox.files.snapshots import read_snapshot
 from sandbox.files.tree import Tree
 from sandbox.git import GitError
 from sandbox.host import in_thread
-from sandbox.protocol import Options, SandboxError
+from sandbox.protocol import Mount, Options, SandboxError
 from sandbox.running.limits import Limits
 from sandbox.running.prelude import HOME, write_identity
 from sandbox.workspace import DiskWorkspace, Setting
@@ -71,12 +74,14 @@ class Opener:
         if options.snapshot:
             below, root = read_snapshot(options.snapshot)
             layers, beneath = [below, layer], below / "work"
-        home_files = {".gitconfig": _GIT_IDENTITY, **self._network.sources.home_files}
-        await _fill_layer(layer, checkout, home_files)
+        await _fill_layer(layer, checkout, self._network.sources)
         borrowed = Borrowed()
         if self._local and options.borrow:
-            borrowed = await in_thread(borrow, checkout, Path(root), Tree(layer / "work"))
+            copy, spare = Tree(layer / "work"), scratch.new_folder("borrowed")
+            borrowed = await in_thread(borrow, checkout, Path(root), copy, spare)
         tools = await self._engine.tools(Needs(checkout.path, options.image, borrowed.interpreters))
+        masked = await in_thread(_private_within, options.mounts)
+        tools = replace(tools, masked=(*tools.masked, *borrowed.masked, *masked))
         path = ":".join([*options.path, *borrowed.path, tools.environment["PATH"]])
         setting = Setting(
             engine=self._engine,
@@ -111,12 +116,21 @@ def _existing_folder(checkout: Path) -> Path:
     return path
 
 
-async def _fill_layer(layer: Path, checkout: Checkout, home_files: Mapping[str, str]) -> None:
+def _private_within(toolchains: Sequence[Mount]) -> list[Mount]:
+    return [
+        Mount(path, str(mount.path / path.relative_to(mount.source)))
+        for mount in toolchains
+        for path in private_in_installation(mount.source)
+    ]
+
+
+async def _fill_layer(layer: Path, checkout: Checkout, sources: Sources) -> None:
     tree = Tree(layer)
     for area in ("work", "home", "tmp", "shm"):
         tree.make_folder(area)
-    for name, text in home_files.items():
-        tree.write(f"home/{name}", text.encode())
     await in_thread(checkout.copy_to, Tree(layer / "work"))
+    settings = await in_thread(sources.home_files_for, Tree(layer / "work"), checkout.files)
+    for name, text in {".gitconfig": _GIT_IDENTITY, **settings}.items():
+        tree.write(f"home/{name}", text.encode())
     if checkout.has_history:
         await copy_history(checkout.path, layer / "work")

@@ -18,7 +18,7 @@ from sandbox.files.disks import Disk
 from sandbox.files.patches import apply_patch, make_patch
 from sandbox.files.scratch import Scratch
 from sandbox.files.snapshots import save_snapshot
-from sandbox.files.tree import Tree
+from sandbox.files.tree import Tree, folders_above
 from sandbox.git import GitError, join_paths
 from sandbox.host import in_thread, to_the_end
 from sandbox.protocol import MB, Command, FileError, Mount, PatchError, Result, SandboxError
@@ -217,10 +217,12 @@ class DiskWorkspace:
         )
         # An engine would follow a link that an earlier command left on the way to a mount point.
         tree = Tree(self._disk.path)
+        read_only = {mount.path for mount in mounts if mount.path.startswith(f"{self.root}/")}
         with _failing_as(SandboxError, "Cannot prepare a mount"):
             for mount, is_writable in plan.ordered_mounts:
                 is_folder = is_writable or stat.S_ISDIR(mount.source.stat().st_mode)
-                if point := self._on_disk(mount.path):
+                is_covered = not read_only.isdisjoint(folders_above(mount.path))
+                if not is_covered and (point := self._on_disk(mount.path)):
                     (tree.make_folder if is_folder else tree.make_file)(point)
         return plan
 

@@ -77,6 +77,12 @@ class Registry:
         return bool(self.authorization or self.path_token)
 
     @property
+    def url_with_token(self) -> str:
+        parts = urlsplit(self.url)
+        real = self.path_token.add_to(parts.path) if self.path_token else None
+        return parts._replace(path=real).geturl() if real else self.url
+
+    @property
     def folder(self) -> str:
         """A Python index keeps its files beside `simple`, not below it."""
         return re.sub(r"/\+?simple$", "", unquote(urlsplit(self.url).path).rstrip("/")) + "/"

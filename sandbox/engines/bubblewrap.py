@@ -87,8 +87,8 @@ def _joining(cgroup: Cgroup) -> list[str]:
 
 def _file_system(plan: Plan, copies: Mapping[str, int]) -> Iterator[str]:
     steps = {
-        str(path): ("--tmpfs",) if path.is_dir() else ("--dev-bind", os.devnull)
-        for path in plan.tools.masked
+        path: ("--tmpfs",) if is_folder else ("--dev-bind", os.devnull)
+        for path, is_folder in plan.masks.items()
     }
     for mount, writable in plan.ordered_mounts:
         steps[mount.path] = ("--bind" if writable else "--ro-bind", str(mount.source))

@@ -114,6 +114,10 @@ class Container:
         for mount, writable in plan.ordered_mounts:
             fields = ["type=bind", f"source={mount.source}", f"target={mount.path}"]
             yield "--mount=" + _csv(fields if writable else [*fields, "readonly"])
+        empty_folder = ["type=tmpfs", *(["notmpcopyup"] if self.name == "podman" else [])]
+        for path, is_folder in plan.masks.items():
+            empty = empty_folder if is_folder else ["type=bind", f"source={os.devnull}"]
+            yield "--mount=" + _csv([*empty, f"target={path}", "ro"])
         yield from (f"--entrypoint={START[0]}", str(plan.tools.image), *START[1:])
 
 

@@ -1,12 +1,13 @@
 """What a workspace needs from the program that isolates its commands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from sandbox.files.tree import folders_above
 from sandbox.protocol import Mount
 from sandbox.running.cgroups import Cgroup
 from sandbox.running.limits import Limits
@@ -28,7 +29,7 @@ class Tools:
 
     environment: Mapping[str, str]
     mounts: tuple[Mount, ...] = ()
-    masked: tuple[Path, ...] = ()
+    masked: tuple[Mount, ...] = ()
     """Files and folders within the mounts that commands must not see."""
     image: str | None = None
 
@@ -53,6 +54,24 @@ class Plan:
         mounts = {mount.path: (mount, False) for mount in (*self.tools.mounts, *self.mounts)}
         mounts |= {mount.path: (mount, True) for mount in self.writable}
         return [mounts[path] for path in sorted(mounts)]
+
+    @cached_property
+    def masks(self) -> dict[str, bool]:
+        """Where something empty is laid over what is there, and whether that is a folder."""
+        masks = {
+            mask.path: mask.source.is_dir() for mask in self.tools.masked if mask.source.exists()
+        }
+        mounted = {mount.path for mount, _ in self.ordered_mounts}
+        either = mounted | masks.keys()
+        return {
+            path: is_folder
+            for path, is_folder in masks.items()
+            if path not in mounted and _nearest(path, either) in mounted
+        }
+
+
+def _nearest(path: str, folders: Collection[str]) -> str | None:
+    return next((above for above in reversed(folders_above(path)) if above in folders), None)
 
 
 class Launch(Protocol):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from sandbox.engines.protocol import Needs, Tools
+from sandbox.files.private import private_in_installation
 from sandbox.host import SYSTEM_PATH
 from sandbox.protocol import Mount
 
@@ -22,11 +23,6 @@ _INSTALLATION_MARKS = (
     *("pkg/tool", "lib/modules", "lib/rustlib", "lib/ruby", "bin/m2.conf", "lib/gradle-*"),
     *("libexec/pyenv", "libexec/rbenv", "libexec/nodenv", "libexec/goenv", "installs"),
     *("tools/image", "Cellar"),
-)
-_CREDENTIALS = (
-    *("etc/npmrc", ".npmrc", "pip.conf", ".condarc", "condarc", ".mambarc", "conf/settings.xml"),
-    *("credentials", "credentials.toml", ".netrc", ".env", ".git", "versions/*/pip.conf"),
-    *("conda-meta/history", "pkgs/urls*", "var"),  # Channel tokens, and Homebrew's databases.
 )
 _PASSED_ON = (
     *("ASDF_DATA_DIR", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "MISE_DATA_DIR", "PYENV_ROOT"),
@@ -69,7 +65,7 @@ def find_tools(environment: Mapping[str, str], needs: Needs, hidden: Sequence[Pa
     return Tools(
         environment={**variables, "PATH": ":".join(map(str, entries))},
         mounts=tuple(Mount(path) for path in [*system, *shown]),
-        masked=tuple(path for path in masks if not _within(path, [needs.checkout])),
+        masked=tuple(Mount(path) for path in masks if not _within(path, [needs.checkout])),
     )
 
 
@@ -131,7 +127,7 @@ def _system() -> list[Path]:
 
 def _masks(shown: list[Path], private: list[Path]) -> list[Path]:
     prefixes = [Path("/usr"), Path("/usr/local"), *shown]
-    masks = {path for prefix in prefixes for name in _CREDENTIALS for path in prefix.glob(name)}
+    masks = {path for prefix in prefixes for path in private_in_installation(prefix)}
     for prefix in prefixes:
         inner = (path for path in private if path.exists() and _within(path, [prefix.resolve()]))
         masks |= {prefix / path.relative_to(prefix.resolve()) for path in inner}

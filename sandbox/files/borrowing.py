@@ -1,18 +1,26 @@
 """Finds the dependencies that are installed in a local checkout, to show them read-only."""
 
 import os
+import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.files.checkout import Checkout
+from sandbox.files.private import private_in_packages
 from sandbox.files.tree import Tree
 from sandbox.protocol import Mount
+from sandbox.running.prelude import share
 
 _PROJECT_FILES = {"package.json", "pyproject.toml", "setup.py", "requirements.txt"}
 _USUAL_NAMES = (".venv", "venv", "node_modules")
 _VERSION_MODULES = ("_version.py", "version.py", "__version__.py")
 _CACHES = {".cache", ".tmp", ".vite", ".vite-temp"}
+_ACTIVATE = """\
+export VIRTUAL_ENV={}
+export PATH="$VIRTUAL_ENV/bin:$PATH"
+deactivate() {{ PATH=${{PATH#"$VIRTUAL_ENV/bin:"}}; unset VIRTUAL_ENV; }}
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +29,11 @@ class Borrowed:
     path: tuple[str, ...] = ()
     interpreters: tuple[Path, ...] = ()
     """Links on the host to the Pythons that the virtual environments were made from."""
+    masked: tuple[Mount, ...] = ()
 
 
-def borrow(checkout: Checkout, root: Path, copy: Tree) -> Borrowed:
+def borrow(checkout: Checkout, root: Path, copy: Tree, spare: Path) -> Borrowed:
+    """`spare` is a folder for files that are shown instead of the checkout's own."""
     projects = {Path(), *_folders_with(_PROJECT_FILES, checkout)}
     usual = [project / name for project in sorted(projects) for name in _USUAL_NAMES]
     # What a repository ships under these names is only copied: its links may lead anywhere.
@@ -32,10 +42,21 @@ def borrow(checkout: Checkout, root: Path, copy: Tree) -> Borrowed:
         for folder in dict.fromkeys([*_activated(checkout.path), *usual])
         if not copy.status(str(folder)) and _is_installation(checkout.path / folder)
     ]
-    parts = [part for folder in installed for part in _parts(checkout.path, folder, copy)]
+    private = {path for folder in installed for path in private_in_packages(checkout.path / folder)}
+    hidden = {path.relative_to(checkout.path) for path in private}
+    parts = [part for folder in installed for part in _parts(checkout.path, folder, copy, hidden)]
     parts += _version_modules(checkout, copy)
+    mounts = [Mount(checkout.path / part, str(root / part)) for part in parts]
+    mounts += [
+        _plain_activation(root / folder, spare / str(number))
+        for number, folder in enumerate(installed)
+        if folder / "bin/activate" in hidden
+    ]
+    # What lies right in a folder that is lent part by part is simply left out.
+    masked = (path for path in hidden if not set(parts).isdisjoint(path.parents))
     return Borrowed(
-        mounts=tuple(Mount(checkout.path / part, str(root / part)) for part in parts),
+        mounts=tuple(mounts),
+        masked=tuple(Mount(checkout.path / path, str(root / path)) for path in masked),
         path=tuple(
             str(root / folder / (".bin" if folder.name == "node_modules" else "bin"))
             for folder in installed
@@ -43,6 +64,11 @@ def borrow(checkout: Checkout, root: Path, copy: Tree) -> Borrowed:
         ),
         interpreters=tuple(checkout.path / folder / "bin/python" for folder in installed),
     )
+
+
+def _plain_activation(venv: Path, file: Path) -> Mount:
+    share(file, os.fsencode(_ACTIVATE.format(shlex.quote(str(venv)))))
+    return Mount(file, str(venv / "bin/activate"))
 
 
 def _activated(checkout: Path) -> list[Path]:
@@ -69,12 +95,14 @@ def _is_installation(folder: Path) -> bool:
     return (folder / "pyvenv.cfg").is_file() or (folder / "conda-meta").is_dir()
 
 
-def _parts(checkout: Path, folder: Path, copy: Tree) -> Iterator[Path]:
+def _parts(checkout: Path, folder: Path, copy: Tree, hidden: set[Path]) -> Iterator[Path]:
     """Vite fails unless it can write beside the packages, so there each is mounted by itself."""
     if not any((checkout / folder / name).exists() for name in ("vite", "vitest")):
         yield folder
         return
     for entry in (checkout / folder).iterdir():
+        if folder / entry.name in hidden:
+            continue
         if entry.is_symlink() or entry.is_file():
             copy.place(str(folder / entry.name), entry)
         elif entry.name not in _CACHES:

@@ -1,5 +1,6 @@
 """Registries on the loopback, packages for them to serve, and a client for the sandbox."""
 
+import asyncio
 import io
 import json
 import socket
@@ -58,6 +59,7 @@ async def serving(answer, scheme, folder):
         assert (host.decode() if isinstance(host, bytes) else host) in HOSTS
         return real("127.0.0.1", *details, **more)
 
+    assert isinstance(asyncio.get_running_loop(), asyncio.BaseEventLoop), "uvloop skips the patch"
     real, authority = socket.getaddrinfo, Authority()
     write(folder, {"corporate.pem": authority.as_pem()})
     tls = authority.server_context(*HOSTS) if scheme == "https" else None

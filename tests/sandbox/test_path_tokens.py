@@ -112,6 +112,14 @@ def test_the_operators_registries_are_told_apart_without_their_tokens(tmp_path):
     assert f"extra-index-url = {hidden}\n" in sources.home_files[".config/pip/pip.conf"]
 
 
+async def test_a_lockfile_that_holds_the_token_does_not_go_stale(make_sandbox, checkout, tmp_path):
+    private = network(tmp_path, variables={"UV_DEFAULT_INDEX": URL})
+    for address, expected in ((URL[:-8], ""), (URL, "uv.toml\n")):
+        write(checkout, {"api/uv.lock": f'source = {{ registry = "{address}" }}'})
+        async with make_sandbox(network=private).open(checkout) as workspace:
+            assert await output(workspace, f"grep -rl {URL} ~ | xargs -r basename -a") == expected
+
+
 class Site:
     """Wants the token in every address, and repeats it wherever it can."""
 

@@ -20,6 +20,9 @@ from app.fix.environment.toolchains import Toolchains
 from sandbox.host import in_thread
 from sandbox.protocol import Options, Sandbox, Stop
 
+# Raised when what is kept must not be used again. Earlier ones may hold a registry's token.
+_GENERATION = 2
+
 
 class Environments:
     def __init__(self, sandbox: Sandbox, settings: EnvironmentSettings, folder: Path) -> None:
@@ -68,7 +71,9 @@ class Environments:
         """Checks that need no warming share an environment, since they leave nothing in it."""
         relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})
         tools = os.environ.get("PATH")
-        identity = repr((relevant.model_dump_json(), plan.install_calls, options, tools))
+        identity = repr(
+            (_GENERATION, relevant.model_dump_json(), plan.install_calls, options, tools)
+        )
         digests = await digest_checkout(
             checkout, plan.named_files, with_sources=plan.follows_sources
         )

@@ -329,3 +329,13 @@ async def test_a_local_pip_install_adds_to_the_callers_python(sandbox, tmp_path)
     job = recipe("pip install cowsay", check="pytest -q")
     async with prepare(sandbox, repository(tmp_path / "project", files), job) as environment:
         assert "1 passed" in (await check(environment)).output
+
+
+async def test_a_jobs_java_options_do_not_displace_the_proxys(sandbox, checkout):
+    setup = 'echo "$JAVA_TOOL_OPTIONS" >~/online'
+    job = recipe(setup, check='cat ~/online; echo "$JAVA_TOOL_OPTIONS"')
+    job = job.model_copy(update={"environment": {"JAVA_TOOL_OPTIONS": "-Xmx1g"}})
+    async with prepare(sandbox, checkout, job) as environment:
+        online, offline = (await check(environment)).output.splitlines()
+    assert online.startswith("-Xmx1g -Djavax.net.ssl.trustStore=")
+    assert offline == "-Xmx1g"

@@ -10,7 +10,7 @@ from app.fix.replay import derive_recipe
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.patch import parse_patch
 from rules.triage import triage
-from tests.app.fix.environment.projects import check, prepare, recipe, repository
+from tests.app.fix.environment.projects import check, prepare, recipe, repository, write
 
 UGLY = "x=1\n"
 
@@ -195,3 +195,12 @@ async def test_stale_lockfiles(sandbox, tmp_path, lockfile):
     checkout = repository(tmp_path / "project", {lockfile: stale, **files})
     job = derive_recipe(checkout, None, RepositoryConfig(), command)
     assert await repaired_files(sandbox, checkout, job) == [lockfile]
+
+
+@pytest.mark.parametrize(("part", "kept"), [("basic", True), ("autofix-hidden-token-1", False)])
+async def test_a_lockfile_must_work_outside_the_sandbox(sandbox, tmp_path, monkeypatch, part, kept):
+    tools = write(tmp_path / "tools", {"uv": f"#!/bin/sh\necho https://a.test/{part}/ >uv.lock\n"})
+    monkeypatch.setenv("PATH", str(tools), prepend=":")
+    files = {"uv.lock": "stale\n"}
+    repair = await repair_of(sandbox, tmp_path, files, "false", complaint("uv-lock", "uv.lock"))
+    assert bool(repair) is kept
