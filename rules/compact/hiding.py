@@ -15,7 +15,7 @@ from rules.compact.secret_names import (
 )
 from rules.redaction.finding import Span, is_secret, unnamed_passwords, values_under
 from rules.redaction.names import Name
-from rules.redaction.syntaxes import Bond
+from rules.redaction.syntaxes import Syntax
 from rules.secrets import MARK, Redactor, hide_spans
 
 MAX_DEPTH = 60
@@ -120,8 +120,8 @@ def _settings(text: str) -> Iterator[Span]:
     yield from unnamed_passwords(text)
 
 
-def _is_setting(name: str, bond: Bond, value: str) -> bool:
-    return is_named_secret(name, value) if bond >= Bond.LINE else is_secret(name, bond, value)
+def _is_setting(name: str, syntax: Syntax, value: str) -> bool:
+    return is_named_secret(name, value) if syntax >= Syntax.LINE else is_secret(name, syntax, value)
 
 
 def _hide_entry(entry: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rules.redaction.names import is_description, sense_of, words_of
+from rules.redaction.names import certainty_of, is_description, words_of
 
 # This matches a name that has been split into lower-case words: SENTRY_DSN is `sentry dsn`.
 _MAY_HOLD_A_SECRET = re.compile(
@@ -30,7 +30,7 @@ def names_a_secret(name: str) -> bool:
     if words in (["key"], ["keys"]):
         return name == "KEY"
     may_hold_one = _MAY_HOLD_A_SECRET.search(" ".join(words)) and not is_description(words)
-    return bool(sense_of(name) or may_hold_one)
+    return bool(certainty_of(name) or may_hold_one)
 
 
 def is_named_secret(name: str, value: object) -> bool:

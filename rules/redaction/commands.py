@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rules.redaction.quoting import IN_ARGUMENT, LONGEST_JUDGED, QUOTE, WORD
-from rules.redaction.syntaxes import Bond, Place
+from rules.redaction.syntaxes import Place, Syntax
 
 _THEN = rf"(?:[ =]+|{QUOTE}, ?)"
 _USER = rf"{QUOTE}?[^\s:'\"]{{0,100}}+"
@@ -41,24 +41,20 @@ _COMMANDS = [
 # With any other program, `-p` may be a password where it follows the user's name.
 _AFTER_A_USER = re.compile(rf"-p{_THEN}")
 _USER_OPTION = re.compile(r" (?:-u|--user(?:name)?)[ =]\S+ $")
-# Each opens with a literal, for speed, and ends where the password starts.
-_PHRASES = tuple(
-    map(
-        re.compile,
-        (
-            rf"IDENTIFIED (?:WITH \w+ )?BY (?={QUOTE})",
-            rf"identified (?:with \w+ )?by (?={QUOTE})",
-            r"::add-mask::",
-            r" login(?:(?<=vault login)|(?<=cargo login)) ",
-            r"htpasswd -(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,5} \S{1,200}+) \S{1,200}+ ",
-            r"sonar\.login=",
-            r"signtool(?:\.exe)? [^\n]{0,200}?/p ",
-            r"SecureString (?:-String )?(?=['\"])",
-            r"echo (?:-n )?(?=[^|\n]{1,200}+\|[^|\n]{0,200}--(?:password-stdin|with-token))",
-            rf"uth(?:entication)?(?:\(|=\(| = \(){QUOTE}[^'\"\n]{{0,80}}+{QUOTE}, ?(?={QUOTE})",
-        ),
-    )
-)
+# How a phrase opens, and how it goes on up to the password.
+_PHRASES = {
+    "IDENTIFIED ": rf"(?:WITH \w+ )?BY (?={QUOTE})",
+    "identified ": rf"(?:with \w+ )?by (?={QUOTE})",
+    "::add-mask::": "",
+    "vault login ": "",
+    "cargo login ": "",
+    "sonar.login=": "",
+    "htpasswd -": r"(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,5} \S{1,200}+) \S{1,200}+ ",
+    "signtool": r"(?:\.exe)? [^\n]{0,200}?/p ",
+    "SecureString ": r"(?:-String )?(?=['\"])",
+    "echo ": r"(?:-n )?(?=[^|\n]{1,200}+\|[^|\n]{0,200}--(?:password-stdin|with-token))",
+    "uth": rf"(?:entication)?(?: ?= ?)?\({QUOTE}[^'\"\n]{{0,80}}+{QUOTE}, ?(?={QUOTE})",
+}
 
 
 def password_places(text: str) -> Iterator[Place]:
@@ -69,10 +65,12 @@ def password_places(text: str) -> Iterator[Place]:
             if given and command.search(text, earliest, start):
                 is_in_quotes = given[0].endswith(":") and re.search("['\"]", given[0])
                 bare = IN_ARGUMENT if is_in_quotes else WORD
-                yield Place(given.end(), Bond.LINE, bare, Bond.SETTING)
+                yield Place(given.end(), Syntax.LINE, bare, Syntax.SETTING)
         if (given := _AFTER_A_USER.match(text, start)) and _USER_OPTION.search(
             text, earliest, start
         ):
-            yield Place(given.end(), Bond.NEARBY)
-    for phrase in _PHRASES:
-        yield from (Place(match.end(), Bond.LINE) for match in phrase.finditer(text))
+            yield Place(given.end(), Syntax.NEARBY)
+    for opening, rest in _PHRASES.items():
+        if opening in text:  # Several times faster than a search that finds nothing.
+            for phrase in re.finditer(re.escape(opening) + rest, text):
+                yield Place(phrase.end(), Syntax.LINE)

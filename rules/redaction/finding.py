@@ -1,4 +1,4 @@
-"""Weighs a name, its bond with a value, and the value's look: the surer two, the less the third."""
+"""Weighs a name, a syntax and a value's look: the surer two are, the less the third need be."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -13,22 +13,38 @@ from rules.redaction.looks import (
     is_prose,
     look_of,
 )
-from rules.redaction.names import Name, Sense, secret_names, sense_of, words_of
+from rules.redaction.names import Certainty, Name, certainty_of, secret_names, words_of
 from rules.redaction.quoting import line_before, read_value
-from rules.redaction.syntaxes import Bond, Place, places_of
+from rules.redaction.syntaxes import Place, Syntax, places_of
 
 Span = tuple[int, int]
-Judge = Callable[[str, Bond, str], bool]
-"""Takes a name, its bond with a value, and the value."""
+Judge = Callable[[str, Syntax, str], bool]
+"""Takes a name, the syntax that gives it a value, and the value."""
 
 _GO_ADDRESS = re.compile(r"@(?:tcp|unix)\(")
 _RESOURCE = re.compile(r"[a-z]+(?:[-/][a-z]+)+(?:-[a-z\d]{1,10})?")
 _LEAST_LOOK = {
-    Bond.SETTING: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORD, Sense.FAINT: Look.MIXED},
-    Bond.QUOTED: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORDS, Sense.FAINT: Look.RANDOM},
-    Bond.LINE: {Sense.CERTAIN: Look.WORD, Sense.LIKELY: Look.WORDS, Sense.FAINT: Look.RANDOM},
-    Bond.BARE: {Sense.CERTAIN: Look.WORDS, Sense.LIKELY: Look.MIXED, Sense.FAINT: Look.RANDOM},
-    Bond.NEARBY: {Sense.CERTAIN: Look.MIXED, Sense.LIKELY: Look.RANDOM},
+    Syntax.SETTING: {
+        Certainty.CERTAIN: Look.WORD,
+        Certainty.LIKELY: Look.WORD,
+        Certainty.FAINT: Look.MIXED,
+    },
+    Syntax.QUOTED: {
+        Certainty.CERTAIN: Look.WORD,
+        Certainty.LIKELY: Look.WORDS,
+        Certainty.FAINT: Look.RANDOM,
+    },
+    Syntax.LINE: {
+        Certainty.CERTAIN: Look.WORD,
+        Certainty.LIKELY: Look.WORDS,
+        Certainty.FAINT: Look.RANDOM,
+    },
+    Syntax.BARE: {
+        Certainty.CERTAIN: Look.WORDS,
+        Certainty.LIKELY: Look.MIXED,
+        Certainty.FAINT: Look.RANDOM,
+    },
+    Syntax.NEARBY: {Certainty.CERTAIN: Look.MIXED, Certainty.LIKELY: Look.RANDOM},
 }
 
 
@@ -60,30 +76,32 @@ def values_under(names: Iterable[Name], text: str, judge: Judge) -> Iterator[Spa
                     yield span
 
 
-def is_secret(name: str, bond: Bond, value: str) -> bool:
-    least = _LEAST_LOOK[bond].get(sense_of(name))
-    if least is None or is_a_name(value, name) or _means_something_else(name, bond, value):
+def is_secret(name: str, syntax: Syntax, value: str) -> bool:
+    least = _LEAST_LOOK[syntax].get(certainty_of(name))
+    if least is None or is_a_name(value, name) or _means_something_else(name, syntax, value):
         return False
     look = look_of(value)
     if "pass" in name.lower() and value.isdigit() and len(value) >= 4:
         look = max(look, Look.WORD)
     # A long word counts for more, unless it may be a type, a constant or part of a message.
-    may_be_code = value.isupper() or (bond is Bond.LINE and name[0] != "-" and value[0].isupper())
-    if look is Look.WORD and bond >= Bond.LINE and len(value) >= 8 and not may_be_code:
+    may_be_code = value.isupper() or (
+        syntax is Syntax.LINE and name[0] != "-" and value[0].isupper()
+    )
+    if look is Look.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
         look = Look.WORD if is_ordinary_word(value) else Look.WORDS
     return look >= least
 
 
-def _means_something_else(name: str, bond: Bond, value: str) -> bool:
+def _means_something_else(name: str, syntax: Syntax, value: str) -> bool:
     match words_of(name):
         case ["key" | "keys"]:  # of a map or a cache
-            return bond < Bond.SETTING
+            return syntax < Syntax.SETTING
         case ["secret" | "credentials"]:  # the name of one that Kubernetes holds
-            return bond < Bond.QUOTED and bool(_RESOURCE.fullmatch(value))
+            return syntax < Syntax.QUOTED and bool(_RESOURCE.fullmatch(value))
         case ["pass"]:  # a test's verdict
-            return bond < Bond.QUOTED and name.isupper()
+            return syntax < Syntax.QUOTED and name.isupper()
         case ["pwd" | "oldpwd"]:  # the working directory
-            return value.startswith("/") or (bond < Bond.QUOTED and name.isupper())
+            return value.startswith("/") or (syntax < Syntax.QUOTED and name.isupper())
     return False
 
 
@@ -91,21 +109,21 @@ def _judged(text: str, name: str, place: Place, judge: Judge) -> Span | None:
     if not (found := read_value(text, place.start, place.bare)):
         return None
     value = text[found.start : found.end]
-    bond = place.bond_if_quoted if found.is_quoted else place.bond
-    if not value or (not found.is_quoted and _is_no_literal(name, bond, value)):
+    syntax = place.syntax_if_quoted if found.is_quoted else place.syntax
+    if not value or (not found.is_quoted and _is_no_literal(name, syntax, value)):
         return None
-    if not judge(name, bond, value):
+    if not judge(name, syntax, value):
         return None
     whole = read_value(text, place.start, place.bare, whole=True) or found
     return whole.start, whole.end
 
 
-def _is_no_literal(name: str, bond: Bond, value: str) -> bool:
+def _is_no_literal(name: str, syntax: Syntax, value: str) -> bool:
     """Whether a bare value is code, or a word of a message or of a help text."""
     if not value.strip():
         return True
     first = value.split()[0]
-    if bond >= Bond.QUOTED:
+    if syntax >= Syntax.QUOTED:
         return is_code(first) and first.endswith(("(", "[", ")", "]"))
     if (
         is_prose(value)
@@ -115,7 +133,7 @@ def _is_no_literal(name: str, bond: Bond, value: str) -> bool:
         return True
     if not is_code(first):
         return False
-    is_variable = bool(re.fullmatch(r"[A-Z_]+|[A-Z]+(?:_[A-Z\d]+)+", first) or sense_of(first))
+    is_variable = bool(re.fullmatch(r"[A-Z_]+|[A-Z]+(?:_[A-Z\d]+)+", first) or certainty_of(first))
     if name.isupper() or name.startswith("-"):  # A setting's value may well be `my-secret`.
         is_variable = is_variable and first.isupper()
-    return bond < Bond.LINE or is_variable or is_more_than_a_word(first)
+    return syntax < Syntax.LINE or is_variable or is_more_than_a_word(first)

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from rules.redaction.names import sense_of, words_of
+from rules.redaction.names import certainty_of, words_of
 
 
 class Look(IntEnum):
@@ -113,7 +113,7 @@ def is_more_than_a_word(code: str) -> bool:
 
 def is_a_name(value: str, name: str) -> bool:
     """Whether the value only repeats the name, or names the variable that holds the secret."""
-    if not re.fullmatch(r"[A-Za-z_ .:-]+", value) or not sense_of(value):
+    if not re.fullmatch(r"[A-Za-z_ .:-]+", value) or not certainty_of(value):
         return False
     is_constant = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[Xx]-[A-Za-z-]+", value)
     return bool(is_constant) or set(words_of(value)) <= set(words_of(name))

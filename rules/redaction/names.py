@@ -8,7 +8,7 @@ from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 
-class Sense(IntEnum):
+class Certainty(IntEnum):
     """How surely a name stands for a secret."""
 
     NONE = 0
@@ -26,17 +26,17 @@ class Name(NamedTuple):
 
 # Each pattern matches one whole lower-case word, which may be glued to a prefix: PGPASSWORD.
 _SECRET_WORDS = {
-    Sense.CERTAIN: re.compile(
+    Certainty.CERTAIN: re.compile(
         r"(?!libsecret)\w*(pass(word|wd|wort|phrase|code)|secret|pwd)|psk|authorization"
         r"|(db|my|pg|ssh|smtp|ftp|user|admin|root|store|key|require|redis)(pass|pw)|masterauth"
         r"|(api|app|access|secret|private|priv|license|master|auth)key"
         r"|(api|auth|access|refresh|bearer|session|bot)token"
     ),
-    Sense.LIKELY: re.compile(
+    Certainty.LIKELY: re.compile(
         r"\w*(token|credentials?)|tokens|passwords|secrets|apikeys|creds?|pass|pw|pat|jwt|bearer"
         r"|auth|cookies?|\w*sess(ion)?id|salt|pepper|passin|passout|otp"
     ),
-    Sense.FAINT: re.compile(r"keys?|sig|signature|session|sid|pin|sas"),
+    Certainty.FAINT: re.compile(r"keys?|sig|signature|session|sid|pin|sas"),
 }
 # Every one of those words holds one of these. A literal at the start keeps the search fast.
 _STEMS = tuple(
@@ -51,20 +51,32 @@ _LONGEST_PREFIX = 60
 
 # What the secret word and the one before it mean together. The first pattern that fits decides.
 _WITH_A_PREFIX = (
-    (Sense.NONE, r"(max|min|num|total|has|is|use|no|ask|skip|without|persist|unexpected) \w+"),
-    (Sense.NONE, r"(topology|public|pub|partition|routing|cache|label|idempotency|sort) keys?"),
-    (Sense.NONE, r"(pull|mountable|tls|existing) secrets?|(proxy|fastcgi|uwsgi|grpc) pass"),
-    (Sense.NONE, r"(input|output|prompt|completion) tokens|(page|continuation) token"),
-    (Sense.DOUBTFUL, r"(allow|require|enable|disable|show|hide|missing|invalid|with) \w+"),
-    (Sense.DOUBTFUL, r"(foreign|restore|host|object|row|hash|unique|lookup|group|project) keys?"),
-    (Sense.DOUBTFUL, r"(issue|translation|dedup|state|websocket|ws|recv) keys?"),
-    (Sense.FAINT, r"(next|prev|previous|last|first|start|end|cancel(lation)?|stop|open) tokens?"),
-    (Sense.FAINT, r"([be]os|pad|unk|sep|cls|mask|special|close|lookahead|expected) tokens?"),
-    (Sense.FAINT, r"(first|second|render|compiler|tests|all|one) pass"),
-    (Sense.LIKELY, r"(self|this|current) token|(api|access|secret|private|signing) keys"),
-    (Sense.CERTAIN, r"\w+ (token|pass|pw)|(api|app|application|access|account|secret|private) key"),
-    (Sense.CERTAIN, r"(priv|signing|(en|de)cryption|master|licen[sc]e|auth|client|consumer) key"),
-    (Sense.CERTAIN, r"(deploy|ssh|gpg|hmac|aes|jwt|shared|subscription|admin|pass) key"),
+    (Certainty.NONE, r"(max|min|num|total|has|is|use|no|ask|skip|without|persist|unexpected) \w+"),
+    (Certainty.NONE, r"(topology|public|pub|partition|routing|cache|label|idempotency|sort) keys?"),
+    (Certainty.NONE, r"(pull|mountable|tls|existing) secrets?|(proxy|fastcgi|uwsgi|grpc) pass"),
+    (Certainty.NONE, r"(input|output|prompt|completion) tokens|(page|continuation) token"),
+    (Certainty.DOUBTFUL, r"(allow|require|enable|disable|show|hide|missing|invalid|with) \w+"),
+    (
+        Certainty.DOUBTFUL,
+        r"(foreign|restore|host|object|row|hash|unique|lookup|group|project) keys?",
+    ),
+    (Certainty.DOUBTFUL, r"(issue|translation|dedup|state|websocket|ws|recv) keys?"),
+    (
+        Certainty.FAINT,
+        r"(next|prev|previous|last|first|start|end|cancel(lation)?|stop|open) tokens?",
+    ),
+    (Certainty.FAINT, r"([be]os|pad|unk|sep|cls|mask|special|close|lookahead|expected) tokens?"),
+    (Certainty.FAINT, r"(first|second|render|compiler|tests|all|one) pass"),
+    (Certainty.LIKELY, r"(self|this|current) token|(api|access|secret|private|signing) keys"),
+    (
+        Certainty.CERTAIN,
+        r"\w+ (token|pass|pw)|(api|app|application|access|account|secret|private) key",
+    ),
+    (
+        Certainty.CERTAIN,
+        r"(priv|signing|(en|de)cryption|master|licen[sc]e|auth|client|consumer) key",
+    ),
+    (Certainty.CERTAIN, r"(deploy|ssh|gpg|hmac|aes|jwt|shared|subscription|admin|pass) key"),
 )
 # A name with such an end places or tunes a secret, or complains of one, as `KeyError` does.
 _DESCRIPTION = re.compile(
@@ -101,35 +113,35 @@ def words_of(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def sense_of(name: str) -> Sense:
+def certainty_of(name: str) -> Certainty:
     """The last secret word decides, with the words on either side of it."""
     words = words_of(name)
     if is_description(words) or (words[:1] in (["has"], ["is"], ["use"], ["max"])):
-        return Sense.NONE
+        return Certainty.NONE
     if words[-2:] == ["session", "id"] or words[-3:] == ["vault", "secret", "id"]:
-        return Sense.LIKELY
+        return Certainty.LIKELY
     for place, word in reversed(list(enumerate(words))):
-        for sense, pattern in _SECRET_WORDS.items():
+        for certainty, pattern in _SECRET_WORDS.items():
             if pattern.fullmatch(word):
                 pair = " ".join(words[max(0, place - 1) : place + 1])
-                senses = (meant for meant, both in _WITH_A_PREFIX if re.fullmatch(both, pair))
-                return _with_suffixes(next(senses, sense), word, words[place + 1 :])
-    return Sense.NONE
+                meanings = (meant for meant, both in _WITH_A_PREFIX if re.fullmatch(both, pair))
+                return _with_suffixes(next(meanings, certainty), word, words[place + 1 :])
+    return Certainty.NONE
 
 
 def is_description(words: list[str]) -> bool:
     return bool(_DESCRIPTION.search(" ".join(words)))
 
 
-def _with_suffixes(sense: Sense, word: str, suffixes: list[str]) -> Sense:
+def _with_suffixes(certainty: Certainty, word: str, suffixes: list[str]) -> Certainty:
     others = [suffix for suffix in suffixes if not _SUFFIX_OF_THE_SAME.fullmatch(suffix)]
-    if not others or sense <= Sense.DOUBTFUL:
-        return sense
+    if not others or certainty <= Certainty.DOUBTFUL:
+        return certainty
     if word in _TOPICS:
-        return Sense.NONE
+        return Certainty.NONE
     if len(others) > 3 or any(map(_DOUBTFUL_SUFFIX.fullmatch, others)):
-        return Sense.DOUBTFUL
-    return Sense(sense - 1)
+        return Certainty.DOUBTFUL
+    return Certainty(certainty - 1)
 
 
 def secret_names(text: str) -> Iterator[Name]:
@@ -144,5 +156,5 @@ def secret_names(text: str) -> Iterator[Name]:
             start = escape.end()
         if lowered[start:end] == "key" and (spaced := _SPACED_PREFIX.search(before)):
             start -= len(spaced[0])
-        if sense_of(name := text[start:end]) >= Sense.FAINT:
+        if certainty_of(name := text[start:end]) >= Certainty.FAINT:
             yield Name(start, end, name)

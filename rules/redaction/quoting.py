@@ -27,6 +27,7 @@ IN_ARGUMENT = re.compile(
     r"""(?:[^\s"'`\\=]| (?![-\s])){1,100}+(?=\\*["'](?:[\s,\])]|$))|""" + WORD.pattern
 )
 IN_ELEMENT = re.compile(r"[^<\n]*[^<\s]")
+IN_ESCAPED_ELEMENT = re.compile(r"[^\n]+?(?=&lt;/)")
 REST_OF_LINE = re.compile(r"""(?:[^\s`\\\x1b]|\\(?![nr"])| ++(?![#\s]|$|[\w.-]++[:=]))++""")
 REST_OF_STRING = re.compile(r"""(?:[^\n\r"'`\\]|(?<==)\\?"[^"\n]*+"|\\(?![nr"']))++""")
 

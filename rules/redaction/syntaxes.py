@@ -6,12 +6,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from rules.redaction import quoting
-from rules.redaction.names import Name, Sense, sense_of
+from rules.redaction.names import Certainty, Name, certainty_of
 from rules.redaction.quoting import QUOTE, STRING, line_before, read_value
 
 
-class Bond(IntEnum):
-    """How surely what follows a name is its value, rather than code or the rest of a sentence."""
+class Syntax(IntEnum):
+    """Ordered by how surely what follows a name is its value, rather than code or prose."""
 
     NEARBY = 0  # using token VALUE
     BARE = 1  # connect(token=VALUE)
@@ -24,9 +24,9 @@ class Place(NamedTuple):
     """Where a value starts, and what it is like if it has no quotes."""
 
     start: int
-    bond: Bond
+    syntax: Syntax
     bare: re.Pattern[str] = quoting.WORD
-    bond_if_quoted: Bond = Bond.QUOTED
+    syntax_if_quoted: Syntax = Syntax.QUOTED
 
 
 _COLOUR = r"(?:\x1b\[[\d;]{0,12}m)"
@@ -40,6 +40,7 @@ _WRAPPER = (
     rf"(?:(?:new )?(?:Secret\w*|Some|String(?:::from)?|\[\]byte|Buffer\.from|bytes)?\({_SPACE})"
 )
 
+# What may follow a name. Each ends where the value starts.
 _SIGN = r"(?:=>|:=|\?=|\|\|=|:-|<-|->(?= ?[\"'])|=(?!=|~ )|:(?!:)|%3[DA])"
 _ASSIGNMENT = re.compile(
     rf"{_CLOSED}{_TYPE}?(?P<sign>{_GAP}{_SIGN}(?:\*\* )?{_GAP})"
@@ -69,10 +70,12 @@ _BLOCK = re.compile(rf"(?:[|>][+-]?)?\r?(?=\n{_TIME}(?P<indent> ++))")
 _BLOCK_LINE = re.compile(rf"[^\n]*+\n{_TIME}(?P<indent> *+)(?P<dash>- )?")
 _LIST = re.compile(rf"[\[(]{_SPACE}(?={STRING})")
 _NEXT_ITEM = re.compile(rf"{QUOTE},{_SPACE}(?={STRING})")
+_OPENS_A_PAIR = re.compile(r"(?i)(?:env\w*|environ\.\w+|define|property|put|set|\[|\), )\(\w?\W+$")
 _LAST_ARGUMENT = re.compile(rf"{QUOTE}(?![ ,]+{QUOTE})")
 _CHANGE = re.compile(rf"{QUOTE} (?:->|=>) ")
 _MOST_ITEMS = 100
 
+# Inside headers
 _SCHEME = re.compile(rf"\[?{QUOTE}?(?:\[(?=\w))?(?P<scheme>[A-Za-z][\w-]{{1,24}} +(?![\s(-]))?")
 _KNOWN_SCHEME = re.compile(r"(?i)(?:basic|bearer|token|api-?key|key|bot|ntlm|negotiate) +")
 _PARAMETER = re.compile(r"\w+=[^=\s]")
@@ -80,6 +83,7 @@ _COOKIE = re.compile(rf"(?:\[?{STRING}|\[|; ?)?(?P<name>[\w.$-]{{1,60}})=")
 _COOKIE_VALUE = re.compile(r"""[^\s;,"'`\\]++""")
 _COOKIE_ATTRIBUTE = re.compile(r"(?i)path|domain|expires|max-age|samesite|priority|version")
 
+# Around a name and its value
 _STARTS_A_LINE = re.compile(rf"(?:^{_TIME}|\\n)(?:[ \t+>#*-]|E |\d+[:|]|{_COLOUR})*+[\"']?$")
 _ENDS_A_LINE = re.compile(r"[ \t]*+(?:\r?\n|$|#|\\n|\x1b)")
 _ENDS_A_DIRECTIVE = re.compile(r"[\"']?;?" + _ENDS_A_LINE.pattern)
@@ -101,9 +105,11 @@ def places_of(text: str, name: Name) -> Iterator[Place]:
     elif assignment := _ASSIGNMENT.match(text, name.end):
         yield from _assigned(text, name, before, assignment)
     elif (element := _ELEMENT.match(text, name.end)) and re.search(r"<(?:\w+:)?$|=\"$", before):
-        yield Place(element.end(), Bond.SETTING, quoting.IN_ELEMENT)
+        yield Place(element.end(), Syntax.SETTING, quoting.IN_ELEMENT)
+    elif before.endswith("&lt;") and text.startswith("&gt;", name.end):
+        yield Place(name.end + len("&gt;"), Syntax.SETTING, quoting.IN_ESCAPED_ELEMENT)
     elif comparison := _COMPARISON.match(text, name.end):
-        yield Place(comparison.end(), Bond.NEARBY, bond_if_quoted=Bond.BARE)
+        yield Place(comparison.end(), Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
     elif (argument := _ARGUMENT.match(text, name.end)) and argument["closed"] != "`":
         yield from _passed(text, name, before, argument)
     elif (spaced := _SPACED.match(text, name.end)) and not before.endswith("$"):
@@ -114,9 +120,9 @@ def _paired(text: str, name: Name) -> Place | None:
     """`name: TOKEN` with `value: ...` after it or before it, in YAML, JSON or XML."""
     if pair := _PAIR.match(text, name.end):
         bare = quoting.IN_ELEMENT if pair["element"] else quoting.WORD
-        return Place(pair.end(), Bond.QUOTED, bare)
+        return Place(pair.end(), Syntax.QUOTED, bare)
     pair = _PAIR_REVERSED.search(text, max(0, name.start - quoting.LONGEST_JUDGED), name.start)
-    return Place(pair.end(), Bond.QUOTED) if pair else None
+    return Place(pair.end(), Syntax.QUOTED) if pair else None
 
 
 def _assigned(text: str, name: Name, before: str, assignment: re.Match[str]) -> Iterator[Place]:
@@ -136,23 +142,23 @@ def _assigned(text: str, name: Name, before: str, assignment: re.Match[str]) -> 
     else:
         yield _padded(text, name, before, assignment)
         if (old := read_value(text, start)) and (change := _CHANGE.match(text, old.end)):
-            yield Place(change.end(), Bond.BARE)
+            yield Place(change.end(), Syntax.BARE)
 
 
 def _unspaced(text: str, name: Name, before: str, start: int) -> Place:
     """`name=value` is a setting, but for an argument in a call."""
     if before.endswith(("?", "&", "&amp;", "%3F", "%26")):
-        return Place(start, Bond.SETTING, quoting.IN_QUERY)
+        return Place(start, Syntax.SETTING, quoting.IN_QUERY)
     if re.search(r"=[^;]*; ?(?:\w+ )?$", before[-60:]) and not name.text.isupper():
-        return Place(start, Bond.SETTING, quoting.IN_CONNECTION_STRING)
+        return Place(start, Syntax.SETTING, quoting.IN_CONNECTION_STRING)
     bare = quoting.IN_ARGUMENT if _OPENS_AN_ARGUMENT.search(before[-40:]) else quoting.WORD
     if name.text.startswith("-") or (name.text.isupper() and not before.endswith("(")):
-        return Place(start, Bond.SETTING, bare, Bond.SETTING)
+        return Place(start, Syntax.SETTING, bare, Syntax.SETTING)
     value = read_value(text, start)
     if value and re.fullmatch("[a-z]{7,}", text[value.start : value.end]):
-        return Place(start, Bond.LINE, bare)  # Objects print so too, and few variables are such.
+        return Place(start, Syntax.LINE, bare)  # Objects print so too, and few variables are such.
     is_argument = before.endswith(("(", ", ")) or (value and text.startswith((",", ")"), value.end))
-    return Place(start, Bond.BARE if is_argument else Bond.LINE, bare)
+    return Place(start, Syntax.BARE if is_argument else Syntax.LINE, bare)
 
 
 def _padded(text: str, name: Name, before: str, assignment: re.Match[str]) -> Place:
@@ -161,34 +167,38 @@ def _padded(text: str, name: Name, before: str, assignment: re.Match[str]) -> Pl
     value = read_value(text, start)
     if not value or value.is_quoted:
         is_complaint = re.search(r"(?i)(?:unexpected|unknown|missing|found) $", before)
-        return Place(start, Bond.BARE, bond_if_quoted=Bond.BARE if is_complaint else Bond.QUOTED)
+        return Place(
+            start, Syntax.BARE, syntax_if_quoted=Syntax.BARE if is_complaint else Syntax.QUOTED
+        )
     if sign.strip() == ":" and before.rfind("{") > before.rfind("}"):  # in YAML's or Go's braces
-        return Place(start, Bond.LINE)
+        return Place(start, Syntax.LINE)
     if sign.strip() not in (":", "=") or text.startswith((",", ";", ")"), value.end):
-        return Place(start, Bond.BARE)
+        return Place(start, Syntax.BARE)
     if _STARTS_A_LINE.search(before):
         if sign.startswith(":"):
-            return Place(start, Bond.LINE, quoting.REST_OF_LINE)
+            return Place(start, Syntax.LINE, quoting.REST_OF_LINE)
         # Statements are mostly indented, and the settings of an INI file are not.
         is_statement = re.fullmatch(rf"{_TIME}[E>+-]? {{2,}}", before) or "self." in name.text
         fills_line = _ENDS_A_LINE.match(text, value.end) and not is_statement
-        return Place(start, Bond.LINE if fills_line else Bond.BARE)
+        return Place(start, Syntax.LINE if fills_line else Syntax.BARE)
     is_header = before.endswith(("'", '"')) and "-" in name.text
     ends_a_remark = _ENDS_A_LINE.match(text, value.end) and not _COMPLAINT.search(before)
-    return Place(start, Bond.LINE if sign == ": " and (is_header or ends_a_remark) else Bond.BARE)
+    return Place(
+        start, Syntax.LINE if sign == ": " and (is_header or ends_a_remark) else Syntax.BARE
+    )
 
 
 def _credentials(text: str, start: int) -> Place:
     """What follows the scheme, whichever that is, in an Authorization header."""
     header = _SCHEME.match(text, start)
     if not header or not header["scheme"]:
-        return Place(start, Bond.BARE)
+        return Place(start, Syntax.BARE)
     if _PARAMETER.match(text, header.end()):
-        return Place(header.end(), Bond.LINE, quoting.REST_OF_STRING)
+        return Place(header.end(), Syntax.LINE, quoting.REST_OF_STRING)
     is_known = _KNOWN_SCHEME.fullmatch(header["scheme"])
     if not is_known and re.search(r"\d.*[a-z]", header["scheme"]):  # no scheme, but the secret
-        return Place(start, Bond.BARE)
-    return Place(header.end(), Bond.LINE if is_known else Bond.BARE)
+        return Place(start, Syntax.BARE)
+    return Place(header.end(), Syntax.LINE if is_known else Syntax.BARE)
 
 
 def _cookies(text: str, position: int) -> Iterator[Place]:
@@ -196,7 +206,7 @@ def _cookies(text: str, position: int) -> Iterator[Place]:
         if not (cookie := _COOKIE.match(text, position)):
             return
         if not _COOKIE_ATTRIBUTE.fullmatch(cookie["name"]):
-            yield Place(cookie.end(), Bond.QUOTED, _COOKIE_VALUE)
+            yield Place(cookie.end(), Syntax.QUOTED, _COOKIE_VALUE)
         position = text.find(";", cookie.end(), cookie.end() + 4096)
         if position < 0 or "\n" in text[cookie.end() : position]:
             return
@@ -204,7 +214,7 @@ def _cookies(text: str, position: int) -> Iterator[Place]:
 
 def _items(text: str, position: int) -> Iterator[Place]:
     for _ in range(_MOST_ITEMS):
-        yield Place(position, Bond.BARE, bond_if_quoted=Bond.BARE)
+        yield Place(position, Syntax.BARE, syntax_if_quoted=Syntax.BARE)
         item = read_value(text, position)
         if not (following := item and _NEXT_ITEM.match(text, item.end)):
             return
@@ -214,15 +224,15 @@ def _items(text: str, position: int) -> Iterator[Place]:
 def _block(text: str, before: str, block: re.Match[str]) -> Iterator[Place]:
     """The lines of YAML that are indented below the name."""
     depth, position = len(re.sub(f"^{_TIME}", "", before)), block.end()
-    bond = Bond.QUOTED if block[0].strip() else Bond.NEARBY
+    syntax = Syntax.QUOTED if block[0].strip() else Syntax.NEARBY
     for _ in range(_MOST_ITEMS):
         line = _BLOCK_LINE.match(text, position)
         if not line or len(line["indent"]) + bool(line["dash"]) <= depth:
             return
         position = line.end()
-        if bond is Bond.NEARBY and re.match(r"\S*:\s", text[position : position + 80]):
+        if syntax is Syntax.NEARBY and re.match(r"\S*:\s", text[position : position + 80]):
             return
-        yield Place(position, bond, quoting.REST_OF_LINE if bond else quoting.WORD, bond)
+        yield Place(position, syntax, quoting.REST_OF_LINE if syntax else quoting.WORD, syntax)
 
 
 def _passed(text: str, name: Name, before: str, argument: re.Match[str]) -> Iterator[Place]:
@@ -230,38 +240,41 @@ def _passed(text: str, name: Name, before: str, argument: re.Match[str]) -> Iter
     if not argument["closed"]:
         is_setter = re.search(r"(?:^|\.)(?:set|with)[A-Z_]|^\.", name.text)
         yield Place(
-            argument.end(), Bond.NEARBY, bond_if_quoted=Bond.LINE if is_setter else Bond.NEARBY
+            argument.end(),
+            Syntax.NEARBY,
+            syntax_if_quoted=Syntax.LINE if is_setter else Syntax.NEARBY,
         )
     elif name.text.startswith("-"):
         if not re.match(rf"{QUOTE}-", text[argument.end() : argument.end() + 9]):
-            yield Place(argument.end(), Bond.SETTING)
+            yield Place(argument.end(), Syntax.SETTING)
     elif not re.search(rf"[(\[]{STRING}$", before[-12:]):
         return
     elif name.text.lower() == "authorization":
         yield _credentials(text, argument.end())
     elif (value := read_value(text, argument.end())) and _LAST_ARGUMENT.match(text, value.end):
-        is_variable = re.search(r"(?i)(?:env\w*|environ\.\w+|define|property)\(\W+$", before[-30:])
-        yield Place(
-            argument.end(), Bond.BARE, bond_if_quoted=Bond.QUOTED if is_variable else Bond.BARE
-        )
+        syntax = Syntax.QUOTED if _OPENS_A_PAIR.search(before[-30:]) else Syntax.BARE
+        yield Place(argument.end(), Syntax.BARE, syntax_if_quoted=syntax)
 
 
 def _after_a_space(text: str, name: Name, before: str, spaced: re.Match[str]) -> Place:
+    """An option, a directive such as `ENV` or `requirepass`, or else a sentence."""
     start = spaced.end()
     if spaced["verb"] or text.startswith("-", start):
-        return Place(start, Bond.NEARBY, bond_if_quoted=Bond.BARE)
+        return Place(start, Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
     if before.endswith("ENV "):
-        return Place(start, Bond.SETTING, quoting.REST_OF_LINE, Bond.SETTING)
+        return Place(start, Syntax.SETTING, quoting.REST_OF_LINE, Syntax.SETTING)
     if re.match(r"--?[A-Za-z]", name.text) or _TAKES_A_SETTING.search(before[-80:]):
-        return Place(start, Bond.LINE, bond_if_quoted=Bond.SETTING)
+        return Place(start, Syntax.LINE, syntax_if_quoted=Syntax.SETTING)
     if (
-        sense_of(name.text) is Sense.CERTAIN
+        certainty_of(name.text) is Certainty.CERTAIN
         and name.text[0].islower()
         and _STARTS_A_LINE.search(before)
     ):
         value = read_value(text, start)
         if value and _ENDS_A_DIRECTIVE.match(text, value.end) and name.text != "secret":
-            return Place(start, Bond.LINE)
+            return Place(start, Syntax.LINE)
     # Messages quote the names of Secrets and a parser's tokens, but of passwords only the values.
     is_password = name.text.lower().endswith(("password", "passphrase")) and before[-1:] != '"'
-    return Place(start, Bond.NEARBY, bond_if_quoted=Bond.QUOTED if is_password else Bond.NEARBY)
+    return Place(
+        start, Syntax.NEARBY, syntax_if_quoted=Syntax.QUOTED if is_password else Syntax.NEARBY
+    )
