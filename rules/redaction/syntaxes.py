@@ -70,7 +70,9 @@ _BLOCK = re.compile(rf"(?:[|>][+-]?)?\r?(?=\n{_TIME}(?P<indent> ++))")
 _BLOCK_LINE = re.compile(rf"[^\n]*+\n{_TIME}(?P<indent> *+)(?P<dash>- )?")
 _LIST = re.compile(rf"[\[(]{_SPACE}(?={STRING})")
 _NEXT_ITEM = re.compile(rf"{QUOTE},{_SPACE}(?={STRING})")
-_OPENS_A_PAIR = re.compile(r"(?i)(?:env\w*|environ\.\w+|define|property|put|set|\[|\), )\(\w?\W+$")
+_OPENS_A_PAIR = re.compile(
+    r"(?i)(?:env\w*|environ\.\w+|define|property|\bput|\bset|\[|\), )\(\w?\W+$"
+)
 _LAST_ARGUMENT = re.compile(rf"{QUOTE}(?![ ,]+{QUOTE})")
 _CHANGE = re.compile(rf"{QUOTE} (?:->|=>) ")
 _MOST_ITEMS = 100
