@@ -54,7 +54,8 @@ def replaced_issue(incident: Incident, shared: Post) -> IssueText:
 def first_message(cases: list[Case], repository: Repository) -> SlackMessage:
     first, failing = cases[0].incident, _failing(cases)
     commit, scopes = _first_commit(first), {case.incident.scope for case in cases}
-    shared = cases[0].issue if all(case.issue == cases[0].issue for case in cases) else None
+    numbers = {case.issue and case.issue.ref for case in cases}
+    shared = cases[0].issue if len(numbers) == 1 else None
     facts = [
         f"*{md.counted(len(cases), 'failure')}* since "
         f"{mrkdwn.link(commit[:7], repository.commit_url(commit))}{_tally(cases)}",

@@ -1,5 +1,6 @@
 """Whole posts, with hostile text in every field that a stranger or a model can fill."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from hypothesis import example, given, settings
@@ -127,3 +128,9 @@ def test_a_shared_issue_and_message_fit_however_many_failures_they_have(one, oth
     message = groups.first_message(cases, REPOSITORY)
     assert max(len(message.markup), len(message.plain)) <= SECTION_CHARS
     assert message.plain.endswith("- and 295 more")
+
+
+def test_a_shared_message_links_an_issue_that_was_edited_while_its_cases_were_read():
+    versions = [Post(ref="7", url=f"{SITE}7", content=content) for content in ("before", "after")]
+    cases = [replace(case_of("a", "b", 1), issue=issue) for issue in versions]
+    assert "issue #7" in groups.first_message(cases, REPOSITORY).markup
