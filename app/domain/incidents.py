@@ -164,6 +164,11 @@ class Incident(BaseModel):
         return self.closed_at is None
 
     @property
+    def is_dropped(self) -> bool:
+        """Whether it was closed because it no longer counts, and so will never recover."""
+        return self.closure in (Closure.REMOVED, Closure.ALLOWED, Closure.REPLACED)
+
+    @property
     def failure(self) -> Failure:
         return self.evidence.failures[0]
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import accumulate
 
 from app.domain.cases import Case, by_urgency
-from app.domain.incidents import Closure, Incident, ScopeKind
+from app.domain.incidents import Incident, ScopeKind
 from app.domain.posts import Post, SlackMessage
 from app.domain.repository import Repository
 from app.report import failures, issues, mrkdwn, slack
@@ -125,7 +125,7 @@ def _state(incident: Incident) -> str:
         return "still failing"
     if incident.recovered_in:
         return "recovered"
-    return "no longer run" if incident.closure is Closure.REMOVED else "not seen to recover"
+    return "no longer counted" if incident.is_dropped else "not seen to recover"
 
 
 def _summary(incident: Incident) -> str:

@@ -3,7 +3,7 @@
 from app.domain.cases import Case, runs_of
 from app.domain.events import Verb
 from app.domain.fixing import Outcome
-from app.domain.incidents import Closure, Incident, ScopeKind, Standing
+from app.domain.incidents import Incident, ScopeKind, Standing
 from app.domain.posts import Button, SlackMessage
 from app.domain.repository import Repository
 from app.domain.runs import Run, Withheld, last_shown
@@ -102,8 +102,7 @@ def _of_run(run: Run) -> dict[str, SlackMessage]:
 
 
 def have_recovered(*cases: Case) -> bool:
-    """Those whose job is gone never will, and are not waited for."""
-    incidents = [case.incident for case in cases if case.incident.closure is not Closure.REMOVED]
+    incidents = [case.incident for case in cases if not case.incident.is_dropped]
     return bool(incidents) and all(incident.recovered_in for incident in incidents)
 
 

@@ -100,18 +100,23 @@ class RepositoryStore:
     async def group_cases(self, group: str) -> list[Case]:
         """In the order of joining."""
         members = (await self.groups.get(group)).members
-        scopes = {incident.scope for incident in members}
-        boards = {scope: await self.incidents.board(scope) for scope in scopes}
-        return [await self.case(incident, boards[incident.scope]) for incident in members]
+        cases = {}
+        for scope in {incident.scope for incident in members}:
+            within = [incident for incident in members if incident.scope == scope]
+            for case in await self._cases(within, await self.incidents.board(scope)):
+                cases[case.incident.id] = case
+        return [cases[incident.id] for incident in members]
 
     async def open_cases(self, board: Board) -> list[Case]:
-        incidents = await self.incidents.get_many(board.open)
-        base = await self._base_of(board, incidents)
-        return by_urgency([await self._case(incident, board, base) for incident in incidents])
+        return by_urgency(await self._cases(await self.incidents.get_many(board.open), board))
 
     async def case(self, incident: Incident, board: Board | None = None) -> Case:
         board = board or await self.incidents.board(incident.scope)
         return await self._case(incident, board, await self._base_of(board, [incident]))
+
+    async def _cases(self, incidents: list[Incident], board: Board) -> list[Case]:
+        base = await self._base_of(board, incidents)
+        return [await self._case(incident, board, base) for incident in incidents]
 
     async def _case(self, incident: Incident, board: Board, base: Base | None) -> Case:
         on_base = base.compare(incident) if base else None
