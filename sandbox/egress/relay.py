@@ -65,7 +65,7 @@ class Relay:
         try:
             async with AsyncExitStack() as stack:
                 response = await self._first(stack, origin, request, signed)
-                may_hand_on = signed or self._routes.is_plain_registry(origin)
+                may_hand_on = signed or self._may_hand_on(origin)
                 for _ in range(_MAX_REDIRECTS if may_hand_on and request.method != "POST" else 0):
                     if not (onward := _elsewhere(response, origin)):
                         break
@@ -84,6 +84,10 @@ class Relay:
     async def aclose(self) -> None:
         for transport in self._transports.values():
             await transport.aclose()
+
+    def _may_hand_on(self, origin: Origin) -> bool:
+        """Any other host might redirect a request, and what it carries, to wherever it is told."""
+        return bool(self._credentials.private_at(origin)) or self._routes.is_plain_registry(origin)
 
     async def _first(
         self, stack: AsyncExitStack, origin: Origin, request: Request, signed: Signed | None
