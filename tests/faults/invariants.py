@@ -119,22 +119,24 @@ def every_run_has_its_outcome(record):
 
 def every_published_diff_is_a_proven_patch_on_a_current_base(record):
     """People act only before a fix is published, so its base must still be current at the end."""
-    breaches, runs = [], {BRANCH_PREFIX + run.id: run for run in record.runs}
-    for repo in {conversation.repo for conversation in record.story.asked.values()}:
-        fixes = [pull for pull in repo.pulls if pull.head.startswith(BRANCH_PREFIX)]
-        left = {name for name in repo.branches if name.startswith(BRANCH_PREFIX)}
-        left -= {fix.head for fix in fixes}
-        breaches += [f"{branch} of {repo} has no pull request." for branch in left]
-        for fix in fixes:
-            run = runs[fix.head]
-            asked_on = record.story.asked[_hint(run)]
-            [parent] = repo.git.read_commit(fix.head_sha).parents
-            if run.outcome is not Outcome.FIXED or parent != run.target.head:
-                breaches.append(f"{fix.html_url} was not proven on its parent.")
-            elif parent != repo.branches.get(fix.base) or asked_on.state != "open":
-                breaches.append(f"{fix.html_url} is for a base that is not current.")
-            elif _edits(repo.diff(fix.base, fix.head)) != _edits(run.result.patch):
-                breaches.append(f"{fix.html_url} differs from its proven patch.")
+    runs = {BRANCH_PREFIX + run.id: run for run in record.runs}
+    repositories = {conversation.repo for conversation in record.story.asked.values()}
+    branches = {
+        name for repo in repositories for name in repo.branches if name.startswith(BRANCH_PREFIX)
+    }
+    breaches = [
+        f"{name} has no pull request."
+        for name in branches - {fix.pull.head for fix in record.fixes}
+    ]
+    for fix in record.fixes:
+        pull, run = fix.pull, runs[fix.pull.head]
+        is_wanted = record.story.asked[_hint(run)].state == "open"
+        if run.outcome is not Outcome.FIXED or fix.parents != [run.target.head]:
+            breaches.append(f"{pull.html_url} was not proven on its parent.")
+        elif fix.parents != [pull.repo.branches.get(pull.base)] or not is_wanted:
+            breaches.append(f"{pull.html_url} is for a base that is not current.")
+        elif _edits(fix.diff) != _edits(run.result.patch):
+            breaches.append(f"{pull.html_url} differs from its proven patch.")
     return breaches
 
 

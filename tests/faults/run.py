@@ -18,7 +18,7 @@ from unittest.mock import patch
 from redis import RedisError
 
 from app.domain.credit import TopUp
-from app.domain.runs import Run
+from app.domain.runs import BRANCH_PREFIX, Run
 from app.store.connection import connect
 from app.store.credit import ACCOUNT, LEDGER, CreditStore
 from app.store.keys import CATCH_UP, UNFINISHED_RUNS
@@ -49,11 +49,19 @@ class Plan:
 
 
 @dataclass
+class PublishedFix:
+    pull: object
+    parents: list[str]
+    diff: str
+
+
+@dataclass
 class Record:
     story: story.Story
     deliveries: list
     handled: set[str]
     github_calls: list
+    fixes: list[PublishedFix]
     slack_messages: list
     model_requests: list
     runs: list[Run]
@@ -176,6 +184,14 @@ def _record(stage, fleet, told, mischief):
             if "delivery" in line and line["result"] == "ok"
         },
         github_calls=github.calls,
+        fixes=[
+            PublishedFix(
+                pull, repo.git.read_commit(pull.head_sha).parents, repo.diff(pull.base, pull.head)
+            )
+            for repo in {conversation.repo for conversation in told.asked.values()}
+            for pull in repo.pulls
+            if pull.head.startswith(BRANCH_PREFIX)
+        ],
         slack_messages=stage.channels["ci"].messages,
         model_requests=stage.model.requests,
         runs=[

@@ -51,7 +51,7 @@ def leave_a_run_unfinished(record):
 
 
 def move_a_base(record):
-    fix = published_fix(record)
+    fix = record.fixes[0].pull
     return patch.dict(fix.repo.branches, {fix.base: fix.head_sha})
 
 
@@ -61,7 +61,7 @@ def publish_another_patch(record):
 
 
 def leave_a_branch_behind(record):
-    fix = published_fix(record)
+    fix = record.fixes[0].pull
     return patch.dict(fix.repo.branches, {"autofix/left": fix.head_sha})
 
 
@@ -84,10 +84,6 @@ def keep_a_key_for_ever(record):
 
 def log_an_error(record):
     return patch.dict(record.texts, {"the logs": '{"level": "error"}'})
-
-
-def published_fix(record):
-    return next(p for each in record.story.asked.values() for p in each.repo.pulls if p.labels)
 
 
 def answered_call(record):
