@@ -26,6 +26,13 @@ def are_alike(one: Evidence, other: Evidence) -> bool:
     return said_in([a]).issuperset(b.lines) or said_in([b]).issuperset(a.lines)
 
 
+def is_reordered(one: Evidence, other: Evidence) -> bool:
+    """Whether two failures that no rule knows differ only in which line gave the fingerprint."""
+    failures = one.failures[0], other.failures[0]
+    is_unknown = all(each.cause is Cause.UNKNOWN and each.fingerprint for each in failures)
+    return is_unknown and bool(one.signature and other.signature) and are_alike(one, other)
+
+
 def joined(one: Signature, other: Signature) -> Signature:
     """Of a failure that two jobs show, each in its own words."""
     lines = {*one.lines, *other.lines}

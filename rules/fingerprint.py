@@ -49,17 +49,18 @@ _WORDING_MASKS = (
     ),
     (r"(?<=\w)@[0-9a-f]{5,8}\b|\d+(?= (?:Segmentation|Killed|Aborted))", ""),
     # Places in a list, in a run and in a file.
-    (r"^\s*\d+(?:[).]|:\d*)(?=\s)|[\[(] *\d+(?:/\d+|%)[\])]|(?<=[A-Za-z]):\d+:\d+(?=:)", ""),
+    (r"^\s*\d+(?:[).]|:\d*)(?=\s)|[\[(|] *\d+(?:/\d+|%) *[\])|]|(?<=[A-Za-z]):\d+:\d+(?=:)", ""),
     (r"\d\d_\d\d_\d\d_\d+Z|\b[A-Z][a-z]{2} \d\d?, \d{4}|(?<=\d) [AP]M\b", ""),
     *(mask for mask in _MASKS if mask[0] not in (_QUANTITY, _NUMBER)),
     (
-        r"(?i)\b\d+ (?:source )?(?:ok|passed|passing|skipped|total|files?|packages?|modules?|tests?"
-        r"|examples?|dependencies|targets?)\b|\b(?:tests run|passed|skipped): \d+",
+        r"(?i)(?<!=)\b\d+ (?:source )?(?:ok|passed|passing|skipped|total|files?|packages?|modules?"
+        r"|tests?|examples?|dependencies|targets?)\b"
+        r"|\b(?:tests run|pass(?:ed)?|skip(?:ped)?|ok)[:=] *\d+|\btotal=\d+",
         "<n>",
     ),
     (r"([-=_.*~\u2500-\u257f])\1+", r"\1"),
 )
-_COUNTS = ((rf"{_QUANTITY}|\b\d+[kKMG]\b|\d+(?:[./]\d+)+|(?<![\w-])\d[\d,]*(?= [A-Za-z])", "<n>"),)
+_COUNTS = ((rf"{_QUANTITY}|\b\d+[kKMGB]\b|\d+(?:[./]\d+)+|(?<![\w-])\d[\d,]*(?= [A-Za-z])", "<n>"),)
 
 
 @lru_cache(maxsize=256)  # Many tests fail with one error.

@@ -9,9 +9,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from rules.catalog import MAX_FINDINGS, Matches, Rank, match
+from rules.catalog.fallback import ERROR_LINE
 from rules.catalog.hits import Hit
 from rules.evidence import Cause, Evidence, Failure, Finding, Signature
 from rules.fingerprint import fingerprint, wording
@@ -21,6 +22,7 @@ from rules.logs.signals import COMPLAINT_WORD, FAILURE_WORD, SIGNAL, UNEVENTFUL,
 _LAST_LINES = 40
 _AROUND_AN_ERROR = range(-3, 11)
 _LINES_OF_AN_ERROR = 5
+_LINES_OF_A_REPORT = 60
 _CONTEXT_LINES = 300
 _MOST_LINES = 5000
 _FINDINGS_OF_FORMAT_1 = 300
@@ -43,14 +45,14 @@ _PROGRESS = any_of(
     r"^\W*(?:[\d:.TZ/ -]+\W*)?(?:[A-Z][a-z]+ing|(?i:info|debug|trace|notice))\b",
     r"^\W*(?i:added|audited|built|cached|compiled|done|downloaded|fetched|finished|installed"
     r"|loaded|pulled|resolved|restored|scanned|took)\b",
-    r"\d%.*(?:\d/\d|/s|ETA)|^[0-9a-f]{12}: ",
+    r"\d%.*(?:\d/\d|/s|ETA)",
 )
 _SAYS_NOTHING = any_of(
     r"^[^A-Za-z0-9]*$",
     r"^\s*>?\s*\d+ +(?:\||│)",  # quoted source
-    r"^\s+(?:at \S.*[:(]|\.\.\. \d+ )",  # a stack frame
     r"^[.sxEFR]+(?: +\[ *\d+%\])?$",
 )
+_FRAME = r"^\s+(?:at \S.*[:(]|\.\.\. \d+ )"
 _COUNT = any_of(
     r"(?i:\b\d+ (?:\w+ )?(?:errors?|fail\w*|problems?|issues?|warnings?|offenses?|fixable)\b)",
     r"(?i:\b(?:errors|failures|failed): +\d)",
@@ -66,7 +68,7 @@ def signatures(failures: Sequence[Failure], steps: Sequence[Matches]) -> tuple[S
     context = {digest for reader in readers for digest in reader.digests(reader.context())}
 
     def signature(failure: Failure) -> Signature:
-        lines = stray | {*map(_finding_digest, failure.findings)}
+        lines = stray | {*map(_finding_digest, failure.findings)} - {""}
         for reader in readers:
             lines.update(reader.digests(reader.rows_of(failure)))
         is_whole = all(reader.is_whole for reader in readers)
@@ -91,11 +93,17 @@ def signature_of(evidence: Evidence) -> Signature:
 
 
 def _finding_digest(finding: Finding) -> str:
+    if finding.rule == ERROR_LINE:  # Which of the lines was picked depends on their order.
+        return ""
     return fingerprint(finding.fingerprint or "", wording(finding.message, is_complaint=True))[:8]
 
 
 def _digest(line: str) -> str:
-    return fingerprint(wording(line, is_complaint=_holds(_COMPLAINT, line)))[:8]
+    is_complaint = _holds(_COMPLAINT, line)
+    words = wording(line, is_complaint=is_complaint)
+    if not is_complaint and _holds(_PROGRESS, line):  # Its words may still say where it went wrong.
+        words = re.sub(r"\b\d+", "", words)
+    return fingerprint(words)[:8]
 
 
 def _holds(pattern: str, line: str) -> bool:
@@ -119,8 +127,9 @@ class _Step:
 
     def context(self) -> set[int]:
         """Wider than what any failure is made from, so that a change of order does not matter."""
-        near = self._around(hit.row for hit in self.matches.hits.values())
-        return {*self._rows[-_CONTEXT_LINES:], *self._notable, *near, *self._errors}
+        hits = [*self.matches.hits.values()]
+        near, reports = self._around(hit.row for hit in hits), self._reports(hits)
+        return {*self._rows[-_CONTEXT_LINES:], *self._notable, *near, *self._errors, *reports}
 
     def rows_of(self, failure: Failure) -> set[int]:
         hits = self.matches.hits
@@ -130,7 +139,7 @@ class _Step:
         if own[0].rule.rank is not Rank.COMPLAINT:
             return self.telling(own)
         has_reports = failure.cause is Cause.TEST and all("error" in hit.fields for hit in own)
-        rows = self._errors_after(own) if has_reports else self.telling(own)
+        rows = self._reports(own) if has_reports else self.telling(own)
         # Each complaint is compared, so their number and the other failures' lines need not be.
         others = (hits[finding] for finding in hits.keys() - set(failure.findings))
         rows -= {row for hit in others for row in (*range(hit.row, hit.end + 1), *hit.sources)}
@@ -141,15 +150,8 @@ class _Step:
         text = self._text
         last = islice(filter(self._is_eventful, reversed(self._rows[-_MOST_LINES:])), _LAST_LINES)
         around = filter(self._is_eventful, self._around(hit.row for hit in hits))
-        # What was being done, such as which migration was being applied.
-        doing = (hit.row - 1 for hit in hits[:1] if hit.row and hit.rule.rank is not Rank.COMPLAINT)
         notable = (row for row in self._notable if not _holds(_WARNING, text.row(row)))
-        return {
-            *last,
-            *around,
-            *(row for row in doing if kind_of(text.row(row)) not in UNEVENTFUL),
-            *filter(self._is_eventful, notable),
-        }
+        return {*last, *around, *filter(self._is_eventful, notable)}
 
     @cached_property
     def _notable(self) -> list[int]:
@@ -165,29 +167,36 @@ class _Step:
         for row in self._notable:
             if _holds(_ERROR, line := self._text.row(row)) and kind_of(line) is not Kind.PASSED:
                 following = self._rows[row + 1 : row + 1 + _LINES_OF_AN_ERROR]
-                rows |= {row, *takewhile(self._is_indented, following)}
+                rows |= {row, *filter(self._is_eventful, takewhile(self._is_indented, following))}
         return rows
 
     def _is_indented(self, row: int) -> bool:
-        line = self._text.row(row)
-        return line[:1].isspace() and kind_of(line) not in UNEVENTFUL
+        return self._text.row(row)[:1].isspace()
 
     def _around(self, rows: Iterable[int]) -> set[int]:
         near = {row + offset for row in rows for offset in _AROUND_AN_ERROR}
         return {row for row in near if row in self._rows}
 
-    def _errors_after(self, hits: Sequence[Hit]) -> set[int]:
-        """From each test's report up to the next one's, or the step's end."""
+    def _reports(self, hits: Sequence[Hit]) -> set[int]:
+        """How each test's report begins, and every error up to the next one or the step's end."""
         starts = sorted(hit.row for hit in self.matches.hits.values())
+        stops = dict(pairwise([*starts, len(self._rows)]))
         own = {hit.row for hit in hits}
-        return {
+        rows = {
             row
             for row in self._errors
             if (above := bisect_right(starts, row)) and starts[above - 1] in own
         }
+        for hit in hits:
+            stop = min(
+                stops[hit.row], hit.end + 1 + _LINES_OF_AN_ERROR, hit.row + _LINES_OF_A_REPORT
+            )
+            rows.update(filter(self._is_eventful, range(hit.row, stop)))
+        return rows
 
     def _is_eventful(self, row: int) -> bool:
+        """Of a stack trace only the first frame is: those below it differ from run to run."""
         line = self._text.row(row)
         if not line or kind_of(line) in UNEVENTFUL or _holds(_SAYS_NOTHING, line):
             return False
-        return not _holds(_PROGRESS, line) or _holds(_COMPLAINT, re.sub(_WARNING, "", line))
+        return not (row and _holds(_FRAME, line) and _holds(_FRAME, self._text.row(row - 1)))

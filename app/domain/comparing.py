@@ -6,7 +6,8 @@ from functools import cached_property
 
 from app.domain.cases import OnBase
 from app.domain.incidents import Board, Flake, Incident
-from rules.comparison import is_repeated, said_in, subject, subjects
+from rules.comparison import is_reordered, is_repeated, said_in, subject, subjects
+from rules.evidence import Cause
 from rules.signature import signature_of
 
 
@@ -29,7 +30,8 @@ class Base:
     def __init__(self, board: Board, incidents: Iterable[Incident]) -> None:
         self.board = board
         self._about: dict[str, list[_Known]] = {}
-        for known in map(_Known, incidents):
+        self._all = [*map(_Known, incidents)]
+        for known in self._all:
             for each in known.subjects:
                 self._about.setdefault(each, []).append(known)
 
@@ -39,6 +41,8 @@ class Base:
         sharing = {
             known.incident.id: known for each in about for known in self._about.get(each, ())
         }
+        if not sharing and failure.cause is Cause.UNKNOWN:
+            return self._reordered(incident)
         related = [known for known in sharing.values() if self._overlaps(known.incident, incident)]
         if not related:
             return None
@@ -49,6 +53,14 @@ class Base:
             is_same=is_repeated(incident.evidence, set().union(*(each.said for each in related))),
             unseen=[each for each in failure.findings if subject(each, failure.cause) not in there],
         )
+
+    def _reordered(self, incident: Incident) -> OnBase | None:
+        for known in self._all:
+            if is_reordered(incident.evidence, known.incident.evidence) and self._overlaps(
+                known.incident, incident
+            ):
+                return OnBase(known.incident, is_repeated(incident.evidence, known.said), unseen=[])
+        return None
 
     def _overlaps(self, known: Incident, incident: Incident) -> bool:
         """Whether it was open when the pull request's was last seen, or is now."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from app.domain.incidents import Board, CheckResult, Closure, Incident, Opening, ScopeKind
-from rules.comparison import is_fixed, joined, subjects
+from rules.comparison import is_fixed, is_reordered, joined, subjects
 from rules.evidence import Cause, Evidence, Passes
 from rules.secrets import MARK
 
@@ -119,7 +119,9 @@ class Ledger:
         related = [
             each
             for each in earlier
-            if shared.get(each.identity) or _has_older_fingerprint(each, observation)
+            if shared.get(each.identity)
+            or (each.is_open and is_reordered(each.evidence, observation.evidence))
+            or _has_older_fingerprint(each, observation)
         ]
         return max(
             related,

@@ -9,6 +9,8 @@ from rules.fingerprint import fingerprint, shape
 from rules.logs.patterns import matching_lines
 from rules.logs.signals import FAULTS, STRONG_SIGNAL, kind_of
 
+ERROR_LINE = "error-line"
+
 _LINES_READ = 120
 _FAULTS_READ = 100
 _RUN_GAP = 2
@@ -77,7 +79,7 @@ def last_error(text: Text) -> int | None:
 def unknown_failure(text: Text, row: int) -> Failure:
     message = shorten(text.row(row).strip())
     digest = fingerprint("unknown", shape(text.row(row)))
-    finding = Finding("error-line", Severity.ERROR, message, fingerprint=digest)
+    finding = Finding(ERROR_LINE, Severity.ERROR, message, fingerprint=digest)
     return Failure(Cause.UNKNOWN, message, digest, (finding,))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rules.catalog.fallback import first_fault, last_error, last_words, unknown_failure
+from rules.catalog.fallback import ERROR_LINE, first_fault, last_error, last_words, unknown_failure
 from rules.catalog.findings import Found, findings_of
 from rules.catalog.grouping import failures_of, group
 from rules.catalog.hits import Hit, find_hits
@@ -13,7 +13,7 @@ from rules.catalog.rule import Rank, Rule
 from rules.catalog.text import Text
 from rules.evidence import Cause, Failure, Finding
 
-_ERROR_LINE = Rule("error-line", "unknown", Cause.UNKNOWN, "", (), rank=Rank.SYMPTOM)
+_NO_RULE = Rule(ERROR_LINE, "unknown", Cause.UNKNOWN, "", (), rank=Rank.SYMPTOM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def _explained(hits: list[Hit], text: Text, *, is_whole: bool) -> Matches:
     for row in (first_fault(text), error_row):
         if row is not None:
             failure = unknown_failure(text, row)
-            found = {failure.findings[0]: Hit(_ERROR_LINE, row, row, {})}
+            found = {failure.findings[0]: Hit(_NO_RULE, row, row, {})}
             return Matches((failure,), None, ((row,),), text, found, is_whole)
     failure, rows = last_words(text)
     return Matches((failure,), None, (rows,), text, {}, is_whole)

@@ -13,7 +13,8 @@ from rules.triage import triage
 from tests.rules.logs import made
 
 PAIRS = yaml.safe_load(Path(__file__).with_name("pairs.yaml").read_text())
-NOT_RECOGNISED = ("grype", "goreleaser")  # No line of theirs gives a fingerprint.
+# The first two have no fingerprint. The others print a varying number in a form that is not masked.
+NOT_RECOGNISED = ("grype", "goreleaser", "liquibase", "latex", "checkov")
 
 
 def printed(template, fault, seed):

@@ -97,3 +97,15 @@ def test_a_failure_in_format_1_is_compared_by_its_excerpt(ledger, reason, is_sam
     [new] = seen(f"{reason}\nError: the release was undone\n")
     incident = old.model_copy(update={"evidence": new.evidence})
     assert Base(ledger.board, [old]).compare(incident).is_same is is_same
+
+
+def test_an_unknown_tools_failures_in_another_order_are_the_same_failure(ledger):
+    lines = [f"FAIL - {name}.yaml - no limits\n" for name in ("api", "db", "web")]
+    [first] = seen("".join(lines))
+    ledger.enter(result(1), [first])
+    [second] = seen("".join(reversed(lines)))
+    [old] = ledger.incidents.values()
+    incident = old.model_copy(update={"evidence": second.evidence})
+    assert Base(ledger.board, [old]).compare(incident).is_same
+    ledger.enter(result(2), [second])
+    assert still_open(ledger) == {first.identity} != {second.identity}
