@@ -17,6 +17,7 @@ CLOSED = {
     Closure.RECOVERED: "The check that showed this failure has passed since.",
     Closure.PULL_CLOSED: "The pull request was closed.",
     Closure.REMOVED: "The check that showed this failure no longer exists.",
+    Closure.ALLOWED: "Its job is allowed to fail, with `continue-on-error`.",
     Closure.REPLACED: "Its log has since been read. Ask again for the failure that it shows.",
     Closure.BY_HAND: "Its issue has been closed. Reopen that to have it fixed.",
 }

@@ -34,7 +34,7 @@ _ANY_OPTION = re.compile(
 _COMMANDS = [
     (
         re.compile(f"(?:{option}){between}"),
-        re.compile(rf"\b(?:{programs})(?![\w/-])(?:[^|;&\n]|\\\r?\n|\n *+(?=-|$))*+$"),
+        re.compile(rf"\b(?:{programs})(?![\w/-])(?>(?:[^|;&\n]|\\\r?\n|\n *+(?=-|$))*)$"),
     )
     for option, programs, between in _OPTIONS
 ]

@@ -64,7 +64,7 @@ _WORD = re.compile(r"(?=.*[aeiouyAEIOU])(?:[A-Z]?[a-z]{3,}|[A-Z][aeiou][a-z])")
 _UNSPEAKABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{6}|[jqxz][b-dfgj-nqvwxz]{2}")
 _SHORTEST = 3
 _CODE = re.compile(
-    r"[-&*!@$:(\[{]{0,2}+(?:[A-Za-z_]\w*+(?:\??\.|!\.|::|->))*+[A-Za-z_]\w*+"
+    r"[-&*!@$:(\[{]{0,2}+(?>(?:[A-Za-z_]\w*+(?:\??\.|!\.|::|->))*)[A-Za-z_]\w*+"
     r"(?:[!?]?[(\[<](?![^()\[\]<>]*\d[A-Za-z][^()\[\]<>]*$).*|[!?:]?)"
 )
 _EXPRESSION = re.compile(

@@ -18,18 +18,18 @@ _AFTER_A_STRING = re.compile(r"[\s,;:.)\]}+%]|$")
 
 # A bare value may hold punctuation, unless that starts the next setting or ends the phrase.
 _BARE_CHARACTER = r"""[^\s"'`\\,;&<\x1b]|\\(?![nrt"'\\])|<(?!/|br\b)|["'](?=\w)"""
-WORD = re.compile(rf"""(?:{_BARE_CHARACTER}|[,;&](?!&?[\s"'\\]|$|[\w .-]{{1,30}}+[=:]))++""")
-IN_QUERY = re.compile(r"""(?:[^\s"'`\\&#<>%]|%(?!26))++""")
+WORD = re.compile(rf"""(?>(?:{_BARE_CHARACTER}|[,;&](?!&?[\s"'\\]|$|[\w .-]{{1,30}}+[=:]))+)""")
+IN_QUERY = re.compile(r"""(?>(?:[^\s"'`\\&#<>%]|%(?!26))+)""")
 IN_CONNECTION_STRING = re.compile(
     r"""\{[^}\n]{1,200}\}(?=;)|[^\n"'`;]{1,200}+(?=;)|""" + WORD.pattern
 )
 IN_ARGUMENT = re.compile(
-    r"""(?:[^\s"'`\\=]| (?![-\s])){1,100}+(?=\\*["'](?:[\s,\])]|$))|""" + WORD.pattern
+    r"""(?>(?:[^\s"'`\\=]| (?![-\s])){1,100})(?=\\*["'](?:[\s,\])]|$))|""" + WORD.pattern
 )
 IN_ELEMENT = re.compile(r"[^<\n]*[^<\s]")
 IN_ESCAPED_ELEMENT = re.compile(r"[^\n]+?(?=&lt;/)")
-REST_OF_LINE = re.compile(r"""(?:[^\s`\\\x1b]|\\(?![nr"])| ++(?![#\s]|$|[\w.-]++[:=]))++""")
-REST_OF_STRING = re.compile(r"""(?:[^\n\r"'`\\]|(?<==)\\?"[^"\n]*+"|\\(?![nr"']))++""")
+REST_OF_LINE = re.compile(r"""(?>(?:[^\s`\\\x1b]|\\(?![nr"])| ++(?![#\s]|$|[\w.-]++[:=]))+)""")
+REST_OF_STRING = re.compile(r"""(?>(?:[^\n\r"'`\\]|(?<==)\\?"[^"\n]*+"|\\(?![nr"']))+)""")
 
 
 class Value(NamedTuple):
@@ -78,7 +78,7 @@ def _content_of(quote: str) -> re.Pattern[str]:
     # Each round of escaping doubles the backslashes.
     backslash = rf"\\{{{quote.count(_BACKSLASH) + 1}}}"
     inner = rf"""{backslash}(?:{closing}|{backslash})|{closing * 2}(?=\w)|'\\''|'"'"'"""
-    return re.compile(rf"(?:{inner}|(?!{closing})[^\r\n])++")
+    return re.compile(rf"(?>(?:{inner}|(?!{closing})[^\r\n])+)")
 
 
 def _without_closers(word: str) -> str:

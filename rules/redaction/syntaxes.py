@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
 
 _COLOUR = r"(?:\x1b\[[\d;]{0,12}m)"
-_GAP = rf"(?:[ \t]|{_COLOUR}){{0,120}}+"
+_GAP = rf"(?>(?:[ \t]|{_COLOUR}){{0,120}})"
 _TIME = r"(?:\d{4}-\S{5,30}Z )?"
 _BREAK = rf"(?:\r?\n{_TIME}|\\n)"
 _SPACE = rf"{_GAP}(?:{_BREAK}{_GAP})?"
@@ -86,7 +86,7 @@ _COOKIE_VALUE = re.compile(r"""[^\s;,"'`\\]++""")
 _COOKIE_ATTRIBUTE = re.compile(r"(?i)path|domain|expires|max-age|samesite|priority|version")
 
 # Around a name and its value
-_STARTS_A_LINE = re.compile(rf"(?:^{_TIME}|\\n)(?:[ \t+>#*-]|E |\d+[:|]|{_COLOUR})*+[\"']?$")
+_STARTS_A_LINE = re.compile(rf"(?:^{_TIME}|\\n)(?>(?:[ \t+>#*-]|E |\d+[:|]|{_COLOUR})*)[\"']?$")
 _ENDS_A_LINE = re.compile(r"[ \t]*+(?:\r?\n|$|#|\\n|\x1b)")
 _ENDS_A_DIRECTIVE = re.compile(r"[\"']?;?" + _ENDS_A_LINE.pattern)
 _COMPLAINT = re.compile(
