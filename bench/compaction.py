@@ -9,7 +9,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from app.domain.settings.tools import Cluster
+from app.settings.tools import Cluster
 from app.tools.azure.source import Azure
 from app.tools.kubectl.source import Kubectl
 from app.tools.tool import ReadTool

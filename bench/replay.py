@@ -17,14 +17,14 @@ from pathlib import Path
 
 from app.domain.fixing import RunEnded
 from app.domain.recipe import CiJob
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.repository import RepositoryConfig
 from app.fix.environment import Environments
 from app.fix.replay import commands, derive_recipe
 from app.fix.replay.expressions import fill, resolve
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.job import job_contexts
 from app.fix.replay.legs import list_legs
+from app.settings.operator import Settings, Variables
+from app.settings.repository import RepositoryConfig
 from app.wiring.sandbox import build_sandbox
 from rules.logs import clean_terminal
 

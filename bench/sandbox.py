@@ -12,12 +12,12 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.sandbox import SandboxSettings
+from app.settings.operator import Settings, Variables
+from app.settings.sandbox import SandboxSettings
 from app.wiring.sandbox import build_sandbox
-from sandbox.engines.container import Container
+from sandbox.engines.container import ContainerEngine
 from sandbox.git import git
-from sandbox.protocol import Command, Sandbox, Workspace
+from sandbox.protocol import Sandbox, SandboxCommand, Workspace
 
 ROUNDS = 30
 
@@ -33,7 +33,7 @@ async def milliseconds(work: Callable[[], Awaitable[object]]) -> float:
 
 
 async def run(workspace: Workspace, script: str = "true") -> None:
-    result = await workspace.run(Command(script, seconds=120))
+    result = await workspace.run(SandboxCommand(script, seconds=120))
     if result.exit:
         sys.exit(result.output)
 
@@ -63,7 +63,9 @@ async def time_starts(data: Path, image: str, options: list[str]) -> None:
         ways: dict[str, Callable[[], Awaitable[object]]] = {
             "bubblewrap back end": partial(run, bubblewrap),
             "podman back end": partial(run, podman),
-            "bare podman run": partial(Container("podman", options).require, *bare, image, "true"),
+            "bare podman run": partial(
+                ContainerEngine("podman", options).require, *bare, image, "true"
+            ),
         }
         rounds = [[await milliseconds(way) for way in ways.values()] for _ in range(ROUNDS)]
     print(f"`true`, from the call to its result, in {ROUNDS} rounds:")

@@ -6,8 +6,8 @@ import tracemalloc
 from datetime import UTC, datetime, timedelta
 from string import ascii_lowercase
 
+from app.deployments.error_counts import count_stream
 from app.domain.services import Cursor, ErrorLog
-from app.watch.counting import count_stream
 from rules.secrets import Redactor
 
 START = datetime(2027, 1, 2, tzinfo=UTC)

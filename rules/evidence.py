@@ -76,7 +76,7 @@ class Signature:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class RunnerTotals:
     """What the test runners of a failed step said of their runs."""
 
     runs: tuple[str, ...]
@@ -106,7 +106,7 @@ class Triage:
     """The command that failed, where the log shows it."""
     signatures: tuple[Signature, ...] = ()
     """One for each failure. This and what follows is there only if it was asked for."""
-    tally: Tally | None = None
+    tally: RunnerTotals | None = None
     passes: Passes = Passes()
 
 
@@ -122,7 +122,7 @@ class Evidence:
     command: str | None = None
     signature: Signature | None = None
     """Of the first failure."""
-    tally: Tally | None = None
+    tally: RunnerTotals | None = None
 
 
 def stretches(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:

@@ -17,7 +17,7 @@ from rules.catalog.hits import Hit
 from rules.evidence import Cause, Evidence, Failure, Finding, Signature
 from rules.fingerprint import fingerprint, wording
 from rules.logs.patterns import any_of, first_matching, matching_lines
-from rules.logs.signals import COMPLAINT_WORD, FAILURE_WORD, SIGNAL, UNEVENTFUL, Kind, kind_of
+from rules.logs.signals import COMPLAINT_WORD, FAILURE_WORD, SIGNAL, UNEVENTFUL, LineKind, kind_of
 
 _LAST_LINES = 40
 _AROUND_AN_ERROR = range(-3, 11)
@@ -165,7 +165,7 @@ class _Step:
         """Each error, and the indented lines in which it goes on."""
         rows = set()
         for row in self._notable:
-            if _holds(_ERROR, line := self._text.row(row)) and kind_of(line) is not Kind.PASSED:
+            if _holds(_ERROR, line := self._text.row(row)) and kind_of(line) is not LineKind.PASSED:
                 following = self._rows[row + 1 : row + 1 + _LINES_OF_AN_ERROR]
                 rows |= {row, *filter(self._is_eventful, takewhile(self._is_indented, following))}
         return rows

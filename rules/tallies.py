@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from rules.evidence import Passes, Tally
+from rules.evidence import Passes, RunnerTotals
 from rules.logs import actions
 from rules.logs.lines import Log
 from rules.logs.patterns import any_of, first_matching, matching_lines
@@ -54,7 +54,7 @@ _STOPPED_EARLY = any_of(
 _PASSED_TEST = r"^(\S+::\S+) PASSED|PASSED (\S+::\S+)$|^test (\S+) \.\.\. ok$"
 
 
-def tally_of(output: str) -> Tally:
+def tally_of(output: str) -> RunnerTotals:
     """Of a step's output, which may begin with its command."""
     runners, patterns = [*_SUMMARIES], tuple(_SUMMARIES.values())
     lines = [line for _, line in islice(matching_lines(any_of(*patterns), output), _MOST_RUNS)]
@@ -67,7 +67,7 @@ def tally_of(output: str) -> Tally:
         for pattern in (_RAN, _SKIPPED)
     )
     stopped_early = any(matching_lines(_STOPPED_EARLY, output))
-    return Tally(tuple(sorted(runs)), ran, skipped, stopped_early)
+    return RunnerTotals(tuple(sorted(runs)), ran, skipped, stopped_early)
 
 
 def passes_in(log: Log, output: str, redactor: Redactor) -> Passes:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sandbox.egress.network import Network
 from sandbox.egress.sources import Sources
-from sandbox.engines.protocol import Engine, Needs
+from sandbox.engines.protocol import IsolationEngine, Needs
 from sandbox.files.baseline import Baseline
 from sandbox.files.borrowing import Borrowed, borrow
-from sandbox.files.checkout import Checkout, read_checkout
+from sandbox.files.checkout import SourceFiles, read_checkout
 from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work
 from sandbox.files.history import copy_history
 from sandbox.files.private import private_in_installation
@@ -20,7 +20,7 @@ from sandbox.files.tree import Tree
 from sandbox.git import GitError
 from sandbox.host import in_thread
 from sandbox.protocol import Mount, Options, SandboxError
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.prelude import HOME, write_identity
 from sandbox.workspace import DiskWorkspace, Setting
 
@@ -31,11 +31,11 @@ _GIT_IDENTITY = "[user]\n\tname = Autofix\n\temail = autofix@localhost\n"
 class Opener:
     def __init__(
         self,
-        engine: Engine,
+        engine: IsolationEngine,
         folder: Path,
         *,
         network: Network,
-        limits: Limits,
+        limits: ResourceLimits,
         local: bool = False,
         overlays: bool = True,
     ) -> None:
@@ -67,7 +67,7 @@ class Opener:
             yield workspace
 
     async def _furnish(
-        self, checkout: Checkout, options: Options, scratch: Scratch
+        self, checkout: SourceFiles, options: Options, scratch: Scratch
     ) -> AbstractAsyncContextManager[DiskWorkspace]:
         layer = scratch.new_folder("layer")
         layers, root, beneath = [layer], str(checkout.path), None
@@ -124,7 +124,7 @@ def _private_within(toolchains: Sequence[Mount]) -> list[Mount]:
     ]
 
 
-async def _fill_layer(layer: Path, checkout: Checkout, sources: Sources) -> None:
+async def _fill_layer(layer: Path, checkout: SourceFiles, sources: Sources) -> None:
     tree = Tree(layer)
     for area in ("work", "home", "tmp", "shm"):
         tree.make_folder(area)

@@ -47,7 +47,7 @@ class Mount:
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class SandboxCommand:
     script: str
     """Run by bash. Nothing that it starts outlives it."""
     seconds: float
@@ -110,7 +110,7 @@ class Workspace(Protocol):
     def environment(self) -> Mapping[str, str]:
         """The variables that every command starts with, PATH among them."""
 
-    async def run(self, command: Command) -> Result: ...
+    async def run(self, command: SandboxCommand) -> Result: ...
 
     async def build(self, dockerfile: str, context: str, seconds: float) -> Result:
         """Builds an image offline, from base images that the worker has, and throws it away.

@@ -12,7 +12,7 @@ from pathlib import Path
 from sandbox.egress.network import Network
 from sandbox.egress.ports import forwarding_to
 from sandbox.engines.building import Build, build
-from sandbox.engines.protocol import Engine, Plan, Tools
+from sandbox.engines.protocol import CommandPlan, IsolationEngine, Tools
 from sandbox.files.baseline import Baseline
 from sandbox.files.disks import Disk
 from sandbox.files.patches import apply_patch, make_patch
@@ -21,8 +21,8 @@ from sandbox.files.snapshots import save_snapshot
 from sandbox.files.tree import Tree, folders_above
 from sandbox.git import GitError, join_paths
 from sandbox.host import in_thread, to_the_end
-from sandbox.protocol import MB, Command, FileError, Mount, PatchError, Result, SandboxError
-from sandbox.running.limits import Limits
+from sandbox.protocol import MB, FileError, Mount, PatchError, Result, SandboxCommand, SandboxError
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.prelude import FOLDER, HOME, write_prelude
 from sandbox.running.supervisor import Watch, supervise
 from sandbox.running.watchdog import DiskMeter
@@ -35,10 +35,10 @@ _STAGE = "git update-index --add --remove --replace -z --stdin"
 class Setting:
     """What a workspace shares with all of its forks."""
 
-    engine: Engine
+    engine: IsolationEngine
     new_disk: Callable[[Scratch], Disk]
     network: Network
-    limits: Limits
+    limits: ResourceLimits
     root: str
     tools: Tools
     mounts: Sequence[Mount]
@@ -89,7 +89,7 @@ class DiskWorkspace:
         finally:
             await disk.close()
 
-    async def run(self, command: Command) -> Result:
+    async def run(self, command: SandboxCommand) -> Result:
         setting = self._setting
         handlers = {port: forwarding_to(path) for port, path in command.ports.items()}
         variables = {**self.environment, **command.environment}
@@ -142,7 +142,7 @@ class DiskWorkspace:
             self._given.update(paths)
             self._baseline = self._baseline.knowing(paths)
         if self._setting.has_history:
-            await self.run(Command(_STAGE, seconds=60, stdin=join_paths(paths)))
+            await self.run(SandboxCommand(_STAGE, seconds=60, stdin=join_paths(paths)))
 
     async def diff(self) -> str:
         async with self._lock, self._scratch.temporary("diff") as spare:
@@ -207,12 +207,12 @@ class DiskWorkspace:
                 return area + path.removeprefix(place)
         return None
 
-    def _plan(self, mounts: Sequence[Mount], seconds: float) -> Plan:
+    def _plan(self, mounts: Sequence[Mount], seconds: float) -> CommandPlan:
         setting = self._setting
         writable = [
             Mount(self._disk.mount_point / area, place) for area, place in setting.areas.items()
         ]
-        plan = Plan(
+        plan = CommandPlan(
             setting.tools, mounts, writable, self.root, setting.limits, seconds, self._disk.entrance
         )
         # An engine would follow a link that an earlier command left on the way to a mount point.

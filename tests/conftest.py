@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from app.domain.settings.operator import Settings, Variables
+from app.settings.operator import Settings, Variables
 from app.wiring.sandbox import build_sandbox
 
 

@@ -42,7 +42,7 @@ def _forker():
 
 
 def _run(arguments, variables, log):
-    from app.doors.cli import main
+    from app.entrypoints.cli import main
 
     with log.open("a") as output:
         for stream in (sys.stdout, sys.stderr):

@@ -12,8 +12,8 @@ from pathlib import Path
 import redis
 import yaml
 
+from app.queue.jobs import QueueName
 from app.store.keys import UNFINISHED_RUNS
-from app.store.queue import Lane
 from tests.forked import ForkedAutofix
 from tests.world.github import GitHub
 from tests.world.models import ScriptedModel
@@ -105,7 +105,11 @@ class Stage(ExitStack):
 
     def settle(self, *, fixes=True, slack=True, timeout=120, meanwhile=lambda: None):
         """Waits until Autofix has nothing left to do, of what it has been told."""
-        watched = [Lane.QUICK, *([Lane.FIXES, UNFINISHED_RUNS] * fixes), *([Lane.SLACK] * slack)]
+        watched = [
+            QueueName.QUICK,
+            *([QueueName.FIXES, UNFINISHED_RUNS] * fixes),
+            *([QueueName.SLACK] * slack),
+        ]
 
         def is_idle():
             sent = len(self.github.webhooks.deliveries)

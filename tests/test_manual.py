@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from app.domain.settings.loading import load_yaml
-from app.domain.settings.operator import Settings
-from app.domain.settings.repository import RepositoryConfig
+from app.settings.loading import load_yaml
+from app.settings.operator import Settings
+from app.settings.repository import RepositoryConfig
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from app.domain.fixing import Hold, Outcome, RunEnded
-from app.domain.settings.limits import Limits
+from app.settings.limits import Limits
 
 
 class MemoryBudget:

@@ -17,8 +17,8 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, ContextFull, Meter, Refusal
-from app.domain.errors import UnavailableError
 from app.domain.fixing import RunEnded
+from app.errors import UnavailableError
 from app.llm.anthropic_relay import AnthropicRelay, Relayed
 
 MOST_REQUEST_BYTES = 8 * 1024 * 1024

@@ -13,8 +13,8 @@ from pydantic import BaseModel
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, ContextFull, Meter, Refusal
 from app.agent.tools import Tool, ToolError, cut, describe, parse
-from app.domain.conversation import Conversation, Ending, Model, Reply, ToolCall, ToolResult
 from app.domain.fixing import Outcome, RunEnded
+from app.domain.llm import MessageHistory, Model, Reply, StopReason, ToolCall, ToolResult
 
 ANSWER_TOOL = "answer"
 MOST_STUMBLES = 3
@@ -42,7 +42,9 @@ class Agent:
     async def ask(self, system: str, question: str, shape: type[Answer]) -> Answer:
         """Returns an answer of the given shape, or raises RunEnded."""
         specs = [describe(tool.name, tool.arguments) for tool in self.tools]
-        conversation = Conversation(self._sendable(system), [*specs, describe(ANSWER_TOOL, shape)])
+        conversation = MessageHistory(
+            self._sendable(system), [*specs, describe(ANSWER_TOOL, shape)]
+        )
         await self._say(conversation, question)
         calls = stumbles = 0
         while stumbles < MOST_STUMBLES:
@@ -61,10 +63,10 @@ class Agent:
                 raise RunEnded(Outcome.REJECTED, reason)
             for _, batch in groupby(reply.calls, self._batch_of):
                 conversation.turns += await asyncio.gather(*map(self._run, batch))
-        how = "was cut off" if reply.ending is Ending.CUT_OFF else "gave no valid answer"
+        how = "was cut off" if reply.ending is StopReason.CUT_OFF else "gave no valid answer"
         raise RunEnded(Outcome.FAILED, f"The model {how} {MOST_STUMBLES} times in a row.")
 
-    async def _reply(self, conversation: Conversation) -> Reply:
+    async def _reply(self, conversation: MessageHistory) -> Reply:
         send = partial(self.model.reply, conversation)
         try:
             reply = await self.meter.call(_most_input_tokens(conversation), send)
@@ -75,16 +77,16 @@ class Agent:
         conversation.turns.append(reply)
         said = [reply.text, *(f"{call.name} {call.arguments}" for call in reply.calls)]
         await self.transcribe("assistant", self.redact("\n".join(filter(None, said))))
-        if reply.ending is Ending.REFUSED:
+        if reply.ending is StopReason.REFUSED:
             raise Refusal
         return reply
 
-    async def _say(self, conversation: Conversation, text: str) -> None:
+    async def _say(self, conversation: MessageHistory, text: str) -> None:
         text = self._sendable(text)
         conversation.turns.append(text)
         await self.transcribe("user", text)
 
-    async def _object(self, conversation: Conversation, reply: Reply, objection: str) -> None:
+    async def _object(self, conversation: MessageHistory, reply: Reply, objection: str) -> None:
         """Every call needs a result, and some servers refuse a user's message right after one."""
         if not reply.calls:
             await self._say(conversation, objection)
@@ -117,7 +119,7 @@ class Agent:
 
 def _answer_in(reply: Reply, shape: type[Answer]) -> Answer | None:
     """None where the model is still at work. Raises ToolError where the reply is of no use."""
-    if reply.ending is Ending.CUT_OFF:
+    if reply.ending is StopReason.CUT_OFF:
         raise ToolError(_CUT_OFF)
     if not reply.calls:
         if written := _JSON_OBJECT.search(reply.text):
@@ -130,7 +132,7 @@ def _answer_in(reply: Reply, shape: type[Answer]) -> Answer | None:
     return parse(shape, reply.calls[0].arguments)
 
 
-def _most_input_tokens(conversation: Conversation) -> int:
+def _most_input_tokens(conversation: MessageHistory) -> int:
     """What the provider last counted, and for the rest one token a byte, which none exceeds."""
     tokens = REQUEST_OVERHEAD_TOKENS
     for turn in reversed(conversation.turns):
@@ -141,7 +143,7 @@ def _most_input_tokens(conversation: Conversation) -> int:
     return tokens + len(conversation.system.encode()) + len(tools)
 
 
-def _drop_older_results(conversation: Conversation) -> bool:
+def _drop_older_results(conversation: MessageHistory) -> bool:
     """Drops the older half of the tool output that is left. False where there is none."""
     results = [
         (index, turn)

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Protocol, TypeVar
 
-from app.domain.conversation import ModelError, Trouble, Usage
 from app.domain.fixing import Budget, Outcome, RunEnded
+from app.domain.llm import ModelError, ModelErrorKind, Usage
 from app.llm.prices import Pricing
 from app.telemetry import Work, observed
 
@@ -18,11 +18,11 @@ LEAST_OUTPUT_TOKENS = 1_000
 RETRY_SECONDS = (1, 4, 15, 30)
 LONGEST_WAIT_SECONDS = 60
 
-_PASSING = (Trouble.RATE_LIMITED, Trouble.UNAVAILABLE)
+_PASSING = (ModelErrorKind.RATE_LIMITED, ModelErrorKind.UNAVAILABLE)
 _OUTCOMES = {
-    Trouble.RATE_LIMITED: Outcome.RATE_LIMITED,
-    Trouble.NO_CREDIT: Outcome.NO_CREDIT,
-    Trouble.REFUSED: Outcome.REJECTED,
+    ModelErrorKind.RATE_LIMITED: Outcome.RATE_LIMITED,
+    ModelErrorKind.NO_CREDIT: Outcome.NO_CREDIT,
+    ModelErrorKind.REFUSED: Outcome.REJECTED,
 }
 
 
@@ -78,7 +78,7 @@ class Meter:
             try:
                 return await self._attempt(input_tokens, send)
             except ModelError as error:
-                if error.trouble is Trouble.CONTEXT_FULL:
+                if error.trouble is ModelErrorKind.CONTEXT_FULL:
                     raise ContextFull from error
                 wait = next(waits, None)
                 if wait is None or error.trouble not in _PASSING:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from app.domain.conversation import ToolSpec
+from app.domain.llm import ToolSpec
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 

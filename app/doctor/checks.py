@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from app.domain.errors import RefusedError, UnavailableError
 from app.domain.fixing import RunEnded
-from app.domain.settings.loading import SettingsError
+from app.errors import RefusedError, UnavailableError
+from app.settings.loading import SettingsError
 from app.wiring.server import Wiring
 from sandbox.protocol import SandboxError
 
 PATIENCE_SECONDS = 180
 
 
-class State(StrEnum):
+class CheckState(StrEnum):
     OK = "ok"
     WARNING = "warning"
     """Autofix works, but not all of it."""
@@ -23,7 +23,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Check:
-    state: State
+    state: CheckState
     message: str
     cure: str = ""
     link: str = ""
@@ -31,7 +31,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Part:
+class Component:
     name: str
     checks: Callable[[Wiring, bool], AsyncIterator[Check]]
     """Takes whether it may spend money and post."""
@@ -43,9 +43,9 @@ class Part:
                 async for check in self.checks(wiring, live):
                     found.append(check)  # noqa: PERF401 - those before a fault are kept
         except (RefusedError, RunEnded, SandboxError, SettingsError, UnavailableError) as error:
-            found.append(Check(State.FAILED, wiring.redactor.redact(str(error))))
+            found.append(Check(CheckState.FAILED, wiring.redactor.redact(str(error))))
         except TimeoutError:
-            found.append(Check(State.FAILED, f"There was no answer in {PATIENCE_SECONDS} s."))
+            found.append(Check(CheckState.FAILED, f"There was no answer in {PATIENCE_SECONDS} s."))
         except OSError as error:
-            found.append(Check(State.FAILED, f"The system refused: {error}."))
+            found.append(Check(CheckState.FAILED, f"The system refused: {error}."))
         return found

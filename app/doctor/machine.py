@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 from redis.exceptions import RedisError
 
-from app.doctor.checks import Check, State
+from app.doctor.checks import Check, CheckState
 from app.wiring.investigator import build_investigator, build_pipelines
 from app.wiring.sandbox import build_sandbox
 from app.wiring.server import Wiring
 from app.wiring.settings import settings_path
-from sandbox.protocol import Command
+from sandbox.protocol import SandboxCommand
 
 COMMAND_SECONDS = 60
 
@@ -22,7 +22,7 @@ async def check_settings(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
     build_pipelines(wiring.settings, wiring.variables)
     path = settings_path(wiring.variables)
     found = f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults apply."
-    yield Check(State.OK, found)
+    yield Check(CheckState.OK, found)
 
 
 async def check_redis(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
@@ -31,17 +31,19 @@ async def check_redis(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
             info = await redis.info()
     except RedisError as error:
         cure = "Check AUTOFIX_REDIS_URL, or unset it to have Autofix run a Redis of its own."
-        yield Check(State.FAILED, wiring.redactor.redact(f"It cannot be reached: {error}"), cure)
+        yield Check(
+            CheckState.FAILED, wiring.redactor.redact(f"It cannot be reached: {error}"), cure
+        )
         return
-    yield Check(State.OK, f"Version {info['redis_version']} answers.")
+    yield Check(CheckState.OK, f"Version {info['redis_version']} answers.")
     if info.get("cluster_enabled"):
-        yield Check(State.FAILED, "It is a cluster.", "Use a Redis with a single primary.")
+        yield Check(CheckState.FAILED, "It is a cluster.", "Use a Redis with a single primary.")
     if not info.get("aof_enabled"):
         problem = "A restart would lose the latest deliveries, and what has been spent."
-        yield Check(State.WARNING, problem, "Start it with `--appendonly yes`.")
+        yield Check(CheckState.WARNING, problem, "Start it with `--appendonly yes`.")
     if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
         problem = "When its memory is full it deletes keys, budgets among them."
-        yield Check(State.FAILED, problem, "Start it with `--maxmemory-policy noeviction`.")
+        yield Check(CheckState.FAILED, problem, "Start it with `--maxmemory-policy noeviction`.")
 
 
 async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
@@ -52,10 +54,12 @@ async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
         async with sandbox.open(Path(checkout)) as workspace:
             for online in (False, True):
                 result = await workspace.run(
-                    Command("echo hi >>greeting", COMMAND_SECONDS, online=online)
+                    SandboxCommand("echo hi >>greeting", COMMAND_SECONDS, online=online)
                 )
                 if result.exit:
-                    yield Check(State.FAILED, f"A command cannot write a file: {result.output}")
+                    yield Check(
+                        CheckState.FAILED, f"A command cannot write a file: {result.output}"
+                    )
                     return
             await workspace.diff()
-    yield Check(State.OK, f"Commands run in {wiring.settings.sandbox.backend}.")
+    yield Check(CheckState.OK, f"Commands run in {wiring.settings.sandbox.backend}.")

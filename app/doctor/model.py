@@ -9,9 +9,9 @@ from uuid import uuid4
 from redis.exceptions import RedisError
 
 from app.agent.meter import LEAST_OUTPUT_TOKENS, REQUEST_OVERHEAD_TOKENS, Meter, Tariff
-from app.doctor.checks import Check, State
-from app.domain.conversation import Conversation, Usage
+from app.doctor.checks import Check, CheckState
 from app.domain.fixing import RunEnded
+from app.domain.llm import MessageHistory, Usage
 from app.llm.prices import pricing_of
 from app.store.budget import StoredBudget
 from app.wiring.models import ModelChoice, build_engine, build_model, choose_model
@@ -25,7 +25,7 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     if not (variables.anthropic_api_key or variables.openai_api_key or settings.default):
         problem = "There is no key, so only triage and the fixes that need no model will work."
         cure = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, and restart."
-        yield Check(State.WARNING, problem, cure)
+        yield Check(CheckState.WARNING, problem, cure)
         return
     wishes = (None, *settings.allowed, wiring.settings.investigator.model)
     for choice in dict.fromkeys(choose_model(settings, variables, wish) for wish in wishes):
@@ -33,11 +33,11 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         # Priced by the thousand, since a million tokens at once would be in a dearer tier.
         taken, given = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
         price = f"US${taken:.2f} for a million tokens in, and US${given:.2f} out"
-        yield Check(State.OK, f"{choice.name} costs {price}.")
+        yield Check(CheckState.OK, f"{choice.name} costs {price}.")
     if settings.engine != "builtin":
         async with AsyncExitStack() as stack:
             await asyncio.to_thread(build_engine, settings, variables, wiring.redactor, None, stack)
-        yield Check(State.OK, f"The engine {settings.engine} is installed.")
+        yield Check(CheckState.OK, f"The engine {settings.engine} is installed.")
     if live:
         yield await _round_trip(wiring, choose_model(settings, variables, None))
 
@@ -46,7 +46,7 @@ async def _round_trip(wiring: Wiring, choice: ModelChoice) -> Check:
     """Paid for like any other call, out of the day's budget and the credit."""
     settings = wiring.settings
     tariff = Tariff(pricing_of(choice.name, settings.model.prices), LEAST_OUTPUT_TOKENS)
-    greeting = Conversation("You are being tested.", [], ["Answer with the word OK."])
+    greeting = MessageHistory("You are being tested.", [], ["Answer with the word OK."])
     try:
         async with AsyncExitStack() as stack:
             redis = await stack.enter_async_context(wiring.redis())
@@ -58,9 +58,11 @@ async def _round_trip(wiring: Wiring, choice: ModelChoice) -> Check:
             await Meter(tariff, budget).call(
                 REQUEST_OVERHEAD_TOKENS, partial(model.reply, greeting)
             )
-            return Check(State.OK, f"{choice.name} answered, for US${await budget.spent():.4f}.")
+            return Check(
+                CheckState.OK, f"{choice.name} answered, for US${await budget.spent():.4f}."
+            )
     except RunEnded as ended:
         cure = f"Check the key, the credit, and that {choice.base_url} offers {choice.name}."
-        return Check(State.FAILED, wiring.redactor.redact(ended.reason), cure)
+        return Check(CheckState.FAILED, wiring.redactor.redact(ended.reason), cure)
     except RedisError:
-        return Check(State.FAILED, "No call was made: its budget is in Redis, which is away.")
+        return Check(CheckState.FAILED, "No call was made: its budget is in Redis, which is away.")

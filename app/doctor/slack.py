@@ -6,9 +6,9 @@ from importlib.resources import files
 import yaml
 from slack_sdk.web.async_client import AsyncWebClient
 
-from app.doctor.checks import Check, State
-from app.domain.errors import RefusedError
-from app.domain.settings.slack import SlackSettings
+from app.doctor.checks import Check, CheckState
+from app.errors import RefusedError
+from app.settings.slack import SlackSettings
 from app.slack.client import call, connect, pages
 from app.wiring.server import Wiring
 
@@ -22,7 +22,10 @@ async def check_slack(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         is_wanted = variables.slack_app_token or settings != SlackSettings()
         cure = "Create a Slack app from slack-manifest.yml, set SLACK_BOT_TOKEN, and restart."
         yield Check(
-            State.FAILED if is_wanted else State.WARNING, "It is not connected.", cure, APPS
+            CheckState.FAILED if is_wanted else CheckState.WARNING,
+            "It is not connected.",
+            cure,
+            APPS,
         )
         return
     client = connect(variables.slack_bot_token.get_secret_value(), variables.slack_api_url)
@@ -30,21 +33,25 @@ async def check_slack(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         bot = await call(client.auth_test)
     except RefusedError as refusal:
         cure = "Set SLACK_BOT_TOKEN to the app's Bot User OAuth Token, which starts with xoxb-."
-        yield Check(State.FAILED, str(refusal), cure, APPS)
+        yield Check(CheckState.FAILED, str(refusal), cure, APPS)
         return
     held = {name.lower(): value for name, value in bot.headers.items()}.get("x-oauth-scopes", "")
     if missing := [scope for scope in _scopes() if scope not in held.replace(" ", "").split(",")]:
         cure = "Add them under OAuth & Permissions, and reinstall the app."
-        yield Check(State.FAILED, f"The bot lacks the scopes {', '.join(missing)}.", cure, APPS)
+        yield Check(
+            CheckState.FAILED, f"The bot lacks the scopes {', '.join(missing)}.", cure, APPS
+        )
     else:
-        yield Check(State.OK, f"@{bot['user']} in {bot['team']} has every scope that it needs.")
+        yield Check(
+            CheckState.OK, f"@{bot['user']} in {bot['team']} has every scope that it needs."
+        )
     yield await _events(wiring, client)
     joined = await _channels(settings, client, bot["user"])
     yield joined
-    if live and joined.state is State.OK:
+    if live and joined.state is CheckState.OK:
         channel = _named_channels(settings)[0]
         await call(client.chat_postMessage, channel=channel, text=GREETING)
-        yield Check(State.OK, f"A message was posted in {channel}.")
+        yield Check(CheckState.OK, f"A message was posted in {channel}.")
 
 
 def _scopes() -> list[str]:
@@ -55,12 +62,12 @@ def _scopes() -> list[str]:
 async def _events(wiring: Wiring, client: AsyncWebClient) -> Check:
     cure = "Set SLACK_APP_TOKEN to an app-level token with the scope connections:write."
     if (token := wiring.variables.slack_app_token) is None:
-        return Check(State.WARNING, "Mentions and buttons will get no answer.", cure, APPS)
+        return Check(CheckState.WARNING, "Mentions and buttons will get no answer.", cure, APPS)
     try:
         await call(client.apps_connections_open, app_token=token.get_secret_value())
     except RefusedError as refusal:
-        return Check(State.FAILED, str(refusal), cure, APPS)
-    return Check(State.OK, "Socket Mode can be opened, for mentions and buttons.")
+        return Check(CheckState.FAILED, str(refusal), cure, APPS)
+    return Check(CheckState.OK, "Socket Mode can be opened, for mentions and buttons.")
 
 
 def _named_channels(settings: SlackSettings) -> list[str]:
@@ -70,10 +77,10 @@ def _named_channels(settings: SlackSettings) -> list[str]:
 
 async def _channels(settings: SlackSettings, client: AsyncWebClient, bot: str) -> Check:
     if not (named := _named_channels(settings)):
-        return Check(State.WARNING, "Incidents go to no channel.", "Set `slack.channel`.")
+        return Check(CheckState.WARNING, "Incidents go to no channel.", "Set `slack.channel`.")
     listed = pages(client.users_conversations, "channels", types="public_channel,private_channel")
     joined = {channel[key] async for channel in listed for key in ("id", "name")}
     if absent := [name for name in named if name.removeprefix("#") not in joined]:
         cure = f"Check the name or ID in the settings, or say `/invite @{bot}` there."
-        return Check(State.FAILED, f"It is not in {', '.join(absent)}.", cure)
-    return Check(State.OK, f"It is in {', '.join(named)}.")
+        return Check(CheckState.FAILED, f"It is not in {', '.join(absent)}.", cure)
+    return Check(CheckState.OK, f"It is in {', '.join(named)}.")

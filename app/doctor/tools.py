@@ -4,10 +4,10 @@ import asyncio
 import shlex
 from collections.abc import AsyncIterator, Awaitable, Iterator
 
-from app.doctor.checks import Check, State
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Grant
-from app.tools.atlassian.api import Api
+from app.doctor.checks import Check, CheckState
+from app.errors import RefusedError
+from app.settings.tools import ToolGrant
+from app.tools.atlassian.api import AtlassianApi
 from app.tools.tool import CallFailedError
 from app.wiring.server import Wiring
 from app.wiring.tools import build_tools
@@ -18,13 +18,15 @@ _Probe = tuple[str, Awaitable[object], str]
 
 async def check_tools(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
     checks = await asyncio.gather(*(_try(wiring, *probe) for probe in _probes(wiring)))
-    for check in checks or [Check(State.OK, "No cluster, subscription or site is configured.")]:
+    for check in checks or [
+        Check(CheckState.OK, "No cluster, subscription or site is configured.")
+    ]:
         yield check
 
 
 def _probes(wiring: Wiring) -> Iterator[_Probe]:
     settings, variables = wiring.settings.tools, wiring.variables
-    built = build_tools(wiring.settings, variables, wiring.redactor, Grant.everything())
+    built = build_tools(wiring.settings, variables, wiring.redactor, ToolGrant.everything())
     tools = {tool.name: tool for tool in built}
 
     async def use(name: str, *words: str) -> str:
@@ -37,12 +39,12 @@ def _probes(wiring: Wiring) -> Iterator[_Probe]:
         cure = f"Install az, and `az login` as a Reader of tools.subscriptions.{name}."
         yield f"The subscription {name}", use("az", "group", "list", "--subscription", name), cure
     if settings.bitbucket:
-        bitbucket = Api("Bitbucket", settings.bitbucket, variables.bitbucket_token)
+        bitbucket = AtlassianApi("Bitbucket", settings.bitbucket, variables.bitbucket_token)
         for name in settings.bitbucket.repositories:
             path = f"/repositories/{name.partition('/')[0] if '*' in name else name}"
             yield f"Bitbucket's {name}", bitbucket.json(path), _site_cure("bitbucket")
     if settings.jira:
-        jira = Api("Jira", settings.jira, variables.jira_token)
+        jira = AtlassianApi("Jira", settings.jira, variables.jira_token)
         yield "Jira", jira.json("/rest/api/2/myself"), _site_cure("jira")
     if settings.confluence:
         yield "Confluence", use("confluence", "search", "autofix"), _site_cure("confluence")
@@ -56,5 +58,7 @@ async def _try(wiring: Wiring, what: str, reading: Awaitable[object], cure: str)
     try:
         await reading
     except (CallFailedError, RefusedError) as error:
-        return Check(State.FAILED, wiring.redactor.redact(f"{what} cannot be read. {error}"), cure)
-    return Check(State.OK, f"{what} can be read.")
+        return Check(
+            CheckState.FAILED, wiring.redactor.redact(f"{what} cannot be read. {error}"), cure
+        )
+    return Check(CheckState.OK, f"{what} can be read.")

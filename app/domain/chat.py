@@ -1,17 +1,20 @@
 """What happens in Slack that Autofix must act on, and its response."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from app.domain.actions import Action
-from app.domain.identity import digest
+from app.domain.ids import digest
+from app.domain.incidents import Incident
 from app.domain.posts import SlackMessage
+from app.domain.proposals import Proposal
 
 APPROVE, DECLINE = "approve", "decline"
 
 
-class Gesture(BaseModel):
+class UserEvent(BaseModel):
     user: str
     channel: str
     message: str
@@ -19,7 +22,7 @@ class Gesture(BaseModel):
     """The first message of the thread in which to respond."""
 
 
-class Mention(Gesture):
+class Mention(UserEvent):
     kind: Literal["mention"] = "mention"
     text: str
     is_shared: bool
@@ -31,7 +34,7 @@ class Mention(Gesture):
         return digest(self.channel, self.message)
 
 
-class Press(Gesture):
+class Press(UserEvent):
     """Of a button, or of a reaction that stands for one."""
 
     kind: Literal["press"] = "press"
@@ -63,7 +66,7 @@ class Response(BaseModel):
     """Where the reply goes, if the event could not say: a reaction names no thread."""
     hand_over: SlackMessage | None = None
     """A message of its own, because an edit notifies nobody."""
-    action: Action | None = None
+    action: Proposal | None = None
 
 
 class Received(BaseModel):
@@ -88,8 +91,42 @@ class Person(BaseModel):
     """False for guests, bots and people of other organisations."""
 
 
-class Said(BaseModel):
+class ThreadMessage(BaseModel):
     """A message of a thread, in plain text."""
 
     author: str
     text: str
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    """Empty for a bare mention."""
+    asker: str
+    thread: Sequence[ThreadMessage] = ()
+    incident: tuple[str, Incident] | None = None
+    """Where the thread is an incident's: its repository's name, and the incident."""
+
+
+class Conclusion(BaseModel):
+    """Your answer, in the asker's language. Plain text; `backticks` for names and commands."""
+
+    cause: str = Field(min_length=1, description="The cause or direct answer, in 1-3 sentences.")
+    evidence: list[str] = Field([], description="Up to 6 short facts from tool results.")
+    next_step: str = Field("", description="What to do next, with the exact command or change.")
+    hand_over: str = Field(
+        "",
+        description="If the cause is unknown, or only the owner can mend it: what to check.",
+    )
+    service: str = Field("", description="The service concerned, if any.")
+
+
+class Investigation(BaseModel):
+    conclusion: Conclusion | None
+    stopped: str = ""
+    """Why there is no conclusion."""
+    looked_at: list[str]
+    needs_person: bool
+    owner: str | None
+    """Of the service concerned."""
+    cost_usd: float

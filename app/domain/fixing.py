@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from pydantic import BaseModel
 
 from app.domain.recipe import Recipe
-from app.domain.settings.services import Service
+from app.settings.services import Service
 from rules.evidence import Evidence, Finding
 from rules.service.facts import Stage
 
@@ -74,7 +74,7 @@ class Reproduction(BaseModel):
     command: str
 
 
-class Change(BaseModel):
+class ChangeSummary(BaseModel):
     """A patch in its author's words."""
 
     title: str
@@ -101,7 +101,7 @@ class FixResult(BaseModel):
     cost_usd: float = 0
     diagnosis: Diagnosis | None = None
     reproduction: Reproduction | None = None
-    change: Change | None = None
+    change: ChangeSummary | None = None
     remedy: str | None = None
     """The tool that made the patch, where no model did."""
     model: str | None = None

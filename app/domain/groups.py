@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.incidents import Incident, ScopeKind
 
 FEW = 3

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from rules.evidence import Evidence, Failure
 from rules.service.facts import Stage
 
@@ -186,7 +186,7 @@ def report_identity(scope: Scope) -> str:
     return digest(scope.key)
 
 
-class Standing(StrEnum):
+class CiStatus(StrEnum):
     """How all of a commit's checks stand together."""
 
     PENDING = "pending"
@@ -202,7 +202,7 @@ class PullState(BaseModel):
     is_open: bool = True
     untrusted: bool = False
     """From a fork or Dependabot, whose runs get no secrets and a read-only token."""
-    standing: Standing = Standing.PENDING
+    standing: CiStatus = CiStatus.PENDING
 
 
 class Board(BaseModel):

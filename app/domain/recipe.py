@@ -64,7 +64,7 @@ class Toolchain(BaseModel, frozen=True):
     """Whether the job counts on the runner's own, and on the packages that it has."""
 
 
-class Service(BaseModel, frozen=True):
+class ServiceContainer(BaseModel, frozen=True):
     """A server that the job expects on the loopback address."""
 
     name: Literal["postgres", "redis"]
@@ -87,7 +87,7 @@ class Recipe(BaseModel):
     environment: dict[str, str] = {}
     """The job's variables, which every command gets."""
     toolchains: list[Toolchain] = []
-    services: list[Service] = []
+    services: list[ServiceContainer] = []
 
     @property
     def scripts(self) -> list[Script]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from app.domain.events import Moment
 from app.domain.fixing import FixResult, Outcome, Step, patch_hash
-from app.domain.incidents import Scope, Standing
+from app.domain.incidents import CiStatus, Scope
 
 BRANCH_PREFIX = "autofix/"
 
@@ -50,10 +50,10 @@ class FixPull(BaseModel):
     url: str
     branch: str
     state: Literal["open", "merged", "closed"] = "open"
-    standing: Standing = Standing.PENDING
+    standing: CiStatus = CiStatus.PENDING
 
 
-class Landing(BaseModel):
+class FixMerge(BaseModel):
     """The merge of a fix's pull request."""
 
     at: datetime
@@ -113,7 +113,7 @@ class Run(BaseModel):
     """Stored before any branch points to it, so that publishing twice makes one commit."""
     pull: FixPull | None = None
     applied: bool = False
-    landing: Landing | None = None
+    landing: FixMerge | None = None
 
     @property
     def asked_at(self) -> Moment:

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from statistics import median
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from app.domain.cases import Case
 from app.domain.fixing import Outcome
-from app.domain.runs import Landing, Run
+from app.domain.repository import Repository
+from app.domain.runs import FixMerge, Run
 from rules.evidence import Cause
 
 
@@ -24,7 +27,7 @@ class RunScore(BaseModel):
     cost_usd: float
     pull: Literal["open", "merged", "closed"] | None
     applied: bool
-    landing: Landing | None
+    landing: FixMerge | None
     recurred: bool = False
 
     @classmethod
@@ -98,3 +101,13 @@ def add_up(
         cost_usd=cost,
         usd_per_merged_fix=cost / fixes.merged if fixes.merged else None,
     )
+
+
+@dataclass(frozen=True)
+class Backtest:
+    repository: Repository
+    runs_seen: int
+    runs_failed: int
+    """Those that passed only when they were run again count too."""
+    cases: list[Case]
+    """One for each failure, whatever its branch. The most frequent comes first."""

@@ -74,7 +74,7 @@ class Cursor(BaseModel):
     """How many lines beyond it were left uncounted, in case more of their entry follows."""
 
 
-class Tally(BaseModel):
+class ErrorCount(BaseModel):
     """One error in a service's log."""
 
     summary: str
@@ -106,8 +106,23 @@ class Tally(BaseModel):
 class ErrorLog(BaseModel):
     """Counts and positions are one record, so that no line is counted twice or not at all."""
 
-    tallies: dict[str, Tally] = {}
+    tallies: dict[str, ErrorCount] = {}
     """By fingerprint."""
     cursors: dict[str, Cursor] = {}
     batches: list[str] = []
     """The latest reports that have been counted."""
+
+
+APPROVAL_ISSUE = "approval:"
+"""Followed by the commit, this is the subject of the issue in which a member is asked."""
+
+
+class Gate(BaseModel, frozen=True):
+    run: int
+    environment: str
+
+
+class Approval(BaseModel):
+    commit: str
+    waiting: list[Gate] = []
+    approver: str | None = None

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.domain.cases import Verdict
 from app.domain.events import Verb
-from app.domain.fixing import Change, Diagnosis, Outcome, ProofEntry, Step
+from app.domain.fixing import ChangeSummary, Diagnosis, Outcome, ProofEntry, Step
 from app.domain.incidents import Closure, Scope, ScopeKind
 from app.domain.posts import Button
 from app.domain.runs import FixPull, Withheld
@@ -104,7 +104,7 @@ class RunView(RunRow):
     reason: str
     needs_review: bool
     diagnosis: Diagnosis | None
-    change: Change | None
+    change: ChangeSummary | None
     findings: list[Finding]
     patch: str
     proof: list[ProofEntry]

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from app.domain.fixing import Outcome, RunEnded, Step
 from app.fix.briefing import brief
+from app.fix.context import FixContext, Replay
 from app.fix.engines.protocol import Answer, Assignment
 from app.fix.prompts import render
-from app.fix.run import Run, Scene
 from sandbox.protocol import PatchError
 
 ATTEMPTS = 3
@@ -35,7 +35,9 @@ class Prompt:
     setback: Setback | None = None
 
 
-async def ask(run: Run, scene: Scene, prompt: Prompt, shape: type[Answer]) -> tuple[Answer, str]:
+async def ask(
+    run: FixContext, scene: Replay, prompt: Prompt, shape: type[Answer]
+) -> tuple[Answer, str]:
     """The answer, and the copy's whole patch against the checkout."""
     key = f"{prompt.step}-{prompt.attempt}"
     saved = await run.journal.load(key)
@@ -59,7 +61,9 @@ async def time_limit(minutes: float, what: str) -> AsyncIterator[None]:
         raise RunEnded(Outcome.TIMED_OUT, reason) from None
 
 
-async def _work(run: Run, scene: Scene, prompt: Prompt, shape: type[Answer]) -> dict[str, object]:
+async def _work(
+    run: FixContext, scene: Replay, prompt: Prompt, shape: type[Answer]
+) -> dict[str, object]:
     engine, step = await run.engine(), prompt.step
     run.learn(model=engine.model_name)
     again = f" again (attempt {prompt.attempt} of {ATTEMPTS})" if prompt.attempt > 1 else ""
@@ -73,7 +77,7 @@ async def _work(run: Run, scene: Scene, prompt: Prompt, shape: type[Answer]) -> 
         assignment = Assignment(
             step, system, question, scene.environment, workspace, run.budget, run.journal
         )
-        async with time_limit(run.workshop.limits.prompt_minutes, f"The {step} step"):
+        async with time_limit(run.resources.limits.prompt_minutes, f"The {step} step"):
             answer = await engine.work(assignment, shape)
         try:
             patch = "" if step is Step.DIAGNOSE else await workspace.diff()

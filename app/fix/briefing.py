@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import join, normpath
 
+from app.fix.context import FixContext, Replay
 from app.fix.files import list_files, numbered_lines, read_text
-from app.fix.run import Run, Scene
 from rules.evidence import Evidence, excerpt_text
 from sandbox.protocol import FileError, Workspace
 
@@ -19,7 +19,7 @@ MOST_REJECTED_PATCHES = 3
 _FRAME = r"(?<![\w./-])(?!node_modules/|\.?venv/)(\w[\w./-]{0,200}\.\w{1,4}):(\d{1,9})"
 
 
-async def brief(run: Run, scene: Scene, workspace: Workspace) -> dict[str, object]:
+async def brief(run: FixContext, scene: Replay, workspace: Workspace) -> dict[str, object]:
     """The variables of the prompts' templates."""
     return {
         "evidence": scene.evidence,
@@ -48,7 +48,7 @@ def _complaints(evidence: Evidence) -> Iterator[str]:
             yield f"{place}: {finding.message}" if place else finding.message
 
 
-async def _sources(run: Run, scene: Scene, workspace: Workspace) -> list[str]:
+async def _sources(run: FixContext, scene: Replay, workspace: Workspace) -> list[str]:
     """A short file whole, and of a long one the lines around the place."""
     places: dict[str, int] = {}
     for path, line in _places(run, scene):
@@ -66,7 +66,7 @@ async def _sources(run: Run, scene: Scene, workspace: Workspace) -> list[str]:
     return sources
 
 
-def _places(run: Run, scene: Scene) -> Iterator[tuple[str, int]]:
+def _places(run: FixContext, scene: Replay) -> Iterator[tuple[str, int]]:
     """The diagnosis's files, then those that the log complains of. An unknown line is 0."""
     diagnosis, check = run.learned.diagnosis, scene.environment.recipe.check
     if diagnosis:

@@ -2,11 +2,11 @@
 
 from app.domain.fixing import Diagnosis, Outcome, RunEnded, Step
 from app.fix.asking import Prompt, ask
+from app.fix.context import FixContext, Replay
 from app.fix.prompts import DiagnoseAnswer
-from app.fix.run import Run, Scene
 
 
-async def diagnose(run: Run, scene: Scene) -> None:
+async def diagnose(run: FixContext, scene: Replay) -> None:
     answer, _ = await ask(run, scene, Prompt(Step.DIAGNOSE), DiagnoseAnswer)
     run.learn(diagnosis=Diagnosis(**answer.model_dump()))
     await run.tell(Step.DIAGNOSE, answer.cause)

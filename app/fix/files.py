@@ -1,6 +1,6 @@
 """A workspace's files, as text for a model."""
 
-from sandbox.protocol import Command, Workspace
+from sandbox.protocol import SandboxCommand, Workspace
 
 MOST_LISTING_CHARS = 1_400
 MOST_LINE_CHARS = 1_000
@@ -18,7 +18,7 @@ echo "$listing"
 
 
 async def list_files(workspace: Workspace) -> str:
-    return (await workspace.run(Command(_LIST, seconds=30))).output
+    return (await workspace.run(SandboxCommand(_LIST, seconds=30))).output
 
 
 async def read_text(workspace: Workspace, path: str) -> str:

@@ -1,10 +1,10 @@
 """Decides whether there is anything to fix, and replays the failed command."""
 
 from app.domain.fixing import FixTask, Outcome, RunEnded, Step
+from app.fix.context import FixContext, Replay
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
-from app.fix.proof import Observation, observe, shows_failure
-from app.fix.run import Run, Scene
+from app.fix.proof import CheckExecution, observe, shows_failure
 from rules.evidence import Evidence
 from sandbox.protocol import Stop
 
@@ -19,10 +19,10 @@ def screen(task: FixTask) -> None:
     _require_fault_in_code(evidence, task.hint)
 
 
-async def gather(run: Run, environment: Environment) -> Scene:
+async def gather(run: FixContext, environment: Environment) -> Replay:
     check, evidence = environment.recipe.check, run.task.evidence
     if check is None:
-        return Scene(environment, evidence or Evidence(), None, replayed=False)
+        return Replay(environment, evidence or Evidence(), None, replayed=False)
     await run.tell(Step.GATHER, f"Running {check.run}")
     baseline = await observe(environment, check, redactor=run.redactor)
     if evidence is None:
@@ -39,10 +39,10 @@ async def gather(run: Run, environment: Environment) -> Scene:
     else:
         instead = baseline.triage.failures[0].summary
         await run.tell(Step.GATHER, f"That command does not show the failure here: {instead}")
-    return Scene(environment, evidence, baseline, replayed)
+    return Replay(environment, evidence, baseline, replayed)
 
 
-def _evidence_in(baseline: Observation, hint: str) -> Evidence:
+def _evidence_in(baseline: CheckExecution, hint: str) -> Evidence:
     command, seen = baseline.script.run, baseline.triage
     if baseline.stopped:
         outcome = Outcome.TIMED_OUT if baseline.stopped is Stop.TIME else Outcome.NOT_REPRODUCIBLE

@@ -1,16 +1,16 @@
 """The third prompt: a patch, which goes back to the model until it is proven."""
 
-from app.domain.fixing import Change, FixResult, Outcome, Step
+from app.domain.fixing import ChangeSummary, FixResult, Outcome, Step
 from app.fix.asking import ATTEMPTS, Prompt, Setback, ask
-from app.fix.judging import judge
+from app.fix.context import FixContext, Replay
 from app.fix.prompts import FixAnswer
-from app.fix.run import Run, Scene
+from app.fix.verify import judge
 from rules.evidence import Severity
 
 _WORTH_ANOTHER_TRY = (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.REJECTED)
 
 
-async def patch_and_prove(run: Run, scene: Scene) -> FixResult:
+async def patch_and_prove(run: FixContext, scene: Replay) -> FixResult:
     accepted = run.task.revises or run.learned.reproduction
     start = accepted.patch if accepted else ""
     setback = None
@@ -24,7 +24,7 @@ async def patch_and_prove(run: Run, scene: Scene) -> FixResult:
             setback = Setback(unchanged)
         else:
             # Kept before the proof, which a time limit may cut short.
-            change = Change(**answer.model_dump())
+            change = ChangeSummary(**answer.model_dump())
             run.learn(patch=patch, change=change, findings=[], proof=[], needs_review=False)
             run.learned = await judge(run, scene, patch)
             if run.learned.outcome not in _WORTH_ANOTHER_TRY:
@@ -34,7 +34,7 @@ async def patch_and_prove(run: Run, scene: Scene) -> FixResult:
     return run.learned
 
 
-def _given_up(run: Run, answer: FixAnswer, *, after_setback: bool) -> FixResult:
+def _given_up(run: FixContext, answer: FixAnswer, *, after_setback: bool) -> FixResult:
     """An earlier patch keeps its own verdict."""
     if after_setback:
         run.learn(reason=f"{run.learned.reason} The model then gave up: {answer.summary}")

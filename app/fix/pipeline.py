@@ -3,32 +3,33 @@
 import asyncio
 import traceback
 
-from app.domain.errors import UnavailableError
 from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
+from app.errors import UnavailableError
 from app.fix.asking import time_limit
+from app.fix.context import FixContext, FixResources, Replay
 from app.fix.diagnose import diagnose
 from app.fix.gather import gather, screen
 from app.fix.launch import launching
 from app.fix.patching import patch_and_prove
 from app.fix.remedy import remedy
 from app.fix.reproduce import reproduce
-from app.fix.run import Run, Scene
-from app.fix.workshop import Workshop
 from sandbox.protocol import PatchError, SandboxError
 
 PRELOAD_SECONDS = 1
 """A slower start hides the engine's. A quicker run may well end before it needs one."""
 
 
-async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journal) -> FixResult:
+async def fix(
+    task: FixTask, resources: FixResources, budget: Budget, journal: Journal
+) -> FixResult:
     """Always ends in a named outcome with what was learned, unless it is cancelled.
 
     Raises UnavailableError where the journal or the budget is away: the run can resume later.
     Every text in the result is redacted, except the patches.
     """
-    run = Run(task, workshop, budget, journal)
+    run = FixContext(task, resources, budget, journal)
     try:
-        async with time_limit(workshop.limits.run_minutes, "The run"):
+        async with time_limit(resources.limits.run_minutes, "The run"):
             run.learned = await _set_up_and_fix(run)
     except RunEnded as ended:
         run.learn(outcome=ended.outcome, reason=ended.reason)
@@ -45,11 +46,13 @@ async def fix(task: FixTask, workshop: Workshop, budget: Budget, journal: Journa
     )
 
 
-async def _set_up_and_fix(run: Run) -> FixResult:
+async def _set_up_and_fix(run: FixContext) -> FixResult:
     task = run.task
     screen(task)
-    preloading = asyncio.get_running_loop().call_later(PRELOAD_SECONDS, run.workshop.preload_engine)
-    environment = await launching(run, await run.workshop.prepare(task, run.journal))
+    preloading = asyncio.get_running_loop().call_later(
+        PRELOAD_SECONDS, run.resources.preload_engine
+    )
+    environment = await launching(run, await run.resources.prepare(task, run.journal))
     run.learn(not_replayed=environment.recipe.not_replayed)
     scene = await gather(run, environment)
     preloading.cancel()
@@ -63,7 +66,7 @@ async def _set_up_and_fix(run: Run) -> FixResult:
     return await patch_and_prove(run, scene)
 
 
-async def _revise(run: Run, scene: Scene, earlier: FixResult) -> FixResult:
+async def _revise(run: FixContext, scene: Replay, earlier: FixResult) -> FixResult:
     run.learn(diagnosis=earlier.diagnosis, reproduction=earlier.reproduction)
     if not (scene.replayed or earlier.reproduction):
         reason = "The failure no longer shows in the sandbox, so no revision could be proven."

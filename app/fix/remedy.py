@@ -1,12 +1,12 @@
 """The step that needs no model: a tool repairs its own complaint."""
 
 from app.domain.fixing import FixResult, Outcome, RunEnded, Step
-from app.fix.judging import judge
+from app.fix.context import FixContext, Replay
 from app.fix.remedies import find_repair
-from app.fix.run import Run, Scene
+from app.fix.verify import judge
 
 
-async def remedy(run: Run, scene: Scene) -> FixResult | None:
+async def remedy(run: FixContext, scene: Replay) -> FixResult | None:
     """The run's result, or None where it is the model's turn."""
     only = run.task.remedies_only
     if only and not scene.replayed:

@@ -2,14 +2,14 @@
 
 from app.domain.fixing import Outcome, Reproduction, RunEnded, Step
 from app.fix.asking import ATTEMPTS, Prompt, Setback, ask
+from app.fix.context import FixContext, Replay
 from app.fix.prompts import ReproduceAnswer
 from app.fix.proof import observe, reproduction_flaw, reproduction_script
-from app.fix.run import Run, Scene
 from rules.evidence import Severity
 from rules.patch import FilePatch, is_test_file, parse_patch, validate
 
 
-async def reproduce(run: Run, scene: Scene) -> None:
+async def reproduce(run: FixContext, scene: Replay) -> None:
     setback = None
     for attempt in range(1, ATTEMPTS + 1):
         prompt = Prompt(Step.REPRODUCE, attempt, setback=setback)
@@ -28,7 +28,7 @@ async def reproduce(run: Run, scene: Scene) -> None:
     raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
 
 
-def _overreach(run: Run, patch: str) -> Setback | None:
+def _overreach(run: FixContext, patch: str) -> Setback | None:
     if not patch:
         return Setback("No test was added.")
     for file in parse_patch(patch):
@@ -48,7 +48,7 @@ def _only_adds(file: FilePatch) -> bool:
     return stays and {line.text for line in file.removed} <= {line.text for line in file.added}
 
 
-async def _trial(run: Run, scene: Scene, reproduction: Reproduction) -> Setback | None:
+async def _trial(run: FixContext, scene: Replay, reproduction: Reproduction) -> Setback | None:
     await run.tell(Step.REPRODUCE, f"Running {reproduction.command}")
     script = reproduction_script(scene.environment, reproduction)
     seen = await observe(scene.environment, script, patch=reproduction.patch, redactor=run.redactor)

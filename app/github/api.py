@@ -13,7 +13,7 @@ from githubkit import GitHub, Response
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 from pydantic import BaseModel, ValidationError
 
-from app.domain.errors import RefusedError, UnavailableError
+from app.errors import RefusedError, UnavailableError
 from app.github.credentials import Credential, lacking
 from rules.secrets import Redactor
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from app.domain.errors import RefusedError, UnavailableError
+from app.errors import RefusedError, UnavailableError
 from app.github.api import TOKEN_REJECTED
 from app.github.credentials import Credential
 from app.github.staging import FileChange, list_entries, stage

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from app.domain.vouching import Gate
+from app.domain.services import Gate
 from app.github.api import Api, GitHubRefusedError
 from app.github.models import User
 from app.github.reader import Reader
@@ -17,7 +17,7 @@ class _Visibility(BaseModel):
 
 
 @dataclass(frozen=True)
-class History:
+class CommitHistory:
     api: Api
 
     async def is_public(self) -> bool:

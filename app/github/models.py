@@ -29,7 +29,7 @@ class App(BaseModel):
     slug: str = ""
 
 
-class Grant(BaseModel):
+class PermissionGrant(BaseModel):
     permissions: dict[str, str] = {}
 
 
@@ -37,7 +37,7 @@ class Installation(BaseModel):
     id: int
 
 
-class Token(Grant):
+class Token(PermissionGrant):
     token: str
     expires_at: datetime
     repositories: list[dict[str, object]] = []
@@ -184,7 +184,7 @@ class Annotation(BaseModel):
     message: Text = ""
 
 
-class Status(BaseModel):
+class CommitStatus(BaseModel):
     id: int
     context: str
     state: str
@@ -284,7 +284,7 @@ class Permission(BaseModel):
     permission: str
 
 
-class Comparison(BaseModel):
+class CommitComparison(BaseModel):
     status: str
 
 
@@ -302,5 +302,5 @@ class GitCommit(GitObject):
     tree: GitObject
 
 
-class Reference(BaseModel):
+class GitRef(BaseModel):
     object: GitObject

@@ -8,24 +8,24 @@ from http import HTTPStatus
 from typing import IO
 from urllib.parse import quote
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.github.api import PAGE_SIZE, Api, GitHubRefusedError, NotFoundError
 from app.github.models import (
     Annotation,
     CheckRun,
     Comment,
-    Comparison,
+    CommitComparison,
+    CommitStatus,
     Deployment,
     DeploymentStatus,
     FolderEntry,
+    GitRef,
     Issue,
     Job,
     Permission,
     PullCommit,
     PullFile,
     PullRequest,
-    Reference,
-    Status,
     SuiteState,
     WorkflowRun,
     WorkflowRuns,
@@ -82,10 +82,10 @@ class Reader:
     async def annotations(self, check: int) -> list[Annotation]:
         return [a async for a in self.api.pages(Annotation, f"/check-runs/{check}/annotations")]
 
-    async def statuses(self, ref: str) -> list[Status]:
+    async def statuses(self, ref: str) -> list[CommitStatus]:
         """The latest of each context."""
         path = f"/commits/{quote(ref)}/status"
-        return [status async for status in self.api.pages(Status, path, "statuses")]
+        return [status async for status in self.api.pages(CommitStatus, path, "statuses")]
 
     async def deployment(self, deployment: int) -> Deployment:
         return await self.api.get(Deployment, f"/deployments/{deployment}")
@@ -164,7 +164,7 @@ class Reader:
 
     async def branch_head(self, branch: str) -> str | None:
         try:
-            return (await self.api.get(Reference, f"/git/ref/heads/{quote(branch)}")).object.sha
+            return (await self.api.get(GitRef, f"/git/ref/heads/{quote(branch)}")).object.sha
         except NotFoundError:
             return None
 
@@ -172,7 +172,7 @@ class Reader:
         """A commit counts as its own ancestor."""
         try:
             path = f"/compare/{quote(of)}...{commit}"
-            comparison = await self.api.get(Comparison, path, per_page=1)
+            comparison = await self.api.get(CommitComparison, path, per_page=1)
         except GitHubRefusedError as refusal:
             if refusal.status == HTTPStatus.FORBIDDEN:
                 raise

@@ -11,7 +11,7 @@ from githubkit import GitHub
 from pydantic import BaseModel, SecretStr
 
 from app.github.api import Api, NotFoundError
-from app.github.models import Delivery, Grant, Text
+from app.github.models import Delivery, PermissionGrant, Text
 from rules.secrets import Redactor
 
 WEBHOOK_PATH = "/webhooks/github"
@@ -25,7 +25,7 @@ class Account(BaseModel):
     type: str = ""
 
 
-class Registration(Grant):
+class Registration(PermissionGrant):
     id: int
     slug: str
     name: str
@@ -43,14 +43,14 @@ class Registration(Grant):
         return f"{github_url}{account}/settings/apps/{self.slug}"
 
 
-class Credentials(Registration):
+class AppCredentials(Registration):
     pem: SecretStr
     webhook_secret: SecretStr | None
     client_id: str
     client_secret: SecretStr
 
 
-class Installed(Grant):
+class Installed(PermissionGrant):
     id: int
     account: Account | None
     html_url: str
@@ -96,7 +96,7 @@ def creation_url(github_url: str, organisation: str) -> str:
     return f"{github_url}{account}/settings/apps/new"
 
 
-async def convert(client: GitHub[Any], redactor: Redactor, code: str) -> Credentials:
+async def convert(client: GitHub[Any], redactor: Redactor, code: str) -> AppCredentials:
     """GitHub gives a new App's secrets once, for the code that it sent the browser back with."""
     path = f"/app-manifests/{quote(code, safe='')}/conversions"
-    return await Api.with_token(client, redactor, "").write(Credentials, "POST", path)
+    return await Api.with_token(client, redactor, "").write(AppCredentials, "POST", path)

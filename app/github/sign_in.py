@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 import httpx
 from pydantic import BaseModel
 
-from app.domain.errors import RefusedError, UnavailableError
-from app.domain.sessions import Session
+from app.domain.access import Session
+from app.errors import RefusedError, UnavailableError
 from app.github import api
 from app.github.models import User
 from rules.secrets import Redactor

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from sandbox.files.tree import Tree, is_file_or_link
 from sandbox.git import APPLY_VERBATIM, GitError, git, join_paths, split_paths
 

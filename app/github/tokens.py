@@ -16,11 +16,11 @@ import jwt
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from githubkit import GitHub
 
-from app.domain.errors import RefusedError, UnavailableError
 from app.domain.repository import Repository
+from app.errors import RefusedError, UnavailableError
 from app.github.api import Api, GitHubRefusedError, NotFoundError, Pause, missing_permission
 from app.github.credentials import Credential, lacking
-from app.github.models import App, Delivery, Grant, Installation, Token, User
+from app.github.models import App, Delivery, Installation, PermissionGrant, Token, User
 from app.github.registration import Record
 from rules.secrets import Redactor
 
@@ -190,7 +190,9 @@ class GitHubApp:
         except GitHubRefusedError as refusal:
             if refusal.status != HTTPStatus.UNPROCESSABLE_ENTITY:
                 raise
-        grant = await self._as_app.get(Grant, f"/repos/{repository.full_name}/installation")
+        grant = await self._as_app.get(
+            PermissionGrant, f"/repos/{repository.full_name}/installation"
+        )
         granted = {
             name: level
             for name, level in purpose.value.items()

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from posixpath import normpath
 from tempfile import TemporaryFile
 
-from app.domain.errors import RefusedError, UnavailableError
-from app.domain.settings.services import REPOSITORY_NAME
-from app.domain.settings.tools import covers
+from app.errors import RefusedError, UnavailableError
 from app.github.browsing import Browser, ListedDeployment
 from app.investigate.evidence import describe_failures, describe_incident, incident_line
-from app.project import Project
+from app.repo_context import RepoContext
+from app.settings.services import REPOSITORY_NAME
+from app.settings.tools import covers
 from app.tools.arguments import checked, split_words
-from app.tools.tool import Call, CallFailedError
+from app.tools.tool import CallFailedError, CheckedCall
 from rules.compact import code
 from rules.compact.fitting import shorten
 from rules.triage import UnreadableLog, triage
@@ -24,7 +24,7 @@ LATEST_RUNS = 15
 LATEST_DEPLOYMENTS = 8
 LATEST_COMMITS = 10
 
-FindProject = Callable[[str], Awaitable[Project]]
+FindRepo = Callable[[str], Awaitable[RepoContext]]
 
 _NUMBER = r"\d{1,19}"
 _REF = r"(?!.*\.\.)\w[\w./@+-]*"
@@ -45,8 +45,8 @@ _VALUES = {
 }
 
 
-async def _runs(project: Project, branch: str = "") -> str:
-    runs = await _browser(project).runs(LATEST_RUNS, **({"branch": branch} if branch else {}))
+async def _runs(repo: RepoContext, branch: str = "") -> str:
+    runs = await _browser(repo).runs(LATEST_RUNS, **({"branch": branch} if branch else {}))
     return "\n".join(
         f"{run.id} {run.conclusion or run.status} {run.workflow} {run.head_branch} "
         f"{run.head_sha[:12]} {run.created_at:%Y-%m-%d %H:%M} {shorten(run.display_title, 60)}"
@@ -54,9 +54,9 @@ async def _runs(project: Project, branch: str = "") -> str:
     )
 
 
-async def _run(project: Project, number: str) -> str:
-    run = await _browser(project).run(int(number))
-    jobs = sorted(await project.github.read.jobs(run.id), key=lambda job: not job.failed_step)
+async def _run(repo: RepoContext, number: str) -> str:
+    run = await _browser(repo).run(int(number))
+    jobs = sorted(await repo.github.read.jobs(run.id), key=lambda job: not job.failed_step)
     lines = (
         f"job {job.id} {job.conclusion or 'unfinished'} {job.name}"
         + (f", at step: {job.failed_step}" if job.failed_step else "")
@@ -66,58 +66,58 @@ async def _run(project: Project, number: str) -> str:
     return "\n".join([f"{run.workflow} on {run.head_branch} at {run.head_sha}, {state}", *lines])
 
 
-async def _log(project: Project, job: str) -> str:
+async def _log(repo: RepoContext, job: str) -> str:
     with TemporaryFile() as log:
-        await project.github.read.save_log(int(job), log)
-        found = await asyncio.to_thread(triage, log, (), project.redactor)
+        await repo.github.read.save_log(int(job), log)
+        found = await asyncio.to_thread(triage, log, (), repo.redactor)
     return describe_failures(found.failures, found.command, found.excerpt)
 
 
-async def _file(project: Project, path: str, ref: str = "", first_line: str = "1") -> str:
+async def _file(repo: RepoContext, path: str, ref: str = "", first_line: str = "1") -> str:
     path = normpath(f"/{path}").lstrip("/")
-    content = await _browser(project).content(path, ref or project.repository.default_branch)
+    content = await _browser(repo).content(path, ref or repo.repository.default_branch)
     if isinstance(content, list):
         return "\n".join(content)
     text = content.decode(errors="replace")
-    return await asyncio.to_thread(code.file_lines, text, project.redactor, path, int(first_line))
+    return await asyncio.to_thread(code.file_lines, text, repo.redactor, path, int(first_line))
 
 
-async def _diff(project: Project, what: str, path: str = "") -> str:
+async def _diff(repo: RepoContext, what: str, path: str = "") -> str:
     base, is_range, head = what.partition("...")
     if re.fullmatch(r"#\d+|\d{1,6}", what):
-        pull = await project.github.read.pull(int(what.removeprefix("#")))
-        changes = await _browser(project).comparison(pull.base.sha, pull.head.sha)
+        pull = await repo.github.read.pull(int(what.removeprefix("#")))
+        changes = await _browser(repo).comparison(pull.base.sha, pull.head.sha)
     elif is_range:
-        changes = await _browser(project).comparison(base, head)
+        changes = await _browser(repo).comparison(base, head)
     else:
-        changes = await _browser(project).commit(what)
+        changes = await _browser(repo).commit(what)
     commits = (f"{one.sha[:12]} {one.subject}" for one in changes.commits[-LATEST_COMMITS:])
-    patches = await asyncio.to_thread(code.diff, changes.diff, project.redactor, path)
+    patches = await asyncio.to_thread(code.diff, changes.diff, repo.redactor, path)
     return "\n".join([*commits, patches])
 
 
-async def _deployments(project: Project, environment: str = "") -> str:
+async def _deployments(repo: RepoContext, environment: str = "") -> str:
     async def describe(deployment: ListedDeployment) -> str:
-        statuses = await project.github.read.deployment_statuses(deployment.id)
+        statuses = await repo.github.read.deployment_statuses(deployment.id)
         last = max(statuses, key=lambda status: status.id, default=None)
         state = f"{last.state} {last.description} {last.log_url}" if last else "pending"
         made = f"{deployment.ref} {deployment.sha[:12]} {deployment.created_at:%Y-%m-%d %H:%M}"
         return f"{deployment.environment} {made} {state}".rstrip()
 
     filters = {"environment": environment} if environment else {}
-    deployments = await _browser(project).deployments(LATEST_DEPLOYMENTS, **filters)
+    deployments = await _browser(repo).deployments(LATEST_DEPLOYMENTS, **filters)
     return "\n".join(await asyncio.gather(*map(describe, deployments)))
 
 
-async def _incidents(project: Project, wanted: str = "") -> str:
+async def _incidents(repo: RepoContext, wanted: str = "") -> str:
     if not wanted:
-        return "\n".join(map(incident_line, await project.store.incidents.still_open()))
-    incident = await project.store.incidents.get(wanted)
-    return describe_incident(project.repository.full_name, incident) if incident else ""
+        return "\n".join(map(incident_line, await repo.store.incidents.still_open()))
+    incident = await repo.store.incidents.get(wanted)
+    return describe_incident(repo.repository.full_name, incident) if incident else ""
 
 
-def _browser(project: Project) -> Browser:
-    return Browser(project.github.read.api)
+def _browser(repo: RepoContext) -> Browser:
+    return Browser(repo.github.read.api)
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _usage() -> str:
 @dataclass(frozen=True)
 class GitHubSource:
     repositories: list[str]
-    find: FindProject
+    find: FindRepo
     name: str = "github"
 
     @property
@@ -160,7 +160,7 @@ class GitHubSource:
     def _listed(self) -> str:
         return shorten(", ".join(self.repositories), 300)
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, self.name)
         if len(words) < 2 or words[0] not in _COMMANDS:
             raise RefusedError(f"GitHub is only read. Use {_usage()}.")
@@ -183,4 +183,6 @@ class GitHubSource:
             except (RefusedError, UnavailableError, UnreadableLog) as error:
                 raise CallFailedError(str(error)) from None
 
-        return Call(shlex.join([self.name, *words]), fetch, lambda text, _: text, command.rest)
+        return CheckedCall(
+            shlex.join([self.name, *words]), fetch, lambda text, _: text, command.rest
+        )

@@ -10,15 +10,15 @@ from pathlib import Path
 from app.agent.loop import Agent, Answer
 from app.agent.meter import Meter, Tariff
 from app.agent.prompts import render_prompt
-from app.domain.audit import Record
-from app.domain.conversation import Model
+from app.domain.access import Record
+from app.domain.chat import Conclusion, Investigation, Question
 from app.domain.fixing import Budget, Outcome, RunEnded
-from app.domain.investigations import Conclusion, Investigation, Question
-from app.domain.settings.investigator import InvestigatorSettings
+from app.domain.llm import Model
 from app.investigate.evidence import describe_incident
 from app.investigate.knowledge import read_knowledge
 from app.investigate.proposals import PROPOSE
 from app.investigate.toolbelt import Toolbelt
+from app.settings.operator import InvestigatorSettings
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 

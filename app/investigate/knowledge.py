@@ -6,9 +6,9 @@ from pathlib import Path
 
 import structlog
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import split_search
-from app.tools.tool import Call
+from app.tools.tool import CheckedCall
 from rules.compact.fitting import fit
 from rules.secrets import Redactor
 
@@ -38,7 +38,7 @@ class Knowledge:
         index = fit(", ".join(self.notes), "search to find them", INDEX_CHARS)
         return f"The team's notes: `read NAME [PAGE]`, `search WORDS`. Notes: {index}"
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         verb, rest = split_search(arguments, self.name)
         if verb == "search":
             found = self._search(re.findall(r"[\w-]+", rest.lower()))
@@ -48,7 +48,9 @@ class Knowledge:
         async def fetch() -> str:
             return found
 
-        return Call(f"notes {verb} {rest}", fetch, lambda text, _: text, "search for more words")
+        return CheckedCall(
+            f"notes {verb} {rest}", fetch, lambda text, _: text, "search for more words"
+        )
 
     def _page(self, wanted: str) -> str:
         name, page = wanted, 1

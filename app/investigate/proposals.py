@@ -5,16 +5,16 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from app.domain.actions import Deed, Rerun, Restart, environment_of, too_soon
-from app.domain.errors import RefusedError, UnavailableError
-from app.domain.settings.actions import ActionEnvironment, Mode
-from app.domain.settings.services import REPOSITORY_NAME
-from app.domain.settings.slack import Channel
-from app.domain.settings.tools import covers
+from app.domain.proposals import ProposedAction, Rerun, Restart, environment_of, too_soon
+from app.errors import RefusedError, UnavailableError
+from app.settings.allowed_actions import ActionEnvironment, Mode
+from app.settings.services import REPOSITORY_NAME
+from app.settings.slack import Channel
+from app.settings.tools import covers
 from app.tools.arguments import checked, choose, split_words
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import resolve_kind
-from app.tools.tool import Call, CallFailedError
+from app.tools.tool import CallFailedError, CheckedCall
 
 PROPOSE = "propose"
 WORKLOADS = ("deployments.apps", "statefulsets.apps", "daemonsets.apps")
@@ -23,13 +23,13 @@ _RESTART = "`restart KIND/NAME -n NAMESPACE --context CLUSTER`"
 
 
 @dataclass
-class Proposals:
+class ProposalTool:
     environments: Mapping[str, ActionEnvironment]
     channel: Channel
     read_rerun: Mapping[str, Callable[[str, int], Awaitable[Rerun]]]
     """By system. Each takes a repository and a run."""
-    is_cooling_down: Callable[[Deed], Awaitable[bool]]
-    deed: Deed | None = None
+    is_cooling_down: Callable[[ProposedAction], Awaitable[bool]]
+    deed: ProposedAction | None = None
     name: str = PROPOSE
 
     @property
@@ -59,9 +59,9 @@ class Proposals:
     def _systems(self) -> list[str]:
         return sorted({rule.system for one in self.allowed for rule in one.rerun})
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, self.name)
-        read: Callable[[], Awaitable[Deed]]
+        read: Callable[[], Awaitable[ProposedAction]]
         match words:
             case ["restart", *rest] if self._clusters:
                 read = partial(_as_it_is, self._restart(rest))
@@ -70,7 +70,7 @@ class Proposals:
             case _:
                 raise RefusedError(self.description)
         shown = shlex.join([self.name, *words])
-        return Call(shown, partial(self._take_note, read), lambda text, _: text, "")
+        return CheckedCall(shown, partial(self._take_note, read), lambda text, _: text, "")
 
     def _restart(self, words: list[str]) -> Restart:
         plain, flags = read_flags(words)
@@ -92,7 +92,7 @@ class Proposals:
         number = int(checked(run.removeprefix("#"), r"\d{1,19}", "a run's number"))
         return partial(self.read_rerun[system], repository, number)
 
-    async def _take_note(self, read: Callable[[], Awaitable[Deed]]) -> str:
+    async def _take_note(self, read: Callable[[], Awaitable[ProposedAction]]) -> str:
         try:
             deed = await read()
             environment = self.environments[environment_of(deed, self.environments, self.channel)]
@@ -107,5 +107,5 @@ class Proposals:
         return f"Nothing is done yet. After your answer, this will {fate}: {deed}."
 
 
-async def _as_it_is(deed: Deed) -> Deed:
+async def _as_it_is(deed: ProposedAction) -> ProposedAction:
     return deed

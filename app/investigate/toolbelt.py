@@ -10,12 +10,12 @@ import structlog
 from pydantic import BaseModel, create_model
 
 from app.agent.tools import Tool, ToolError
-from app.domain.audit import Audited, Record
-from app.domain.errors import RefusedError
+from app.domain.access import Audited, Record
 from app.domain.fixing import Budget
+from app.errors import RefusedError
 from app.investigate.proposals import PROPOSE
 from app.telemetry import Work, observed
-from app.tools.tool import Call, CallFailedError, ReadTool
+from app.tools.tool import CallFailedError, CheckedCall, ReadTool
 
 KEPT_FOR_THE_ANSWER = 0.35
 """Of the budget."""
@@ -62,7 +62,7 @@ class Toolbelt:
         is_low = self.calls_left <= WARN_FROM_CALLS_LEFT
         return f"{output}\n[calls left: {max(self.calls_left, 0)}]" if is_low else output
 
-    async def _admit(self, tool: ReadTool, arguments: str) -> Call:
+    async def _admit(self, tool: ReadTool, arguments: str) -> CheckedCall:
         words = " ".join(arguments.split()).removeprefix(f"{tool.name} ")
         written = tool.redactor.redact(f"{tool.name} {words}")
         try:
@@ -85,7 +85,7 @@ class Toolbelt:
             raise RefusedError(SPENT)
 
 
-async def _run(tool: ReadTool, call: Call) -> str:
+async def _run(tool: ReadTool, call: CheckedCall) -> str:
     try:
         return await tool.run(call)
     except CallFailedError as failure:

@@ -7,17 +7,17 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
-from app.domain.conversation import Conversation, Ending, Reply, ToolCall, ToolResult, Turn
+from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn
 from app.llm.anthropic_relay import TIMEOUT, usage_of
 from app.llm.errors import connection_error, expecting, status_error
 from app.llm.replies import checked
 
 _CACHED: Any = {"cache_control": {"type": "ephemeral"}}
 _THINKING = ("thinking", "redacted_thinking")
-_ENDINGS: dict[str | None, Ending] = {
-    "refusal": Ending.REFUSED,
-    "max_tokens": Ending.CUT_OFF,
-    "model_context_window_exceeded": Ending.CUT_OFF,
+_ENDINGS: dict[str | None, StopReason] = {
+    "refusal": StopReason.REFUSED,
+    "max_tokens": StopReason.CUT_OFF,
+    "model_context_window_exceeded": StopReason.CUT_OFF,
 }
 
 
@@ -28,11 +28,11 @@ class AnthropicMessages:
             api_key=key, base_url=base_url, max_retries=0, timeout=TIMEOUT
         )
 
-    async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
+    async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with expecting("Anthropic Messages"):
             return checked(_reply(await self._create(conversation, max_tokens)))
 
-    async def _create(self, conversation: Conversation, max_tokens: int) -> Message:
+    async def _create(self, conversation: MessageHistory, max_tokens: int) -> Message:
         try:
             return await self._client.messages.create(
                 model=self.name,
@@ -94,7 +94,7 @@ def _reply(message: Message) -> Reply:
             for block in blocks
             if block.type == "tool_use"
         ),
-        ending=_ENDINGS.get(message.stop_reason, Ending.FINISHED),
+        ending=_ENDINGS.get(message.stop_reason, StopReason.FINISHED),
         usage=usage_of(message.usage.to_dict(warnings=False) if message.usage else {}),
         wire=[block.to_dict(exclude_none=True, warnings=False) for block in blocks],
     )

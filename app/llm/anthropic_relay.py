@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from app.domain.conversation import Usage
+from app.domain.llm import Usage
 from app.llm.errors import connection_error, expecting, late_error, status_error
 from app.llm.replies import counted
 

@@ -7,10 +7,10 @@ from openai import omit
 from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletion
 
-from app.domain.conversation import (
-    Conversation,
-    Ending,
+from app.domain.llm import (
+    MessageHistory,
     Reply,
+    StopReason,
     ToolCall,
     ToolResult,
     ToolSpec,
@@ -21,11 +21,11 @@ from app.llm.errors import late_error
 from app.llm.openai_client import OpenAIClient, named_errors, well_formed
 from app.llm.replies import checked, counted
 
-_ENDINGS = {"length": Ending.CUT_OFF, "content_filter": Ending.REFUSED}
+_ENDINGS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
 
 
 class ChatCompletions(OpenAIClient):
-    async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
+    async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with named_errors("Chat Completions"):
             completion = await self._client.chat.completions.create(
                 model=self.name,
@@ -67,11 +67,11 @@ def _reply(completion: ChatCompletion) -> Reply:
         call["function"] = well_formed(function)
     # Some servers refuse an empty message, and others two in a row from the user.
     blank = {"role": "assistant", "content": "" if calls else "(no reply)"}
-    ending = _ENDINGS.get(choice.finish_reason, Ending.FINISHED)
+    ending = _ENDINGS.get(choice.finish_reason, StopReason.FINISHED)
     return Reply(
         text=said.get("content", ""),
         calls=tuple(calls),
-        ending=Ending.REFUSED if "refusal" in said else ending,
+        ending=StopReason.REFUSED if "refusal" in said else ending,
         usage=_usage(completion.usage) if completion.usage else None,
         wire=[blank | said],
     )

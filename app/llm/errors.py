@@ -6,23 +6,23 @@ from contextlib import contextmanager
 
 import httpx2
 
-from app.domain.conversation import ModelError, Trouble
+from app.domain.llm import ModelError, ModelErrorKind
 
 # Providers and gateways agree on few statuses, so their codes and words decide first.
 _WORDS = {
-    Trouble.NO_CREDIT: (
+    ModelErrorKind.NO_CREDIT: (
         r"credit.balance|insufficient_quota|billing_error|spend_limit|API usage limits"
     ),
-    Trouble.RATE_LIMITED: r"rate_limit",
-    Trouble.CONTEXT_FULL: r"prompt is too long|context[ _](length|window|size|limit)",
-    Trouble.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
+    ModelErrorKind.RATE_LIMITED: r"rate_limit",
+    ModelErrorKind.CONTEXT_FULL: r"prompt is too long|context[ _](length|window|size|limit)",
+    ModelErrorKind.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
 }
 _STATUSES = {
-    402: Trouble.NO_CREDIT,
-    408: Trouble.UNAVAILABLE,
-    409: Trouble.UNAVAILABLE,
-    413: Trouble.CONTEXT_FULL,
-    429: Trouble.RATE_LIMITED,
+    402: ModelErrorKind.NO_CREDIT,
+    408: ModelErrorKind.UNAVAILABLE,
+    409: ModelErrorKind.UNAVAILABLE,
+    413: ModelErrorKind.CONTEXT_FULL,
+    429: ModelErrorKind.RATE_LIMITED,
 }
 # A proxy gave up waiting, so the model behind it may have finished the work.
 _GATEWAY_STATUSES = (502, 504, 524)
@@ -31,7 +31,9 @@ _MAX_QUOTED_CHARS = 300
 
 def status_error(response: httpx2.Response) -> ModelError:
     status = response.status_code
-    usual = _STATUSES.get(status, Trouble.UNAVAILABLE if status >= 500 else Trouble.REJECTED)
+    usual = _STATUSES.get(
+        status, ModelErrorKind.UNAVAILABLE if status >= 500 else ModelErrorKind.REJECTED
+    )
     return ModelError(
         _trouble_in(response.text) or usual,
         f"The model's provider answered {status}: {_quoted(response.text)}",
@@ -43,7 +45,7 @@ def status_error(response: httpx2.Response) -> ModelError:
 def late_error(words: str) -> ModelError:
     """One that came with status 200, after the model had begun its work."""
     return ModelError(
-        _trouble_in(words) or Trouble.UNAVAILABLE,
+        _trouble_in(words) or ModelErrorKind.UNAVAILABLE,
         f"The model failed: {_quoted(words)}",
         maybe_billed=True,
     )
@@ -52,7 +54,7 @@ def late_error(words: str) -> ModelError:
 def connection_error(cause: BaseException | None) -> ModelError:
     never_sent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
     return ModelError(
-        Trouble.UNAVAILABLE,
+        ModelErrorKind.UNAVAILABLE,
         f"The model's provider could not be reached: {cause!r}",
         maybe_billed=not isinstance(cause, never_sent),
     )
@@ -65,10 +67,10 @@ def expecting(api: str) -> Iterator[None]:
         yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         message = f"The model's provider did not answer as the {api} API does. Check its base URL."
-        raise ModelError(Trouble.REJECTED, message, maybe_billed=True) from error
+        raise ModelError(ModelErrorKind.REJECTED, message, maybe_billed=True) from error
 
 
-def _trouble_in(words: str) -> Trouble | None:
+def _trouble_in(words: str) -> ModelErrorKind | None:
     named = (one for one, pattern in _WORDS.items() if re.search(pattern, words, re.IGNORECASE))
     return next(named, None)
 

@@ -5,22 +5,14 @@ from typing import Any
 
 from openai.types.responses import Response, ResponseUsage
 
-from app.domain.conversation import (
-    Conversation,
-    Ending,
-    Reply,
-    ToolCall,
-    ToolResult,
-    Turn,
-    Usage,
-)
+from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn, Usage
 from app.llm.errors import late_error
 from app.llm.openai_client import OpenAIClient, named_errors, well_formed
 from app.llm.replies import checked, counted
 
 
 class OpenAIResponses(OpenAIClient):
-    async def reply(self, conversation: Conversation, max_tokens: int) -> Reply:
+    async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with named_errors("OpenAI Responses"):
             response = await self._client.responses.create(
                 model=self.name,
@@ -85,9 +77,9 @@ def _usage(usage: ResponseUsage) -> Usage | None:
     )
 
 
-def _ending(response: Response) -> Ending:
+def _ending(response: Response) -> StopReason:
     parts = (part for item in response.output if item.type == "message" for part in item.content)
     reason = response.incomplete_details.reason if response.incomplete_details else None
     if reason == "content_filter" or any(part.type == "refusal" for part in parts):
-        return Ending.REFUSED
-    return Ending.CUT_OFF if response.status == "incomplete" else Ending.FINISHED
+        return StopReason.REFUSED
+    return StopReason.CUT_OFF if response.status == "incomplete" else StopReason.FINISHED

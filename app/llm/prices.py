@@ -6,9 +6,9 @@ from functools import partial
 
 import genai_prices
 
-from app.domain.conversation import Usage
 from app.domain.fixing import Outcome, RunEnded
-from app.domain.settings.models import Price
+from app.domain.llm import Usage
+from app.settings.models import Price
 
 Pricing = Callable[[Usage], float]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from app.domain.conversation import Reply, Usage
+from app.domain.llm import Reply, Usage
 
 
 def checked(reply: Reply) -> Reply:

@@ -4,45 +4,45 @@ from datetime import datetime
 
 from app.domain.events import IssueChanged
 from app.domain.incidents import Closure, Incident, Scope, ScopeKind, report_identity
-from app.project import Project
 from app.publish.issues import incidents_of, subject_of, touched_by_hand
+from app.repo_context import RepoContext
 from app.triage.ledger import Ledger
 from app.triage.recording import changing
 
 
-async def follow_issue(project: Project, changed: IssueChanged) -> None:
-    store, report = project.store.incidents, report_identity(Scope.report(changed.number))
+async def follow_issue(repo: RepoContext, changed: IssueChanged) -> None:
+    store, report = repo.store.incidents, report_identity(Scope.report(changed.number))
     if not (changed.is_by_a_bot or await store.sharing(report)):
         return
-    issue = await project.read.issue(changed.number)
+    issue = await repo.read.issue(changed.number)
     closer = issue.closed_by.login if issue.closed_at and issue.closed_by else None
-    if closer == await project.github.app.login():
+    if closer == await repo.github.app.login():
         return
-    subject = await subject_of(project, issue) or report
-    async with touched_by_hand(project, subject):
-        for scope, identities in (await _spoken_for(project, subject)).items():
-            async with changing(project, scope, *identities) as ledger:
+    subject = await subject_of(repo, issue) or report
+    async with touched_by_hand(repo, subject):
+        for scope, identities in (await _spoken_for(repo, subject)).items():
+            async with changing(repo, scope, *identities) as ledger:
                 for incident in [ledger.incidents[identity] for identity in identities]:
                     if issue.closed_at:
-                        _close(project, ledger, incident, issue.closed_at)
+                        _close(repo, ledger, incident, issue.closed_at)
                     elif _still_stands(ledger, incident):
                         ledger.reopen(incident)
 
 
-async def _spoken_for(project: Project, subject: str) -> dict[Scope, list[str]]:
+async def _spoken_for(repo: RepoContext, subject: str) -> dict[Scope, list[str]]:
     """The identities in each scope, less those that a group's issue has taken over."""
     scopes: dict[Scope, list[str]] = {}
-    for incident in await incidents_of(project, subject):
-        if await project.store.issue_subject(incident) == subject:
+    for incident in await incidents_of(repo, subject):
+        if await repo.store.issue_subject(incident) == subject:
             scopes.setdefault(incident.scope, []).append(incident.identity)
     return scopes
 
 
-def _close(project: Project, ledger: Ledger, incident: Incident, at: datetime) -> None:
+def _close(repo: RepoContext, ledger: Ledger, incident: Incident, at: datetime) -> None:
     """A pull request goes on failing without its issue, and so does what has failed again since."""
     scope = incident.scope
     has_recurred = incident.source and incident.last_seen.replace(microsecond=0) > at
-    if not (project.is_shipped(scope) or scope.kind is ScopeKind.REPORT):
+    if not (repo.is_shipped(scope) or scope.kind is ScopeKind.REPORT):
         ledger.want_issue(incident, wanted=False)
     elif incident.is_open and not has_recurred:
         ledger.close(incident, Closure.BY_HAND)

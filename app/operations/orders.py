@@ -4,19 +4,37 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
-from app.domain.audit import Audited
+from app.domain.access import Audited
 from app.domain.credit import TopUp
-from app.domain.events import Command
-from app.domain.identity import digest
+from app.domain.events import Command, Verb
+from app.domain.ids import digest
 from app.domain.repository import Repository
 from app.domain.views import Order, Receipt, Selection
+from app.errors import RefusedError
 from app.operations.commands import NotAllowedError, perform
 from app.operations.queries import Queries
 from app.operations.request import Answer, Request, Sender
-from app.operations.services import release_patch
 from app.operations.viewers import ForbiddenError
-from app.project import Project
+from app.repo_context import RepoContext
+from app.settings.tools import covers
 from app.store.credit import CreditStore
+from app.store.tables import setting
+
+
+async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Sender) -> Answer:
+    """Publishes a patch that was held back from a public repository.
+
+    `patch` is the hash of the one that the operator has read. The door makes sure that the sender
+    is an operator: write access on GitHub is not enough. Raises NotAllowedError and RefusedError.
+    """
+    if not covers(list(operator.granted or ()), repo.repository.full_name):
+        raise NotAllowedError(operator.name)
+    run = await repo.store.runs.get(run_id)
+    if run is None or not run.scope.service or run.shown_patch != patch:
+        raise RefusedError(f"Run {run_id} has no patch {patch} that waits for a release.")
+    await repo.store.runs.update(run.id, setting(released=patch))
+    command = Command(verb=Verb.APPLY, argument=patch)
+    return await perform(repo, Request(command, run.incidents[0], operator, f"release:{run.id}"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +42,7 @@ class Orders:
     """Each is entered in the audit trail."""
 
     queries: Queries
-    project: Callable[[Repository], Awaitable[Project]]
+    repo: Callable[[Repository], Awaitable[RepoContext]]
 
     async def command(self, incident: str, within: Selection, order: Order) -> Receipt:
         home, _ = await self.queries.find_incident(incident, within)
@@ -32,7 +50,7 @@ class Orders:
         key = f"{viewer.door}:{viewer.sender.name}:{incident}:{order.key or uuid4().hex}"
         request = Request(Command(verb=order.verb, argument=argument), incident, viewer.sender, key)
         what = f"{order.verb} {home.full_name} {incident} {argument}".rstrip()
-        return await self._carry_out(home, what, lambda project: perform(project, request))
+        return await self._carry_out(home, what, lambda repo: perform(repo, request))
 
     async def release(self, run: str, within: Selection, patch: str) -> Receipt:
         """Takes an operator who may also write to the repository."""
@@ -41,10 +59,10 @@ class Orders:
         home, _ = await self.queries.find_run(run, within)
         name, granted = viewer.sender.name, viewer.sender.granted
 
-        async def release(project: Project) -> Answer:
-            if granted is None and not await project.read.can_write(name):
+        async def release(repo: RepoContext) -> Answer:
+            if granted is None and not await repo.read.can_write(name):
                 raise NotAllowedError(name)
-            return await release_patch(project, run, patch, Sender(name, (home.full_name,)))
+            return await release_patch(repo, run, patch, Sender(name, (home.full_name,)))
 
         return await self._carry_out(home, f"release {home.full_name} {run} {patch}", release)
 
@@ -62,10 +80,10 @@ class Orders:
         await self._record("credit off", "done")
 
     async def _carry_out(
-        self, home: Repository, what: str, act: Callable[[Project], Awaitable[Answer]]
+        self, home: Repository, what: str, act: Callable[[RepoContext], Awaitable[Answer]]
     ) -> Receipt:
         try:
-            answer = await act(await self.project(home))
+            answer = await act(await self.repo(home))
         except NotAllowedError:
             await self._record(what, "refused: no write access")
             raise ForbiddenError(f"This takes write access to {home.full_name}.") from None

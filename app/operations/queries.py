@@ -7,16 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 from redis.asyncio import Redis
 
-from app.domain.audit import AuditEntry
+from app.domain.access import AuditEntry
 from app.domain.credit import Credit
-from app.domain.errors import RefusedError
 from app.domain.incidents import Flake, Incident, Scope
 from app.domain.pages import Page
 from app.domain.repository import Repository
 from app.domain.runs import Run
 from app.domain.scorecard import Scorecard, add_up
-from app.domain.settings.operator import Settings
-from app.domain.settings.services import Service
 from app.domain.views import (
     AuditPaging,
     FlakeRow,
@@ -32,11 +29,14 @@ from app.domain.views import (
     Selection,
     ServiceRow,
 )
+from app.errors import RefusedError
 from app.operations.viewers import UnknownError, Viewer
 from app.report import views
-from app.report.veils import veiled_case, veiled_incident, veiled_run
+from app.report.public_view import veiled_case, veiled_incident, veiled_run
+from app.settings.operator import Settings
+from app.settings.services import Service
 from app.store import listings, scores
-from app.store.audit import AuditTrail
+from app.store.access import AuditTrail
 from app.store.budget import spent_by
 from app.store.credit import CreditStore
 from app.store.journal import read_transcript

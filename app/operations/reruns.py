@@ -5,13 +5,13 @@ from datetime import timedelta
 from app.github.tokens import Purpose
 from app.operations.request import Answer
 from app.operations.topic import Topic
-from app.project import Project
+from app.repo_context import RepoContext
 from app.report import replies
 
 WISH_KEPT_FOR = timedelta(days=3)
 
 
-async def rerun(project: Project, topic: Topic) -> Answer:
+async def rerun(repo: RepoContext, topic: Topic) -> Answer:
     failed = {
         result.actions.run_id: result.actions.attempt
         for case in topic.cases
@@ -22,23 +22,23 @@ async def rerun(project: Project, topic: Topic) -> Answer:
         return Answer(replies.NOTHING_TO_RERUN, is_refusal=True)
     waiting = False
     for run, attempt in failed.items():
-        await project.store.note(f"rerun:{run}", str(attempt), WISH_KEPT_FOR)
-        waiting |= await rerun_if_wished(project, run)
+        await repo.store.note(f"rerun:{run}", str(attempt), WISH_KEPT_FOR)
+        waiting |= await rerun_if_wished(repo, run)
     return Answer(replies.WILL_RERUN if waiting else None)
 
 
-async def rerun_if_wished(project: Project, run_id: int) -> bool:
+async def rerun_if_wished(repo: RepoContext, run_id: int) -> bool:
     """Says whether the wish still waits. It names its attempt, so it is granted only once."""
     wish = f"rerun:{run_id}"
-    async with project.store.lease(wish):
-        attempt = await project.store.noted(wish)
+    async with repo.store.lease(wish):
+        attempt = await repo.store.noted(wish)
         if not attempt:
             return False
-        run = await project.read.workflow_run(run_id)
+        run = await repo.read.workflow_run(run_id)
         if run.run_attempt == int(attempt):
             if not run.has_ended:
                 return True
-            async with project.github.writer(Purpose.RERUN) as writer:
+            async with repo.github.writer(Purpose.RERUN) as writer:
                 await writer.rerun_failed_jobs(run_id)
-        await project.store.note(wish, "", WISH_KEPT_FOR)
+        await repo.store.note(wish, "", WISH_KEPT_FOR)
         return False

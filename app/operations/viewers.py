@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-from app.domain.errors import RefusedError
+from app.domain.access import ApiToken, Session, TokenScope
 from app.domain.repository import Repository
-from app.domain.sessions import Session
-from app.domain.settings.dashboard import DashboardSettings
-from app.domain.settings.tools import covers
-from app.domain.tokens import ApiToken, TokenScope
+from app.errors import RefusedError
 from app.operations.request import Sender
-from app.store.registry import Registry
+from app.settings.operator import DashboardSettings
+from app.settings.tools import covers
+from app.store.installations import InstalledRepositories
 
 
 class UnknownError(RefusedError):
@@ -31,7 +30,7 @@ class Viewer:
 
     @classmethod
     async def of_session(
-        cls, registry: Registry, settings: DashboardSettings, session: Session
+        cls, registry: InstalledRepositories, settings: DashboardSettings, session: Session
     ) -> Self:
         readable = {each.id: each for each in await registry.get_many(session.readable)}
         is_operator = settings.is_operator(session.login, session.account)
@@ -39,7 +38,7 @@ class Viewer:
         return cls(Sender(session.login), "dashboard", readable, writable, is_operator)
 
     @classmethod
-    async def of_token(cls, registry: Registry, token: ApiToken) -> Self:
+    async def of_token(cls, registry: InstalledRepositories, token: ApiToken) -> Self:
         readable = {each.id: each for each in await registry.all() if token.covers(each.full_name)}
         writable = frozenset(readable if TokenScope.FIX in token.scopes else ())
         sender = Sender(f"{token.name} (API)", token.repositories)

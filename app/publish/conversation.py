@@ -1,49 +1,49 @@
 """Renders a pull request's or an issue's comment, and a pull request's check."""
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.incidents import PullState, Scope
 from app.domain.posts import Post
-from app.project import Project
 from app.publish.disclosure import Disclosure
 from app.publish.posts import keep_comment, upsert
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
 from app.report import conversation as report
 from app.report.conversation import Conversation
-from app.store.queue import Chore
 
 CHECK_NAME = "Autofix"
 
 
-async def _read_conversation(project: Project, number: int) -> Conversation:
-    store = project.store
+async def _read_conversation(repo: RepoContext, number: int) -> Conversation:
+    store = repo.store
     board = await store.incidents.board(Scope.pull_request(number))
     return Conversation(
-        project.repository,
+        repo.repository,
         board,
         await store.open_cases(board),
-        await Disclosure(project).runs(await store.runs.of_conversation(number)),
+        await Disclosure(repo).runs(await store.runs.of_conversation(number)),
         is_own_fix=await store.runs.behind_pull(number) is not None,
     )
 
 
-async def publish_conversation(project: Project, number: int) -> Post | None:
-    async with project.store.lease(f"conversation:{number}"):
-        await project.chores.begin(Chore.CONVERSATION, str(number))
-        conversation = await _read_conversation(project, number)
+async def publish_conversation(repo: RepoContext, number: int) -> Post | None:
+    async with repo.store.lease(f"conversation:{number}"):
+        await repo.jobs.begin(JobKind.CONVERSATION, str(number))
+        conversation = await _read_conversation(repo, number)
         text = report.comment(conversation)
         if text is None:
             return None
-        comment = await keep_comment(project, number, "status", text)
+        comment = await keep_comment(repo, number, "status", text)
         if conversation.board.pull:
-            await _keep_check(project, number, conversation, conversation.board.pull)
+            await _keep_check(repo, number, conversation, conversation.board.pull)
         return comment
 
 
 async def _keep_check(
-    project: Project, number: int, conversation: Conversation, pull: PullState
+    repo: RepoContext, number: int, conversation: Conversation, pull: PullState
 ) -> None:
     """A commit gets the check when it first fails. It is neutral, so it never blocks a merge."""
-    github, key = project.github, f"check:{number}:{pull.head}"
-    if not conversation.failing and await project.store.posts.get(key) is None:
+    github, key = repo.github, f"check:{number}:{pull.head}"
+    if not conversation.failing and await repo.store.posts.get(key) is None:
         return
     output = report.check_output(conversation, pull)
     buttons = report.check_buttons(conversation)
@@ -76,4 +76,4 @@ async def _keep_check(
         return Post(ref=post.ref, parts=sorted({*post.parts, *annotations}))
 
     content = (output, buttons, list(annotations))
-    await upsert(project, key, content, find=find, create=create, edit=edit)
+    await upsert(repo, key, content, find=find, create=create, edit=edit)

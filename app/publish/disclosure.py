@@ -9,14 +9,14 @@ from app.domain.cases import Case
 from app.domain.fixing import FixResult, patch_hash
 from app.domain.incidents import Incident, Scope
 from app.domain.runs import Run
-from app.github.deployments import History
-from app.project import Project
-from app.report.veils import veiled_case, veiled_incident, veiled_result, veiled_run
+from app.github.deployments import CommitHistory
+from app.repo_context import RepoContext
+from app.report.public_view import veiled_case, veiled_incident, veiled_result, veiled_run
 
 
 @dataclass(frozen=True)
 class Disclosure:
-    project: Project
+    repo: RepoContext
 
     async def cases(self, cases: list[Case]) -> list[Case]:
         if not await self._hides(*(case.incident.scope for case in cases)):
@@ -44,4 +44,4 @@ class Disclosure:
     async def _hides(self, *scopes: Scope) -> bool:
         """GitHub is asked each time: a repository can be made public at any moment."""
         concerns_a_service = any(scope.service for scope in scopes)
-        return concerns_a_service and await History(self.project.read.api).is_public()
+        return concerns_a_service and await CommitHistory(self.repo.read.api).is_public()

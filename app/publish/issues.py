@@ -5,25 +5,25 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from app.domain.cases import Case, Verdict, by_urgency
-from app.domain.errors import RefusedError
 from app.domain.groups import is_group
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.incidents import Closure, Incident
 from app.domain.posts import CONFIG_ISSUE, FLAKY_ISSUE, Post
-from app.domain.vouching import APPROVAL_ISSUE
+from app.domain.services import APPROVAL_ISSUE
+from app.errors import RefusedError
 from app.github.api import NotFoundError
 from app.github.models import Issue
 from app.github.tokens import Purpose
-from app.project import CONFIG_PROBLEM, Project
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished, upsert
+from app.queue.jobs import KEPT_FOR, JobKind
+from app.repo_context import CONFIG_PROBLEM, RepoContext
 from app.report import groups
 from app.report import issues as report
 from app.report.issues import IssueText
 from app.report.markdown import marker_of
-from app.store.approvals import approvals
-from app.store.queue import KEPT_FOR, Chore
 from app.store.repository import ISSUE_BEGUN
+from app.store.services import approvals
 from app.store.tables import setting
 
 MARKER = "issue:"
@@ -31,99 +31,99 @@ DISMISSED = ("not_planned", "duplicate")
 """A person who closed an issue for one of these reasons does not want to hear of it again."""
 
 
-async def publish_issue(project: Project, subject: str) -> Post | None:
-    store = project.store
+async def publish_issue(repo: RepoContext, subject: str) -> Post | None:
+    store = repo.store
     async with store.lease(f"issue:{subject}"):
-        await project.chores.begin(Chore.ISSUE, subject)
-        before, text = await store.issue(subject), await _render(project, subject)
+        await repo.jobs.begin(JobKind.ISSUE, subject)
+        before, text = await store.issue(subject), await _render(repo, subject)
         is_begun = bool(await store.noted(ISSUE_BEGUN + subject))
         if text is None or not (text.is_open or before or is_begun):
             return before
         if before is None:
             await store.note(ISSUE_BEGUN + subject, "yes", KEPT_FOR)
-        issue = await _keep_issue(project, subject, text)
+        issue = await _keep_issue(repo, subject, text)
     if issue and (is_begun or before is None or before.ref != issue.ref):
-        await project.announce(await incidents_of(project, subject))  # They link to it.
+        await repo.announce(await incidents_of(repo, subject))  # They link to it.
         await store.note(ISSUE_BEGUN + subject, "", KEPT_FOR)
     return issue
 
 
-async def publish_issue_of(project: Project, incident: Incident) -> Post | None:
-    return await publish_issue(project, await project.store.issue_subject(incident))
+async def publish_issue_of(repo: RepoContext, incident: Incident) -> Post | None:
+    return await publish_issue(repo, await repo.store.issue_subject(incident))
 
 
-async def incidents_of(project: Project, subject: str) -> list[Incident]:
+async def incidents_of(repo: RepoContext, subject: str) -> list[Incident]:
     """A group's members, or one failure in every scope."""
     if is_group(subject):
-        return (await project.store.groups.get(subject)).members
-    return await project.store.incidents.sharing(subject)
+        return (await repo.store.groups.get(subject)).members
+    return await repo.store.incidents.sharing(subject)
 
 
 @asynccontextmanager
-async def touched_by_hand(project: Project, subject: str) -> AsyncIterator[None]:
+async def touched_by_hand(repo: RepoContext, subject: str) -> AsyncIterator[None]:
     """Holds the issue still while the store follows a person, and then doubts what it says."""
-    async with project.store.lease(f"issue:{subject}"):
+    async with repo.store.lease(f"issue:{subject}"):
         yield
-        await project.store.posts.update(f"issue:{subject}", setting(content=""))
+        await repo.store.posts.update(f"issue:{subject}", setting(content=""))
 
 
-async def subject_of(project: Project, issue: Issue) -> str | None:
+async def subject_of(repo: RepoContext, issue: Issue) -> str | None:
     """What an issue is about, if Autofix opened it."""
     marker = marker_of(issue.body) or ""
-    is_ours = issue.user is not None and issue.user.login == await project.github.app.login()
+    is_ours = issue.user is not None and issue.user.login == await repo.github.app.login()
     return marker.removeprefix(MARKER) if is_ours and marker.startswith(MARKER) else None
 
 
-async def tracked_cases(project: Project, subject: str) -> list[Case]:
+async def tracked_cases(repo: RepoContext, subject: str) -> list[Case]:
     """What an issue speaks for. Open ones come first, and of those the urgent or the recent."""
     if is_group(subject):
-        return by_urgency(await project.store.group_cases(subject))
+        return by_urgency(await repo.store.group_cases(subject))
     incidents = [
         incident
-        for incident in await project.store.incidents.sharing(subject)
-        if incident.wants_issue or project.is_shipped(incident.scope)
+        for incident in await repo.store.incidents.sharing(subject)
+        if incident.wants_issue or repo.is_shipped(incident.scope)
     ]
     incidents.sort(
-        key=lambda each: (each.is_open, project.is_shipped(each.scope), each.last_seen),
+        key=lambda each: (each.is_open, repo.is_shipped(each.scope), each.last_seen),
         reverse=True,
     )
-    return [await project.store.case(incident) for incident in incidents]
+    return [await repo.store.case(incident) for incident in incidents]
 
 
-async def _render(project: Project, subject: str) -> IssueText | None:
+async def _render(repo: RepoContext, subject: str) -> IssueText | None:
     if subject == FLAKY_ISSUE:
-        return report.flaky_issue(await project.store.incidents.latest_flakes())
+        return report.flaky_issue(await repo.store.incidents.latest_flakes())
     if subject == CONFIG_ISSUE:
-        return report.config_issue(await project.store.noted(CONFIG_PROBLEM))
+        return report.config_issue(await repo.store.noted(CONFIG_PROBLEM))
     if subject.startswith(APPROVAL_ISSUE):
-        approval = await approvals(project.store).get(subject.removeprefix(APPROVAL_ISSUE))
-        return report.approval_issue(approval, project.repository) if approval else None
+        approval = await approvals(repo.store).get(subject.removeprefix(APPROVAL_ISSUE))
+        return report.approval_issue(approval, repo.repository) if approval else None
     if is_group(subject):
-        cases = await Disclosure(project).cases(await project.store.group_cases(subject))
+        cases = await Disclosure(repo).cases(await repo.store.group_cases(subject))
         is_open = _needs_an_issue(cases)
-        return groups.issue(cases, project.repository, is_open=is_open) if cases else None
-    return await _render_failure(project, subject)
+        return groups.issue(cases, repo.repository, is_open=is_open) if cases else None
+    return await _render_failure(repo, subject)
 
 
-async def _render_failure(project: Project, identity: str) -> IssueText | None:
-    tracked = await tracked_cases(project, identity)
+async def _render_failure(repo: RepoContext, identity: str) -> IssueText | None:
+    tracked = await tracked_cases(repo, identity)
     if not tracked:
         return None
-    cases = await Disclosure(project).cases(tracked)
-    text = report.failure_issue(cases, project.repository, is_open=_needs_an_issue(cases))
-    group = await _group_in_its_place(project, tracked)
+    cases = await Disclosure(repo).cases(tracked)
+    text = report.failure_issue(cases, repo.repository, is_open=_needs_an_issue(cases))
+    group = await _group_in_its_place(repo, tracked)
     if group is None:
         return text
-    if shared := await project.store.issue(group):
+    if shared := await repo.store.issue(group):
         return groups.replaced_issue(cases[0].incident, shared)
     return None if text.is_open else text  # The group's issue is on its way, and announces it.
 
 
-async def _group_in_its_place(project: Project, tracked: list[Case]) -> str | None:
+async def _group_in_its_place(repo: RepoContext, tracked: list[Case]) -> str | None:
     """The group that has taken a failure over, unless that needs its own issue somewhere else."""
     incidents = [case.incident for case in tracked]
     current = [each for each in incidents if each.is_open or each.wants_issue]
-    subjects = [await project.store.issue_subject(each) for each in (*incidents[:1], *current)]
+    subjects = [await repo.store.issue_subject(each) for each in (*incidents[:1], *current)]
     return subjects[0] if subjects and all(map(is_group, subjects)) else None
 
 
@@ -138,8 +138,8 @@ def _needs_an_issue(cases: list[Case]) -> bool:
     )
 
 
-async def _keep_issue(project: Project, subject: str, text: IssueText) -> Post | None:
-    github, body = project.github, finished(project, text.body, MARKER + subject)
+async def _keep_issue(repo: RepoContext, subject: str, text: IssueText) -> Post | None:
+    github, body = repo.github, finished(repo, text.body, MARKER + subject)
 
     async def create() -> Post | None:
         if not text.is_open:
@@ -155,41 +155,41 @@ async def _keep_issue(project: Project, subject: str, text: IssueText) -> Post |
         if text.is_replaced and issue.state == "closed":
             return post
         changes = _change_of_state(issue, text, await github.app.login())
-        if is_group(subject) and await subject_of(project, issue) != subject:
+        if is_group(subject) and await subject_of(repo, issue) != subject:
             changes["title"] = text.title
         async with github.writer(Purpose.ISSUE) as writer:
             return _post_of(await writer.edit_issue(post.ref, body=body, **changes))
 
     content = (body, text.is_open)
-    find = partial(_find_issue, project, subject)
-    return await upsert(project, f"issue:{subject}", content, find=find, create=create, edit=edit)
+    find = partial(_find_issue, repo, subject)
+    return await upsert(repo, f"issue:{subject}", content, find=find, create=create, edit=edit)
 
 
-async def _find_issue(project: Project, subject: str) -> Post | None:
+async def _find_issue(repo: RepoContext, subject: str) -> Post | None:
     others: dict[str, Issue] = {}
-    async for issue in project.read.issues_by(await project.github.app.login()):
-        other = await subject_of(project, issue)
+    async for issue in repo.read.issues_by(await repo.github.app.login()):
+        other = await subject_of(repo, issue)
         if other == subject:
             return _post_of(issue)
         if other and issue.state == "open":
             others[other] = issue
-    if is_group(subject) and not await project.store.issue(subject):
-        return await _take_over_an_issue(project, subject, others)
+    if is_group(subject) and not await repo.store.issue(subject):
+        return await _take_over_an_issue(repo, subject, others)
     return None
 
 
 async def _take_over_an_issue(
-    project: Project, group: str, open_issues: dict[str, Issue]
+    repo: RepoContext, group: str, open_issues: dict[str, Issue]
 ) -> Post | None:
     """That of a group which the store has lost, or else the first that a member got for itself."""
-    store = project.store
+    store = repo.store
     for subject, issue in open_issues.items():
-        if is_group(subject) and not await incidents_of(project, subject):
+        if is_group(subject) and not await incidents_of(repo, subject):
             return _post_of(issue)
-    members = {each.identity for each in await incidents_of(project, group) if each.openings == 1}
+    members = {each.identity for each in await incidents_of(repo, group) if each.openings == 1}
     for identity in sorted(members & open_issues.keys(), key=lambda each: open_issues[each].number):
         async with store.lease(f"issue:{identity}"):
-            if await _group_in_its_place(project, await tracked_cases(project, identity)) == group:
+            if await _group_in_its_place(repo, await tracked_cases(repo, identity)) == group:
                 post = _post_of(open_issues[identity]).model_copy(update={"content": ""})
                 await store.note(ISSUE_BEGUN + identity, "", KEPT_FOR)
                 await store.posts.put(f"issue:{identity}", post)

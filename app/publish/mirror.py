@@ -4,41 +4,41 @@ from dataclasses import dataclass
 
 from app.domain.cases import Case, by_urgency
 from app.domain.chat import IncidentRef
-from app.domain.errors import RefusedError
 from app.domain.groups import is_group
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.incidents import Incident, ScopeKind
 from app.domain.posts import Post, SlackMessage
-from app.domain.settings.tools import covers
-from app.project import Project
+from app.errors import RefusedError
 from app.publish.slack import Outbox
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
 from app.report import groups
 from app.report import slack as report
-from app.store.queue import Chore
+from app.settings.tools import covers
 from app.store.slack import SlackStore
 
 
-async def publish_thread(project: Project, subject: str) -> None:
+async def publish_thread(repo: RepoContext, subject: str) -> None:
     """`subject` is the id of an incident or of a group."""
-    async with project.store.lease(f"thread:{subject}"):
-        await project.chores.begin(Chore.MIRROR, subject)
-        if project.slack is None:
+    async with repo.store.lease(f"thread:{subject}"):
+        await repo.jobs.begin(JobKind.MIRROR, subject)
+        if repo.slack is None:
             return
-        outbox = Outbox(project.slack, SlackStore(project.store.redis))
+        outbox = Outbox(repo.slack, SlackStore(repo.store.redis))
         if is_group(subject):
-            await _mirror_group(project, outbox, subject)
-        elif incident := await project.store.incidents.get(subject):
-            await _mirror_incident(_Thread(project, outbox, subject), incident)
+            await _mirror_group(repo, outbox, subject)
+        elif incident := await repo.store.incidents.get(subject):
+            await _mirror_incident(_Thread(repo, outbox, subject), incident)
 
 
-async def cases_of_thread(project: Project, name: str) -> list[Case]:
+async def cases_of_thread(repo: RepoContext, name: str) -> list[Case]:
     """Those of a group that one of its threads is about."""
-    return (await _by_thread(project, name.partition("/")[0])).get(name, [])
+    return (await _by_thread(repo, name.partition("/")[0])).get(name, [])
 
 
 @dataclass(frozen=True)
 class _Thread:
-    project: Project
+    repo: RepoContext
     outbox: Outbox
     name: str
 
@@ -47,29 +47,29 @@ class _Thread:
         return f"thread:{self.name}"
 
     async def post(self) -> Post | None:
-        return await self.project.store.posts.get(self.key)
+        return await self.repo.store.posts.get(self.key)
 
     async def was_attempted(self) -> bool:
         return await self.outbox.store.attempts.get(self._attempt) is not None
 
     async def hand_over(self, other: "_Thread") -> None:
         await self.outbox.store.attempts.delete(self._attempt)
-        await self.project.store.posts.rename(self.key, other.key)
+        await self.repo.store.posts.rename(self.key, other.key)
 
     async def show(self, message: SlackMessage, cases: list[Case]) -> Post | None:
         """Has the first message say this. None where the cases are not mirrored."""
-        project, lead = self.project, by_urgency(cases)[0]
-        name = project.repository.full_name
-        if any(covers(grant.repositories, name) for grant in project.settings.slack.grants):
+        repo, lead = self.repo, by_urgency(cases)[0]
+        name = repo.repository.full_name
+        if any(covers(grant.repositories, name) for grant in repo.settings.slack.grants):
             message.buttons = report.buttons(*cases)
         post = await self.post()
         if post is None:
-            channel = _channel_for(project, lead)
+            channel = _channel_for(repo, lead)
             if channel is None:
                 return None
             post = await self.outbox.post(self._attempt, channel, message)
         ref = IncidentRef(
-            repository=project.repository.id,
+            repository=repo.repository.id,
             incident=lead.incident.id,
             group_thread=self.name if is_group(self.name) else None,
         )
@@ -77,7 +77,7 @@ class _Thread:
         if post.content != digest(message):
             await self.outbox.slack.edit(post, message)
         post.content = digest(message)
-        await project.store.posts.put(self.key, post)
+        await repo.store.posts.put(self.key, post)
         return post
 
     async def reply(self, post: Post, replies: dict[str, SlackMessage]) -> None:
@@ -85,15 +85,15 @@ class _Thread:
             if part not in post.parts:
                 await self.outbox.post(f"{self._attempt}:{part}", post.channel, reply, post.ref)
                 post.parts.append(part)
-                await self.project.store.posts.put(self.key, post)
+                await self.repo.store.posts.put(self.key, post)
 
     @property
     def _attempt(self) -> str:
-        return self.project.store.prefix + self.key
+        return self.repo.store.prefix + self.key
 
 
 async def _mirror_incident(thread: _Thread, incident: Incident) -> None:
-    store, repository = thread.project.store, thread.project.repository
+    store, repository = thread.repo.store, thread.repo.repository
     case = await store.case(incident)
     message = report.first_message(case, repository)
     if not await store.groups.of([incident]):
@@ -107,15 +107,15 @@ async def _mirror_incident(thread: _Thread, incident: Incident) -> None:
         await thread.show(message, [case])
 
 
-async def _mirror_group(project: Project, outbox: Outbox, group: str) -> None:
+async def _mirror_group(repo: RepoContext, outbox: Outbox, group: str) -> None:
     refusal = None
-    for name, cases in (await _by_thread(project, group)).items():
-        thread = _Thread(project, outbox, name)
+    for name, cases in (await _by_thread(repo, group)).items():
+        thread = _Thread(repo, outbox, name)
         try:
             if not (await thread.post() or await thread.was_attempted()):
                 await _take_over_a_thread(thread, cases)
-            if post := await thread.show(groups.first_message(cases, project.repository), cases):
-                await thread.reply(post, groups.replies(cases, project.repository, post.parts))
+            if post := await thread.show(groups.first_message(cases, repo.repository), cases):
+                await thread.reply(post, groups.replies(cases, repo.repository, post.parts))
         except RefusedError as error:  # One wrong channel must not silence the others.
             refusal = error
     if refusal:
@@ -125,9 +125,9 @@ async def _mirror_group(project: Project, outbox: Outbox, group: str) -> None:
 async def _take_over_a_thread(shared: _Thread, cases: list[Case]) -> None:
     """The first that one of these has got for itself."""
     for case in cases:
-        own = _Thread(shared.project, shared.outbox, case.incident.id)
+        own = _Thread(shared.repo, shared.outbox, case.incident.id)
         if (post := await own.post()) and _tells_of_opening(post, case.incident):
-            async with shared.project.store.lease(own.key):
+            async with shared.repo.store.lease(own.key):
                 await own.hand_over(shared)
             return
 
@@ -137,28 +137,28 @@ def _tells_of_opening(thread: Post, incident: Incident) -> bool:
     return incident.openings == 1 or f"opened:{incident.openings}" in thread.parts
 
 
-async def _by_thread(project: Project, group: str) -> dict[str, list[Case]]:
+async def _by_thread(repo: RepoContext, group: str) -> dict[str, list[Case]]:
     """A group has a thread in each channel to which one of its failures is routed."""
     threads: dict[str, list[Case]] = {}
-    for case in await project.store.group_cases(group):
-        if channel := _channel_for(project, case):
+    for case in await repo.store.group_cases(group):
+        if channel := _channel_for(repo, case):
             threads.setdefault(f"{group}/{channel}", []).append(case)
     return threads
 
 
-def _channel_for(project: Project, case: Case) -> str | None:
+def _channel_for(repo: RepoContext, case: Case) -> str | None:
     """The first route that matches decides. None where the incident is not mirrored."""
-    settings, incident = project.settings.slack, case.incident
+    settings, incident = repo.settings.slack, case.incident
     scope = incident.scope
     environment = scope.name if scope.kind is ScopeKind.ENVIRONMENT else None
     paths = [finding.path for finding in incident.failure.findings if finding.path]
-    name = project.repository.full_name
+    name = repo.repository.full_name
     route = next((r for r in settings.routes if r.matches(name, environment, paths)), None)
     wants_pulls = settings.pull_requests
     if route and route.pull_requests is not None:
         wants_pulls = route.pull_requests
     is_mirrored = (
-        project.is_shipped(scope)
+        repo.is_shipped(scope)
         or incident.in_merge_queue
         or any(incident.id in run.incidents for run in case.runs)
         or (wants_pulls and scope.kind is ScopeKind.PULL_REQUEST)

@@ -3,16 +3,16 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.posts import Post
 from app.github.api import NotFoundError
 from app.github.models import Comment
-from app.project import Project
+from app.repo_context import RepoContext
 from app.report.markdown import marked, marker_of
 
 
 async def upsert(
-    project: Project,
+    repo: RepoContext,
     key: str,
     content: object,
     *,
@@ -25,34 +25,34 @@ async def upsert(
     With no sure record of a post, GitHub is asked first: a write can succeed and still answer 502,
     a worker can die before it notes the answer, and the store can be lost.
     """
-    known = await project.store.posts.get(key)
+    known = await repo.store.posts.get(key)
     if not (known and known.content):
         known = await find() or known
     if known and known.content == digest(content):
-        await project.store.posts.put(key, known)
+        await repo.store.posts.put(key, known)
         return known
     written = None
     if known:
-        await project.store.posts.put(key, known.model_copy(update={"content": ""}))
+        await repo.store.posts.put(key, known.model_copy(update={"content": ""}))
         with suppress(NotFoundError):  # Somebody has deleted it.
             written = await edit(known)
     if written is None:
-        await project.store.posts.delete(key)
+        await repo.store.posts.delete(key)
         written = await create()
     if written:
         written.content = digest(content)
-        await project.store.posts.put(key, written)
+        await repo.store.posts.put(key, written)
     return written
 
 
-def finished(project: Project, text: str, name: str) -> str:
+def finished(repo: RepoContext, text: str, name: str) -> str:
     """Redacted before it is measured, because a mark can be longer than what it hides."""
-    return marked(project.redactor.redact(text), name)
+    return marked(repo.redactor.redact(text), name)
 
 
-async def keep_comment(project: Project, number: int, name: str, text: str) -> Post | None:
+async def keep_comment(repo: RepoContext, number: int, name: str, text: str) -> Post | None:
     """Has the conversation hold one comment of this name, with this text."""
-    github, body = project.github, finished(project, text, name)
+    github, body = repo.github, finished(repo, text, name)
 
     async def find() -> Post | None:
         login = await github.app.login()
@@ -68,13 +68,13 @@ async def keep_comment(project: Project, number: int, name: str, text: str) -> P
         return _post_of(await github.report.edit_comment(post.ref, body))
 
     key = f"comment:{number}:{name}"
-    return await upsert(project, key, body, find=find, create=create, edit=edit)
+    return await upsert(repo, key, body, find=find, create=create, edit=edit)
 
 
-async def reply(project: Project, number: int, occasion: str, text: str) -> None:
+async def reply(repo: RepoContext, number: int, occasion: str, text: str) -> None:
     name = f"reply:{digest(occasion)}"
-    async with project.store.lease(f"{name}:{number}"):
-        await keep_comment(project, number, name, text)
+    async with repo.store.lease(f"{name}:{number}"):
+        await keep_comment(repo, number, name, text)
 
 
 def _post_of(comment: Comment) -> Post:

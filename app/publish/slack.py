@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from app.domain.errors import RefusedError, UnavailableError
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.posts import Post, SlackMessage
+from app.errors import RefusedError, UnavailableError
 from app.slack.client import Slack
 from app.store.slack import Attempt, SlackStore
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from app.domain.errors import RefusedError
-from app.project import Project
+from app.errors import RefusedError
+from app.repo_context import RepoContext
 
 CHECK_NAME = "Autofix is watching"
 """Not the name of the check that explains failures, which a later namesake would hide."""
@@ -13,13 +13,13 @@ ASKED_AGAIN_AFTER = timedelta(days=1)
 _ASKED = "suites-switched-off"
 
 
-async def complete_suite(project: Project, suite_id: int) -> None:
+async def complete_suite(repo: RepoContext, suite_id: int) -> None:
     """Only a check run can complete a suite."""
-    async with project.store.lease(f"suite:{suite_id}"):
-        suite = await project.read.suite(suite_id)
+    async with repo.store.lease(f"suite:{suite_id}"):
+        suite = await repo.read.suite(suite_id)
         if suite.status != "completed":
             summary = "If a check fails on this commit, Autofix explains it."
-            await project.github.report.create_check(
+            await repo.github.report.create_check(
                 name=CHECK_NAME,
                 head_sha=suite.head_sha,
                 conclusion="neutral",
@@ -27,11 +27,11 @@ async def complete_suite(project: Project, suite_id: int) -> None:
             )
 
 
-async def stop_automatic_suites(project: Project) -> None:
+async def stop_automatic_suites(repo: RepoContext) -> None:
     """GitHub lists this under `checks: write`, but also says that it takes an administrator."""
-    if await project.store.noted(_ASKED):
+    if await repo.store.noted(_ASKED):
         return
-    app = await project.github.app.identity()
+    app = await repo.github.app.identity()
     with suppress(RefusedError):  # Each suite is then completed as it comes.
-        await project.github.report.stop_automatic_suites(app.id)
-    await project.store.note(_ASKED, "yes", ASKED_AGAIN_AFTER)
+        await repo.github.report.stop_automatic_suites(app.id)
+    await repo.store.note(_ASKED, "yes", ASKED_AGAIN_AFTER)

@@ -1,6 +1,6 @@
 """The investigator's messages. Signs stand in for headings, so an answer suits any language."""
 
-from app.domain.investigations import Investigation
+from app.domain.chat import Investigation
 from app.domain.posts import SlackMessage
 from app.report import mrkdwn
 from app.report.markdown import clip, counted, paragraphs

@@ -1,7 +1,7 @@
 """A backtest's report, in the words that the App would have used on GitHub."""
 
-from app.domain.backtests import Backtest
 from app.domain.cases import Case, Verdict
+from app.domain.scorecard import Backtest
 from app.report import failures
 from app.report import markdown as md
 from app.report.causes import HEADINGS

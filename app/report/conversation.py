@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from app.domain.cases import Case, Verdict
-from app.domain.incidents import Board, PullState, Standing
+from app.domain.incidents import Board, CiStatus, PullState
 from app.domain.repository import Repository
 from app.domain.runs import Run, last_shown
 from app.report import failures, runs
@@ -49,7 +49,7 @@ def comment(conversation: Conversation) -> str | None:
     """None while there is nothing to say."""
     pull = conversation.board.pull
     reports_checks = conversation.board.ever_failed or (
-        conversation.is_own_fix and pull is not None and pull.standing is not Standing.PENDING
+        conversation.is_own_fix and pull is not None and pull.standing is not CiStatus.PENDING
     )
     if not (reports_checks or conversation.runs):
         return None
@@ -70,10 +70,10 @@ def verdict(conversation: Conversation, pull: PullState) -> str:
         return "This pull request is closed."
     if not failing:
         return {
-            Standing.GREEN: f"All green on {head}.",
-            Standing.GREEN_BUT_ALLOWED: f"Green on {head}, but for jobs that are allowed to fail.",
-            Standing.PENDING: f"No failure on {head} so far; not every check has passed yet.",
-            Standing.RED: f"A check has failed on {head}.",
+            CiStatus.GREEN: f"All green on {head}.",
+            CiStatus.GREEN_BUT_ALLOWED: f"Green on {head}, but for jobs that are allowed to fail.",
+            CiStatus.PENDING: f"No failure on {head} so far; not every check has passed yet.",
+            CiStatus.RED: f"A check has failed on {head}.",
         }[pull.standing]
     tally = Counter(failures.verdict_of(case, md.code(pull.base)) for case in failing)
     whose = ", ".join(f"{n} {words}" if len(tally) > 1 else words for words, n in tally.items())

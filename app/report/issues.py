@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from app.domain.cases import Case
 from app.domain.incidents import Closure, Flake, Incident, Scope, ScopeKind
 from app.domain.repository import Repository
-from app.domain.settings.repository import CONFIG_PATH
-from app.domain.vouching import Approval
+from app.domain.services import Approval
 from app.report import failures, services
 from app.report import markdown as md
 from app.report.causes import HEADINGS
+from app.settings.repository import CONFIG_PATH
 
 TITLE_CHARS = 120
 SCOPES_LISTED = 10

@@ -1,7 +1,7 @@
 """Describes a run: how it stands, what it learned, and what to do next."""
 
 from app.domain.fixing import FixResult, Outcome, ProofEntry, Step
-from app.domain.incidents import Standing
+from app.domain.incidents import CiStatus
 from app.domain.runs import FixPull, Run, Withheld
 from app.report import markdown as md
 from app.report.services import UNRELEASED
@@ -81,10 +81,10 @@ def fate_of(pull: FixPull) -> str:
     if pull.state != "open":
         return "was merged" if pull.state == "merged" else "was closed without merging"
     return {
-        Standing.PENDING: "is ready for review",
-        Standing.GREEN: "is ready for review, and its checks have passed",
-        Standing.GREEN_BUT_ALLOWED: "is ready for review, and green but for jobs that may fail",
-        Standing.RED: "is open, but its checks have failed",
+        CiStatus.PENDING: "is ready for review",
+        CiStatus.GREEN: "is ready for review, and its checks have passed",
+        CiStatus.GREEN_BUT_ALLOWED: "is ready for review, and green but for jobs that may fail",
+        CiStatus.RED: "is open, but its checks have failed",
     }[pull.standing]
 
 

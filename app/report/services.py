@@ -2,7 +2,7 @@
 
 from app.domain.incidents import Incident
 from app.domain.repository import Repository
-from app.domain.vouching import Approval
+from app.domain.services import Approval
 from app.report import failures
 from app.report import markdown as md
 

@@ -3,7 +3,7 @@
 from app.domain.cases import Case, runs_of
 from app.domain.events import Verb
 from app.domain.fixing import Outcome
-from app.domain.incidents import Incident, ScopeKind, Standing
+from app.domain.incidents import CiStatus, Incident, ScopeKind
 from app.domain.posts import Button, SlackMessage
 from app.domain.repository import Repository
 from app.domain.runs import Run, Withheld, last_shown
@@ -88,7 +88,7 @@ def _of_run(run: Run) -> dict[str, SlackMessage]:
             markup=f"*Fixed and proven* ({spent}): {name} waits for a review.",
             plain=result.change.title if result.change else "",
         )
-        if pull.state != "open" or pull.standing is not Standing.PENDING:
+        if pull.state != "open" or pull.standing is not CiStatus.PENDING:
             fate = runs.fate_of(pull)
             thread[f"{run.id}:{fate}"] = SlackMessage(markup=f"{name} {fate}.")
     elif run.applied:

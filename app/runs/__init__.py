@@ -1,1 +1,1 @@
-"""A fix in the App: whether it is still wanted, and how its patch is published."""
+"""A fix in the App, from its admission to its pull request."""

@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass
 
-from app.domain.errors import RefusedError
 from app.domain.fixing import FixResult, Outcome, RunEnded
-from app.domain.incidents import ScopeKind, Standing
+from app.domain.incidents import CiStatus, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
+from app.errors import RefusedError
 from app.github.api import GitHubRefusedError
 from app.github.models import PullRequest
 from app.github.staging import FileChange
 from app.github.tokens import Purpose
 from app.github.writer import Writer
-from app.project import Project
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished
+from app.repo_context import RepoContext
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
 from app.runs.preconditions import BaseMovedError, check_publishable
 from app.runs.withdrawing import withdraw_if_outdated
 from app.store.tables import setting
-from app.triage import pulls
+from app.triage import pull_requests
 from rules.patch import parse_patch
 from sandbox.git import GitError
 
@@ -33,16 +33,16 @@ RENOVATE_FILES = (
 class ProvenPatch:
     """Every step looks at what is already there, so all of it can be done again after a crash."""
 
-    project: Project
+    repo: RepoContext
     run: Run
     result: FixResult
     target: Target
 
     @classmethod
-    def of(cls, project: Project, run: Run) -> "ProvenPatch":
+    def of(cls, repo: RepoContext, run: Run) -> "ProvenPatch":
         if not (run.result and run.result.outcome is Outcome.FIXED and run.target):
             raise ValueError(f"Run {run.id} has no proven patch.")
-        return cls(project, run, run.result, run.target)
+        return cls(repo, run, run.result, run.target)
 
     async def publish(self) -> None:
         """Raises RunEnded or BaseMovedError where the patch no longer belongs on its branch."""
@@ -68,7 +68,7 @@ class ProvenPatch:
         await self._note(applied=True)
 
     async def _check(self) -> None:
-        await check_publishable(self.project, self.run.id, self.target)
+        await check_publishable(self.repo, self.run.id, self.target)
 
     async def _reason_to_withhold(self) -> Withheld | None:
         files = parse_patch(self.result.patch)
@@ -80,7 +80,7 @@ class ProvenPatch:
             path.lower().startswith((".github/workflows/", ".github/actions/")) for path in paths
         ):
             return Withheld.WORKFLOW
-        if await Disclosure(self.project).holds_back_patch(self.run):
+        if await Disclosure(self.repo).holds_back_patch(self.run):
             return Withheld.UNRELEASED
         if self.run.revises:
             return None
@@ -93,8 +93,8 @@ class ProvenPatch:
         return Withheld.REMEDY if self.result.remedy and on_a_pull_request else None
 
     async def _open_pull(self) -> None:
-        github, branch = self.project.github, f"{BRANCH_PREFIX}{self.run.id}"
-        owner = self.project.repository.full_name.partition("/")[0]
+        github, branch = self.repo.github, f"{BRANCH_PREFIX}{self.run.id}"
+        owner = self.repo.repository.full_name.partition("/")[0]
         if opened := await github.read.pulls_from(owner, branch, state="all"):
             async with github.writer(Purpose.PUBLISH) as writer:
                 await self._adopt_new(writer, opened[0])
@@ -117,8 +117,8 @@ class ProvenPatch:
 
     async def _discard(self, branch: str) -> None:
         """A branch with no pull request would keep alive the commits that it was made on."""
-        if await self.project.read.branch_head(branch):
-            async with self.project.github.writer(Purpose.PUBLISH) as writer:
+        if await self.repo.read.branch_head(branch):
+            async with self.repo.github.writer(Purpose.PUBLISH) as writer:
                 await writer.delete_branch(branch)
         await self._note(commit=None)
 
@@ -128,22 +128,22 @@ class ProvenPatch:
             FixPull(number=pull.number, url=pull.html_url, branch=pull.head.ref)
         )
         await writer.label(pull.number)
-        await pulls.follow(self.project, await self.project.read.pull(pull.number))
+        await pull_requests.follow(self.repo, await self.repo.read.pull(pull.number))
         if run:
-            await withdraw_if_outdated(self.project, run)
+            await withdraw_if_outdated(self.repo, run)
 
     async def _revise(self, earlier_run: str) -> None:
-        runs = self.project.store.runs
+        runs = self.repo.store.runs
         earlier = await runs.get(earlier_run)
         pull = self.run.pull or (earlier and earlier.pull)
         if not (earlier and earlier.commit and pull):
             raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
         await self._push(pull.branch, parent=earlier.commit, describe=pull.number)
-        await self._adopt(pull.model_copy(update={"standing": Standing.PENDING}))
+        await self._adopt(pull.model_copy(update={"standing": CiStatus.PENDING}))
         await runs.update(earlier.id, setting(pull=None))
 
     async def _push(self, branch: str, parent: str, describe: int | None = None) -> None:
-        github = self.project.github
+        github = self.repo.github
         is_pushed = self.run.commit and await github.read.is_ancestor(self.run.commit, of=branch)
         if not is_pushed:
             await self._check()
@@ -158,13 +158,13 @@ class ProvenPatch:
 
     async def _changes(self) -> list[FileChange]:
         """The proof may have run on a merge commit. Only the patch's own diff is published."""
-        if await Disclosure(self.project).holds_back_patch(self.run):
+        if await Disclosure(self.repo).holds_back_patch(self.run):
             raise RefusedError(UNRELEASED)
         if self.run.commit:
             return []  # An earlier try has made the commit.
         async with (
-            self.project.folder() as folder,
-            self.project.github.checkout(folder) as checkout,
+            self.repo.folder() as folder,
+            self.repo.github.checkout(folder) as checkout,
         ):
             try:
                 return await checkout.changes(self.result.patch, self.target.head)
@@ -177,7 +177,7 @@ class ProvenPatch:
     async def _commit(self, writer: Writer, changes: list[FileChange], parent: str) -> str:
         if self.run.commit:
             return self.run.commit
-        result = await Disclosure(self.project).result(self.run, self.result)
+        result = await Disclosure(self.repo).result(self.run, self.result)
         message = report.commit_message(result, self.target.dependency_bot)
         commit = await writer.commit(message, changes, base=self.target.head, parent=parent)
         await self._note(commit=commit)
@@ -195,21 +195,21 @@ class ProvenPatch:
             ) from None
 
     async def _texts(self) -> tuple[str, str]:
-        shown, store = Disclosure(self.project), self.project.store
+        shown, store = Disclosure(self.repo), self.repo.store
         incidents = await shown.incidents(await store.incidents.get_many(self.run.incidents))
         result = await shown.result(self.run, self.result)
-        body = report.description(self.run, result, incidents, self.project.repository)
-        return report.title(result), finished(self.project, body, f"run:{self.run.id}")
+        body = report.description(self.run, result, incidents, self.repo.repository)
+        return report.title(result), finished(self.repo, body, f"run:{self.run.id}")
 
     async def _adopt(self, pull: FixPull) -> Run | None:
-        await self.project.store.runs.link_pull(pull.number, self.run.id)
-        return await self.project.store.runs.update(self.run.id, setting(pull=pull))
+        await self.repo.store.runs.link_pull(pull.number, self.run.id)
+        return await self.repo.store.runs.update(self.run.id, setting(pull=pull))
 
     async def _check_renovate_will_rebase(self) -> None:
         """Renovate abandons a branch that has a commit by an author it was not told to ignore."""
         if self.target.dependency_bot != "renovate":
             return
-        github, repository = self.project.github, self.project.repository
+        github, repository = self.repo.github, self.repo.repository
         account = await github.app.account(repository)
         address = f"{account.id}+{account.login}@users.noreply."
         for path in RENOVATE_FILES:
@@ -222,4 +222,4 @@ class ProvenPatch:
         )
 
     async def _note(self, **fields: object) -> None:
-        await self.project.store.runs.update(self.run.id, setting(**fields))
+        await self.repo.store.runs.update(self.run.id, setting(**fields))

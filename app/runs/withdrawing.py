@@ -8,30 +8,30 @@ from app.domain.incidents import Scope
 from app.domain.runs import Run, Target
 from app.github.models import PullRequest
 from app.github.tokens import Purpose
-from app.project import Project
+from app.repo_context import RepoContext
 from app.runs.preconditions import is_rewritten, rewritten_reason
 from app.store.tables import setting
 
 
-async def withdraw_outdated_fixes(project: Project, scope: Scope) -> None:
+async def withdraw_outdated_fixes(repo: RepoContext, scope: Scope) -> None:
     """`scope` is a pull request or a branch that may have been pushed to."""
-    for run in await project.store.runs.with_open_pull():
+    for run in await repo.store.runs.with_open_pull():
         if run.finished and run.target and scope in (run.scope, Scope.branch(run.target.branch)):
-            await withdraw_if_outdated(project, run)
+            await withdraw_if_outdated(repo, run)
 
 
-async def withdraw_if_outdated(project: Project, run: Run) -> None:
-    if run.pull and run.target and await is_rewritten(project, run.target):
-        async with project.store.lease(f"withdraw:{run.id}"):
-            await _withdraw(project, run, run.target, await project.read.pull(run.pull.number))
+async def withdraw_if_outdated(repo: RepoContext, run: Run) -> None:
+    if run.pull and run.target and await is_rewritten(repo, run.target):
+        async with repo.store.lease(f"withdraw:{run.id}"):
+            await _withdraw(repo, run, run.target, await repo.read.pull(run.pull.number))
 
 
-async def _withdraw(project: Project, run: Run, target: Target, pull: PullRequest) -> None:
+async def _withdraw(repo: RepoContext, run: Run, target: Target, pull: PullRequest) -> None:
     """Leaves alone a pull request that a person has pushed to, or pointed at another branch."""
-    runs = project.store.runs
+    runs = repo.store.runs
     if pull.is_open and (pull.head.sha, pull.base.ref) == (run.commit, target.branch):
         await runs.update(run.id, setting(base_rewritten=True))
-        async with project.github.writer(Purpose.PUBLISH) as writer:
+        async with repo.github.writer(Purpose.PUBLISH) as writer:
             await writer.delete_branch(pull.head.ref)  # GitHub then closes the pull request.
     elif pull.is_open or pull.merged_at or not run.base_rewritten:
         return
@@ -42,4 +42,4 @@ async def _withdraw(project: Project, run: Run, target: Target, pull: PullReques
         run.end(Outcome.NOT_NEEDED, reason)
 
     await runs.update(run.id, end)
-    await project.announce_run(run)
+    await repo.announce_run(run)

@@ -10,8 +10,8 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from app.domain.errors import RefusedError, UnavailableError
 from app.domain.posts import Post, SlackMessage
+from app.errors import RefusedError, UnavailableError
 from app.slack.blocks import Json, render
 from rules.secrets import Redactor
 

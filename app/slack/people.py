@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import structlog
 
 from app.domain.chat import Person
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.slack.blocks import Json
 from app.slack.client import Slack, call
 

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 
-from app.domain.chat import Mention, Said
+from app.domain.chat import Mention, ThreadMessage
 from app.slack.blocks import Json
 from app.slack.client import Slack, pages
 from app.slack.people import People
@@ -16,7 +16,7 @@ MOST_NAMES = 5
 _WORDY = ("pretext", "title", "text", "value", "fields", "elements", "blocks")
 
 
-async def read_thread(slack: Slack, people: People, mention: Mention) -> list[Said]:
+async def read_thread(slack: Slack, people: People, mention: Mention) -> list[ThreadMessage]:
     """The first message, and the latest before the mention. Slack lists the oldest first."""
     first: list[Json] = []
     latest: deque[Json] = deque(maxlen=LATEST_MESSAGES)
@@ -54,7 +54,7 @@ def unwrap(text: str, names: Mapping[str, str]) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-async def _said(message: Json, people: People) -> Said:
+async def _said(message: Json, people: People) -> ThreadMessage:
     """An app's words, such as an alert's, are often only in its blocks or attachments."""
     if message.get("bot_id") or "user" not in message:
         author = message.get("bot_profile", {}).get("name") or message.get("username") or "an app"
@@ -63,7 +63,7 @@ async def _said(message: Json, people: People) -> Said:
         author, parts = (await people.person(message["user"])).name, [message.get("text", "")]
     parts += _words(message.get("attachments"))
     parts += (f"[a file, not read: {file.get('name')}]" for file in message.get("files", []))
-    return Said(author=author, text=await readable("\n".join(filter(None, parts)), people))
+    return ThreadMessage(author=author, text=await readable("\n".join(filter(None, parts)), people))
 
 
 def _words(value: object) -> Iterator[str]:

@@ -11,11 +11,11 @@ from redis.asyncio import Redis
 
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.runs import Run
-from app.domain.settings.limits import Limits
+from app.settings.limits import Limits
 from app.store.connection import PREFIX, as_outage
 from app.store.credit import ACCOUNT, ENTER, ENTRY, LEDGER, MICRO, microsecond
+from app.store.keys import KEPT_FOR
 from app.store.repository import RepositoryStore
-from app.store.retention import KEPT_FOR
 
 DAYS_KEPT = timedelta(days=2)
 

@@ -16,7 +16,7 @@ from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from app.domain.errors import UnavailableError
+from app.errors import UnavailableError
 
 PREFIX = "autofix:"
 TIMEOUT_SECONDS = 8

@@ -9,8 +9,8 @@ from redis.asyncio import Redis
 
 from app.domain.credit import Credit, LedgerEntry, TopUp
 from app.store.connection import PREFIX
+from app.store.keys import KEPT_FOR
 from app.store.leases import lease
-from app.store.retention import KEPT_FOR
 
 MICRO = 1_000_000
 WARNING_SHARE = 0.2

@@ -2,7 +2,7 @@
 
 from redis.asyncio import Redis
 
-from app.domain.settings.loading import SettingsError
+from app.settings.loading import SettingsError
 from app.store.connection import PREFIX
 
 FORMAT = 2

@@ -8,9 +8,8 @@ from redis.asyncio import Redis
 from app.domain.groups import SAME_PUSH, Group, assign_groups
 from app.domain.incidents import Incident
 from app.store.incidents import IncidentStore
-from app.store.keys import CHANGED_INCIDENTS, repository_prefix
+from app.store.keys import CHANGED_INCIDENTS, KEPT_FOR, repository_prefix, stage_entry
 from app.store.leases import lease
-from app.store.retention import KEPT_FOR, stage_entry
 
 MOST_JOINABLE = 3
 """Of an area's groups, those that grew last."""

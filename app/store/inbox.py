@@ -6,9 +6,9 @@ from contextlib import AbstractAsyncContextManager
 from arq.connections import ArqRedis
 
 from app.domain.chat import ChatEvent, Mention, Received
+from app.queue.jobs import KEPT_FOR, QueueName, enqueue
 from app.store.connection import PREFIX
 from app.store.leases import lease
-from app.store.queue import KEPT_FOR, Lane, enqueue
 from app.store.tables import Table
 
 CHAT = "chat"
@@ -59,6 +59,6 @@ class Inbox:
             await self.retire(key)
             return
         # An approval must not wait behind investigations.
-        lane = Lane.QUESTIONS if isinstance(received.event, Mention) else Lane.SLACK
+        lane = QueueName.QUESTIONS if isinstance(received.event, Mention) else QueueName.SLACK
         job = f"{CHAT}:{key}:{received.starts}"
         await enqueue(self._redis, lane, CHAT, job, CHAT, key)

@@ -8,9 +8,8 @@ from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Board, Flake, Incident, Scope
-from app.store.keys import CHANGED_INCIDENTS, repository_prefix
+from app.store.keys import CHANGED_INCIDENTS, repository_prefix, stage_entry
 from app.store.listings import incident_list, list_incident
-from app.store.retention import stage_entry
 from app.store.scores import score_incident
 from app.store.tables import Table
 

@@ -1,5 +1,10 @@
 """Where things are in Redis. All that is a repository's lies under one prefix."""
 
+import time
+from datetime import timedelta
+
+from redis.asyncio.client import Pipeline
+
 from app.store.connection import PREFIX
 
 REPOSITORIES = f"{PREFIX}repositories"
@@ -11,3 +16,15 @@ CATCH_UP = f"{PREFIX}catch-up:"
 
 def repository_prefix(repository: int) -> str:
     return f"{PREFIX}{repository}:"
+
+
+KEPT_FOR = timedelta(days=180)
+"""From a record's last change."""
+
+
+def stage_entry(
+    transaction: Pipeline, index: str, member: str, at: float, kept_for: timedelta = KEPT_FOR
+) -> None:
+    transaction.zadd(index, {member: at})
+    transaction.zremrangebyscore(index, "-inf", time.time() - kept_for.total_seconds())
+    transaction.expire(index, kept_for)

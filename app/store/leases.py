@@ -8,7 +8,7 @@ from uuid import uuid4
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from app.domain.errors import UnavailableError
+from app.errors import UnavailableError
 
 LEASE_SECONDS = 30.0
 POLL_SECONDS = 0.02

@@ -8,8 +8,8 @@ from arq.constants import in_progress_key_prefix, job_key_prefix
 from arq.utils import timestamp_ms
 from redis.asyncio import Redis
 
+from app.queue.jobs import LAST_TURN, QueueName
 from app.store.connection import PREFIX
-from app.store.queue import LAST_TURN, Lane
 
 COUNTS = f"{PREFIX}metrics"
 HEAD = 500
@@ -19,7 +19,7 @@ Series = tuple[str, ...]
 """A counter's name, then its labels' values."""
 
 
-class Tally:
+class Counters:
     """Adds up in memory, so that counting costs no round trip."""
 
     def __init__(self, redis: Redis) -> None:
@@ -54,7 +54,7 @@ class Backlog:
     """Of the waiting jobs."""
 
 
-async def read_backlog(redis: Redis, lane: Lane) -> Backlog:
+async def read_backlog(redis: Redis, lane: QueueName) -> Backlog:
     async with redis.pipeline() as transaction:
         transaction.zcard(lane)
         transaction.zcount(lane, 0, LAST_TURN)

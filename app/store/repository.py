@@ -6,17 +6,15 @@ from datetime import timedelta
 
 from redis.asyncio import Redis
 
-from app.domain.cases import Case, by_urgency
-from app.domain.comparing import Base, times_flaked
+from app.domain.cases import BaseBranch, Case, by_urgency, times_flaked
 from app.domain.groups import has_issue
 from app.domain.incidents import Board, Incident, Scope, incident_id
 from app.domain.posts import Post
 from app.domain.runs import Cancellation
 from app.store.groups import GroupStore
 from app.store.incidents import IncidentStore
-from app.store.keys import repository_prefix
+from app.store.keys import KEPT_FOR, repository_prefix, stage_entry
 from app.store.leases import lease
-from app.store.retention import KEPT_FOR, stage_entry
 from app.store.runs import RunStore
 from app.store.tables import Table
 
@@ -118,7 +116,7 @@ class RepositoryStore:
         base = await self._base_of(board, incidents)
         return [await self._case(incident, board, base) for incident in incidents]
 
-    async def _case(self, incident: Incident, board: Board, base: Base | None) -> Case:
+    async def _case(self, incident: Incident, board: Board, base: BaseBranch | None) -> Case:
         on_base = base.compare(incident) if base else None
         on_base_check = base and incident.source and base.board.results.get(incident.source.check)
         tracked = on_base.closest if on_base and on_base.is_same else incident
@@ -135,9 +133,11 @@ class RepositoryStore:
             recent=await self.incidents.recent_occurrences(incident.identity),
         )
 
-    async def _base_of(self, board: Board, incidents: list[Incident]) -> Base | None:
+    async def _base_of(self, board: Board, incidents: list[Incident]) -> BaseBranch | None:
         if not (board.pull and incidents):
             return None
         base = await self.incidents.board(Scope.branch(board.pull.base))
         twins = [incident_id(base.scope, incident.identity) for incident in incidents]
-        return Base(base, await self.incidents.get_many({*twins, *base.open, *base.dismissed}))
+        return BaseBranch(
+            base, await self.incidents.get_many({*twins, *base.open, *base.dismissed})
+        )

@@ -8,9 +8,8 @@ from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Scope
 from app.domain.runs import Run
-from app.store.keys import UNFINISHED_RUNS, repository_prefix
+from app.store.keys import KEPT_FOR, UNFINISHED_RUNS, repository_prefix, stage_entry
 from app.store.listings import list_run
-from app.store.retention import KEPT_FOR, stage_entry
 from app.store.scores import score_run
 from app.store.tables import Table
 

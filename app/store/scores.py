@@ -12,9 +12,8 @@ from redis.asyncio.client import Pipeline
 from app.domain.incidents import Incident
 from app.domain.runs import Run
 from app.domain.scorecard import RunScore
-from app.store.keys import repository_prefix
+from app.store.keys import KEPT_FOR, repository_prefix
 from app.store.listings import RUNS
-from app.store.retention import KEPT_FOR
 from rules.evidence import Cause
 
 # Each takes a few milliseconds to read, and deliveries are answered in between.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from redis.exceptions import BusyLoadingError, RedisError
 
-from app.domain.settings.loading import SettingsError
+from app.settings.loading import SettingsError
 from app.store.connection import connect
 
 SOCKET = "redis.sock"

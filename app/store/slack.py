@@ -6,13 +6,13 @@ from datetime import timedelta
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from app.domain.actions import Action, Deed
 from app.domain.chat import IncidentRef
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.posts import Post
+from app.domain.proposals import Proposal, ProposedAction
+from app.queue.jobs import KEPT_FOR
 from app.store.connection import PREFIX
 from app.store.leases import lease
-from app.store.queue import KEPT_FOR
 from app.store.tables import Table
 
 _OWN = f"{PREFIX}slack:"
@@ -32,7 +32,7 @@ class SlackStore:
         self._redis = redis
         self.attempts = Table(redis, f"{_OWN}attempt:", Attempt, KEPT_FOR)
         self._incidents = Table(redis, f"{_OWN}incident-at:", IncidentRef)
-        self.actions = Table(redis, f"{_OWN}action:", Action)
+        self.actions = Table(redis, f"{_OWN}action:", Proposal)
 
     async def link_incident(self, post: Post, incident: IncidentRef) -> None:
         await self._incidents.put(f"{post.channel}:{post.ref}", incident)
@@ -43,14 +43,14 @@ class SlackStore:
     async def link_action(self, post: Post, action: str) -> None:
         await self._redis.set(f"{_OWN}action-at:{post.channel}:{post.ref}", action, ex=KEPT_FOR)
 
-    async def action_at(self, channel: str, message: str) -> Action | None:
+    async def action_at(self, channel: str, message: str) -> Proposal | None:
         action = await self._redis.get(f"{_OWN}action-at:{channel}:{message}")
         return await self.actions.get(action.decode()) if action else None
 
-    async def is_cooling_down(self, deed: Deed) -> bool:
+    async def is_cooling_down(self, deed: ProposedAction) -> bool:
         return bool(await self._redis.exists(_cooldown_key(deed)))
 
-    async def start_cooldown(self, deed: Deed, length: timedelta) -> bool:
+    async def start_cooldown(self, deed: ProposedAction, length: timedelta) -> bool:
         """False where one is under way already. It goes on unchanged."""
         return bool(await self._redis.set(_cooldown_key(deed), "begun", px=length, nx=True))
 
@@ -58,5 +58,5 @@ class SlackStore:
         return lease(self._redis, f"{_OWN}action-lease:{action}")
 
 
-def _cooldown_key(deed: Deed) -> str:
+def _cooldown_key(deed: ProposedAction) -> str:
     return f"{_OWN}cooldown:{digest(*deed.target)}"

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
-from app.store.retention import KEPT_FOR
+from app.store.keys import KEPT_FOR
 
 Record = TypeVar("Record", bound=BaseModel)
 

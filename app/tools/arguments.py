@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Collection
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 
 _SHELL_OPERATOR = re.compile(r"[|;&]+|\d?[<>].*")
 

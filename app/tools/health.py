@@ -11,9 +11,9 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx2
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import split_words
-from app.tools.tool import Call, CallFailedError
+from app.tools.tool import CallFailedError, CheckedCall
 from rules.compact.web import compact_response
 
 TIMEOUT_SECONDS = 15
@@ -54,13 +54,13 @@ class HealthCheck:
     def _listed(self) -> str:
         return ", ".join([*self.hosts, *self.internal_hosts])
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, "http")
         words = words[1:] if len(words) == 2 and words[0].upper() == "GET" else words
         if len(words) != 1:
             raise RefusedError("Give one URL and nothing else. It is fetched with GET.")
         url = self._permitted(words[0] if "://" in words[0] else f"https://{words[0]}")
-        return Call(f"GET {url}", partial(self._fetch, url), compact_response, "")
+        return CheckedCall(f"GET {url}", partial(self._fetch, url), compact_response, "")
 
     def _permitted(self, text: str, base: httpx2.URL | None = None) -> httpx2.URL:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from rules.compact.fitting import fit
 from rules.logs.terminal import clean_terminal, printable
 from rules.secrets import Redactor
@@ -22,7 +22,7 @@ class NoAnswerError(CallFailedError):
 
 
 @dataclass(frozen=True)
-class Call:
+class CheckedCall:
     """A call that has passed every check."""
 
     shown: str
@@ -35,7 +35,7 @@ class Call:
     """How to get what did not fit."""
 
 
-class Source(Protocol):
+class ToolSource(Protocol):
     """One outside system."""
 
     @property
@@ -44,7 +44,7 @@ class Source(Protocol):
     @property
     def description(self) -> str: ...
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         """Starts no process and opens no connection. Raises RefusedError."""
 
 
@@ -52,7 +52,7 @@ class Source(Protocol):
 class ReadTool:
     """A source as the model gets it. Results and errors alike are redacted and capped."""
 
-    source: Source
+    source: ToolSource
     redactor: Redactor
 
     @property
@@ -63,7 +63,7 @@ class ReadTool:
     def description(self) -> str:
         return self.source.description
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         """Raises RefusedError, which says what may be done instead."""
         arguments = arguments.strip()
         if len(arguments) > MAX_CALL_CHARS:
@@ -75,7 +75,7 @@ class ReadTool:
         except RefusedError as error:
             raise RefusedError(self._sendable(str(error))) from None
 
-    async def run(self, call: Call) -> str:
+    async def run(self, call: CheckedCall) -> str:
         """Raises CallFailedError."""
         try:
             output = await call.fetch()
@@ -83,7 +83,7 @@ class ReadTool:
             raise CallFailedError(self._sendable(str(error))) from None
         return await asyncio.to_thread(self.present, call, output) or "The output is empty."
 
-    def present(self, call: Call, output: str) -> str:
+    def present(self, call: CheckedCall, output: str) -> str:
         return self._sendable(call.compact(clean_terminal(output), self.redactor), call.rest)
 
     def _sendable(self, text: str, rest: str = "") -> str:

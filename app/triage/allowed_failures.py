@@ -7,17 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.domain.errors import RefusedError
 from app.domain.incidents import Closure
+from app.errors import RefusedError
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.legs import continues_on_error, list_legs
 from app.fix.replay.values import Partial
 from app.fix.replay.workflow import Workflow, read
 from app.github.models import FAILED, PASSED, Job, WorkflowRun
 from app.github.reader import Reader
-from app.project import Project
-from app.triage.places import Place
+from app.repo_context import RepoContext
 from app.triage.recording import changing
+from app.triage.scopes import ResultScope
 
 MOST_WORKFLOWS = 50
 
@@ -40,10 +40,10 @@ async def allowed_to_fail(
 
 
 async def drop_allowed_failures(
-    project: Project, places: list[Place], run: WorkflowRun, names: Collection[str]
+    repo: RepoContext, places: list[ResultScope], run: WorkflowRun, names: Collection[str]
 ) -> None:
     """Closes what these jobs opened before they were allowed to fail, or were known to be."""
-    store = project.store.incidents
+    store = repo.store.incidents
     for place in places if names else []:
         dropped = [
             failed
@@ -52,10 +52,10 @@ async def drop_allowed_failures(
             if failed.name in names
             and failed.actions
             and (failed.actions.workflow_path, failed.actions.event) == (run.file, run.event)
-            and (place.pull or await project.read.is_ancestor(failed.commit, of=run.head_sha))
+            and (place.pull or await repo.read.is_ancestor(failed.commit, of=run.head_sha))
         ]
         if dropped:
-            async with changing(project, place.scope) as ledger:
+            async with changing(repo, place.scope) as ledger:
                 for failed in dropped:
                     ledger.drop(failed, Closure.ALLOWED)
 

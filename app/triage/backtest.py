@@ -5,25 +5,25 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from itertools import groupby
 
-from app.domain.backtests import Backtest
 from app.domain.cases import Case
-from app.domain.errors import RefusedError
 from app.domain.incidents import Board, CheckResult, Scope
-from app.domain.settings.loading import load_yaml
-from app.domain.settings.repository import CONFIG_PATH, RepositoryConfig
+from app.domain.scorecard import Backtest
+from app.errors import RefusedError
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
-from app.github.visiting import Address, Visit
-from app.triage.actions import (
+from app.github.user_token import Address, Visit
+from app.settings.loading import load_yaml
+from app.settings.repository import CONFIG_PATH, RepositoryConfig
+from app.triage.allowed_failures import allowed_to_fail
+from app.triage.job_logs import observe_job
+from app.triage.ledger import Ledger, Observation
+from app.triage.recording import LOGS_AT_ONCE
+from app.triage.workflow_runs import (
     failure_to_start,
     job_result,
     passed_by_name,
     start_result,
     with_time_outs,
 )
-from app.triage.allowed_failures import allowed_to_fail
-from app.triage.ledger import Ledger, Observation
-from app.triage.observing import observe_job
-from app.triage.recording import LOGS_AT_ONCE
 from rules.catalog import Rule
 
 MOST_RUNS = 1000

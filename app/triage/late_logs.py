@@ -4,34 +4,34 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
-from app.domain.errors import UnavailableError
+from app.errors import UnavailableError
 from app.github.models import Job
-from app.project import Project
-from app.store.queue import Chore
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
+from app.triage.job_logs import LOG_AWAITED_FOR
 from app.triage.ledger import Observation
-from app.triage.observing import LOG_AWAITED_FOR
 
 ISSUE_WAITS_FOR = timedelta(minutes=2)
 """A comment can be edited once the log has come, but an issue would have to be replaced."""
 
 
 async def await_missing_log(
-    project: Project, subject: str, job: Job, seen: list[Observation], *, opens_issue: bool
+    repo: RepoContext, subject: str, job: Job, seen: list[Observation], *, opens_issue: bool
 ) -> list[Observation]:
     """Has `subject` read again if need be. Gives what to report meanwhile, which may be nothing."""
     if not any(each.awaits_log for each in seen):
         return seen
-    await project.store.note(_awaiting(subject), "yes", LOG_AWAITED_FOR)
-    await project.chores.wake(Chore.LOG, subject)
+    await repo.store.note(_awaiting(subject), "yes", LOG_AWAITED_FOR)
+    await repo.jobs.wake(JobKind.LOG, subject)
     return [] if opens_issue and job.ended_within(ISSUE_WAITS_FOR) else seen
 
 
 @asynccontextmanager
-async def reading_again(project: Project, subject: str) -> AsyncIterator[None]:
+async def reading_again(repo: RepoContext, subject: str) -> AsyncIterator[None]:
     """Raises, and so has the queue try later, if the block still misses a log."""
-    await project.store.note(_awaiting(subject), "", LOG_AWAITED_FOR)
+    await repo.store.note(_awaiting(subject), "", LOG_AWAITED_FOR)
     yield
-    if await project.store.noted(_awaiting(subject)):
+    if await repo.store.noted(_awaiting(subject)):
         raise UnavailableError("A job's log is not there yet.")
 
 

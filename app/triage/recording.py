@@ -6,15 +6,15 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from app.domain.incidents import Board, CheckResult, Closure, Flake, Scope, ScopeKind, incident_id
 from app.domain.posts import FLAKY_ISSUE
-from app.project import Project
-from app.store.queue import Chore
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
+from app.triage.ci_status import follow_pull, update_standing
 from app.triage.ledger import Ledger, Observation
 from app.triage.passes import watch_pull
-from app.triage.places import Place
-from app.triage.standing import follow_pull, update_standing
+from app.triage.scopes import ResultScope
 from rules.comparison import are_alike
 from rules.evidence import Cause
 from rules.signature import signature_of
@@ -28,10 +28,10 @@ Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
 
 
 @asynccontextmanager
-async def changing(project: Project, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
+async def changing(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
     """The scope's open incidents and those named. What changes is then saved and announced."""
-    store = project.store.incidents
-    async with project.store.lease(scope.key):
+    store = repo.store.incidents
+    async with repo.store.lease(scope.key):
         board = await store.board(scope)
         wanted = {*board.open, *board.dismissed, *(incident_id(scope, each) for each in identities)}
         incidents = {incident.identity: incident for incident in await store.get_many(wanted)}
@@ -40,61 +40,64 @@ async def changing(project: Project, scope: Scope, *identities: str) -> AsyncIte
         yield ledger
         board.dismissed = [i.id for i in incidents.values() if i.sightings and not i.is_open]
         changed = [ledger.incidents[identity] for identity in ledger.changed]
-        await store.save(board, changed, await _flakes(project, ledger))
+        await store.save(board, changed, await _flakes(repo, ledger))
     if board.pull:
-        await project.chores.wake(Chore.CONVERSATION, scope.name)
+        await repo.jobs.wake(JobKind.CONVERSATION, scope.name)
     if ledger.flaked:
-        await project.chores.wake(Chore.ISSUE, FLAKY_ISSUE)
+        await repo.jobs.wake(JobKind.ISSUE, FLAKY_ISSUE)
     for identity in ledger.flaked:  # Its verdict changes wherever it shows.
-        await project.announce(await store.sharing(identity))
-    await project.announce(changed)
+        await repo.announce(await store.sharing(identity))
+    await repo.announce(changed)
 
 
 async def record(
-    project: Project, places: Sequence[Place], results: Sequence[CheckResult], observe: Observer
+    repo: RepoContext,
+    places: Sequence[ResultScope],
+    results: Sequence[CheckResult],
+    observe: Observer,
 ) -> None:
     """`observe` is asked once about each failure that is news, outside any lease.
 
     A failure of which it gives nothing is left for later.
     """
-    recorder = _Recorder(project, observe)
+    recorder = _Recorder(repo, observe)
     for place in places:
         seen = [_as_seen_from(place, result) for result in results]
         for start in range(0, len(seen) or 1, RESULTS_AT_ONCE):
             await recorder.record(place, seen[start : start + RESULTS_AT_ONCE])
 
 
-async def record_no_result(project: Project, place: Place) -> None:
+async def record_no_result(repo: RepoContext, place: ResultScope) -> None:
     """Follows a pull request that has moved, closed, or lost its last pending check."""
 
     async def nothing(_: CheckResult) -> list[Observation]:
         return []
 
-    await record(project, [place], [], nothing)
+    await record(repo, [place], [], nothing)
 
 
-def _as_seen_from(place: Place, result: CheckResult) -> CheckResult:
+def _as_seen_from(place: ResultScope, result: CheckResult) -> CheckResult:
     queued_head = place.pull.head.sha if place.pull and place.in_merge_queue else None
     return result.model_copy(update={"queued_head": queued_head})
 
 
 @dataclass
 class _Recorder:
-    project: Project
+    repo: RepoContext
     observe: Observer
     observed: dict[str, list[Observation]] = field(default_factory=dict)
     ancestry: dict[tuple[str, str], bool] = field(default_factory=dict)
 
-    async def record(self, place: Place, results: list[CheckResult]) -> None:
-        project = self.project
-        board = await project.store.incidents.board(place.scope)
+    async def record(self, place: ResultScope, results: list[CheckResult]) -> None:
+        repo = self.repo
+        board = await repo.store.incidents.board(place.scope)
         news = [result for result in results if await self._is_news(board, result)]
         await self._observe_all([result for result in news if not result.passed])
         seen = [each.identity for found in self.observed.values() for each in found]
-        async with changing(project, place.scope, *seen) as ledger:
+        async with changing(repo, place.scope, *seen) as ledger:
             board = ledger.board
             if place.pull:
-                await follow_pull(project, board, place.pull)
+                await follow_pull(repo, board, place.pull)
             for result in news:
                 if _is_current(board, result) and await self._is_news(board, result):
                     self._enter(ledger, result)
@@ -103,8 +106,8 @@ class _Recorder:
             if board.pull and not board.pull.is_open:
                 ledger.close_all(Closure.PULL_CLOSED)
             if place.pull and board.ever_failed:
-                await watch_pull(project, place.pull)
-            await update_standing(project, board, ledger.incidents.values())
+                await watch_pull(repo, place.pull)
+            await update_standing(repo, board, ledger.incidents.values())
 
     def _enter(self, ledger: Ledger, result: CheckResult) -> None:
         seen = self.observed.get(result.check, [])
@@ -129,7 +132,7 @@ class _Recorder:
 
     async def _is_ancestor(self, commit: str, of: str) -> bool:
         if (commit, of) not in self.ancestry:
-            self.ancestry[commit, of] = await self.project.read.is_ancestor(commit, of=of)
+            self.ancestry[commit, of] = await self.repo.read.is_ancestor(commit, of=of)
         return self.ancestry[commit, of]
 
     async def _observe_all(self, failures: list[CheckResult]) -> None:
@@ -140,10 +143,10 @@ class _Recorder:
             self.observed.update(zip((result.check for result in batch), found, strict=True))
 
     async def _observe(self, result: CheckResult) -> list[Observation]:
-        return [await _told_apart(self.project, each) for each in await self.observe(result)]
+        return [await _told_apart(self.repo, each) for each in await self.observe(result)]
 
 
-async def _told_apart(project: Project, observation: Observation) -> Observation:
+async def _told_apart(repo: RepoContext, observation: Observation) -> Observation:
     """Under an identity of its own if its fingerprint is already that of a different failure.
 
     A test is one subject however it fails, and trouble with infrastructure is counted by its kind.
@@ -152,17 +155,17 @@ async def _told_apart(project: Project, observation: Observation) -> Observation
     is_one_subject = failure.cause in (Cause.TEST, Cause.INFRASTRUCTURE)
     if is_one_subject or not (failure.fingerprint and evidence.signature):
         return observation
-    others = await project.store.incidents.sharing(observation.identity)
+    others = await repo.store.incidents.sharing(observation.identity)
     if not others or any(are_alike(evidence, other.evidence) for other in others):
         return observation
     suffix = digest(*evidence.signature.lines)[:8]
     return replace(observation, identity=observation.identity + suffix)
 
 
-async def _flakes(project: Project, ledger: Ledger) -> dict[str, Flake]:
+async def _flakes(repo: RepoContext, ledger: Ledger) -> dict[str, Flake]:
     flakes = {}
     for identity, (evidence, failed) in ledger.flaked.items():
-        known = await project.store.incidents.flake(identity)
+        known = await repo.store.incidents.flake(identity)
         signature = signature_of(evidence)
         said = [*signature.lines, *signature.context, *(known.said if known else ())]
         flakes[identity] = Flake(

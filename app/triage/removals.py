@@ -5,46 +5,46 @@ from datetime import timedelta
 
 from app.domain.incidents import CheckResult, Closure, Scope
 from app.github.models import ENDED, Job, WorkflowRun, may_stand_for
-from app.project import Project
+from app.repo_context import RepoContext
 from app.triage.recording import changing
 
 WORKFLOWS = ".github/workflows"
 LISTING_KEPT_FOR = timedelta(days=1)
 
 
-async def follow_deletion(project: Project, branch: str) -> None:
+async def follow_deletion(repo: RepoContext, branch: str) -> None:
     scope = Scope.branch(branch)
-    board = await project.store.incidents.board(scope)
-    if board.open and await project.read.branch_head(branch) is None:
-        async with changing(project, scope) as ledger:
+    board = await repo.store.incidents.board(scope)
+    if board.open and await repo.read.branch_head(branch) is None:
+        async with changing(repo, scope) as ledger:
             ledger.close_all(Closure.REMOVED)
 
 
 async def drop_removed_jobs(
-    project: Project, scope: Scope, run: WorkflowRun, jobs: list[Job]
+    repo: RepoContext, scope: Scope, run: WorkflowRun, jobs: list[Job]
 ) -> None:
     """`run` has ended on this branch, with these jobs."""
-    store = project.store.incidents
+    store = repo.store.incidents
     failures = {
         failed.check: failed
         for incident in await store.get_many((await store.board(scope)).open)
         for failed in incident.sightings.values()
         if failed.commit != run.head_sha
     }
-    removed = [each for each in failures.values() if await _is_removed(project, each, run, jobs)]
+    removed = [each for each in failures.values() if await _is_removed(repo, each, run, jobs)]
     if removed:
-        async with changing(project, scope) as ledger:
+        async with changing(repo, scope) as ledger:
             for failed in removed:
                 ledger.drop(failed)
 
 
 async def _is_removed(
-    project: Project, failed: CheckResult, run: WorkflowRun, jobs: list[Job]
+    repo: RepoContext, failed: CheckResult, run: WorkflowRun, jobs: list[Job]
 ) -> bool:
     """A matrix can differ from run to run, so a job is gone only if its workflow has changed."""
     if failed.actions is None:
         return False
-    path, now = failed.actions.workflow_path, await _workflows_at(project, run.head_sha)
+    path, now = failed.actions.workflow_path, await _workflows_at(repo, run.head_sha)
     is_comparable = (run.file, run.event) == (path, failed.actions.event)
     is_missing = (
         is_comparable
@@ -54,22 +54,22 @@ async def _is_removed(
     )
     if path in now and not is_missing:
         return False
-    before = await _workflows_at(project, failed.commit)
+    before = await _workflows_at(repo, failed.commit)
     if path not in before:
         return False  # The organisation requires it, and keeps it elsewhere.
     is_in_a_called_workflow = " / " in failed.name
     has_changed = before != now if is_in_a_called_workflow else before[path] != now.get(path)
-    return has_changed and await project.read.is_ancestor(failed.commit, of=run.head_sha)
+    return has_changed and await repo.read.is_ancestor(failed.commit, of=run.head_sha)
 
 
 def _stands_for(job: Job, name: str) -> bool:
     return job.name == name if job.conclusion in ENDED else may_stand_for(job.name, name)
 
 
-async def _workflows_at(project: Project, commit: str) -> dict[str, str]:
+async def _workflows_at(repo: RepoContext, commit: str) -> dict[str, str]:
     name = f"workflows:{commit}"
-    if noted := await project.store.noted(name):
+    if noted := await repo.store.noted(name):
         return dict(json.loads(noted))
-    workflows = await project.read.hashes_in(WORKFLOWS, commit)
-    await project.store.note(name, json.dumps(workflows), LISTING_KEPT_FOR)
+    workflows = await repo.read.hashes_in(WORKFLOWS, commit)
+    await repo.store.note(name, json.dumps(workflows), LISTING_KEPT_FOR)
     return workflows

@@ -9,25 +9,24 @@ from arq.connections import ArqRedis
 from app.domain.repository import Repository
 from app.operations.queries import Queries
 from app.operations.viewers import Viewer
-from app.store.registry import Registry
-from app.store.sessions import SessionStore
-from app.store.tokens import TokenStore
+from app.store.access import SessionStore, TokenStore
+from app.store.installations import InstalledRepositories
 from app.wiring.server import Wiring
 
 if TYPE_CHECKING:
     from app.github.sign_in import SignIn
     from app.operations.orders import Orders
-    from app.project import Project
-    from app.worker.services import Services
+    from app.repo_context import RepoContext
+    from app.worker.context import WorkerContext
 
 
 class Backend:
     def __init__(self, wiring: Wiring, redis: ArqRedis) -> None:
         self._wiring = wiring
         self._redis = redis
-        self._services: Services | None = None
+        self._services: WorkerContext | None = None
         self.settings = wiring.settings
-        self.registry = Registry(redis)
+        self.registry = InstalledRepositories(redis)
         self.tokens = TokenStore(redis)
         self.sessions = SessionStore(
             redis, timedelta(minutes=self.settings.dashboard.session_minutes)
@@ -57,9 +56,9 @@ class Backend:
             self._wiring.redactor,
         )
 
-    async def _project(self, repository: Repository) -> "Project":
+    async def _project(self, repository: Repository) -> "RepoContext":
         if self._services is None:
             # Outside this block githubkit connects anew for each call, which does for a button.
             async with self._wiring.services(self._redis) as services:
                 self._services = services
-        return self._services.project(repository)
+        return self._services.repo(repository)

@@ -7,15 +7,15 @@ from contextlib import asynccontextmanager
 from redis.asyncio import Redis
 
 from app.agent.meter import Tariff
-from app.domain.conversation import Model
-from app.domain.settings.loading import SettingsError
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.slack import Channel
-from app.domain.settings.tools import Cluster
-from app.investigate.github import FindProject, GitHubSource
+from app.chat.pipelines import BitbucketPipelines, Pipelines
+from app.domain.llm import Model
+from app.investigate.github import FindRepo, GitHubSource
 from app.investigate.investigator import Investigator
-from app.operations.pipelines import BitbucketPipelines, Pipelines
-from app.tools.atlassian.api import Api
+from app.settings.loading import SettingsError
+from app.settings.operator import Settings, Variables
+from app.settings.slack import Channel
+from app.settings.tools import Cluster
+from app.tools.atlassian.api import AtlassianApi
 from app.tools.tool import ReadTool
 from app.wiring.models import build_model, choose_model
 from app.wiring.tools import build_tools
@@ -54,7 +54,7 @@ def channel_tools(
     variables: Variables,
     redactor: Redactor,
     channel: Channel,
-    find: FindProject | None,
+    find: FindRepo | None,
     *,
     local: bool = False,
     redis: Redis | None = None,
@@ -79,7 +79,7 @@ def build_pipelines(settings: Settings, variables: Variables) -> dict[str, Pipel
             "To rerun Bitbucket's pipelines, set tools.bitbucket, and "
             "AUTOFIX_BITBUCKET_ACTIONS_TOKEN to another token than the one that reads."
         )
-    return {"bitbucket": BitbucketPipelines(Api("Bitbucket", site, reads), acts)}
+    return {"bitbucket": BitbucketPipelines(AtlassianApi("Bitbucket", site, reads), acts)}
 
 
 def _check_restarts(settings: Settings) -> None:

@@ -8,11 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
-from app.domain.conversation import Model
 from app.domain.fixing import Outcome, RunEnded
-from app.domain.settings.models import ModelSettings
-from app.domain.settings.operator import Variables
+from app.domain.llm import Model
 from app.fix.engines.protocol import Engine
+from app.settings.models import ModelSettings
+from app.settings.operator import Variables
 from rules.secrets import Redactor
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"

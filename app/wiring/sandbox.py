@@ -4,19 +4,19 @@ import os
 import tempfile
 from pathlib import Path
 
-from app.domain.settings.loading import SettingsError
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.sandbox import PrivateRegistry, SandboxSettings
+from app.settings.loading import SettingsError
+from app.settings.operator import Settings, Variables
+from app.settings.sandbox import PrivateRegistry, SandboxSettings
 from sandbox.egress.managers import read_sources
 from sandbox.egress.network import Network
 from sandbox.egress.registries import Registry, basic
 from sandbox.egress.routes import Routes
 from sandbox.engines.bubblewrap import Bubblewrap
-from sandbox.engines.container import Container
-from sandbox.engines.protocol import Engine
+from sandbox.engines.container import ContainerEngine
+from sandbox.engines.protocol import IsolationEngine
 from sandbox.opener import Opener
 from sandbox.protocol import MB, Sandbox
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 
 
 def build_sandbox(
@@ -28,7 +28,7 @@ def build_sandbox(
         _engine(chosen, variables),
         Path(tempfile.gettempdir()) if local else variables.data_dir / "workspaces",
         network=_network(chosen, credentials=registry_credentials),
-        limits=Limits(
+        limits=ResourceLimits(
             memory=chosen.memory_mb * MB,
             processes=chosen.processes,
             disk=chosen.disk_mb * MB,
@@ -38,10 +38,10 @@ def build_sandbox(
     )
 
 
-def _engine(settings: SandboxSettings, variables: Variables) -> Engine:
+def _engine(settings: SandboxSettings, variables: Variables) -> IsolationEngine:
     if settings.backend == "bubblewrap":
         return Bubblewrap(hidden=list(filter(None, [variables.data_dir, variables.config])))
-    return Container(settings.backend, settings.engine_options, image=settings.image)
+    return ContainerEngine(settings.backend, settings.engine_options, image=settings.image)
 
 
 def _network(settings: SandboxSettings, *, credentials: bool) -> Network:

@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 from arq.connections import ArqRedis
 from redis.exceptions import RedisError
 
-from app.domain.settings.loading import SettingsError
-from app.domain.settings.operator import Settings, Variables
 from app.github.webhooks import DeliveryReader
+from app.settings.loading import SettingsError
+from app.settings.operator import Settings, Variables
 from app.store.connection import connect, patient
 from app.store.format import check_format
 from app.store.server import own_redis
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from githubkit import GitHub
 
     from app.github.tokens import GitHubApp
-    from app.worker.services import Services
+    from app.worker.context import WorkerContext
 
 Value = TypeVar("Value")
 
@@ -85,8 +85,8 @@ class Wiring:
         self, redis: ArqRedis
     ) -> AsyncIterator[Callable[[], Coroutine[None, None, None]]]:
         """Start the workers from inside: githubkit shares its connections with child tasks only."""
-        from app.wiring.workshop import environments_folder
-        from app.worker.lanes import work
+        from app.wiring.fix import environments_folder
+        from app.worker.dispatch import work
 
         if self.variables.slack_app_token and not self.variables.slack_bot_token:
             raise SettingsError("SLACK_APP_TOKEN needs SLACK_BOT_TOKEN too. See docs/slack.md.")
@@ -94,12 +94,12 @@ class Wiring:
             yield partial(work, services, environments_folder(self.variables))
 
     @asynccontextmanager
-    async def services(self, redis: ArqRedis) -> AsyncIterator["Services"]:
+    async def services(self, redis: ArqRedis) -> AsyncIterator["WorkerContext"]:
         from app.github import api
         from app.slack import client as slack
+        from app.wiring.fix import open_fix_resources
         from app.wiring.investigator import build_investigator, build_pipelines, channel_tools
-        from app.wiring.workshop import build_workshop
-        from app.worker.services import Services
+        from app.worker.context import WorkerContext
 
         variables, redactor = self.variables, self.redactor
         scratch = variables.data_dir / "checkouts"
@@ -109,13 +109,13 @@ class Wiring:
             client = slack.connect(token.get_secret_value(), variables.slack_api_url)
             mirror = slack.Slack(client, redactor)
         async with api.connect(variables.github_api_url) as github:
-            yield Services(
+            yield WorkerContext(
                 settings=self.settings,
                 redis=redis,
                 github=self.github_app(github),
                 deliveries=self.delivery_reader(),
                 slack=mirror,
-                workshops=partial(build_workshop, self.settings, variables, redactor),
+                fix_resources=partial(open_fix_resources, self.settings, variables, redactor),
                 investigator=build_investigator(self.settings, variables, redactor),
                 tools=partial(channel_tools, self.settings, variables, redactor, redis=redis),
                 pipelines=build_pipelines(self.settings, variables),

@@ -2,10 +2,10 @@
 
 from redis.asyncio import Redis
 
-from app.domain.settings.operator import Settings
-from app.domain.settings.services import require_service
+from app.deployments.monitoring import diagnose
+from app.settings.operator import Settings
+from app.settings.services import require_service
 from app.store.services import ServiceStore
-from app.watch.rounds import diagnose
 from rules.secrets import Redactor
 from rules.service.verdict import Checkup
 

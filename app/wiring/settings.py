@@ -8,8 +8,8 @@ from tempfile import NamedTemporaryFile
 
 from pydantic import ValidationError
 
-from app.domain.settings.loading import SettingsError, load_yaml
-from app.domain.settings.operator import Settings, Variables
+from app.settings.loading import SettingsError, load_yaml
+from app.settings.operator import Settings, Variables
 
 PREFIX = "AUTOFIX_"
 LIKENESS = 0.85

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.tools import Cluster, Grant, ToolSettings, covers
+from app.settings.operator import Settings, Variables
+from app.settings.tools import Cluster, ToolGrant, ToolSettings, covers
 from app.tools.azure.source import Azure
 from app.tools.kubectl.source import Kubectl
-from app.tools.tool import ReadTool, Source
+from app.tools.tool import ReadTool, ToolSource
 from rules.secrets import Redactor
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def build_tools(
     settings: Settings,
     variables: Variables,
     redactor: Redactor,
-    grant: Grant,
+    grant: ToolGrant,
     *,
     local: bool = False,
     redis: "Redis | None" = None,
@@ -35,14 +35,14 @@ def build_tools(
 
 
 def configured_sources(
-    tools: ToolSettings, variables: Variables, grant: Grant, *, local: bool
-) -> Iterator[Source]:
+    tools: ToolSettings, variables: Variables, grant: ToolGrant, *, local: bool
+) -> Iterator[ToolSource]:
     """With `local`, kubectl and az use the caller's current context where none is configured."""
     yield from _programs(tools, grant, local=local)
     yield from _sites(tools, variables, grant)
 
 
-def _programs(tools: ToolSettings, grant: Grant, *, local: bool) -> Iterator[Source]:
+def _programs(tools: ToolSettings, grant: ToolGrant, *, local: bool) -> Iterator[ToolSource]:
     clusters = tools.clusters or ({"": Cluster()} if local else {})
     if granted := {name: one for name, one in clusters.items() if covers(grant.clusters, name)}:
         yield Kubectl(granted, tools.kinds)
@@ -53,8 +53,8 @@ def _programs(tools: ToolSettings, grant: Grant, *, local: bool) -> Iterator[Sou
         yield Azure(subscriptions)
 
 
-def _sites(tools: ToolSettings, variables: Variables, grant: Grant) -> Iterator[Source]:
-    from app.tools.atlassian.api import Api
+def _sites(tools: ToolSettings, variables: Variables, grant: ToolGrant) -> Iterator[ToolSource]:
+    from app.tools.atlassian.api import AtlassianApi
     from app.tools.atlassian.bitbucket import Bitbucket
     from app.tools.atlassian.confluence import Confluence
     from app.tools.atlassian.jira import Jira
@@ -62,15 +62,15 @@ def _sites(tools: ToolSettings, variables: Variables, grant: Grant) -> Iterator[
 
     site = tools.bitbucket
     if site and (repositories := _overlap(site.repositories, grant.bitbucket)):
-        yield Bitbucket(Api("Bitbucket", site, variables.bitbucket_token), repositories)
+        yield Bitbucket(AtlassianApi("Bitbucket", site, variables.bitbucket_token), repositories)
     hosts = _overlap(tools.hosts, grant.hosts)
     internal_hosts = _overlap(tools.internal_hosts, grant.hosts)
     if hosts or internal_hosts:
         yield HealthCheck(hosts, internal_hosts)
     if tools.jira and grant.jira:
-        yield Jira(Api("Jira", tools.jira, variables.jira_token), tools.jira.data_center)
+        yield Jira(AtlassianApi("Jira", tools.jira, variables.jira_token), tools.jira.data_center)
     if tools.confluence and grant.confluence:
-        yield Confluence(Api("Confluence", tools.confluence, variables.confluence_token))
+        yield Confluence(AtlassianApi("Confluence", tools.confluence, variables.confluence_token))
 
 
 def _overlap(configured: list[str], granted: list[str]) -> list[str]:

@@ -2,36 +2,36 @@
 
 from contextlib import suppress
 
+from app.deployments.approval import judge_gate
+from app.deployments.board import REDELIVERABLE_FOR
+from app.deployments.triage import triage_deployment
 from app.domain import events
-from app.domain.errors import RefusedError, UnavailableError
 from app.domain.services import ServiceEvent
-from app.domain.settings.loading import SettingsError
+from app.errors import RefusedError, UnavailableError
 from app.operations.closing import follow_issue
 from app.operations.commands import NotAllowedError, perform
-from app.operations.fixes import start_automatic_fix
 from app.operations.request import Request, Sender
 from app.operations.reruns import rerun_if_wished
-from app.operations.vouching import judge_gate
-from app.project import Project
 from app.publish.posts import reply
 from app.publish.suites import complete_suite, stop_automatic_suites
+from app.repo_context import RepoContext
 from app.report import replies
+from app.runs.automatic import start_automatic_fix
 from app.runs.withdrawing import withdraw_outdated_fixes
-from app.triage import pulls
-from app.triage.actions import triage_job, triage_run
-from app.triage.deployments import triage_deployment
-from app.triage.external import triage_check, triage_status
-from app.triage.landings import follow_push
+from app.settings.loading import SettingsError
+from app.triage import pull_requests
+from app.triage.fix_merges import follow_push
 from app.triage.late_logs import reading_again
+from app.triage.other_ci import triage_check, triage_status
 from app.triage.passes import run_matters
-from app.triage.places import Place, may_test_code, place_of
 from app.triage.removals import follow_deletion
-from app.triage.services import REDELIVERABLE_FOR
-from app.worker.services import Services
-from app.worker.watching import take_report
+from app.triage.scopes import ResultScope, may_test_code, scope_of
+from app.triage.workflow_runs import triage_job, triage_run
+from app.worker.context import WorkerContext
+from app.worker.monitoring import take_report
 
 
-async def handle(services: Services, event: events.Event) -> None:
+async def handle(services: WorkerContext, event: events.Event) -> None:
     if isinstance(event, ServiceEvent):
         await take_report(services, event)
         return
@@ -42,23 +42,23 @@ async def handle(services: Services, event: events.Event) -> None:
         if not await services.github.is_installed(event.repository):
             return  # It has come after an uninstall, or after a move to another account.
         await services.registry.remember(event.repository)
-    project = services.project(event.repository)
+    repo = services.repo(event.repository)
     async with services.registry.working_on(event.repository.id):
-        await _dispatch(project, event.happening)
+        await _dispatch(repo, event.happening)
 
 
-async def read_late_logs(project: Project, subject: str) -> None:
+async def read_late_logs(repo: RepoContext, subject: str) -> None:
     """`subject` is `workflow:ID` or `deployment:ID`."""
     kind, _, number = subject.partition(":")
-    async with reading_again(project, subject):
+    async with reading_again(repo, subject):
         if kind == "deployment":
-            await triage_deployment(project, int(number))
+            await triage_deployment(repo, int(number))
         else:
-            run = await project.read.workflow_run(int(number))
-            await _follow_results(project, await triage_run(project, run))
+            run = await repo.read.workflow_run(int(number))
+            await _follow_results(repo, await triage_run(repo, run))
 
 
-async def _forget(services: Services, removal: events.AccessRemoved) -> None:
+async def _forget(services: WorkerContext, removal: events.AccessRemoved) -> None:
     """An installation never comes back, but a repository may have been put back on it since."""
     if removal.repositories is None:
         await services.registry.forget(removal.installation, None)
@@ -71,88 +71,88 @@ async def _forget(services: Services, removal: events.AccessRemoved) -> None:
     await services.registry.forget(removal.installation, gone)
 
 
-async def _dispatch(project: Project, happening: events.Happening) -> None:
+async def _dispatch(repo: RepoContext, happening: events.Happening) -> None:
     match happening:
         case events.DeploymentFinished(deployment_id=deployment):
-            await triage_deployment(project, deployment)
+            await triage_deployment(repo, deployment)
         case events.DeploymentWaiting():
-            await judge_gate(project, happening)
+            await judge_gate(repo, happening)
         case events.IssueChanged():
-            await follow_issue(project, happening)
+            await follow_issue(repo, happening)
         case events.BranchDeleted(name=branch):
-            await follow_deletion(project, branch)
+            await follow_deletion(repo, branch)
         case events.CommandGiven():
             if happening.suite_id:
-                await complete_suite(project, happening.suite_id)
-            await _obey(project, happening)
+                await complete_suite(repo, happening.suite_id)
+            await _handle_command(repo, happening)
         case events.SuiteQueued():
-            await complete_suite(project, happening.suite_id)
+            await complete_suite(repo, happening.suite_id)
             if happening.by_a_push:
-                await stop_automatic_suites(project)
+                await stop_automatic_suites(repo)
         case _:
-            await _follow_results(project, await _triage(project, happening))
+            await _follow_results(repo, await _triage(repo, happening))
 
 
-async def _follow_results(project: Project, places: list[Place]) -> None:
+async def _follow_results(repo: RepoContext, places: list[ResultScope]) -> None:
     for place in places:
-        await withdraw_outdated_fixes(project, place.scope)
+        await withdraw_outdated_fixes(repo, place.scope)
         with suppress(SettingsError):  # The wrong file has an issue of its own.
-            await start_automatic_fix(project, place)
+            await start_automatic_fix(repo, place)
 
 
-async def _triage(project: Project, happening: events.CheckNews) -> list[Place]:
+async def _triage(repo: RepoContext, happening: events.CheckNews) -> list[ResultScope]:
     """Gives the places that have new results."""
     match happening:
         case events.JobFinished():
-            return await triage_job(project, happening)
+            return await triage_job(repo, happening)
         case events.WorkflowFinished():
-            return await _follow_run(project, happening)
+            return await _follow_run(repo, happening)
         case events.CheckFinished():
-            return await triage_check(project, happening)
+            return await triage_check(repo, happening)
         case events.StatusPosted():
-            return await triage_status(project, happening)
+            return await triage_status(repo, happening)
         case events.PullRequestChanged():
-            return await _follow_pull(project, happening)
+            return await _follow_pull(repo, happening)
 
 
-async def _follow_run(project: Project, finished: events.WorkflowFinished) -> list[Place]:
-    if not (may_test_code(finished.event) and await run_matters(project, finished)):
+async def _follow_run(repo: RepoContext, finished: events.WorkflowFinished) -> list[ResultScope]:
+    if not (may_test_code(finished.event) and await run_matters(repo, finished)):
         return []
-    run = await project.read.workflow_run(finished.run_id)
-    places = await triage_run(project, run)
-    await follow_push(project, run)
-    await rerun_if_wished(project, run.id)
+    run = await repo.read.workflow_run(finished.run_id)
+    places = await triage_run(repo, run)
+    await follow_push(repo, run)
+    await rerun_if_wished(repo, run.id)
     return places
 
 
-async def _follow_pull(project: Project, changed: events.PullRequestChanged) -> list[Place]:
-    pull = await project.read.pull(changed.number)
-    await pulls.follow(project, pull)
-    await withdraw_outdated_fixes(project, place_of(pull).scope)
+async def _follow_pull(repo: RepoContext, changed: events.PullRequestChanged) -> list[ResultScope]:
+    pull = await repo.read.pull(changed.number)
+    await pull_requests.follow(repo, pull)
+    await withdraw_outdated_fixes(repo, scope_of(pull).scope)
     if changed.opened and pull.is_open:
-        await pulls.read_all_checks(project, place_of(pull), pull.head.sha)
-    return await pulls.follow_queue(project, pull)
+        await pull_requests.read_all_checks(repo, scope_of(pull), pull.head.sha)
+    return await pull_requests.follow_queue(repo, pull)
 
 
-async def _obey(project: Project, given: events.CommandGiven) -> None:
+async def _handle_command(repo: RepoContext, given: events.CommandGiven) -> None:
     key = f"{given.via}:{given.trigger}"
-    if await project.store.noted(f"obeyed:{key}"):
+    if await repo.store.noted(f"obeyed:{key}"):
         return
     request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
     try:
-        answer = await perform(project, request, on_accepted=lambda: _react(project, given))
+        answer = await perform(repo, request, on_accepted=lambda: _react(repo, given))
     except NotAllowedError:
-        await reply(project, given.number, f"refusal:{given.sender}", replies.NO_WRITE_ACCESS)
+        await reply(repo, given.number, f"refusal:{given.sender}", replies.NO_WRITE_ACCESS)
         return
     if answer.text:
-        await reply(project, given.number, key, answer.text)
-    await project.store.note(f"obeyed:{key}", "yes", REDELIVERABLE_FOR)
+        await reply(repo, given.number, key, answer.text)
+    await repo.store.note(f"obeyed:{key}", "yes", REDELIVERABLE_FOR)
 
 
-async def _react(project: Project, given: events.CommandGiven) -> None:
+async def _react(repo: RepoContext, given: events.CommandGiven) -> None:
     """The REST API has no reaction to a review or a button."""
     with suppress(RefusedError, UnavailableError):  # The command matters more than the nod.
         if given.via == "comment":
-            await project.github.report.react("issues", given.trigger, "eyes")
+            await repo.github.report.react("issues", given.trigger, "eyes")
         elif given.via == "review_comment":
-            await project.github.report.react("pulls", given.trigger, "eyes")
+            await repo.github.report.react("pulls", given.trigger, "eyes")

@@ -10,19 +10,35 @@ from pathlib import Path
 import structlog
 from redis.exceptions import RedisError
 
-from app.domain.errors import RefusedError, UnavailableError
+from app.errors import RefusedError, UnavailableError
 from app.fix.environment import sweep_environments
 from app.github.api import NotFoundError
 from app.github.models import Delivery
 from app.github.webhooks import MalformedPayloadError
+from app.publish.slack import Outbox
+from app.queue.consumer import LONGEST_SECONDS
+from app.queue.jobs import JobKind, enqueue_delivery
+from app.report.credit import warning
 from app.store.announcements import announcing, unannounced
+from app.store.credit import CreditStore
 from app.store.inbox import Inbox
 from app.store.leases import LeaseHeldError
-from app.store.queue import Chore, enqueue_delivery
-from app.worker.backoff import LONGEST_SECONDS
-from app.worker.credit import warn_of_low_credit
-from app.worker.services import Services
+from app.store.slack import SlackStore
+from app.worker.context import WorkerContext
 from sandbox.files.scratch import sweep
+
+
+async def warn_of_low_credit(services: WorkerContext) -> None:
+    credit, channel = CreditStore(services.redis), services.settings.slack.channel
+    if not (services.slack and channel and (due := await credit.warning_due())):
+        return
+    top_up, balance = due
+    async with credit.warning():
+        await Outbox(services.slack, SlackStore(services.redis)).post(
+            top_up, channel, warning(balance)
+        )
+        await credit.note_warned(top_up)
+
 
 LATE_BY = timedelta(minutes=15)
 """GitHub can list a delivery some minutes after later ones."""
@@ -31,10 +47,10 @@ SOON_SECONDS = 5
 
 log = structlog.get_logger()
 
-_Task = Callable[[Services], Awaitable[None]]
+_Task = Callable[[WorkerContext], Awaitable[None]]
 
 
-async def keep_up(services: Services, environments: Path) -> None:
+async def keep_up(services: WorkerContext, environments: Path) -> None:
     catch_up = partial(_catch_up, started_at=datetime.now(UTC))
     schedule: list[tuple[float, _Task]] = [
         (1, _wake_runs),
@@ -51,7 +67,7 @@ async def keep_up(services: Services, environments: Path) -> None:
             tasks.create_task(_every(seconds, task, services))
 
 
-async def _every(seconds: float, task: _Task, services: Services) -> None:
+async def _every(seconds: float, task: _Task, services: WorkerContext) -> None:
     while True:
         pause = seconds
         try:
@@ -68,33 +84,33 @@ async def _every(seconds: float, task: _Task, services: Services) -> None:
         await asyncio.sleep(pause)
 
 
-async def _wake_runs(services: Services) -> None:
+async def _wake_runs(services: WorkerContext) -> None:
     """Those that were postponed, or whose worker died."""
     for repository_id, run in await services.registry.runs_due():
         repository = await services.registry.get(repository_id)
         if repository is None:
             await services.registry.drop_run(repository_id, run)
             continue
-        project = services.project(repository)
-        if not await project.store.is_leased(f"run:{run}"):
-            await project.chores.wake(Chore.RUN, run)
+        repo = services.repo(repository)
+        if not await repo.store.is_leased(f"run:{run}"):
+            await repo.jobs.wake(JobKind.RUN, run)
 
 
-async def _wake_slack_events(services: Services) -> None:
+async def _wake_slack_events(services: WorkerContext) -> None:
     if services.slack:
         await Inbox(services.redis).wake_due()
 
 
-async def _announce_the_rest(services: Services) -> None:
+async def _announce_the_rest(services: WorkerContext) -> None:
     """A worker can die between saving an incident and saying so."""
     for repository_id, incident in await unannounced(services.redis):
         async with announcing(services.redis, repository_id, [incident]):
             if repository := await services.registry.get(repository_id):
-                project = services.project(repository)
-                await project.announce(await project.store.incidents.get_many([incident]))
+                repo = services.repo(repository)
+                await repo.announce(await repo.store.incidents.get_many([incident]))
 
 
-async def _sweep_environments(services: Services, folder: Path) -> None:
+async def _sweep_environments(services: WorkerContext, folder: Path) -> None:
     """Each worker has a disk of its own, which the job that handles an uninstall cannot reach."""
 
     async def is_gone(scope: str) -> bool:  # The others are those of `autofix fix`.
@@ -103,7 +119,7 @@ async def _sweep_environments(services: Services, folder: Path) -> None:
     await sweep_environments(services.settings.environments, folder, is_gone)
 
 
-async def _catch_up(services: Services, started_at: datetime) -> None:
+async def _catch_up(services: WorkerContext, started_at: datetime) -> None:
     """GitHub never sends a delivery again, but it keeps each for three days."""
     registry, period = services.registry, services.settings.worker.catch_up_seconds
     async with registry.catching_up():
@@ -118,7 +134,7 @@ async def _catch_up(services: Services, started_at: datetime) -> None:
         await registry.note_caught_up_to(now)
 
 
-async def _fetch(services: Services, missed: Delivery) -> None:
+async def _fetch(services: WorkerContext, missed: Delivery) -> None:
     """One that cannot be read must not hold up those after it."""
     with suppress(MalformedPayloadError, NotFoundError):
         payload = await services.github.delivery_payload(missed.id)

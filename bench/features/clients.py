@@ -8,8 +8,8 @@ from datetime import timedelta
 import httpx
 from mcp import Client, StdioServerParameters
 
-from app.domain.tokens import ApiToken
-from app.store.tokens import TokenStore
+from app.domain.access import ApiToken
+from app.store.access import TokenStore
 from bench.features.inputs import FAILED_TEST, SERVICE_ERROR
 from bench.features.office import PATIENCE_SECONDS, Office
 from bench.features.timing import expect

@@ -4,14 +4,14 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 from random import Random
 
+from app.domain.access import Session
 from app.domain.fixing import FixResult, Outcome
 from app.domain.incidents import Board, Incident, Scope
 from app.domain.repository import Repository
-from app.domain.runs import FixPull, Landing, Run
-from app.domain.sessions import Session
-from app.store.registry import Registry
+from app.domain.runs import FixMerge, FixPull, Run
+from app.store.access import SessionStore
+from app.store.installations import InstalledRepositories
 from app.store.repository import RepositoryStore
-from app.store.sessions import SessionStore
 from rules.evidence import Cause, Evidence, ExcerptLine, Failure
 
 BATCH = 500
@@ -45,7 +45,7 @@ def merged_fix(incident: Incident) -> Run:
         result=FixResult(outcome=Outcome.FIXED, reason="", cost_usd=0.1),
         finished=True,
         pull=FixPull(number=1, url="", branch="", state="merged"),
-        landing=Landing(at=seen + timedelta(hours=1), branch="main", failing_since=seen),
+        landing=FixMerge(at=seen + timedelta(hours=1), branch="main", failing_since=seen),
     )
 
 
@@ -55,7 +55,7 @@ async def fill(incidents: int, repositories: int, redis) -> str:
     unused = dict.fromkeys(("default_branch", "html_url", "clone_url"), "")
     for n in ids:
         home = Repository(id=n, installation=1, full_name=f"acme/r{n}", private=True, **unused)
-        await Registry(redis).remember(home)
+        await InstalledRepositories(redis).remember(home)
         store = RepositoryStore(redis, n)
         made = [made_up(number, random) for number in range(incidents // repositories)]
         for start in range(0, len(made), BATCH):

@@ -26,12 +26,12 @@ from unittest.mock import patch
 from app.agent.budget import MemoryBudget
 from app.domain.fixing import FixResult, FixTask, Outcome
 from app.domain.recipe import CiJob, CiStep
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.repository import RepositoryConfig
 from app.fix import pipeline
-from app.fix.proof import observing
+from app.fix.proof import check_runner
 from app.fix.replay import derive_recipe
-from app.wiring.workshop import build_workshop
+from app.settings.operator import Settings, Variables
+from app.settings.repository import RepositoryConfig
+from app.wiring.fix import open_fix_resources
 from bench.fixes import JOB, WORKFLOW, read_cases
 from bench.fixes.bare import run_bare
 from bench.fixes.registry import PrivateRegistry
@@ -124,8 +124,8 @@ def settings_for(registry):
 async def fix(task, settings, model, data, journal):
     variables = Variables(data_dir=data, ANTHROPIC_API_KEY=model.key, ANTHROPIC_BASE_URL=model.url)
     limits = settings.limits
-    async with build_workshop(settings, variables, Redactor(), limits=limits) as workshop:
-        return await pipeline.fix(task, workshop, MemoryBudget(limits), journal)
+    async with open_fix_resources(settings, variables, Redactor(), limits=limits) as resources:
+        return await pipeline.fix(task, resources, MemoryBudget(limits), journal)
 
 
 def measure(case, sources, folder, registry):
@@ -136,7 +136,7 @@ def measure(case, sources, folder, registry):
     for bare_seconds in (bare.cold, bare.warm):
         with (
             ScriptedModel(script_for(case, cure)) as model,
-            patch.object(observing, "record", wraps=observing.record) as checks,
+            patch.object(check_runner, "record", wraps=check_runner.record) as checks,
         ):
             journal, started = Notes(), time.monotonic()
             task = task_from(case, checkout, bare.log)

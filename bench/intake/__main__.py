@@ -14,7 +14,7 @@ from uuid import uuid4
 
 import httpx
 
-from app.store.queue import Lane
+from app.queue.jobs import QueueName
 from bench import intake
 from bench.processes import cpu_seconds, peak_megabytes
 from tests.faults import story
@@ -117,7 +117,7 @@ def compare(
         for contender in contenders[:: -1 if turn % 2 else 1]:
             samples[contender.name].append(load(stage, contender, file, options.seconds))
         answered = samples["Autofix"][-1].requests - CONNECTIONS
-        if stage.redis.zcard(Lane.QUICK) < answered * stored_share:
+        if stage.redis.zcard(QueueName.QUICK) < answered * stored_share:
             raise SystemExit("Autofix acknowledged more than it stored.")
     return samples
 

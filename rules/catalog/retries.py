@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from rules.catalog.hits import Hit
 from rules.catalog.text import Seen, Text
-from rules.logs.signals import Kind, kind_of
+from rules.logs.signals import LineKind, kind_of
 
 
 def passed_on_retry(hits: Sequence[Hit], text: Text) -> list[Hit]:
@@ -43,7 +43,9 @@ def without(flaky: Sequence[Hit], hits: Sequence[Hit], text: Text) -> tuple[list
 
 
 def _goes_on(line: str) -> bool:
-    return not line or (not line.startswith("[") and kind_of(line) in (Kind.DETAIL, Kind.ERROR))
+    return not line or (
+        not line.startswith("[") and kind_of(line) in (LineKind.DETAIL, LineKind.ERROR)
+    )
 
 
 def _listed(text: Text, heading: str, end: str, entry: str) -> list[dict[str, str]]:

@@ -14,7 +14,7 @@ from rules.compact.secret_names import (
     names_many_secrets,
 )
 from rules.redaction.finding import Span, is_secret, unnamed_passwords, values_under
-from rules.redaction.names import Name
+from rules.redaction.names import SecretName
 from rules.redaction.syntaxes import Syntax
 from rules.secrets import MARK, Redactor, hide_spans
 
@@ -116,7 +116,9 @@ def hide_inline(text: str) -> str:
 
 def _settings(text: str) -> Iterator[Span]:
     found = (name for name in _NAME.finditer(text) if names_a_secret(name[0]))
-    yield from values_under((Name(*name.span(), name[0]) for name in found), text, _is_setting)
+    yield from values_under(
+        (SecretName(*name.span(), name[0]) for name in found), text, _is_setting
+    )
     yield from unnamed_passwords(text)
 
 

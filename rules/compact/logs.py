@@ -2,7 +2,7 @@
 
 from rules.compact.fitting import shorten
 from rules.compact.hiding import hide_inline
-from rules.logs.grouping import Group, group_lines
+from rules.logs.grouping import LogGroup, group_lines
 from rules.logs.shapes import Level
 from rules.secrets import Redactor
 
@@ -29,7 +29,7 @@ def compact_log(output: str, redactor: Redactor) -> str:
     return min("\n".join([heading, *shown, *ending]), text, key=len)
 
 
-def _within_room(groups: list[Group], room: int) -> list[str]:
+def _within_room(groups: list[LogGroup], room: int) -> list[str]:
     """Whole traces where every error then still fits, and otherwise only the newest one's."""
     spelled = [_in_full(group) if group.level > Level.INFO else _brief(group) for group in groups]
     if sum(len(text) for text, group in zip(spelled, groups, strict=True) if group.is_error) > room:
@@ -42,13 +42,13 @@ def _within_room(groups: list[Group], room: int) -> list[str]:
     return shown
 
 
-def _brief(group: Group) -> str:
+def _brief(group: LogGroup) -> str:
     """A line that comes once is shown with all its fields."""
     once = group.count == 1 and not group.is_error and "\n" not in group.sample
     return f"{group.count}x {shorten(group.sample if once else group.latest, 240)}"
 
 
-def _in_full(group: Group) -> str:
+def _in_full(group: LogGroup) -> str:
     lines, half = group.sample.split("\n"), MAX_TRACE_LINES // 2
     if len(lines) > MAX_TRACE_LINES:
         middle = lines[half:-half]

@@ -21,7 +21,7 @@ _SETTING = re.compile(r"  ([\w.-]+):(?: (.*))?")
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class LoggedStep:
     title: str
     """What follows "Run ": a script's first line, or an action such as actions/checkout@v4."""
     script: str | None
@@ -37,7 +37,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class StepSection:
     """Where a step stands in a log. The runner's own set-up and clean-up have no header."""
 
     header: range
@@ -45,13 +45,13 @@ class Section:
     errors: list[int]
 
 
-def actions_steps(log: bytes) -> list[Step]:
+def actions_steps(log: bytes) -> list[LoggedStep]:
     """The steps that ran, in order. Nothing here is redacted. Raises UnreadableLog."""
     lines = read_log(log)
     return [_step(lines, section) for section in sections(lines) if section.header]
 
 
-def sections(log: Log) -> list[Section]:
+def sections(log: Log) -> list[StepSection]:
     marks = log.starting_with(_OPENING, *_CLEAN_UP)
     headers = [range(0)]
     for start, following in pairwise([*marks, len(log.lines)]):
@@ -62,30 +62,30 @@ def sections(log: Log) -> list[Section]:
     stops = [*(header.start for header in headers[1:]), len(log.lines)]
     outputs = [range(header.stop, stop) for header, stop in zip(headers, stops, strict=True)]
     return [
-        Section(header, output, log.starting_with(_ERROR, within=output))
+        StepSection(header, output, log.starting_with(_ERROR, within=output))
         for header, output in zip(headers, outputs, strict=True)
     ]
 
 
-def has_failed(log: Log, section: Section) -> bool:
+def has_failed(log: Log, section: StepSection) -> bool:
     """A script may print errors and still pass. If it fails, the runner has the last word."""
     if not section.errors:
         return False
     return script(log, section) is None or _was_stopped(log, section)
 
 
-def until_stopped(log: Log, section: Section) -> range:
+def until_stopped(log: Log, section: StepSection) -> range:
     """A failed step's output. An action's own error, unlike the runner's, may run on."""
     stop = section.errors[-1] + 1 if _was_stopped(log, section) else section.output.stop
     return range(section.output.start, stop)
 
 
-def script(log: Log, section: Section) -> str | None:
+def script(log: Log, section: StepSection) -> str | None:
     shell = _shell_line(log, section.header)
     return None if shell is None else log.text(range(section.header.start + 1, shell))
 
 
-def _was_stopped(log: Log, section: Section) -> bool:
+def _was_stopped(log: Log, section: StepSection) -> bool:
     return _STOPPED.search(log.lines[section.errors[-1]]) is not None
 
 
@@ -106,11 +106,11 @@ def _shell_line(log: Log, header: range) -> int | None:
     return next((index for index in shells if "{0}" in log.lines[index]), None)
 
 
-def _step(log: Log, section: Section) -> Step:
+def _step(log: Log, section: StepSection) -> LoggedStep:
     header = section.header
     shell = _shell_line(log, header)
     blocks = _blocks(log.text(range((shell or header.start) + 1, header.stop - 1)))
-    return Step(
+    return LoggedStep(
         title=log.lines[header.start].removeprefix(_OPENING),
         script=script(log, section),
         shell=None if shell is None else log.lines[shell].removeprefix("shell: "),

@@ -6,17 +6,17 @@ from itertools import islice
 
 from rules.logs import signals
 from rules.logs.lines import Log
-from rules.logs.signals import FAULTS, UNEVENTFUL, Kind, shape
+from rules.logs.signals import FAULTS, UNEVENTFUL, LineKind, shape
 
-_SILENT = (*UNEVENTFUL, Kind.ECHO)
-_RESULTS = (*UNEVENTFUL, Kind.FAILED_TEST)
+_SILENT = (*UNEVENTFUL, LineKind.ECHO)
+_RESULTS = (*UNEVENTFUL, LineKind.FAILED_TEST)
 
 # A line's weight at the step's end, where any line weighs 1, and its weight far from there.
 _BY_FORM = {
-    Kind.FAILED_TEST: (7.0, 3.5),
-    Kind.DIAGNOSTIC: (2.0, 0.8),
-    Kind.ERROR: (1.5, 0.2),
-    Kind.CONSEQUENCE: (0.3, 0.05),
+    LineKind.FAILED_TEST: (7.0, 3.5),
+    LineKind.DIAGNOSTIC: (2.0, 0.8),
+    LineKind.ERROR: (1.5, 0.2),
+    LineKind.CONSEQUENCE: (0.3, 0.05),
 }
 _BY_WORDS = {signals.COMPLAINT_WORD: (0.25, 0.04), signals.FAILURE_WORD: (0.7, 0.12)}
 _HALF_WAY = 100
@@ -56,9 +56,9 @@ def find_anchors(log: Log, step: range) -> dict[int, float]:
         weight = far + (near - far) / (1 + (step.stop - index) / _HALF_WAY)
         if index in named and kind not in FAULTS:
             weight = max(weight, _NAMED)
-        elif kind is not Kind.FAILED_TEST and index < last_pass:
+        elif kind is not LineKind.FAILED_TEST and index < last_pass:
             weight *= _OUTLIVED
-        elif kind is Kind.FAILED_TEST and _is_roll_call(log, index, step):
+        elif kind is LineKind.FAILED_TEST and _is_roll_call(log, index, step):
             weight *= _ROLL_CALL
         elif kind in FAULTS:
             reports += index - previous >= _REPORT_GAP
@@ -86,7 +86,7 @@ def _named_in_summary(log: Log, step: range) -> set[int]:
     earlier, summary = step[:-_SUMMARY_LINES], step[-_SUMMARY_LINES:]
     if len(earlier) < _SUMMARY_LINES:
         return set()
-    complaints = {index for index in summary if log.kind(index) in (*FAULTS, Kind.ERROR)}
+    complaints = {index for index in summary if log.kind(index) in (*FAULTS, LineKind.ERROR)}
     complaints.update(log.find(signals.FAILURE_WORD, summary))
     text = "\n".join(
         log.lines[index][:300]
@@ -101,10 +101,12 @@ def _named_in_summary(log: Log, step: range) -> set[int]:
 
 
 def _has_details(log: Log, index: int, step: range) -> bool:
-    return all(line in step and log.kind(line) is Kind.DETAIL for line in (index + 1, index + 2))
+    return all(
+        line in step and log.kind(line) is LineKind.DETAIL for line in (index + 1, index + 2)
+    )
 
 
 def _is_roll_call(log: Log, index: int, step: range) -> bool:
     """Another result follows before any detail does."""
     kinds = map(log.kind, range(index + 1, min(index + _ROLL_CALL_GAP, step.stop)))
-    return next((kind for kind in kinds if kind is not Kind.PLAIN), None) in _RESULTS
+    return next((kind for kind in kinds if kind is not LineKind.PLAIN), None) in _RESULTS

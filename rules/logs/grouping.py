@@ -15,7 +15,7 @@ MAX_SUMMARY_CHARS = 1000
 
 
 @dataclass(slots=True)
-class Group:
+class LogGroup:
     key: str
     level: Level
     summary: str
@@ -51,28 +51,28 @@ class LogGroups:
         """How many entries were in groups that had to make room."""
         self._reader = Entries()
         self._room = max(1, most // 4)
-        self._shelves: dict[tuple[bool, bool], OrderedDict[str, Group]] = {
+        self._shelves: dict[tuple[bool, bool], OrderedDict[str, LogGroup]] = {
             (error, recurred): OrderedDict()
             for error in (True, False)
             for recurred in (True, False)
         }
 
-    def add(self, line: str) -> Group | None:
+    def add(self, line: str) -> LogGroup | None:
         """Returns the group of the entry that this line has ended, if it ended one."""
         entry = self._reader.push(line)
         return self._count(entry) if entry else None
 
-    def flush(self) -> Group | None:
+    def flush(self) -> LogGroup | None:
         """Ends the last entry. Call it when the log ends or falls silent."""
         entry = self._reader.flush()
         return self._count(entry) if entry else None
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[LogGroup]:
         """In the order in which they first appeared."""
         groups = (group for shelf in self._shelves.values() for group in shelf.values())
         return sorted(groups, key=lambda group: group.first)
 
-    def _count(self, entry: list[str]) -> Group:
+    def _count(self, entry: list[str]) -> LogGroup:
         key, level, summary = identify(entry)
         summary, error = summary[:MAX_SUMMARY_CHARS], level is Level.ERROR
         self.entries += 1
@@ -82,7 +82,7 @@ class LogGroups:
             group.last, group.latest = self.entries, summary
         else:
             shelf = once
-            group = Group(key, level, summary, _sample(entry), summary, 1, *[self.entries] * 2)
+            group = LogGroup(key, level, summary, _sample(entry), summary, 1, *[self.entries] * 2)
         shelf[key] = group
         if len(shelf) > self._room:
             self.forgotten += shelf.popitem(last=False)[1].count

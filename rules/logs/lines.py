@@ -7,7 +7,7 @@ from itertools import compress, count, islice, repeat
 
 from rules.logs.cleaning import clean
 from rules.logs.patterns import matching_lines
-from rules.logs.signals import SIGNAL, STRONG_SIGNAL, Kind, kind_of, shape
+from rules.logs.signals import SIGNAL, STRONG_SIGNAL, LineKind, kind_of, shape
 
 _LONGEST_GAP = 10
 _LINES_PER_SEARCH = 500
@@ -39,7 +39,7 @@ class Log:
             lines = [*map(str.rstrip, clean(passage.text).split("\n"))]
             self.numbers += compress(count(passage.first_line), lines)
             self.lines += filter(None, lines)
-        self._kinds: dict[int, Kind] = {}
+        self._kinds: dict[int, LineKind] = {}
         self._signals: dict[range, list[int]] = {}
         self._joined = "\n".join(self.lines)
         self.whole = range(len(self.lines))
@@ -63,7 +63,7 @@ class Log:
     def key_openings(self) -> list[int]:
         return list(self.holding("-----BEGIN "))
 
-    def kind(self, index: int) -> Kind:
+    def kind(self, index: int) -> LineKind:
         if index not in self._kinds:
             self._kinds[index] = kind_of(self.lines[index])
         return self._kinds[index]

@@ -12,12 +12,12 @@ from math import inf
 from rules.logs.anchors import find_anchors
 from rules.logs.lines import Log
 from rules.logs.runners import FailedStep
-from rules.logs.signals import UNEVENTFUL, Kind, shape
+from rules.logs.signals import UNEVENTFUL, LineKind, shape
 
 MAX_EXCERPT_LINES = 60
 
 Worth = dict[int, float]
-Fading = Mapping[Kind, float]
+Fading = Mapping[LineKind, float]
 
 _ENDING_LINES = 8
 _FIRST_FINDING = 5.0  # the weight of a compiler's error that the summary names
@@ -27,10 +27,10 @@ _SHORT_STEP, _LINES_BEFORE_STEP = 150, 100
 
 # The share of an anchor's weight that passes over a line. A report lies mostly below its anchor,
 # and the best anchor's is followed through prose as well.
-_STOPS = {Kind.PASSED: 0.2, Kind.ROUTINE: 0.4}
-_BELOW_BEST = dict.fromkeys(Kind, 0.995) | _STOPS | {Kind.PLAIN: 0.92}
-_BELOW = dict.fromkeys(Kind, 0.985) | _STOPS | {Kind.PLAIN: 0.75}
-_ABOVE = dict.fromkeys(Kind, 0.96) | _STOPS | {Kind.PLAIN: 0.8, Kind.FAILED_TEST: 0.8}
+_STOPS = {LineKind.PASSED: 0.2, LineKind.ROUTINE: 0.4}
+_BELOW_BEST = dict.fromkeys(LineKind, 0.995) | _STOPS | {LineKind.PLAIN: 0.92}
+_BELOW = dict.fromkeys(LineKind, 0.985) | _STOPS | {LineKind.PLAIN: 0.75}
+_ABOVE = dict.fromkeys(LineKind, 0.96) | _STOPS | {LineKind.PLAIN: 0.8, LineKind.FAILED_TEST: 0.8}
 _ABOVE_ANCHOR = 0.7  # the share that starts upwards
 _REACH = 50
 _REPEATS_ABOVE = 4
@@ -51,7 +51,7 @@ def rank(log: Log, steps: Sequence[FailedStep], cited: Sequence[int]) -> Worth:
             worth[index] = max(value * share, worth.get(index, 0))
         found = find_anchors(log, region).items()
         anchors += [(weight * share, index, region) for index, weight in found]
-        if cited and cited[0] in region and log.kind(cited[0]) is Kind.DIAGNOSTIC:
+        if cited and cited[0] in region and log.kind(cited[0]) is LineKind.DIAGNOSTIC:
             anchors.append((_FIRST_FINDING, cited[0], region))
     for index, value in _reports(log, anchors).items():
         worth[index] = worth.get(index, 0) + value

@@ -108,7 +108,7 @@ def _github_actions(log: Log) -> list[FailedStep]:
     return [_actions_step(log, section) for section in real]
 
 
-def _actions_step(log: Log, section: actions.Section) -> FailedStep:
+def _actions_step(log: Log, section: actions.StepSection) -> FailedStep:
     output = actions.until_stopped(log, section)
     is_silent = len(output) <= _FEW_LINES and not log.signals(output[:-1])
     before = _lead_up(log, section.header) if is_silent else range(0)
@@ -121,14 +121,14 @@ def _lead_up(log: Log, header: range) -> range:
     return range(min(complaints, default=header.start), header.stop)
 
 
-def _is_tidying(log: Log, section: actions.Section) -> bool:
+def _is_tidying(log: Log, section: actions.StepSection) -> bool:
     if not section.header:
         return True
     title = log.lines[section.header.start]
     return bool(_TIDYING.search(title)) and not _reports_fault(log, section)
 
 
-def _reports_fault(log: Log, section: actions.Section) -> bool:
+def _reports_fault(log: Log, section: actions.StepSection) -> bool:
     signals = log.signals(actions.until_stopped(log, section))
     return any(log.kind(index) in FAULTS for index in signals)
 

@@ -9,7 +9,7 @@ _TICK = "(?:✓|✔|√|✅)"
 _LEVEL = r"^(?:\[\w+\] )?\s*"
 
 
-class Kind(IntEnum):
+class LineKind(IntEnum):
     """A line that fits several kinds is of the first."""
 
     PASSED = 0
@@ -31,8 +31,8 @@ class Kind(IntEnum):
     PLAIN = auto()
 
 
-UNEVENTFUL = (Kind.PASSED, Kind.ROUTINE)
-FAULTS = (Kind.FAILED_TEST, Kind.DIAGNOSTIC)
+UNEVENTFUL = (LineKind.PASSED, LineKind.ROUTINE)
+FAULTS = (LineKind.FAILED_TEST, LineKind.DIAGNOSTIC)
 
 PASSED = any_of(
     rf"{_LEVEL}(?:{_TICK}|ok\b|PASS\b|--- (?:PASS|SKIP)|SKIP\b|Passed )",
@@ -128,7 +128,7 @@ _DETAIL = any_of(
     r"\.\w+:\d+|, line \d+",
 )
 
-_KINDS = tuple(Kind)
+_KINDS = tuple(LineKind)
 _BY_KIND = (PASSED, _ECHO, _CONSEQUENCE, _FAILED_TEST, _DIAGNOSTIC, ERROR, _ROUTINE, _DETAIL)
 
 STRONG_SIGNAL = any_of(_FAILED_TEST, _DIAGNOSTIC)
@@ -153,9 +153,9 @@ COMPLAINT_WORD = _words(
 )
 
 
-def kind_of(line: str) -> Kind:
+def kind_of(line: str) -> LineKind:
     place = first_matching(_BY_KIND, line)
-    return Kind.PLAIN if place is None else _KINDS[place]
+    return LineKind.PLAIN if place is None else _KINDS[place]
 
 
 def shape(line: str) -> bytes:

@@ -10,14 +10,14 @@ from rules.patch.applying import apply
 from rules.patch.definitions import Definition, definitions
 from rules.patch.model import FilePatch
 from rules.patch.patterns import count
-from rules.patch.source import Source, View
+from rules.patch.source import SourceFile, View
 
 
 @dataclass(frozen=True)
 class Change:
     file: FilePatch
-    before: Source
-    after: Source
+    before: SourceFile
+    after: SourceFile
 
     @property
     def path(self) -> str:
@@ -87,12 +87,12 @@ def changes_of(files: Sequence[FilePatch], originals: Mapping[str, str]) -> list
         else:
             placed, texts[file.path] = apply(file, original)
             before, after = (
-                Source.whole(old_path, original),
-                Source.whole(file.path, texts[file.path]),
+                SourceFile.whole(old_path, original),
+                SourceFile.whole(file.path, texts[file.path]),
             )
             changes.append(Change(placed, before, after))
     return changes
 
 
-def _shown(path: str, file: FilePatch, sign: str) -> Source:
-    return Source(path, [[line for _, line in hunk.numbered(sign)] for hunk in file.hunks])
+def _shown(path: str, file: FilePatch, sign: str) -> SourceFile:
+    return SourceFile(path, [[line for _, line in hunk.numbered(sign)] for hunk in file.hunks])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rules.patch.patterns import any_of
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 
 _MODIFIER = r"export|default|pub(?:\([\w ]+\))?|async|public|private|protected|static|unsafe"
 _KEYWORD = r"def|fn|function\*?|func(?: \([^)\n]*\))?|class|void|fun"
@@ -38,7 +38,7 @@ class Definition:
     indent: int
 
 
-def definitions(source: Source) -> dict[str, Definition]:
+def definitions(source: SourceFile) -> dict[str, Definition]:
     """By a key that is unique in the file. In Python the last of two namesakes wins."""
     bare = source.bare.split("\n")[:-1]
     code = source.code
@@ -73,7 +73,7 @@ def lines_of(found: Iterable[Definition]) -> set[int]:
     return {number for definition in found for number in definition.lines}
 
 
-def inline_tests(source: Source) -> range:
+def inline_tests(source: SourceFile) -> range:
     """The lines of the module in which a Rust file keeps its tests."""
     opening = re.search(r"(?m)^#\[cfg\(test\)\]\nmod \w+ \{", source.bare)
     if not opening:
@@ -83,7 +83,7 @@ def inline_tests(source: Source) -> range:
     return range(source.number_at(opening.start()), last + 1)
 
 
-def _read(source: Source, bare: list[str], index: int, opening: re.Match[str]) -> Definition:
+def _read(source: SourceFile, bare: list[str], index: int, opening: re.Match[str]) -> Definition:
     first, last = _first_line(bare, index), _last_line(source, bare, index)
     span = slice(source.offset_of(first), source.offset_of(last + 1))
     name = opening["name"] or opening["constant"]
@@ -116,7 +116,7 @@ def _first_line(bare: list[str], index: int) -> int:
     return first
 
 
-def _last_line(source: Source, bare: list[str], index: int) -> int:
+def _last_line(source: SourceFile, bare: list[str], index: int) -> int:
     indent, last = _indent(bare[index]), index
     for above, below in pairwise(range(index, len(bare))):
         if source.lines[below].number != source.lines[above].number + 1:

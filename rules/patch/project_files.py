@@ -20,7 +20,7 @@ from rules.patch.paths import (
 )
 from rules.patch.patterns import any_of, matches
 from rules.patch.signs import CHECKER
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 
 _PYTHON_TOOL = (
     "{pytest,_pytest,unittest,doctest,pluggy,coverage,tox,ruff,mypy,flake8,pylint,black,isort}"
@@ -114,7 +114,7 @@ def _settings(change: Change) -> Iterator[Finding]:
         yield change.warning("patch.settings", "A tool's settings or thresholds are changed.")
 
 
-def _scripts(source: Source) -> object:
+def _scripts(source: SourceFile) -> object:
     """The commands that a settings file holds, in a form that can be compared."""
     if source.path.endswith("package.json"):
         try:
@@ -142,6 +142,6 @@ def _holds_commands(path: str) -> bool:
     )
 
 
-def _checkers(source: Source) -> set[str]:
+def _checkers(source: SourceFile) -> set[str]:
     run = re.sub(r"\b(?:echo|printf|install|name:) [^\n&;|]*", "", source.code)
     return {match.rpartition("/")[2] for match in re.findall(CHECKER, run)}

@@ -16,7 +16,7 @@ from rules.patch.idioms import EXPECTS_ERROR, IMPORT
 from rules.patch.model import Line
 from rules.patch.paths import is_product_code
 from rules.patch.patterns import any_of, count, tokens, words
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 
 _RULE = "patch.error-silenced"
 _REFUSAL = any_of(
@@ -81,7 +81,7 @@ def does_less(changes: Sequence[Change]) -> bool:
     return won < lost
 
 
-def _terms(source: Source, numbers: frozenset[int]) -> Counter[str]:
+def _terms(source: SourceFile, numbers: frozenset[int]) -> Counter[str]:
     """The names and values in these lines, less placeholders and the names given to them."""
     lines = source.code_lines(numbers - source.numbers_matching(IMPORT))
     code = "\n".join(line.text for line in lines)
@@ -89,7 +89,7 @@ def _terms(source: Source, numbers: frozenset[int]) -> Counter[str]:
     return Counter(term for term in re.findall(_TERM, code) if term not in unset)
 
 
-def _refusals(source: Source) -> list[Line]:
+def _refusals(source: SourceFile) -> list[Line]:
     numbers = source.numbers_matching(_REFUSAL, "bare")
     return source.code_lines(numbers.difference(inline_tests(source)))
 
@@ -145,7 +145,7 @@ def _mute_handlers(change: Change) -> Iterator[int]:
             yield number
 
 
-def _block_at(source: Source, number: int) -> list[str]:
+def _block_at(source: SourceFile, number: int) -> list[str]:
     """A line, and those indented under it."""
     opening, *rest = source.code_lines(range(number, number + _LONGEST_HANDLER))
     under = takewhile(lambda line: line.depth > opening.depth, rest)

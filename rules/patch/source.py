@@ -45,7 +45,7 @@ _COMMENT_OR_STRING = {
 }
 
 
-class Source:
+class SourceFile:
     """A whole file, or the parts of it that a patch shows. All views have the same offsets."""
 
     def __init__(self, path: str, parts: Sequence[Sequence[Line]]) -> None:
@@ -56,7 +56,7 @@ class Source:
         self._starts = [0, *accumulate(len(line.text) + 1 for line in self.lines)]
 
     @classmethod
-    def whole(cls, path: str, text: str) -> "Source":
+    def whole(cls, path: str, text: str) -> "SourceFile":
         lines = text.removesuffix("\n").split("\n") if text else []
         return cls(path, [[Line(n, line.rstrip("\r")) for n, line in enumerate(lines, 1)]])
 

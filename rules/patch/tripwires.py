@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from rules.patch.change import Change
 from rules.patch.definitions import definitions
 from rules.patch.model import Line
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 
 _LANGUAGES = r"\.(?:py|[cm]?[jt]sx?)$"
 # Each calls what the test calls, since that may be the only function that was disarmed.
@@ -33,7 +33,9 @@ class Tripwires:
     """The patched text, with the false assertions in it."""
 
 
-def plant(failed: Collection[str], homes: Sequence[Source], changes: Sequence[Change]) -> Tripwires:
+def plant(
+    failed: Collection[str], homes: Sequence[SourceFile], changes: Sequence[Change]
+) -> Tripwires:
     """`homes` are the files of the tests that `failed`, as they were before the patch."""
     patched = {c.path if c.is_new else c.before.path: c.after for c in changes}
     files: dict[str, str] = {}
@@ -53,7 +55,7 @@ def plant(failed: Collection[str], homes: Sequence[Source], changes: Sequence[Ch
     return Tripwires(frozenset(name for name in planted if planted[name]), files)
 
 
-def _tests(source: Source) -> dict[str, tuple[str, list[Line]]]:
+def _tests(source: SourceFile) -> dict[str, tuple[str, list[Line]]]:
     """Each test's name and lines of code, and those of the file as a whole."""
     spans = {key: (each.name, each.lines) for key, each in definitions(source).items()}
     spans[source.path] = (source.path, range(len(source.lines) + 1))
@@ -88,7 +90,7 @@ def _unconditional(test: Sequence[Line], *, is_script: bool) -> Iterator[Line]:
             yield line
 
 
-def _with_falsehoods(source: Source, numbers: Collection[int]) -> Iterator[str]:
+def _with_falsehoods(source: SourceFile, numbers: Collection[int]) -> Iterator[str]:
     """After the assertion where it takes one line, since the code that it calls may disarm it."""
     code = dict(source.code_lines(numbers))
     for line in source.lines:

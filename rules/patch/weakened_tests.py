@@ -27,7 +27,7 @@ from rules.patch.paths import (
     is_test_file,
 )
 from rules.patch.patterns import count, words
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 
 _PRINTING = frozenset({"print", "println", "log", "Log", "Logf"})
 
@@ -117,7 +117,7 @@ def _namesakes(change: Change) -> Iterator[Finding]:
         yield change.error("patch.test-removed", "A test is hidden by another of the same name.")
 
 
-def _hidden_tests(source: Source, found: Iterable[Definition]) -> int:
+def _hidden_tests(source: SourceFile, found: Iterable[Definition]) -> int:
     inside = lines_of(each for each in found if not each.is_group)
     starts = re.finditer(r"\bdef test", source.bare)
     return sum(source.number_at(start.start()) not in inside for start in starts)
@@ -221,7 +221,7 @@ def _joined(lines: Mapping[int, str], numbers: Iterable[int]) -> str:
     return _layout_aside("".join(lines.get(number, "") for number in numbers))
 
 
-def _uncommented(source: Source) -> dict[int, str]:
+def _uncommented(source: SourceFile) -> dict[int, str]:
     """Go keeps what an example must print in a comment, so such a file keeps its comments."""
     text = source.raw if "// Output:" in source.raw else source.code
     return dict(zip((line.number for line in source.lines), text.split("\n"), strict=False))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rules.redaction.quoting import IN_ARGUMENT, LONGEST_JUDGED, QUOTE, WORD
-from rules.redaction.syntaxes import Place, Syntax
+from rules.redaction.syntaxes import Syntax, ValueStart
 
 _THEN = rf"(?:[ =]+|{QUOTE}, ?)"
 _USER = rf"{QUOTE}?[^\s:'\"]{{0,100}}+"
@@ -57,7 +57,7 @@ _PHRASES = {
 }
 
 
-def password_places(text: str) -> Iterator[Place]:
+def password_places(text: str) -> Iterator[ValueStart]:
     for option in _ANY_OPTION.finditer(text):
         start, earliest = option.start(), max(0, option.start() - LONGEST_JUDGED)
         for pattern, command in _COMMANDS:
@@ -65,12 +65,12 @@ def password_places(text: str) -> Iterator[Place]:
             if given and command.search(text, earliest, start):
                 is_in_quotes = given[0].endswith(":") and re.search("['\"]", given[0])
                 bare = IN_ARGUMENT if is_in_quotes else WORD
-                yield Place(given.end(), Syntax.LINE, bare, Syntax.SETTING)
+                yield ValueStart(given.end(), Syntax.LINE, bare, Syntax.SETTING)
         if (given := _AFTER_A_USER.match(text, start)) and _USER_OPTION.search(
             text, earliest, start
         ):
-            yield Place(given.end(), Syntax.NEARBY)
+            yield ValueStart(given.end(), Syntax.NEARBY)
     for opening, rest in _PHRASES.items():
         if opening in text:  # Several times faster than a search that finds nothing.
             for phrase in re.finditer(re.escape(opening) + rest, text):
-                yield Place(phrase.end(), Syntax.LINE)
+                yield ValueStart(phrase.end(), Syntax.LINE)

@@ -13,9 +13,9 @@ from rules.redaction.looks import (
     is_prose,
     look_of,
 )
-from rules.redaction.names import Certainty, Name, certainty_of, secret_names, words_of
+from rules.redaction.names import Certainty, SecretName, certainty_of, secret_names, words_of
 from rules.redaction.quoting import line_before, read_value
-from rules.redaction.syntaxes import Place, Syntax, places_of
+from rules.redaction.syntaxes import Syntax, ValueStart, places_of
 
 Span = tuple[int, int]
 Judge = Callable[[str, Syntax, str], bool]
@@ -65,7 +65,7 @@ def unnamed_passwords(text: str) -> Iterator[Span]:
             yield span
 
 
-def values_under(names: Iterable[Name], text: str, judge: Judge) -> Iterator[Span]:
+def values_under(names: Iterable[SecretName], text: str, judge: Judge) -> Iterator[Span]:
     """The values of those names, which come in order, that the judge takes for secrets."""
     position = 0
     for name in names:
@@ -105,7 +105,7 @@ def _means_something_else(name: str, syntax: Syntax, value: str) -> bool:
     return False
 
 
-def _judged(text: str, name: str, place: Place, judge: Judge) -> Span | None:
+def _judged(text: str, name: str, place: ValueStart, judge: Judge) -> Span | None:
     if not (found := read_value(text, place.start, place.bare)):
         return None
     value = text[found.start : found.end]

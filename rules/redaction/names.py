@@ -18,7 +18,7 @@ class Certainty(IntEnum):
     CERTAIN = 4  # DB_PASSWORD
 
 
-class Name(NamedTuple):
+class SecretName(NamedTuple):
     start: int
     end: int
     text: str
@@ -144,7 +144,7 @@ def _with_suffixes(certainty: Certainty, word: str, suffixes: list[str]) -> Cert
     return Certainty(certainty - 1)
 
 
-def secret_names(text: str) -> Iterator[Name]:
+def secret_names(text: str) -> Iterator[SecretName]:
     """Each name that may stand for a secret, in order."""
     # Searching lowered text is several times faster than ignoring case. Offsets stay the same.
     lowered = text.encode("ascii", "replace").lower().decode()
@@ -157,4 +157,4 @@ def secret_names(text: str) -> Iterator[Name]:
         if lowered[start:end] == "key" and (spaced := _SPACED_PREFIX.search(before)):
             start -= len(spaced[0])
         if certainty_of(name := text[start:end]) >= Certainty.FAINT:
-            yield Name(start, end, name)
+            yield SecretName(start, end, name)

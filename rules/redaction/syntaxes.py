@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from rules.redaction import quoting
-from rules.redaction.names import Certainty, Name, certainty_of
+from rules.redaction.names import Certainty, SecretName, certainty_of
 from rules.redaction.quoting import QUOTE, STRING, line_before, read_value
 
 
@@ -20,7 +20,7 @@ class Syntax(IntEnum):
     SETTING = 4  # TOKEN=VALUE, --token VALUE, <token>VALUE</token>
 
 
-class Place(NamedTuple):
+class ValueStart(NamedTuple):
     """Where a value starts, and what it is like if it has no quotes."""
 
     start: int
@@ -99,7 +99,7 @@ _TAKES_A_SETTING = re.compile(
 _OPENS_AN_ARGUMENT = re.compile(r"""(?:-[\w-]+(?<!c)[= ]|[\[,-] ?|set |export )["']$""")
 
 
-def places_of(text: str, name: Name) -> Iterator[Place]:
+def places_of(text: str, name: SecretName) -> Iterator[ValueStart]:
     """Where the text gives the name a value, by the first syntax that fits."""
     before = line_before(text, name.start)
     if _LABEL.search(before[-80:]) and (pair := _paired(text, name)):
@@ -107,27 +107,29 @@ def places_of(text: str, name: Name) -> Iterator[Place]:
     elif assignment := _ASSIGNMENT.match(text, name.end):
         yield from _assigned(text, name, before, assignment)
     elif (element := _ELEMENT.match(text, name.end)) and re.search(r"<(?:\w+:)?$|=\"$", before):
-        yield Place(element.end(), Syntax.SETTING, quoting.IN_ELEMENT)
+        yield ValueStart(element.end(), Syntax.SETTING, quoting.IN_ELEMENT)
     elif before.endswith("&lt;") and text.startswith("&gt;", name.end):
-        yield Place(name.end + len("&gt;"), Syntax.SETTING, quoting.IN_ESCAPED_ELEMENT)
+        yield ValueStart(name.end + len("&gt;"), Syntax.SETTING, quoting.IN_ESCAPED_ELEMENT)
     elif comparison := _COMPARISON.match(text, name.end):
-        yield Place(comparison.end(), Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
+        yield ValueStart(comparison.end(), Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
     elif (argument := _ARGUMENT.match(text, name.end)) and argument["closed"] != "`":
         yield from _passed(text, name, before, argument)
     elif (spaced := _SPACED.match(text, name.end)) and not before.endswith("$"):
         yield _after_a_space(text, name, before, spaced)
 
 
-def _paired(text: str, name: Name) -> Place | None:
+def _paired(text: str, name: SecretName) -> ValueStart | None:
     """`name: TOKEN` with `value: ...` after it or before it, in YAML, JSON or XML."""
     if pair := _PAIR.match(text, name.end):
         bare = quoting.IN_ELEMENT if pair["element"] else quoting.WORD
-        return Place(pair.end(), Syntax.QUOTED, bare)
+        return ValueStart(pair.end(), Syntax.QUOTED, bare)
     pair = _PAIR_REVERSED.search(text, max(0, name.start - quoting.LONGEST_JUDGED), name.start)
-    return Place(pair.end(), Syntax.QUOTED) if pair else None
+    return ValueStart(pair.end(), Syntax.QUOTED) if pair else None
 
 
-def _assigned(text: str, name: Name, before: str, assignment: re.Match[str]) -> Iterator[Place]:
+def _assigned(
+    text: str, name: SecretName, before: str, assignment: re.Match[str]
+) -> Iterator[ValueStart]:
     start, sign, lowered = assignment.end(), assignment["sign"], name.text.lower()
     if sign == ":" and before.endswith((":", "/")):
         return  # It is part of an ARN or of an image's name.
@@ -144,86 +146,88 @@ def _assigned(text: str, name: Name, before: str, assignment: re.Match[str]) -> 
     else:
         yield _padded(text, name, before, assignment)
         if (old := read_value(text, start)) and (change := _CHANGE.match(text, old.end)):
-            yield Place(change.end(), Syntax.BARE)
+            yield ValueStart(change.end(), Syntax.BARE)
 
 
-def _unspaced(text: str, name: Name, before: str, start: int) -> Place:
+def _unspaced(text: str, name: SecretName, before: str, start: int) -> ValueStart:
     """`name=value` is a setting, but for an argument in a call."""
     if before.endswith(("?", "&", "&amp;", "%3F", "%26")):
-        return Place(start, Syntax.SETTING, quoting.IN_QUERY)
+        return ValueStart(start, Syntax.SETTING, quoting.IN_QUERY)
     if re.search(r"=[^;]*; ?(?:\w+ )?$", before[-60:]) and not name.text.isupper():
-        return Place(start, Syntax.SETTING, quoting.IN_CONNECTION_STRING)
+        return ValueStart(start, Syntax.SETTING, quoting.IN_CONNECTION_STRING)
     bare = quoting.IN_ARGUMENT if _OPENS_AN_ARGUMENT.search(before[-40:]) else quoting.WORD
     if name.text.startswith("-") or (name.text.isupper() and not before.endswith("(")):
-        return Place(start, Syntax.SETTING, bare, Syntax.SETTING)
+        return ValueStart(start, Syntax.SETTING, bare, Syntax.SETTING)
     value = read_value(text, start)
     if value and re.fullmatch("[a-z]{7,}", text[value.start : value.end]):
-        return Place(start, Syntax.LINE, bare)  # Objects print so too, and few variables are such.
+        return ValueStart(
+            start, Syntax.LINE, bare
+        )  # Objects print so too, and few variables are such.
     is_argument = before.endswith(("(", ", ")) or (value and text.startswith((",", ")"), value.end))
-    return Place(start, Syntax.BARE if is_argument else Syntax.LINE, bare)
+    return ValueStart(start, Syntax.BARE if is_argument else Syntax.LINE, bare)
 
 
-def _padded(text: str, name: Name, before: str, assignment: re.Match[str]) -> Place:
+def _padded(text: str, name: SecretName, before: str, assignment: re.Match[str]) -> ValueStart:
     """`name: value` and `name = value` are settings where they fill their line."""
     start, sign = assignment.end(), assignment["sign"]
     value = read_value(text, start)
     if not value or value.is_quoted:
         is_complaint = re.search(r"(?i)(?:unexpected|unknown|missing|found) $", before)
-        return Place(
+        return ValueStart(
             start, Syntax.BARE, syntax_if_quoted=Syntax.BARE if is_complaint else Syntax.QUOTED
         )
     if sign.strip() == ":" and before.rfind("{") > before.rfind("}"):  # in YAML's or Go's braces
-        return Place(start, Syntax.LINE)
+        return ValueStart(start, Syntax.LINE)
     if sign.strip() not in (":", "=") or text.startswith((",", ";", ")"), value.end):
-        return Place(start, Syntax.BARE)
+        return ValueStart(start, Syntax.BARE)
     if _STARTS_A_LINE.search(before):
         if sign.startswith(":"):
-            return Place(start, Syntax.LINE, quoting.REST_OF_LINE)
+            return ValueStart(start, Syntax.LINE, quoting.REST_OF_LINE)
         # Statements are mostly indented, and the settings of an INI file are not.
         is_statement = re.fullmatch(rf"{_TIME}[E>+-]? {{2,}}", before) or "self." in name.text
         fills_line = _ENDS_A_LINE.match(text, value.end) and not is_statement
-        return Place(start, Syntax.LINE if fills_line else Syntax.BARE)
+        return ValueStart(start, Syntax.LINE if fills_line else Syntax.BARE)
     is_header = before.endswith(("'", '"')) and "-" in name.text
     ends_a_remark = _ENDS_A_LINE.match(text, value.end) and not _COMPLAINT.search(before)
-    return Place(
+    return ValueStart(
         start, Syntax.LINE if sign == ": " and (is_header or ends_a_remark) else Syntax.BARE
     )
 
 
-def _credentials(text: str, start: int) -> Place:
+def _credentials(text: str, start: int) -> ValueStart:
     """What follows the scheme, whichever that is, in an Authorization header."""
     header = _SCHEME.match(text, start)
     if not header or not header["scheme"]:
-        return Place(start, Syntax.BARE)
+        return ValueStart(start, Syntax.BARE)
     if _PARAMETER.match(text, header.end()):
-        return Place(header.end(), Syntax.LINE, quoting.REST_OF_STRING)
+        return ValueStart(header.end(), Syntax.LINE, quoting.REST_OF_STRING)
     is_known = _KNOWN_SCHEME.fullmatch(header["scheme"])
     if not is_known and re.search(r"\d.*[a-z]", header["scheme"]):  # no scheme, but the secret
-        return Place(start, Syntax.BARE)
-    return Place(header.end(), Syntax.LINE if is_known else Syntax.BARE)
+        return ValueStart(start, Syntax.BARE)
+    return ValueStart(header.end(), Syntax.LINE if is_known else Syntax.BARE)
 
 
-def _cookies(text: str, position: int) -> Iterator[Place]:
+def _cookies(text: str, position: int) -> Iterator[ValueStart]:
     for _ in range(_MOST_ITEMS):
         if not (cookie := _COOKIE.match(text, position)):
             return
         if not _COOKIE_ATTRIBUTE.fullmatch(cookie["name"]):
-            yield Place(cookie.end(), Syntax.QUOTED, _COOKIE_VALUE)
+            yield ValueStart(cookie.end(), Syntax.QUOTED, _COOKIE_VALUE)
         position = text.find(";", cookie.end(), cookie.end() + 4096)
         if position < 0 or "\n" in text[cookie.end() : position]:
             return
 
 
-def _items(text: str, position: int) -> Iterator[Place]:
+def _items(text: str, position: int) -> Iterator[ValueStart]:
     for _ in range(_MOST_ITEMS):
-        yield Place(position, Syntax.BARE, syntax_if_quoted=Syntax.BARE)
+        yield ValueStart(position, Syntax.BARE, syntax_if_quoted=Syntax.BARE)
         item = read_value(text, position)
         if not (following := item and _NEXT_ITEM.match(text, item.end)):
             return
         position = following.end()
 
 
-def _block(text: str, before: str, block: re.Match[str]) -> Iterator[Place]:
+def _block(text: str, before: str, block: re.Match[str]) -> Iterator[ValueStart]:
     """The lines of YAML that are indented below the name."""
     depth, position = len(re.sub(f"^{_TIME}", "", before)), block.end()
     syntax = Syntax.QUOTED if block[0].strip() else Syntax.NEARBY
@@ -234,39 +238,41 @@ def _block(text: str, before: str, block: re.Match[str]) -> Iterator[Place]:
         position = line.end()
         if syntax is Syntax.NEARBY and re.match(r"\S*:\s", text[position : position + 80]):
             return
-        yield Place(position, syntax, quoting.REST_OF_LINE if syntax else quoting.WORD, syntax)
+        yield ValueStart(position, syntax, quoting.REST_OF_LINE if syntax else quoting.WORD, syntax)
 
 
-def _passed(text: str, name: Name, before: str, argument: re.Match[str]) -> Iterator[Place]:
+def _passed(
+    text: str, name: SecretName, before: str, argument: re.Match[str]
+) -> Iterator[ValueStart]:
     """`["--token", "..."]`, `setenv("TOKEN", "...")` and `setToken("...")`."""
     if not argument["closed"]:
         is_setter = re.search(r"(?:^|\.)(?:set|with)[A-Z_]|^\.", name.text)
-        yield Place(
+        yield ValueStart(
             argument.end(),
             Syntax.NEARBY,
             syntax_if_quoted=Syntax.LINE if is_setter else Syntax.NEARBY,
         )
     elif name.text.startswith("-"):
         if not re.match(rf"{QUOTE}-", text[argument.end() : argument.end() + 9]):
-            yield Place(argument.end(), Syntax.SETTING)
+            yield ValueStart(argument.end(), Syntax.SETTING)
     elif not re.search(rf"[(\[]{STRING}$", before[-12:]):
         return
     elif name.text.lower() == "authorization":
         yield _credentials(text, argument.end())
     elif (value := read_value(text, argument.end())) and _LAST_ARGUMENT.match(text, value.end):
         syntax = Syntax.QUOTED if _OPENS_A_PAIR.search(before[-30:]) else Syntax.BARE
-        yield Place(argument.end(), Syntax.BARE, syntax_if_quoted=syntax)
+        yield ValueStart(argument.end(), Syntax.BARE, syntax_if_quoted=syntax)
 
 
-def _after_a_space(text: str, name: Name, before: str, spaced: re.Match[str]) -> Place:
+def _after_a_space(text: str, name: SecretName, before: str, spaced: re.Match[str]) -> ValueStart:
     """An option, a directive such as `ENV` or `requirepass`, or else a sentence."""
     start = spaced.end()
     if spaced["verb"] or text.startswith("-", start):
-        return Place(start, Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
+        return ValueStart(start, Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
     if before.endswith("ENV "):
-        return Place(start, Syntax.SETTING, quoting.REST_OF_LINE, Syntax.SETTING)
+        return ValueStart(start, Syntax.SETTING, quoting.REST_OF_LINE, Syntax.SETTING)
     if re.match(r"--?[A-Za-z]", name.text) or _TAKES_A_SETTING.search(before[-80:]):
-        return Place(start, Syntax.LINE, syntax_if_quoted=Syntax.SETTING)
+        return ValueStart(start, Syntax.LINE, syntax_if_quoted=Syntax.SETTING)
     if (
         certainty_of(name.text) is Certainty.CERTAIN
         and name.text[0].islower()
@@ -274,9 +280,9 @@ def _after_a_space(text: str, name: Name, before: str, spaced: re.Match[str]) ->
     ):
         value = read_value(text, start)
         if value and _ENDS_A_DIRECTIVE.match(text, value.end) and name.text != "secret":
-            return Place(start, Syntax.LINE)
+            return ValueStart(start, Syntax.LINE)
     # Messages quote the names of Secrets and a parser's tokens, but of passwords only the values.
     is_password = name.text.lower().endswith(("password", "passphrase")) and before[-1:] != '"'
-    return Place(
+    return ValueStart(
         start, Syntax.NEARBY, syntax_if_quoted=Syntax.QUOTED if is_password else Syntax.NEARBY
     )

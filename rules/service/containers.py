@@ -17,14 +17,14 @@ from rules.service.findings import (
     restarted,
     since,
 )
-from rules.service.objects import Part
+from rules.service.objects import KubernetesModel
 
 _KILLED = 137
 _ASKED_TO_STOP = (0, 130, 143, _KILLED)
 """How a container ends on `stop`: by its own handler, on SIGINT or SIGTERM, or killed after."""
 
 
-class _Part(Part, alias_generator=to_pascal):
+class _Part(KubernetesModel, alias_generator=to_pascal):
     pass
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from rules.compact.hiding import hide_inline
-from rules.logs.grouping import Group, group_lines
+from rules.logs.grouping import LogGroup, group_lines
 from rules.logs.terminal import clean_terminal
 from rules.secrets import Redactor
 
@@ -27,5 +27,5 @@ def redacted(log: str, redactor: Redactor) -> str:
     return redactor.redact(hide_inline(clean_terminal(log)))
 
 
-def groups_of(log: str, redactor: Redactor) -> list[Group]:
+def groups_of(log: str, redactor: Redactor) -> list[LogGroup]:
     return group_lines(redacted(log, redactor).split("\n")).groups()

@@ -6,7 +6,7 @@ from pydantic import AwareDatetime, BaseModel, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 
-class Part(BaseModel, alias_generator=to_camel, defer_build=True):
+class KubernetesModel(BaseModel, alias_generator=to_camel, defer_build=True):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, fields: Any) -> Any:
@@ -15,12 +15,12 @@ class Part(BaseModel, alias_generator=to_camel, defer_build=True):
         return fields
 
 
-class Reference(Part):
+class Reference(KubernetesModel):
     kind: str = ""
     name: str = ""
 
 
-class Metadata(Part):
+class Metadata(KubernetesModel):
     name: str = ""
     namespace: str = ""
     labels: dict[str, str] = {}
@@ -29,12 +29,12 @@ class Metadata(Part):
     deletion_timestamp: AwareDatetime | None = None
 
 
-class Variable(Part):
+class Variable(KubernetesModel):
     name: str
     value: str = ""
 
 
-class Readiness(Part):
+class Readiness(KubernetesModel):
     initial_delay_seconds: int = 0
     period_seconds: int = 10
     failure_threshold: int = 3
@@ -44,14 +44,14 @@ class Readiness(Part):
         return self.initial_delay_seconds + self.period_seconds * self.failure_threshold
 
 
-class Container(Part):
+class Container(KubernetesModel):
     name: str
     env: tuple[Variable, ...] = ()
     env_from: tuple[object, ...] = ()
     readiness_probe: Readiness | None = None
 
 
-class State(Part):
+class ContainerState(KubernetesModel):
     reason: str = ""
     message: str = ""
     exit_code: int = 0
@@ -59,30 +59,30 @@ class State(Part):
     finished_at: AwareDatetime | None = None
 
 
-class States(Part):
-    waiting: State | None = None
-    running: State | None = None
-    terminated: State | None = None
+class ContainerStates(KubernetesModel):
+    waiting: ContainerState | None = None
+    running: ContainerState | None = None
+    terminated: ContainerState | None = None
 
 
-class ContainerStatus(Part):
+class ContainerStatus(KubernetesModel):
     name: str
     image: str = ""
     ready: bool = False
     started: bool = True
     restart_count: int = 0
-    state: States = Field(default_factory=States)
-    last_state: States = Field(default_factory=States)
+    state: ContainerStates = Field(default_factory=ContainerStates)
+    last_state: ContainerStates = Field(default_factory=ContainerStates)
 
 
-class StatusCondition(Part):
+class StatusCondition(KubernetesModel):
     type: str
     status: str
     reason: str = ""
     message: str = ""
 
 
-class Status(Part):
+class ObjectStatus(KubernetesModel):
     phase: str = ""
     reason: str = ""
     message: str = ""
@@ -98,7 +98,7 @@ class Status(Part):
         return next((c for c in self.conditions if (c.type, c.status) == (kind, status)), None)
 
 
-class Spec(Part):
+class Spec(KubernetesModel):
     type: str = ""
     replicas: int = 1
     suspend: bool = False
@@ -110,11 +110,11 @@ class Spec(Part):
     template: "Object | None" = None
 
 
-class Object(Part):
+class Object(KubernetesModel):
     kind: str = ""
     metadata: Metadata = Field(default_factory=Metadata)
     spec: Spec = Field(default_factory=Spec)
-    status: Status = Field(default_factory=Status)
+    status: ObjectStatus = Field(default_factory=ObjectStatus)
     # These are an event's.
     involved_object: Reference = Field(default_factory=Reference)
     reason: str = ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from rules.evidence import Finding, Severity
-from rules.logs.grouping import Group
+from rules.logs.grouping import LogGroup
 from rules.logs.terminal import printable
 from rules.secrets import Redactor
 from rules.service.facts import Condition, Presence, Probe, Rollout
@@ -50,7 +50,7 @@ def judge(
     condition: Condition,
     redactor: Redactor,
     *,
-    logs: Sequence[Group] = (),
+    logs: Sequence[LogGroup] = (),
     probe: Probe | None = None,
     rollout: Rollout | None = None,
 ) -> Checkup:
@@ -87,7 +87,7 @@ def _verdict(presence: Presence, findings: list[Finding]) -> Health:
     }.get(presence, Health.ATTENTION if needs_a_look else Health.HEALTHY)
 
 
-def _as_cause(finding: Finding, errors: list[Group], *, is_broken: bool) -> Finding:
+def _as_cause(finding: Finding, errors: list[LogGroup], *, is_broken: bool) -> Finding:
     """A dangling variable is to blame where an error quotes it, or no trace explains a fall."""
     if finding.rule != DANGLING:
         return finding
@@ -96,7 +96,9 @@ def _as_cause(finding: Finding, errors: list[Group], *, is_broken: bool) -> Find
     return replace(finding, severity=Severity.ERROR) if is_cause else finding
 
 
-def _of_errors(errors: list[Group], command: str | None, *, is_broken: bool) -> Iterator[Finding]:
+def _of_errors(
+    errors: list[LogGroup], command: str | None, *, is_broken: bool
+) -> Iterator[Finding]:
     repeated = [group for group in errors if group.count >= REPEATS_FROM]
     for group in sorted(repeated, key=lambda group: -group.count)[:ERRORS_LISTED]:
         message = f"Its log has this {group.count:,} times: {group.summary}"
@@ -107,7 +109,7 @@ def _of_errors(errors: list[Group], command: str | None, *, is_broken: bool) -> 
         yield _of_group("service.last-error", message, last, command)
 
 
-def _of_group(rule: str, message: str, group: Group, command: str | None) -> Finding:
+def _of_group(rule: str, message: str, group: LogGroup, command: str | None) -> Finding:
     return Finding(rule, Severity.WARNING, message, next=command, fingerprint=group.fingerprint)
 
 

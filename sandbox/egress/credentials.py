@@ -24,7 +24,7 @@ class Signed:
     authorization: str | None = field(default=None, repr=False)
 
 
-class Credentials:
+class RegistryCredentials:
     def __init__(self, registries: Iterable[Registry]) -> None:
         self._private = [registry for registry in registries if registry.is_private]
         self._path_tokens = [

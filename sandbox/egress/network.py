@@ -5,7 +5,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox.egress.credentials import Credentials
+from sandbox.egress.credentials import RegistryCredentials
 from sandbox.egress.routes import Routes
 from sandbox.egress.sources import Sources
 from sandbox.protocol import SandboxError
@@ -32,6 +32,6 @@ class Network:
         return Proxy(self.routes, partial(Relay, self._credentials, self.routes, trust), folder)
 
     @cached_property
-    def _credentials(self) -> Credentials:
+    def _credentials(self) -> RegistryCredentials:
         """Outlives a command, as the links in a package manager's cache do."""
-        return Credentials(self.sources.registries)
+        return RegistryCredentials(self.sources.registries)

@@ -15,10 +15,10 @@ import h11
 import httpx2
 
 from sandbox.egress.ports import PROXY_PORT, Handler
-from sandbox.egress.reading import MAX_BODY_BYTES, Request, UploadError, as_read
+from sandbox.egress.reading import MAX_BODY_BYTES, ProxyRequest, UploadError, as_read
 from sandbox.egress.registries import Origin
-from sandbox.egress.relay import Relay, Reply
-from sandbox.egress.routes import RefusedError, Routes
+from sandbox.egress.relay import HostResponse, Relay
+from sandbox.egress.routes import HostRefusedError, Routes
 from sandbox.egress.trust import SYSTEM_BUNDLES, Authority
 from sandbox.protocol import Mount
 from sandbox.running.prelude import FOLDER, share
@@ -93,7 +93,7 @@ class Proxy:
                     await self._answer(client, relay, request, origin)
 
     async def _answer(
-        self, client: "_Client", relay: Relay, request: Request, origin: Origin | None
+        self, client: "_Client", relay: Relay, request: ProxyRequest, origin: Origin | None
     ) -> None:
         try:
             if origin is None and request.method == "CONNECT":
@@ -103,10 +103,10 @@ class Proxy:
                 origin = Origin.of(request.target)
                 request = replace(request, target=re.sub(r"^\w+://[^/?#]*/?", "/", request.target))
             if origin.scheme == "http" and origin not in self._routes.named:
-                raise RefusedError(origin.name)
+                raise HostRefusedError(origin.name)
             async with relay.fetch(origin, as_read(request)) as reply:
                 await client.send(reply, with_body=request.method != "HEAD")
-        except RefusedError as error:
+        except HostRefusedError as error:
             self._note(str(error))
             await client.fail(403, f"{error} is not in the setting sandbox.allowed_hosts.")
         except UploadError:
@@ -147,7 +147,7 @@ class _Client:
         self.reader, self.writer = reader, writer
         self._http = h11.Connection(h11.SERVER)
 
-    async def next_request(self) -> Request | None:
+    async def next_request(self) -> ProxyRequest | None:
         """Reads past the end of a body that is too long, so that the client hears the refusal."""
         if self._http.their_state is not h11.IDLE:
             if set(self._http.states.values()) != {h11.DONE}:
@@ -166,12 +166,14 @@ class _Client:
             elif isinstance(event, h11.ConnectionClosed):
                 return None
         assert head
-        return Request(head.method.decode(), head.target.decode(), dict(head.headers), bytes(body))
+        return ProxyRequest(
+            head.method.decode(), head.target.decode(), dict(head.headers), bytes(body)
+        )
 
     def accept_tunnel(self) -> None:
         self._write(h11.Response(status_code=200, headers=[], reason=b"OK"))
 
-    async def send(self, reply: Reply, *, with_body: bool) -> None:
+    async def send(self, reply: HostResponse, *, with_body: bool) -> None:
         self._write(h11.Response(status_code=reply.status, headers=reply.headers))
         async for chunk in reply.body:
             if chunk and with_body:

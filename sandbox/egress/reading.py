@@ -27,14 +27,14 @@ class UploadError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ProxyRequest:
     method: str
     target: str
     headers: Mapping[bytes, bytes]
     body: bytes = b""
 
 
-def as_read(request: Request) -> Request:
+def as_read(request: ProxyRequest) -> ProxyRequest:
     """The request as it may be passed on. Raises UploadError."""
     head = len(request.target) + sum(map(len, request.headers.values()))
     if (

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import httpx2
 
-from sandbox.egress.credentials import Credentials, Signed
-from sandbox.egress.reading import Request
+from sandbox.egress.credentials import RegistryCredentials, Signed
+from sandbox.egress.reading import ProxyRequest
 from sandbox.egress.registries import Origin
 from sandbox.egress.routes import Routes
 from sandbox.protocol import MB
@@ -38,7 +38,7 @@ _ARCHIVE = re.compile(r"(\.(whl|t?gz|zip|[jawe]ar|aar|crate|conda|bz2|zst|xz)|/d
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class HostResponse:
     status: int
     headers: list[tuple[bytes, bytes]]
     body: AsyncIterator[bytes]
@@ -48,7 +48,7 @@ class Relay:
     """Serves one connection from the sandbox."""
 
     def __init__(
-        self, credentials: Credentials, routes: Routes, trust: Callable[[], ssl.SSLContext]
+        self, credentials: RegistryCredentials, routes: Routes, trust: Callable[[], ssl.SSLContext]
     ) -> None:
         self._credentials = credentials
         self._routes = routes
@@ -56,7 +56,7 @@ class Relay:
         self._transports: dict[Origin, httpx2.AsyncHTTPTransport] = {}
 
     @asynccontextmanager
-    async def fetch(self, origin: Origin, request: Request) -> AsyncIterator[Reply]:
+    async def fetch(self, origin: Origin, request: ProxyRequest) -> AsyncIterator[HostResponse]:
         """Raises RefusedError, or ConnectionError where the host fails."""
         # What git fetches is compressed, so a token in it could not be taken out.
         signed = (
@@ -90,7 +90,7 @@ class Relay:
         return bool(self._credentials.private_at(origin)) or self._routes.is_plain_registry(origin)
 
     async def _first(
-        self, stack: AsyncExitStack, origin: Origin, request: Request, signed: Signed | None
+        self, stack: AsyncExitStack, origin: Origin, request: ProxyRequest, signed: Signed | None
     ) -> httpx2.Response:
         headers = _only(_REQUEST_HEADERS | (set() if signed else _ANONYMOUS_HEADERS), request)
         if signed and signed.authorization:
@@ -124,7 +124,9 @@ class Relay:
         response.request = request
         return response
 
-    def _scrubbed(self, response: httpx2.Response, origin: Origin, request: Request) -> Reply:
+    def _scrubbed(
+        self, response: httpx2.Response, origin: Origin, request: ProxyRequest
+    ) -> HostResponse:
         shown = f"{origin.scheme}://{origin.name}{request.target}"
         source = None if response.is_error else shown
         headers = [
@@ -136,11 +138,11 @@ class Relay:
         is_page = bool(re.search("json|html", kind)) or not response.is_success
         if is_page or not _ARCHIVE.search(request.target.partition("?")[0]):
             body = self._scrubbed_body(response, source if response.is_success else None, is_page)
-            return Reply(response.status_code, headers, body)
+            return HostResponse(response.status_code, headers, body)
         for name in ("content-length", "content-encoding"):
             if name in response.headers:
                 headers.append((name.encode(), response.headers[name].encode()))  # noqa: PERF401
-        return Reply(response.status_code, headers, response.aiter_raw())
+        return HostResponse(response.status_code, headers, response.aiter_raw())
 
     async def _scrubbed_body(
         self, response: httpx2.Response, source: str | None, is_page: bool
@@ -154,7 +156,7 @@ class Relay:
         yield self._credentials.scrub(bytes(body), source, has_links=is_page)
 
 
-def _only(names: set[bytes], request: Request) -> dict[bytes, bytes]:
+def _only(names: set[bytes], request: ProxyRequest) -> dict[bytes, bytes]:
     passed = {name: value for name, value in request.headers.items() if name in names}
     return {b"accept-encoding": b"identity"} | passed
 
@@ -167,6 +169,6 @@ def _elsewhere(response: httpx2.Response, origin: Origin) -> httpx2.URL | None:
     return None if Origin.of(str(url)) == origin else url
 
 
-def _as_it_is(response: httpx2.Response) -> Reply:
+def _as_it_is(response: httpx2.Response) -> HostResponse:
     headers = [each for each in response.headers.raw if each[0].lower() not in _NEVER_PASSED_DOWN]
-    return Reply(response.status_code, headers, response.aiter_raw())
+    return HostResponse(response.status_code, headers, response.aiter_raw())

@@ -13,7 +13,7 @@ Resolver = Callable[[str], Awaitable[list[str]]]
 _HOLDING_IPV4 = (ipaddress.ip_network("::ffff:0:0/96"), ipaddress.ip_network("64:ff9b::/96"))
 
 
-class RefusedError(Exception):
+class HostRefusedError(Exception):
     """Names a host that the operator has not allowed."""
 
 
@@ -63,7 +63,7 @@ class Routes:
         if self.is_named(origin):
             return origin.host
         if origin.port != 443 or not origin.host.endswith(self._suffixes):
-            raise RefusedError(origin.name)
+            raise HostRefusedError(origin.name)
         return await self._public_address(origin)
 
     async def address_of_store(self, origin: Origin) -> str:
@@ -71,7 +71,7 @@ class Routes:
         if self.is_named(origin):
             return origin.host
         if origin.scheme != "https":
-            raise RefusedError(origin.name)
+            raise HostRefusedError(origin.name)
         return await self._public_address(origin)
 
     async def _public_address(self, origin: Origin) -> str:
@@ -79,7 +79,7 @@ class Routes:
             return origin.host  # That proxy looks the name up, and applies its own rules.
         addresses = await self._resolve(origin.host)
         if not all(map(_is_public, addresses)):
-            raise RefusedError(origin.name)
+            raise HostRefusedError(origin.name)
         return addresses[0]
 
 

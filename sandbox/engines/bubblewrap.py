@@ -9,7 +9,7 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 from sandbox.engines.cures import cures
-from sandbox.engines.protocol import Needs, Plan, Tools
+from sandbox.engines.protocol import CommandPlan, Needs, Tools
 from sandbox.engines.seccomp import compile_filter
 from sandbox.engines.toolchains import find_tools
 from sandbox.files.tree import folders_above, sandbox_uid
@@ -37,7 +37,7 @@ class Bubblewrap:
         return await in_thread(find_tools, os.environ, needs, self._hidden)
 
     @asynccontextmanager
-    async def launch(self, plan: Plan) -> AsyncIterator["_Launch"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
         with ExitStack() as stack:
             cgroup = Cgroup.of(os.getpid()).create_another(plan.limits) if self._cgroups else None
             if cgroup:
@@ -46,7 +46,7 @@ class Bubblewrap:
 
 
 class _Launch:
-    def __init__(self, plan: Plan, cgroup: Cgroup | None, stack: ExitStack) -> None:
+    def __init__(self, plan: CommandPlan, cgroup: Cgroup | None, stack: ExitStack) -> None:
         """The files that bubblewrap is handed stay open until `stack` closes."""
         self._cgroup = cgroup
         self._info = stack.enter_context(memory_file())
@@ -85,7 +85,7 @@ def _joining(cgroup: Cgroup) -> list[str]:
     return [program("sh"), "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
 
 
-def _file_system(plan: Plan, copies: Mapping[str, int]) -> Iterator[str]:
+def _file_system(plan: CommandPlan, copies: Mapping[str, int]) -> Iterator[str]:
     steps = {
         path: ("--tmpfs",) if is_folder else ("--dev-bind", os.devnull)
         for path, is_folder in plan.masks.items()

@@ -13,12 +13,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.engines.container import Container, is_running
-from sandbox.engines.protocol import Engine
+from sandbox.engines.container import ContainerEngine, is_running
+from sandbox.engines.protocol import IsolationEngine
 from sandbox.host import in_thread, program, to_the_end
-from sandbox.protocol import Command, Result, SandboxError
+from sandbox.protocol import Result, SandboxCommand, SandboxError
 from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.prelude import write_prelude
 from sandbox.running.supervisor import Watch, supervise
 from sandbox.running.watchdog import DiskMeter
@@ -31,13 +31,13 @@ class Build:
     dockerfile: Path
     context: Path
     seconds: float
-    limits: Limits
+    limits: ResourceLimits
     spare: Path
     """An empty folder."""
 
 
-async def build(engine: Engine, job: Build) -> Result:
-    if not isinstance(engine, Container) or engine.name != "podman" or os.geteuid() == 0:
+async def build(engine: IsolationEngine, job: Build) -> Result:
+    if not isinstance(engine, ContainerEngine) or engine.name != "podman" or os.geteuid() == 0:
         raise SandboxError("Building a Dockerfile needs rootless podman as the back end.")
     storage = job.spare / "storage"
     state = tempfile.mkdtemp(prefix="autofix-", dir="/tmp")  # Podman wants a short path.
@@ -48,7 +48,7 @@ async def build(engine: Engine, job: Build) -> Result:
         return int(finished.output.partition(b"\t")[0] or 0)
 
     try:
-        command = Command(await _script(engine, job, storage, state), job.seconds)
+        command = SandboxCommand(await _script(engine, job, storage, state), job.seconds)
         write_prelude(job.spare, command, await _variables(engine), job.limits, str(job.spare))
         prelude = ("bash", str(job.spare / "start"))
         arguments = engine.command("unshare", program("unshare"), *_NAMESPACES, *prelude)
@@ -58,7 +58,7 @@ async def build(engine: Engine, job: Build) -> Result:
         await to_the_end(engine.call("unshare", "rm", "-rf", str(storage), state))
 
 
-async def _script(engine: Container, job: Build, storage: Path, state: str) -> str:
+async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
     """Layers go to a store of their own. Base images come from the usual one."""
     store = json.loads((await engine.require("info", "--format={{json .Store}}")).output)
     driver = store["graphDriverName"]
@@ -71,7 +71,7 @@ async def _script(engine: Container, job: Build, storage: Path, state: str) -> s
     return shlex.join(arguments)
 
 
-async def _variables(engine: Container) -> dict[str, str]:
+async def _variables(engine: ContainerEngine) -> dict[str, str]:
     """These tell the inner podman that it is in its user namespace already."""
     listing = os.fsdecode((await engine.require("unshare", "env", "--null")).output)
     return dict(each.split("=", 1) for each in listing.split("\0") if each)

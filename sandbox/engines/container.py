@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sandbox.engines.protocol import Needs, Plan, Tools
+from sandbox.engines.protocol import CommandPlan, Needs, Tools
 from sandbox.files.tree import sandbox_uid
 from sandbox.host import SYSTEM_PATH, Finished, call, program, to_the_end
 from sandbox.protocol import SandboxError
 from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.prelude import START
 
 DEFAULT_IMAGE = "docker.io/library/buildpack-deps:bookworm"
@@ -42,7 +42,7 @@ _CLIENT_VARIABLES = (
 log = logging.getLogger(__name__)
 
 
-class Container:
+class ContainerEngine:
     uses_images = True
 
     def __init__(self, name: str, options: Sequence[str] = (), *, image: str | None = None) -> None:
@@ -69,7 +69,7 @@ class Container:
         return Tools({"PATH": SYSTEM_PATH, **variables}, image=identity)
 
     @asynccontextmanager
-    async def launch(self, plan: Plan) -> AsyncIterator["_Launch"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
         name = f"autofix-{secrets.token_hex(6)}"
         launch = _Launch(self, name, self.command(*self._run(name, plan)), plan.limits)
         try:
@@ -97,7 +97,7 @@ class Container:
                 "%s ignores limits on memory or processes; watching them instead", self.name
             )
 
-    def _run(self, name: str, plan: Plan) -> Iterator[str]:
+    def _run(self, name: str, plan: CommandPlan) -> Iterator[str]:
         limits, uid = plan.limits, sandbox_uid()
         yield from ("run", "--rm", "--interactive", "--pull=never", f"--name={name}", *_ISOLATION)
         yield from (f"--memory={limits.memory}", f"--memory-swap={limits.memory}")
@@ -124,7 +124,9 @@ class Container:
 class _Launch:
     descriptors = ()
 
-    def __init__(self, engine: Container, name: str, arguments: list[str], limits: Limits) -> None:
+    def __init__(
+        self, engine: ContainerEngine, name: str, arguments: list[str], limits: ResourceLimits
+    ) -> None:
         self.arguments = arguments
         self.environment = engine.environment
         self.located = False

@@ -10,7 +10,7 @@ from typing import Protocol
 from sandbox.files.tree import folders_above
 from sandbox.protocol import Mount
 from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Tools:
 
 
 @dataclass(frozen=True)
-class Plan:
+class CommandPlan:
     """One command's view of the world."""
 
     tools: Tools
@@ -43,7 +43,7 @@ class Plan:
     """Read-only, besides the tools' own."""
     writable: Sequence[Mount]
     directory: str
-    limits: Limits
+    limits: ResourceLimits
     seconds: float
     entrance: Sequence[str]
     """What to put before a program so that it finds the writable folders."""
@@ -74,7 +74,7 @@ def _nearest(path: str, folders: Collection[str]) -> str | None:
     return next((above for above in reversed(folders_above(path)) if above in folders), None)
 
 
-class Launch(Protocol):
+class Invocation(Protocol):
     """A way to start the prelude, once."""
 
     @property
@@ -93,10 +93,10 @@ class Launch(Protocol):
         """What to tell the operator when the prelude did not start."""
 
 
-class Engine(Protocol):
+class IsolationEngine(Protocol):
     @property
     def uses_images(self) -> bool: ...
 
     async def tools(self, needs: Needs) -> Tools: ...
 
-    def launch(self, plan: Plan) -> AbstractAsyncContextManager[Launch]: ...
+    def launch(self, plan: CommandPlan) -> AbstractAsyncContextManager[Invocation]: ...

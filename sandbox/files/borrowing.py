@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.files.checkout import Checkout
+from sandbox.files.checkout import SourceFiles
 from sandbox.files.private import private_in_packages
 from sandbox.files.tree import Tree
 from sandbox.protocol import Mount
@@ -32,7 +32,7 @@ class Borrowed:
     masked: tuple[Mount, ...] = ()
 
 
-def borrow(checkout: Checkout, root: Path, copy: Tree, spare: Path) -> Borrowed:
+def borrow(checkout: SourceFiles, root: Path, copy: Tree, spare: Path) -> Borrowed:
     """`spare` is a folder for files that are shown instead of the checkout's own."""
     projects = {Path(), *_folders_with(_PROJECT_FILES, checkout)}
     usual = [project / name for project in sorted(projects) for name in _USUAL_NAMES]
@@ -76,11 +76,11 @@ def _activated(checkout: Path) -> list[Path]:
     return [prefix.relative_to(checkout) for prefix in prefixes if prefix.is_relative_to(checkout)]
 
 
-def _folders_with(names: Collection[str], checkout: Checkout) -> list[Path]:
+def _folders_with(names: Collection[str], checkout: SourceFiles) -> list[Path]:
     return [Path(file).parent for file in checkout.files if file.rpartition("/")[2] in names]
 
 
-def _version_modules(checkout: Checkout, copy: Tree) -> Iterator[Path]:
+def _version_modules(checkout: SourceFiles, copy: Tree) -> Iterator[Path]:
     """An editable install writes the version from git into the package, in an ignored file."""
     packages = _folders_with({"__init__.py"}, checkout)
     for module in (package / name for package in packages for name in _VERSION_MODULES):

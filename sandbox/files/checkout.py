@@ -12,7 +12,7 @@ from sandbox.host import in_thread
 
 
 @dataclass(frozen=True, slots=True)
-class Checkout:
+class SourceFiles:
     path: Path
     files: list[str]
     submodules: list[str]
@@ -27,7 +27,7 @@ class Checkout:
             tree.make_folder(name)
 
 
-async def read_checkout(path: Path, spare: Path) -> Checkout:
+async def read_checkout(path: Path, spare: Path) -> SourceFiles:
     """`spare` is an empty folder, which must last as long as the checkout's rules are used."""
     await git(spare, "init", "--quiet")
     personal = await _personal_excludes(path)
@@ -39,7 +39,7 @@ async def read_checkout(path: Path, spare: Path) -> Checkout:
         excludes.append(path / os.fsdecode(exclude.removesuffix(b"\n")))
     rules = IgnoreRules(spare, f"{path.relative_to(top)}/" if top and top != path else "")
     await in_thread(rules.learn, top or path, files, excludes)
-    return Checkout(path, files, submodules, rules, has_history=top == path)
+    return SourceFiles(path, files, submodules, rules, has_history=top == path)
 
 
 async def _personal_excludes(path: Path) -> Path:

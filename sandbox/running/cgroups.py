@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.protocol import Stop
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 
 _MOUNT = Path("/sys/fs/cgroup")
 _PREFIX = "autofix-command-"
@@ -33,7 +33,7 @@ class Cgroup:
         )
         return cls(memory, pids)
 
-    def create_another(self, limits: Limits) -> "Cgroup | None":
+    def create_another(self, limits: ResourceLimits) -> "Cgroup | None":
         """None where this process may not."""
         if self.memory == _MOUNT:
             return None
@@ -59,7 +59,7 @@ class Cgroup:
             return [self.memory / "cgroup.procs"]
         return [self.memory / "tasks", self.pids / "tasks"]
 
-    def enforces(self, limits: Limits) -> bool:
+    def enforces(self, limits: ResourceLimits) -> bool:
         try:
             return all(0 < int(file.read_text()) <= cap for file, cap in self._caps(limits).items())
         except (OSError, ValueError):
@@ -86,11 +86,11 @@ class Cgroup:
             return Cgroup(self.memory.parent / name, self.pids.parent / name)
         return Cgroup(self.memory / name, self.pids / name)
 
-    def _caps(self, limits: Limits) -> dict[Path, int]:
+    def _caps(self, limits: ResourceLimits) -> dict[Path, int]:
         memory = "memory.max" if self._unified else "memory.limit_in_bytes"
         return {self.memory / memory: limits.memory, self.pids / "pids.max": limits.processes}
 
-    def _create(self, limits: Limits) -> None:
+    def _create(self, limits: ResourceLimits) -> None:
         for folder in {self.memory, self.pids}:
             folder.mkdir()
         if self._unified and not all(file.exists() for file in self._caps(limits)):

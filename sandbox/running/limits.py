@@ -6,7 +6,7 @@ from sandbox.protocol import MB
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class ResourceLimits:
     memory: int = 4096 * MB
     processes: int = 2048
     """Threads count too."""

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sandbox.files.tree import sandbox_uid
-from sandbox.protocol import MB, Command, Mount, SandboxError
-from sandbox.running.limits import Limits
+from sandbox.protocol import MB, Mount, SandboxCommand, SandboxError
+from sandbox.running.limits import ResourceLimits
 
 FOLDER = "/run/autofix"
 HOME = "/home/sandbox"
@@ -35,9 +35,9 @@ exit $status
 
 def write_prelude(
     folder: Path,
-    command: Command,
+    command: SandboxCommand,
     variables: Mapping[str, str],
-    limits: Limits,
+    limits: ResourceLimits,
     seen_at: str = FOLDER,
 ) -> None:
     """The command's variables take effect only here, after every privilege is gone."""

@@ -6,7 +6,7 @@ import signal
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 
-from sandbox.engines.protocol import Launch
+from sandbox.engines.protocol import Invocation
 from sandbox.host import to_the_end
 from sandbox.protocol import MB, SandboxError
 from sandbox.running.cgroups import Cgroup
@@ -52,7 +52,7 @@ class Process:
     def let_go(self) -> None:
         self._stdin.close()
 
-    async def wait_until_ready(self, launch: Launch) -> None:
+    async def wait_until_ready(self, launch: Invocation) -> None:
         try:
             await asyncio.wait_for(self._stderr.readuntil(READY), _START_SECONDS)
         except asyncio.IncompleteReadError as error:
@@ -93,7 +93,7 @@ class Process:
 
 
 @asynccontextmanager
-async def started(launch: Launch) -> AsyncIterator[Process]:
+async def started(launch: Invocation) -> AsyncIterator[Process]:
     """Yields once the prelude is ready, and leaves nothing running."""
     process: Process | None = None
 

@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 
 from sandbox.egress.ports import Handler, serving
-from sandbox.engines.protocol import Launch
+from sandbox.engines.protocol import Invocation
 from sandbox.protocol import Result, Stop
 from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.process import Process, started
 from sandbox.running.watchdog import Census, DiskMeter
 
@@ -21,11 +21,11 @@ _KILLED = 128 + signal.SIGKILL
 @dataclass(frozen=True, slots=True)
 class Watch:
     seconds: float
-    limits: Limits
+    limits: ResourceLimits
     disk: DiskMeter
 
 
-async def supervise(launch: Launch, watch: Watch, ports: Mapping[int, Handler]) -> Result:
+async def supervise(launch: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
     async with AsyncExitStack() as stack:
         process = await stack.enter_async_context(started(launch))
         meter = process.cgroup or stack.enter_context(closing(Census(process.first, watch.limits)))

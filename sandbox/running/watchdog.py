@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from sandbox.protocol import MB, Stop
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 
 _DISK_RESERVE = 256 * MB
 _DISK_SLACK = 1 * MB
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_COUNTS = 2.0
 class Census:
     """Counts processes and their memory in the sandbox's own /proc, where no cgroup does."""
 
-    def __init__(self, process: int, limits: Limits) -> None:
+    def __init__(self, process: int, limits: ResourceLimits) -> None:
         self._proc = os.open(f"/proc/{process}/root/proc", os.O_RDONLY | os.O_DIRECTORY)
         self._limits = limits
 

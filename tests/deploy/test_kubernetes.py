@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from app.domain.settings.loading import load_yaml
-from app.domain.settings.operator import Settings
+from app.settings.loading import load_yaml
+from app.settings.operator import Settings
 from app.wiring.settings import store_credentials
 from tests.world.cluster import Lab
 from tests.world.server import wait_until

@@ -19,11 +19,11 @@ from redis import RedisError
 
 from app.domain.credit import TopUp
 from app.domain.runs import BRANCH_PREFIX, Run
+from app.queue.jobs import QueueName
 from app.store.connection import connect
 from app.store.credit import ACCOUNT, LEDGER, CreditStore
 from app.store.keys import CATCH_UP, UNFINISHED_RUNS
 from app.store.leases import LEASE_SECONDS
-from app.store.queue import Lane
 from tests.faults import story
 from tests.faults.fleet import Fleet, Stint, log_lines
 from tests.faults.mischief import Mischief
@@ -144,7 +144,7 @@ def _waiting(stage):
     """People do not run far ahead of Autofix, so that every blow meets every kind of work."""
     time.sleep(0.1)
     try:
-        return stage.redis.zcard(UNFINISHED_RUNS) + stage.redis.zcard(Lane.QUICK) / 10
+        return stage.redis.zcard(UNFINISHED_RUNS) + stage.redis.zcard(QueueName.QUICK) / 10
     except RedisError:
         return MOST_WAITING
 

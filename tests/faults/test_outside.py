@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
+from app.runs.runner import MOST_STARTS
 from app.store.credit import LEDGER
 from app.store.keys import UNFINISHED_RUNS
-from app.worker.runner import MOST_STARTS
 from tests.faults import story
 from tests.scenarios.conftest import unstarted  # noqa: F401
 from tests.scenarios.shop import failing_test

@@ -14,8 +14,8 @@ TAKEN, LEFT = "run taken up", "run let go"
 
 def main():
     leases.LEASE_SECONDS = float(os.environ["LEASE_SECONDS"])  # before others import it
-    from app.doors.cli import main as autofix
-    from app.worker.runner import Runner
+    from app.entrypoints.cli import main as autofix
+    from app.runs.runner import Runner
 
     work = Runner._work
 

@@ -5,19 +5,16 @@ import re
 
 from pydantic import TypeAdapter
 
-from app.domain.actions import Action
-from app.domain.audit import AuditEntry
+from app.domain.access import ApiToken, AuditEntry, Session
 from app.domain.chat import IncidentRef, Received
 from app.domain.events import Event
 from app.domain.incidents import Board, Flake, Incident
 from app.domain.posts import Post
+from app.domain.proposals import Proposal
 from app.domain.repository import Repository
 from app.domain.runs import Cancellation, Run
 from app.domain.scorecard import RunScore
-from app.domain.services import ErrorLog, ServiceStatus
-from app.domain.sessions import Session
-from app.domain.tokens import ApiToken
-from app.domain.vouching import Approval
+from app.domain.services import Approval, ErrorLog, ServiceStatus
 from app.store.slack import Attempt
 
 OWN = r"autofix:\d+:"
@@ -36,7 +33,7 @@ RECORDS = {
     "autofix:service-errors:.*": ErrorLog,
     "autofix:service-status:.*": ServiceStatus,
     "autofix:session:.*": Session,
-    "autofix:slack:action:.*": Action,
+    "autofix:slack:action:.*": Proposal,
     "autofix:slack:attempt:.*": Attempt,
     "autofix:slack:event:.*": Received,
     "autofix:slack:incident-at:.*": IncidentRef,

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from sandbox.engines.bubblewrap import Bubblewrap
-from sandbox.engines.container import Container
+from sandbox.engines.container import ContainerEngine
 from sandbox.opener import Opener
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from tests.sandbox.support import commit, network
 
 IMAGE = os.environ.get("AUTOFIX_TEST_IMAGE", "localhost/autofix-test:1")
@@ -23,7 +23,7 @@ def backend(request):
 
 @pytest.fixture
 def podman():
-    return Container("podman", PODMAN_OPTIONS, image=IMAGE)
+    return ContainerEngine("podman", PODMAN_OPTIONS, image=IMAGE)
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def make_sandbox(backend, podman, tmp_path):
     def make(limits=None, **details):
         details.setdefault("network", network(tmp_path / "nobody"))
         engine = podman if backend == "podman" else Bubblewrap(cgroups=best)
-        return Opener(engine, folder, limits=limits or Limits(), overlays=best, **details)
+        return Opener(engine, folder, limits=limits or ResourceLimits(), overlays=best, **details)
 
     yield make
     assert not list(folder.glob("*"))

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from aiohttp import web
 
 from sandbox.egress.trust import Authority
-from sandbox.protocol import Command
+from sandbox.protocol import SandboxCommand
 from tests.sandbox.support import write
 
 HOSTS = ("registry.test", "store.test", "dl.cloudsmith.io", "127.0.0.1")
@@ -73,6 +73,6 @@ async def serving(answer, scheme, folder):
 
 async def fetch(workspace, *requests, online=True):
     result = await workspace.run(
-        Command(FETCH, 60, stdin="\n".join(requests).encode(), online=online)
+        SandboxCommand(FETCH, 60, stdin="\n".join(requests).encode(), online=online)
     )
     return result.output.splitlines(), result.refused_hosts

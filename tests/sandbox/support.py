@@ -7,7 +7,7 @@ import pytest
 from sandbox.egress.managers import read_sources
 from sandbox.egress.network import Network
 from sandbox.egress.routes import Routes
-from sandbox.protocol import Command
+from sandbox.protocol import SandboxCommand
 
 # For what does not depend on the kind of disk, or on who keeps the limits.
 in_each_engine = pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def network(home, hosts=(), variables=None, **registries):
 
 
 async def output(workspace, script, **details):
-    result = await workspace.run(Command(script, seconds=60, **details))
+    result = await workspace.run(SandboxCommand(script, seconds=60, **details))
     assert (result.exit, result.stopped) == (0, None), result.output
     return result.output
 

@@ -3,11 +3,11 @@ import secrets
 
 import pytest
 
-from sandbox.engines.container import Container
+from sandbox.engines.container import ContainerEngine
 from sandbox.engines.protocol import Needs
 from sandbox.protocol import MB, FileError, Options, SandboxError, Stop
 from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import Limits
+from sandbox.running.limits import ResourceLimits
 from tests.sandbox.conftest import IMAGE, PODMAN_OPTIONS
 from tests.sandbox.support import output, processes_with, write
 
@@ -19,7 +19,7 @@ in_podman = pytest.mark.parametrize("backend", [pytest.param("podman", marks=pyt
 async def test_the_callers_image_is_used_unless_one_is_configured(make_sandbox, checkout):
     async with make_sandbox().open(checkout, Options(image="localhost/never-asked-for")) as fixed:
         assert await output(fixed, "command -v python3") == "/usr/bin/python3\n"
-    tools = await Container("podman", PODMAN_OPTIONS).tools(Needs(checkout, IMAGE))
+    tools = await ContainerEngine("podman", PODMAN_OPTIONS).tools(Needs(checkout, IMAGE))
     assert tools == fixed._setting.tools
 
 
@@ -48,7 +48,7 @@ async def test_a_build_has_limits_too(make_sandbox, checkout):
         checkout,
         {"Dockerfile": f"FROM {IMAGE}\nRUN for i in $(seq 300); do sleep {mark} & done; wait"},
     )
-    async with make_sandbox(Limits(processes=200)).open(checkout) as workspace:
+    async with make_sandbox(ResourceLimits(processes=200)).open(checkout) as workspace:
         assert (await workspace.build("Dockerfile", ".", 120)).stopped is Stop.PROCESSES
     assert not processes_with(mark)
 
@@ -60,7 +60,7 @@ async def test_bubblewrap_says_that_it_cannot_build(sandbox, checkout):
 
 
 def test_an_ignored_limit_is_noticed_in_version_2(tmp_path):
-    group, limits = Cgroup(tmp_path, tmp_path), Limits(memory=64 * MB, processes=32)
+    group, limits = Cgroup(tmp_path, tmp_path), ResourceLimits(memory=64 * MB, processes=32)
     assert not group.enforces(limits)
     write(tmp_path, {"memory.max": "max\n", "pids.max": "32\n"})
     assert not group.enforces(limits)
@@ -72,5 +72,5 @@ def test_an_ignored_limit_is_noticed_in_version_2(tmp_path):
 
 def test_delegated_controllers_are_turned_on_in_version_2(tmp_path):
     write(tmp_path, {"cgroup.subtree_control": ""})
-    Cgroup(tmp_path / "main", tmp_path / "main").create_another(Limits())
+    Cgroup(tmp_path / "main", tmp_path / "main").create_another(ResourceLimits())
     assert (tmp_path / "cgroup.subtree_control").read_text() == "+memory +pids"

@@ -6,8 +6,8 @@ import pytest
 
 from sandbox.files.scratch import Scratch, sweep
 from sandbox.host import remove
-from sandbox.protocol import MB, Command, FileError, Options, SandboxError
-from sandbox.running.limits import Limits
+from sandbox.protocol import MB, FileError, Options, SandboxCommand, SandboxError
+from sandbox.running.limits import ResourceLimits
 from tests.sandbox.support import commit, git, in_each_engine, output, write
 
 LIST = "find . -path ./.git -prune -o ! -type d -printf '%P\\n' | sort"
@@ -46,7 +46,7 @@ async def test_a_link_that_leads_nowhere_is_only_copied(sandbox, checkout):
 
 @in_each_engine
 async def test_sparse_files_cannot_make_a_fork_fill_the_disk(make_sandbox, checkout):
-    async with make_sandbox(Limits(disk=8 * MB)).open(checkout) as workspace:
+    async with make_sandbox(ResourceLimits(disk=8 * MB)).open(checkout) as workspace:
         await output(workspace, "truncate -s 5M one two")
         with pytest.raises(SandboxError, match="hold more than 8 MB"):
             async with workspace.fork():
@@ -218,7 +218,9 @@ async def test_a_local_checkouts_dependencies_are_borrowed(sandbox, checkout):
         )
         assert said == f"{checkout}/.venv\nvite\nx\n"
         for folder in (".venv", "node_modules/vite", "web/node_modules"):
-            assert "Read-only" in (await workspace.run(Command(f"touch {folder}/y", 60))).output
+            assert (
+                "Read-only" in (await workspace.run(SandboxCommand(f"touch {folder}/y", 60))).output
+            )
         assert await workspace.diff() == ""
     async with sandbox.open(checkout, Options(borrow=False)) as workspace:
         await output(workspace, "test ! -e .venv -a ! -e node_modules")

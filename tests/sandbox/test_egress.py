@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from sandbox.egress.registries import Origin, Registry, basic
-from sandbox.egress.routes import RefusedError, Routes
+from sandbox.egress.routes import HostRefusedError, Routes
 from tests.sandbox.sites import WHEEL, fetch, serving, tarball, wheel
 from tests.sandbox.support import in_each_engine, network, output, write
 
@@ -152,11 +152,11 @@ async def test_wildcards_and_redirects_lead_only_to_public_addresses(inner):
     assert await routes.address_of(Origin.of("https://a.example.test")) == "93.184.216.34"
     assert await routes.address_of(Origin.of("https://inner.test")) == "inner.test"
     for url in ("inner.example.test", "a.example.test:22", "notexample.test", "inner.test:22"):
-        with pytest.raises(RefusedError):
+        with pytest.raises(HostRefusedError):
             await routes.address_of(Origin.of(f"https://{url}"))
     await routes.address_of_store(Origin.of("https://store.test"))
     for url in ("https://inner.store.test", "http://store.test"):
-        with pytest.raises(RefusedError):
+        with pytest.raises(HostRefusedError):
             await routes.address_of_store(Origin.of(url))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sandbox.engines import bubblewrap, cures
-from sandbox.protocol import Command, Mount, Options, SandboxError
+from sandbox.protocol import Mount, Options, SandboxCommand, SandboxError
 from tests.sandbox.support import in_each_engine, network, output, write
 
 
@@ -36,7 +36,10 @@ async def test_code_inside_sees_no_token_key_home_folder_or_network(
             assert interfaces.split() == ["lo"]
             reach = f"echo >/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
             for online in (False, True):
-                assert "refused" in (await workspace.run(Command(reach, 60, online=online))).output
+                assert (
+                    "refused"
+                    in (await workspace.run(SandboxCommand(reach, 60, online=online))).output
+                )
 
 
 async def test_commands_have_no_privileges(workspace):
@@ -52,12 +55,15 @@ async def test_commands_have_no_privileges(workspace):
 
 async def test_bubblewrap_refuses_further_user_namespaces(sandbox, checkout):
     async with sandbox.open(checkout) as workspace:
-        assert "not permitted" in (await workspace.run(Command("unshare --user true", 60))).output
+        assert (
+            "not permitted"
+            in (await workspace.run(SandboxCommand("unshare --user true", 60))).output
+        )
 
 
 @in_each_engine
 async def test_a_command_gets_its_input_folder_and_variables(workspace, checkout):
-    command = Command(
+    command = SandboxCommand(
         'pwd; echo "$WORDS" >/dev/stderr; cat; exit 7',
         seconds=60,
         directory="src",
@@ -66,7 +72,7 @@ async def test_a_command_gets_its_input_folder_and_variables(workspace, checkout
     )
     result = await workspace.run(command)
     assert (result.exit, result.output) == (7, f"{checkout}/src\nit's $(literal) {{x}}\ncafé �")
-    missing = await workspace.run(Command("true", 60, directory="nowhere"))
+    missing = await workspace.run(SandboxCommand("true", 60, directory="nowhere"))
     assert missing.exit == 1
     assert "nowhere: No such file" in missing.output
 
@@ -96,7 +102,9 @@ async def test_mounts_are_read_only_and_ports_lead_to_sockets(make_sandbox, chec
             )
             assert said == "n\nHELLO\n"
             with pytest.raises(SandboxError, match=r"No such file.*absent"):
-                await workspace.run(Command("true", 60, mounts=(Mount(tmp_path / "absent"),)))
+                await workspace.run(
+                    SandboxCommand("true", 60, mounts=(Mount(tmp_path / "absent"),))
+                )
 
 
 async def test_a_link_left_on_the_way_to_a_mount_point_is_not_followed(workspace, tmp_path):
@@ -125,5 +133,5 @@ async def test_a_refusal_by_the_kernel_names_the_cure(sandbox, checkout, tmp_pat
             monkeypatch.setattr(cures, "_CONTAINER_MARKS", marks)
             monkeypatch.setattr(cures, "_CONTAINER_VARIABLES", set())
             with pytest.raises(SandboxError, match=rf"(?s)Permission denied.*{cure}"):
-                await workspace.run(Command("touch ran", 60))
+                await workspace.run(SandboxCommand("touch ran", 60))
         assert await workspace.diff() == ""

@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from sandbox.protocol import MB, Command, Stop
-from sandbox.running.limits import Limits
+from sandbox.protocol import MB, SandboxCommand, Stop
+from sandbox.running.limits import ResourceLimits
 from sandbox.running.output import HEAD_BYTES, TAIL_BYTES, Output
 from tests.sandbox.support import in_each_engine, output, processes_with
 
-SMALL = Limits(memory=64 * MB, processes=32, disk=8 * MB, output=6 * MB)
+SMALL = ResourceLimits(memory=64 * MB, processes=32, disk=8 * MB, output=6 * MB)
 HOGS = {
     "fork bomb": (
         Stop.PROCESSES,
@@ -40,7 +40,9 @@ async def test_a_hog_is_named_and_leaves_nothing_behind(make_sandbox, checkout, 
     stop, script = HOGS[hog]
     mark, linger = lingerer()
     async with make_sandbox(SMALL).open(checkout) as workspace:
-        result = await workspace.run(Command(linger + script, 0.3 if stop is Stop.TIME else 30))
+        result = await workspace.run(
+            SandboxCommand(linger + script, 0.3 if stop is Stop.TIME else 30)
+        )
         assert result.stopped is stop, result.output[-500:]
         assert result.exit != 0
         assert not processes_with(mark)
@@ -59,7 +61,7 @@ async def test_nothing_outlives_a_command_that_ends_well(workspace):
 @in_each_engine
 async def test_cancelling_kills_the_command(workspace):
     mark, linger = lingerer()
-    task = asyncio.create_task(workspace.run(Command(linger + "sleep 60", 60)))
+    task = asyncio.create_task(workspace.run(SandboxCommand(linger + "sleep 60", 60)))
     while not processes_with(mark):  # noqa: ASYNC110
         await asyncio.sleep(0.02)
     task.cancel()
@@ -74,7 +76,7 @@ async def test_cancelling_at_any_moment_leaves_no_folder_or_process(make_sandbox
 
     async def work(script):
         async with make_sandbox().open(checkout) as workspace, workspace.fork() as fork:
-            await fork.run(Command(linger + script, 60))
+            await fork.run(SandboxCommand(linger + script, 60))
 
     began = time.monotonic()
     await work("true")
@@ -92,7 +94,7 @@ async def test_cancelling_at_any_moment_leaves_no_folder_or_process(make_sandbox
 @in_each_engine
 async def test_a_command_cannot_announce_its_own_success(workspace):
     script = "echo 'autofix: done' >/proc/$PPID/fd/2; sleep 0.2; exit 3"
-    assert (await workspace.run(Command(script, 60))).exit == 3
+    assert (await workspace.run(SandboxCommand(script, 60))).exit == 3
 
 
 def test_long_output_keeps_its_head_and_tail():

@@ -3,8 +3,8 @@ import tomllib
 import pytest
 from pydantic import ValidationError
 
-from app.domain.settings.loading import SettingsError
-from app.domain.settings.operator import Settings, Variables
+from app.settings.loading import SettingsError
+from app.settings.operator import Settings, Variables
 from app.wiring.sandbox import build_sandbox
 from sandbox.egress.registries import Registry, basic, credentials_for
 from sandbox.protocol import SandboxError

@@ -13,7 +13,7 @@ from aiohttp import web
 
 from sandbox.egress.path_tokens import find_path_token
 from sandbox.egress.registries import Registry
-from sandbox.protocol import Command
+from sandbox.protocol import SandboxCommand
 from tests.sandbox.sites import WHEEL, fetch, serving, tarball, wheel
 from tests.sandbox.support import network, output, write
 
@@ -243,7 +243,7 @@ async def test_real_clients_install_fail_and_lock_without_the_token(
         "npm ci --cache /tmp/empty && ls /tmp/lib/demo.py node_modules/@acme/demo"
     )
     async with make_sandbox(network=private).open(checkout) as workspace:
-        result = await workspace.run(Command(script, 60, online=True))
+        result = await workspace.run(SandboxCommand(script, 60, online=True))
         assert result.exit == 0, result.output
         assert "No matching distribution found for missing" in result.output
         assert TOKEN not in result.output

@@ -8,8 +8,8 @@ import shutil
 import pytest
 from aiohttp import web
 
-from sandbox.egress.reading import Request, UploadError, as_read
-from sandbox.protocol import Command
+from sandbox.egress.reading import ProxyRequest, UploadError, as_read
+from sandbox.protocol import SandboxCommand
 from tests.sandbox.sites import fetch, serving
 from tests.sandbox.support import commit, git, network, output
 
@@ -127,7 +127,9 @@ async def test_git_fetches_and_cannot_push(online, forge, tmp_path, version):
         git clone -q --depth 1 --filter=blob:none {forge.url}/library part
         cd part; git fetch -q --unshallow; git rev-list --count HEAD; cat a.txt"""
     assert await output(online, script, online=True) == "31\nfirst\n"
-    pushed = await online.run(Command(f"git push {forge.url}/library HEAD:new", 60, online=True))
+    pushed = await online.run(
+        SandboxCommand(f"git push {forge.url}/library HEAD:new", 60, online=True)
+    )
     assert "405" in pushed.output
     assert git(library, "branch", "--list", "new") == ""
 
@@ -166,6 +168,9 @@ async def test_java_finds_and_trusts_the_proxy(online, forge):
     ids=range(8),
 )
 def test_an_upload_cannot_pass_for_gits_fetch(target, headers, body):
-    assert as_read(Request("POST", "/a/git-upload-pack", ZIPPED, gzip.compress(WANT))).body == WANT
+    assert (
+        as_read(ProxyRequest("POST", "/a/git-upload-pack", ZIPPED, gzip.compress(WANT))).body
+        == WANT
+    )
     with pytest.raises(UploadError):
-        as_read(Request("POST", target, headers, body))
+        as_read(ProxyRequest("POST", target, headers, body))

@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.settings.operator import Settings, Variables
+from app.settings.operator import Settings, Variables
 from app.wiring.sandbox import build_sandbox
 from tests.sandbox.support import git, output, write
 

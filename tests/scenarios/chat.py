@@ -5,7 +5,7 @@ import time
 
 from starlette.responses import PlainTextResponse
 
-from app.store.audit import STREAM
+from app.store.access import STREAM
 from app.store.inbox import WAITING
 from tests.world.models import Reply, ToolCall, call
 from tests.world.server import StandIn, wait_until

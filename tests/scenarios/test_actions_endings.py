@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from app.store.queue import Lane
+from app.queue.jobs import QueueName
 from tests.scenarios.shop import (
     FILES,
     FIRST_REPORT,
@@ -168,9 +168,9 @@ def read_logs_again(stage):
     """Skips the wait, and returns once every log that was missing has been found."""
 
     def is_done():
-        for job in stage.redis.zrange(Lane.LOGS, 0, -1):
-            stage.redis.zadd(Lane.LOGS, {job: 1}, xx=True)
-        return not stage.redis.exists(Lane.LOGS)
+        for job in stage.redis.zrange(QueueName.LOGS, 0, -1):
+            stage.redis.zadd(QueueName.LOGS, {job: 1}, xx=True)
+        return not stage.redis.exists(QueueName.LOGS)
 
     wait_until(is_done, "the logs to be read again")
 

@@ -9,7 +9,7 @@ import yaml
 from inline_snapshot import snapshot
 
 from app.doctor import parts
-from app.doctor.checks import State
+from app.doctor.checks import CheckState
 from app.wiring.server import Wiring
 from app.wiring.settings import read_settings, read_variables
 from rules.secrets import Redactor
@@ -28,7 +28,9 @@ def troubles(unstarted, monkeypatch):
             variables = read_variables()
         wiring = Wiring(variables, read_settings(variables), Redactor(variables.secrets()))
         checks = await part.examine(wiring, live=live)
-        return [said(f"{c.state}: {c.message} {c.cure}") for c in checks if c.state != State.OK]
+        return [
+            said(f"{c.state}: {c.message} {c.cure}") for c in checks if c.state != CheckState.OK
+        ]
 
     return examine
 

@@ -11,9 +11,9 @@ import pytest
 from inline_snapshot import snapshot
 from starlette.responses import JSONResponse
 
-from app.domain.settings.tools import Grant
+from app.queue.jobs import QueueName
+from app.settings.tools import ToolGrant
 from app.store.inbox import LEASES
-from app.store.queue import Lane
 from tests.scenarios.chat import (
     OWNER,
     Health,
@@ -302,7 +302,9 @@ def test_one_of_several_workers_answers_and_another_takes_over_if_it_dies(unstar
     gate.wait_until_reached()
     stage.serve("--role", "worker")
     stage.slack.announce(channel, question, edited={"user": question.user}).wait_for_ack()
-    wait_until(lambda: stage.redis.zcard(Lane.QUESTIONS) == 1, "the second job to find it taken")
+    wait_until(
+        lambda: stage.redis.zcard(QueueName.QUESTIONS) == 1, "the second job to find it taken"
+    )
     assert len(stage.model.requests) == 1
     worker.stop(signal.SIGKILL)
     gate.release()
@@ -329,7 +331,7 @@ def test_the_first_request_with_every_tool_is_under_11_kb(unstarted):
     restart = {"cluster": "dev", "namespaces": "*", "credentials": {"context": "acts"}}
     rerun = [{"repository": "acme/shop", "pipelines": "*"}]
     stage.settings["actions"] = {"dev": {"mode": "auto", "restart": restart, "rerun": rerun}}
-    everything = Grant.everything().model_dump(mode="json")
+    everything = ToolGrant.everything().model_dump(mode="json")
     channel = open_channel(stage, **everything, repositories="acme/*", actions="*")
     (notes := stage.data / "knowledge").mkdir(parents=True)
     for name in ["README", *(f"runbook-{number}" for number in range(100))]:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from inline_snapshot import snapshot
 
-from app.domain.identity import digest
+from app.domain.ids import digest
 from tests.scenarios.chat import ask, assert_clean, conclude, look, open_channel, rest, serve, trail
 from tests.scenarios.shop import BROKEN_CART, FILES, fail, failing_test, mend_discount, said, writes
 from tests.stage import Stage

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.agent.loop import ANSWER_TOOL, Agent
 from app.agent.meter import Meter, Tariff
-from app.domain.conversation import Model
+from app.domain.llm import Model
 from app.fix.engines.protocol import Answer, Assignment
 from app.fix.engines.toolbox import Toolbox
 from rules.secrets import Redactor

@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from app.fix.environment.cache import Label, Shelf
 from app.fix.environment.inputs import is_dependency_file
-from app.fix.environment.plan import Plan
+from app.fix.environment.plan import SetupPlan
 from app.fix.environment.setting_up import SettingUp
-from app.fix.environment.shelf import Label, Shelf
 from app.fix.environment.steps import chore
 from rules.patch import PatchFormatError, parse_patch
 from sandbox.protocol import Options, PatchError, Result, Sandbox, SandboxError, Workspace
@@ -25,7 +25,7 @@ _TOUCH_SOURCES = "git ls-files -z | xargs -0 touch -c -h --"
 
 
 @dataclass(frozen=True)
-class Base:
+class BuiltWorkspace:
     workspace: Workspace
     sources: str = ""
     """The digest of the sources that were there when it was built."""
@@ -38,20 +38,20 @@ class Builder:
     sandbox: Sandbox
     checkout: Path
     options: Options
-    plan: Plan
+    plan: SetupPlan
     setting_up: SettingUp
     shelf: Shelf | None
     stack: AsyncExitStack
     """Keeps every workspace open."""
-    _installed: Base | None = None
+    _installed: BuiltWorkspace | None = None
     _pristine: Workspace | None = None
 
-    async def unpatched(self) -> Base:
+    async def unpatched(self) -> BuiltWorkspace:
         if not self.plan.follows_sources:
             return await self._with_installs()
         return await self._cached(self._build_unpatched, by_sources=True)
 
-    async def patched(self, patch: str) -> Base | None:
+    async def patched(self, patch: str) -> BuiltWorkspace | None:
         """None where a copy of the unpatched one will do."""
         try:
             paths = [path for file in parse_patch(patch) for path in file.paths]
@@ -79,19 +79,19 @@ class Builder:
     def _sources(self) -> str:
         return self.shelf.digests.sources if self.shelf else ""
 
-    async def _with_installs(self) -> Base:
+    async def _with_installs(self) -> BuiltWorkspace:
         if self._installed is None:
             self._installed = await self._cached(self._install_unpatched, by_sources=False)
         return self._installed
 
-    async def _install_unpatched(self) -> Base:
+    async def _install_unpatched(self) -> BuiltWorkspace:
         workspace = await self._open()
         await self._install(workspace)
         if self.plan.follows_sources:
-            return Base(workspace, self._sources)
+            return BuiltWorkspace(workspace, self._sources)
         return await self._build(workspace, reinstall=False)
 
-    async def _build_unpatched(self) -> Base:
+    async def _build_unpatched(self) -> BuiltWorkspace:
         installed = await self._with_installs()
         reinstall = installed.sources != self._sources
         if not (reinstall or self.plan.builds or self.plan.warming):
@@ -103,17 +103,19 @@ class Builder:
         await self.setting_up.run(workspace, self.plan.installs)
         await self.setting_up.compile(workspace, self.plan.compiling)
 
-    async def _build(self, workspace: Workspace, *, reinstall: bool) -> Base:
+    async def _build(self, workspace: Workspace, *, reinstall: bool) -> BuiltWorkspace:
         await self.setting_up.run_again(workspace, self.plan.reinstalls if reinstall else [])
         await self.setting_up.run(workspace, self.plan.builds)
         if self.plan.warming is None:
-            return Base(workspace, self._sources)
+            return BuiltWorkspace(workspace, self._sources)
         workspace = await self._fork(workspace)
         result = await self.setting_up.warm(workspace, self.plan.shortcut or self.plan.warming)
         failed = self.plan.check_is_install and result.exit != 0
-        return Base(workspace, self._sources, result if failed else None)
+        return BuiltWorkspace(workspace, self._sources, result if failed else None)
 
-    async def _cached(self, build: Callable[[], Awaitable[Base]], *, by_sources: bool) -> Base:
+    async def _cached(
+        self, build: Callable[[], Awaitable[BuiltWorkspace]], *, by_sources: bool
+    ) -> BuiltWorkspace:
         if self.shelf is None:
             return await build()
         cache, key = self.shelf.cache, self.shelf.key(by_sources=by_sources)
@@ -130,14 +132,14 @@ class Builder:
                     label.attach_to(folder)
         return base
 
-    async def _restore(self, entry: Path) -> Base | None:
+    async def _restore(self, entry: Path) -> BuiltWorkspace | None:
         workspace = await self._open(entry / "snapshot")
         touch = _TOUCH_SOURCES if self.plan.warming or self.plan.compiling else "true"
         if (await chore(workspace, f"{{ {_REDO_EDITS}; }} && {touch}")).exit:
             return None
         label = Label.of(entry)
         self.setting_up.notes += label.notes
-        return Base(workspace, label.sources)
+        return BuiltWorkspace(workspace, label.sources)
 
     async def _open(self, snapshot: Path | None = None) -> Workspace:
         opening = self.sandbox.open(self.checkout, replace(self.options, snapshot=snapshot))

@@ -8,11 +8,17 @@ import fcntl
 import math
 import os
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
+from pydantic import BaseModel
+
+from app.fix.environment.inputs import Digests
+from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import in_thread, remove, size_of
 
 _SIZE = "size"
@@ -114,3 +120,58 @@ def _locked(folder: Path, kind: int) -> Iterator[bool]:
             fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
             held = os.path.samestat(os.fstat(descriptor), folder.stat())
         yield held
+
+
+_PREFIX = "environment-"
+_LABEL = "label.json"
+
+
+class Label(BaseModel):
+    scope: str
+    notes: list[str]
+    """How set-up differed from CI."""
+    sources: str
+    """The digest of the sources that were there when it was built."""
+
+    @classmethod
+    def of(cls, entry: Path) -> "Label":
+        return cls.model_validate_json((entry / _LABEL).read_bytes())
+
+    def attach_to(self, entry: Path) -> None:
+        (entry / _LABEL).write_text(self.model_dump_json())
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Where one recipe's environments are kept."""
+
+    cache: Cache
+    scope: str
+    identity: str
+    """All that they depend on but the scope and the checkout's files."""
+    digests: Digests
+    max_seconds: float
+
+    def key(self, *, by_sources: bool) -> str:
+        sources = self.digests.sources if by_sources else ""
+        facts = "\0".join([self.scope, self.identity, self.digests.dependencies, sources])
+        return _PREFIX + sha256(facts.encode(errors="surrogateescape")).hexdigest()[:32]
+
+
+def open_cache(settings: EnvironmentSettings, folder: Path) -> Cache:
+    return Cache(folder, settings.cache_gb * 1024**3)
+
+
+async def sweep_environments(
+    settings: EnvironmentSettings, folder: Path, is_gone: Callable[[str], Awaitable[bool]]
+) -> None:
+    """Deletes those that are too old to be used, and those of a cache scope that `is_gone`.
+
+    One that a run is using stays until a later sweep.
+    """
+    cache = open_cache(settings, folder)
+    for key in cache.keys(_PREFIX):
+        with cache.looking(key, settings.cache_hours * 3600) as entry:
+            scope = Label.of(entry).scope if entry else None
+        if scope is None or await is_gone(scope):
+            await cache.delete(key)

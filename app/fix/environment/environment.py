@@ -6,10 +6,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Protocol, cast
 
 from app.domain.recipe import Recipe, Script
-from app.fix.environment.building import Base, Builder
+from app.fix.environment.building import Builder, BuiltWorkspace
 from app.fix.environment.setting_up import SetupError
 from app.fix.environment.steps import Extras
-from app.fix.replay.commands import Call
+from app.fix.replay.commands import ShellCommand
 from sandbox.protocol import PatchError, Result, Workspace
 
 
@@ -23,7 +23,7 @@ class Environment(Protocol):
         """What must run again in a copy before the check sees an edit that was made there."""
 
     @property
-    def check_calls(self) -> Sequence[Call]:
+    def check_calls(self) -> Sequence[ShellCommand]:
         """The check's commands, and those of the project's scripts that it runs."""
 
     def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
@@ -46,11 +46,11 @@ class Environment(Protocol):
 
 
 class BuiltEnvironment:
-    def __init__(self, recipe: Recipe, builder: Builder, unpatched: Base) -> None:
+    def __init__(self, recipe: Recipe, builder: Builder, unpatched: BuiltWorkspace) -> None:
         self._recipe = recipe
         self._builder = builder
         self._unpatched = unpatched
-        self._rebuilt: dict[str, Base | None] = {"": None}
+        self._rebuilt: dict[str, BuiltWorkspace | None] = {"": None}
         self._rebuilding = asyncio.Lock()
         self._failed_installs: dict[int, Result] = {}
 
@@ -64,7 +64,7 @@ class BuiltEnvironment:
         return [*self._builder.plan.reinstalls, *self._builder.plan.builds]
 
     @property
-    def check_calls(self) -> Sequence[Call]:
+    def check_calls(self) -> Sequence[ShellCommand]:
         return self._builder.plan.check_calls
 
     @asynccontextmanager
@@ -104,7 +104,7 @@ class BuiltEnvironment:
         self._builder.setting_up.note_refusals(result)
         return result
 
-    async def _rebuilt_for(self, patch: str) -> Base | None:
+    async def _rebuilt_for(self, patch: str) -> BuiltWorkspace | None:
         async with self._rebuilding:
             if patch not in self._rebuilt:
                 try:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from app.domain.fixing import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe
-from app.domain.settings.environments import EnvironmentSettings
 from app.fix.environment.building import Builder
+from app.fix.environment.cache import Shelf, open_cache
 from app.fix.environment.environment import BuiltEnvironment, Environment
 from app.fix.environment.inputs import digest_checkout
-from app.fix.environment.plan import Plan, make_plan
+from app.fix.environment.plan import SetupPlan, make_plan
 from app.fix.environment.setting_up import SettingUp, SetupError
-from app.fix.environment.shelf import Shelf, open_cache
 from app.fix.environment.steps import Steps
 from app.fix.environment.toolchains import Toolchains
+from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import in_thread
 from sandbox.protocol import Options, Sandbox, Stop
 
@@ -66,7 +66,7 @@ class Environments:
             yield BuiltEnvironment(recipe, builder, unpatched)
 
     async def _shelf(
-        self, scope: str, checkout: Path, recipe: Recipe, plan: Plan, options: Options
+        self, scope: str, checkout: Path, recipe: Recipe, plan: SetupPlan, options: Options
     ) -> Shelf | None:
         """Checks that need no warming share an environment, since they leave nothing in it."""
         relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})

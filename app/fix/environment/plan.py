@@ -9,7 +9,7 @@ from pathlib import Path
 
 from app.domain.recipe import Recipe, Script
 from app.fix.replay import commands
-from app.fix.replay.commands import Call
+from app.fix.replay.commands import ShellCommand
 from app.fix.replay.files import ProjectFiles
 
 _PIP = re.compile(r"(pip[\d.]*|\$\S*PIP\S*) ")
@@ -32,7 +32,7 @@ _PROGRAM_OF = {"tsc": "typescript", "playwright": "@playwright/test", "biome": "
 
 
 @dataclass(frozen=True)
-class Plan:
+class SetupPlan:
     installs: Sequence[Script]
     """The first steps, whose result holds for any commit with the same dependency files."""
     reinstalls: Sequence[Script]
@@ -54,7 +54,7 @@ class Plan:
     variables: Mapping[str, str]
     """What every command needs for that."""
     named_files: frozenset[str]
-    check_calls: Sequence[Call]
+    check_calls: Sequence[ShellCommand]
 
     @property
     def has_work(self) -> bool:
@@ -65,10 +65,10 @@ class Plan:
         return any(re.match(r"pip(3[\d.]*)? ", text) for text in self.install_calls)
 
 
-def make_plan(checkout: Path, recipe: Recipe) -> Plan:
+def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
     files = ProjectFiles(checkout)
 
-    def calls(*scripts: Script | None) -> list[Call]:
+    def calls(*scripts: Script | None) -> list[ShellCommand]:
         return commands.calls_of(scripts, files)
 
     installs = list(takewhile(lambda script: _can_be_kept(calls(script)), recipe.setup))
@@ -84,7 +84,7 @@ def make_plan(checkout: Path, recipe: Recipe) -> Plan:
     fetching = [call for call in check if _fetches(call, done)]
     check_is_install = commands.is_install(check)
     compiles = any(_is_native(call.files) or _COPYING.search(call.text) for call in fetching)
-    return Plan(
+    return SetupPlan(
         installs=installs,
         reinstalls=reinstalls,
         builds=builds,
@@ -105,7 +105,7 @@ def make_plan(checkout: Path, recipe: Recipe) -> Plan:
     )
 
 
-def _compiling(check: Script, calls: list[Call]) -> Iterator[Script]:
+def _compiling(check: Script, calls: list[ShellCommand]) -> Iterator[Script]:
     """The check's own test commands, told to run no test, and without their redirections."""
     if any(re.match(r"cargo (?!test ).*--(locked|frozen)", call.text) for call in calls):
         return  # compiling could mend the lockfile that this rejects
@@ -116,7 +116,7 @@ def _compiling(check: Script, calls: list[Call]) -> Iterator[Script]:
                 yield Script(run=run, directory=directory, environment=check.environment)
 
 
-def _shortcut(check: Script, calls: list[Call]) -> Script | None:
+def _shortcut(check: Script, calls: list[ShellCommand]) -> Script | None:
     """Only for a check that is one plain command, since any other part of it might fetch too."""
     call, *others = calls
     if others or call.written != check.run.strip():
@@ -126,14 +126,14 @@ def _shortcut(check: Script, calls: list[Call]) -> Script | None:
     return next((check.model_copy(update={"run": s.run}) for s in _compiling(check, calls)), None)
 
 
-def _files_named(call: Call) -> list[str]:
+def _files_named(call: ShellCommand) -> list[str]:
     """The lists of requirements that a command reads, and the script that it runs."""
     if call.followed:
         return ["Makefile", *call.text.split()[:2]]
     return _REQUIREMENTS.findall(call.text)
 
 
-def _can_be_kept(calls: list[Call]) -> bool:
+def _can_be_kept(calls: list[ShellCommand]) -> bool:
     """uv and poetry see no reason to install a project a second time, so they must start afresh."""
     copying = filter(_copies_sources, calls)
     return (
@@ -143,7 +143,7 @@ def _can_be_kept(calls: list[Call]) -> bool:
     )
 
 
-def _copies_sources(call: Call) -> bool:
+def _copies_sources(call: ShellCommand) -> bool:
     if not call.is_a(commands.INSTALL):
         return False
     if _NODE.match(call.text):
@@ -174,7 +174,7 @@ def _is_native(files: ProjectFiles) -> bool:
     return bool(_NATIVE.search(files.text("pyproject.toml") + files.text("setup.py")))
 
 
-def _fetches(call: Call, done: set[str]) -> bool:
+def _fetches(call: ShellCommand, done: set[str]) -> bool:
     """`done` holds the first two words of each command of set-up."""
     files, words = call.files, call.text.split()
     if words[0] in ("go", "golangci-lint", "gotestsum"):

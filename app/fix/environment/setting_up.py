@@ -9,7 +9,7 @@ from app.domain.fixing import Journal, Step
 from app.domain.recipe import Recipe, Script
 from app.fix.environment.adaptations import ADAPTATIONS, EXTEND_CALLERS_PYTHON
 from app.fix.environment.programs import PROGRAMS, satisfies, version_in
-from app.fix.environment.services import KEEP_DATABASES, RESTORE_DATABASES
+from app.fix.environment.service_containers import KEEP_DATABASES, RESTORE_DATABASES
 from app.fix.environment.steps import WHEELS, Steps, chore, without_root
 from app.fix.environment.toolchains import uses_workers_python, wanted_versions
 from rules.logs import clean_terminal

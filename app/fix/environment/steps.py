@@ -9,8 +9,8 @@ from pathlib import Path
 from shlex import quote
 
 from app.domain.recipe import LATER, Recipe, Script, output_variable
-from app.fix.environment.services import starting
-from sandbox.protocol import Command, FileError, Mount, Result, Workspace
+from app.fix.environment.service_containers import starting
+from sandbox.protocol import FileError, Mount, Result, SandboxCommand, Workspace
 
 WHEELS = ".job/wheels"
 """In the home folder: what pip installs from when it is offline."""
@@ -77,7 +77,9 @@ class Steps:
         limit = min(seconds or self._seconds, self._seconds)
         extras = extras or Extras()
         return await workspace.run(
-            Command(text, limit, script.directory, {}, stdin, online, extras.mounts, extras.ports)
+            SandboxCommand(
+                text, limit, script.directory, {}, stdin, online, extras.mounts, extras.ports
+            )
         )
 
     async def set_up(self, workspace: Workspace, script: Script) -> Result:
@@ -86,7 +88,9 @@ class Steps:
         for path in exports.values():
             await workspace.write(path, b"")
         text = self._text(workspace, script, exports, online=True)
-        result = await workspace.run(Command(text, self._seconds, script.directory, online=True))
+        result = await workspace.run(
+            SandboxCommand(text, self._seconds, script.directory, online=True)
+        )
         env, paths, output = [await _read(workspace, path) for path in exports.values()]
         outputs = {output_variable(script.id, name): value for name, value in _pairs(output)}
         lines = [
@@ -125,7 +129,9 @@ class Steps:
 
 async def chore(workspace: Workspace, script: str, stdin: str = "") -> Result:
     """Runs a short command of Autofix's own, with nothing of the job's."""
-    return await workspace.run(Command(script, 120, stdin=stdin.encode(errors="surrogateescape")))
+    return await workspace.run(
+        SandboxCommand(script, 120, stdin=stdin.encode(errors="surrogateescape"))
+    )
 
 
 def without_root(text: str, root: str) -> str:

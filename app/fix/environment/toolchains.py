@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.domain.recipe import Recipe
-from app.domain.settings.environments import EnvironmentSettings
 from app.fix.environment.cache import Cache
 from app.fix.environment.programs import PROGRAMS, distance, numbers, satisfies, version_in
+from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import call, in_thread, remove
 from sandbox.protocol import Mount, Options, SandboxError
 
@@ -25,7 +25,7 @@ _FOR_MICROMAMBA = (
 
 
 @dataclass(frozen=True)
-class Installation:
+class InstalledToolchain:
     home: Path
     version: str
 
@@ -57,7 +57,9 @@ class Toolchains:
     def _needs_mount(self, home: Path) -> bool:
         return self._uses_images or not home.is_relative_to("/usr")
 
-    async def _find(self, name: str, wanted: str, stack: AsyncExitStack) -> Installation | None:
+    async def _find(
+        self, name: str, wanted: str, stack: AsyncExitStack
+    ) -> InstalledToolchain | None:
         """The version asked for, or else one of its series, or else the nearest at hand."""
         at_hand = []
         async for installation in self._installed(name):
@@ -73,7 +75,7 @@ class Toolchains:
             return fetched
         return min(at_hand, key=lambda one: distance(wanted, one.version), default=None)
 
-    async def _installed(self, name: str) -> AsyncIterator[Installation]:
+    async def _installed(self, name: str) -> AsyncIterator[InstalledToolchain]:
         program = PROGRAMS[name]
         for executable in await in_thread(lambda: list(self._executables(name))):
             home = Path(os.path.realpath(executable)).parent.parent  # noqa: ASYNC240
@@ -81,7 +83,7 @@ class Toolchains:
                 home = Path(await _ask(executable, *program.home_flags))
             version = version_in(await _ask(executable, program.version_flag))
             if version and home.is_absolute():
-                yield Installation(home, version)
+                yield InstalledToolchain(home, version)
 
     def _executables(self, name: str) -> Iterator[Path]:
         """A worker's own programs would not run in an image, which has other libraries."""
@@ -95,7 +97,9 @@ class Toolchains:
         for place in program.places:
             yield from _newest_first(Path(place).expanduser(), program.executable)
 
-    async def _fetch(self, name: str, wanted: str, stack: AsyncExitStack) -> Installation | None:
+    async def _fetch(
+        self, name: str, wanted: str, stack: AsyncExitStack
+    ) -> InstalledToolchain | None:
         if not (self._settings.conda_forge and shutil.which("micromamba")):
             return None
         key = f"toolchain-{name}-{wanted or 'latest'}"
@@ -105,7 +109,7 @@ class Toolchains:
                 async with asyncio.timeout(FETCH_SECONDS), self._cache.writing(key) as folder:
                     await _create(name, wanted, folder, self._cache.path(key))
                 entry = await stack.enter_async_context(self._cache.reading(key))
-        return Installation(entry / "home", wanted) if entry else None
+        return InstalledToolchain(entry / "home", wanted) if entry else None
 
 
 def wanted_versions(recipe: Recipe) -> dict[str, str]:

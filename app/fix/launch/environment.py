@@ -7,14 +7,14 @@ from functools import partial
 
 from app.domain.fixing import Launching, Outcome, RunEnded, Step
 from app.domain.recipe import Recipe, Script
+from app.fix.context import FixContext
 from app.fix.environment import Environment
 from app.fix.environment.steps import Extras
 from app.fix.launch.dockerfile import read_startup
 from app.fix.launch.launcher import STARTED, Launcher
-from app.fix.proof import Observation, observe, shows_failure
+from app.fix.proof import CheckExecution, observe, shows_failure
 from app.fix.proof.verdict import require_no_harm
-from app.fix.replay.commands import Call
-from app.fix.run import Run
+from app.fix.replay.commands import ShellCommand
 from rules.evidence import Cause, Evidence
 from rules.secrets import Redactor
 from rules.service.facts import Stage
@@ -37,7 +37,7 @@ class Launched:
         self._launch = launch
         self._notes = notes
         self._redactor = redactor
-        self._tested: dict[str, Observation] = {}
+        self._tested: dict[str, CheckExecution] = {}
 
     @property
     def recipe(self) -> Recipe:
@@ -50,7 +50,7 @@ class Launched:
         return self._inner.builds
 
     @property
-    def check_calls(self) -> Sequence[Call]:
+    def check_calls(self) -> Sequence[ShellCommand]:
         return ()
 
     def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
@@ -83,7 +83,7 @@ class Launched:
         unharmed = f"autofix: `{tests.run}` does no worse than without the patch"
         return replace(result, output=f"{result.output.rstrip()}\n{unharmed}\n")
 
-    async def _test(self, tests: Script, patch: str) -> Observation:
+    async def _test(self, tests: Script, patch: str) -> CheckExecution:
         if patch not in self._tested:
             self._tested[patch] = await observe(
                 self._inner, tests, patch=patch, redactor=self._redactor
@@ -91,7 +91,7 @@ class Launched:
         return self._tested[patch]
 
 
-async def launching(run: Run, environment: Environment) -> Environment:
+async def launching(run: FixContext, environment: Environment) -> Environment:
     """Gives `environment` back where a regression test has to be the proof instead."""
     wanted, evidence = run.task.launching, run.task.evidence
     if wanted is None or evidence is None:
@@ -111,9 +111,9 @@ async def launching(run: Run, environment: Environment) -> Environment:
     return environment
 
 
-async def _ways(run: Run, environment: Environment, wanted: Launching) -> list[Launched]:
+async def _ways(run: FixContext, environment: Environment, wanted: Launching) -> list[Launched]:
     """The image first. Its build has no network, so one that downloads leaves the second way."""
-    launcher = Launcher(wanted, run.workshop.limits.command_minutes * 60)
+    launcher = Launcher(wanted, run.resources.limits.command_minutes * 60)
     async with environment.copy() as workspace:
         dockerfile = await launcher.read_dockerfile(workspace)
     command = launcher.command(read_startup(dockerfile))
@@ -128,7 +128,7 @@ async def _ways(run: Run, environment: Environment, wanted: Launching) -> list[L
     return ways
 
 
-def _as_shown(evidence: Evidence, seen: Observation, stage: Stage | None) -> Evidence | None:
+def _as_shown(evidence: Evidence, seen: CheckExecution, stage: Stage | None) -> Evidence | None:
     """A service can fail to start here only for want of its database, which proves nothing."""
     if shows_failure(seen, evidence.failures):
         return evidence if evidence.excerpt else replace(evidence, excerpt=seen.triage.excerpt)

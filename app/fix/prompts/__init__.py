@@ -17,7 +17,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from app.agent.prompts import render_prompt
-from app.domain.fixing import Change, Diagnosis
+from app.domain.fixing import ChangeSummary, Diagnosis
 from rules.secrets import Redactor
 
 
@@ -32,7 +32,7 @@ class ReproduceAnswer(BaseModel):
     obstacle: str = ""
 
 
-class FixAnswer(Change):
+class FixAnswer(ChangeSummary):
     """Ends this step, once your edits are made."""
 
     fixed: bool

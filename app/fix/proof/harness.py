@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.domain.recipe import Script
+from app.fix.proof.check_runner import CheckExecution
 from app.fix.proof.inspection import Inspection
-from app.fix.proof.observing import Observation
 from app.fix.proof.verdict import unproven
 from rules.evidence import Finding
 from rules.patch import FilePatch, is_test_file
@@ -75,7 +75,9 @@ def _leaving_alone(numbers: range, hunk: Hunk) -> Hunk | None:
     return replace(hunk, lines=tuple(lines)) if any(line[0] != " " for line in lines) else None
 
 
-def require_sound(findings: Sequence[Finding], before: Observation, after: Observation) -> None:
+def require_sound(
+    findings: Sequence[Finding], before: CheckExecution, after: CheckExecution
+) -> None:
     """Raises RunEnded where the pass depends on these findings, and one makes it worthless.
 
     Changing what a test expects is often right, and is left to the reviewer. Changing whether it
@@ -96,7 +98,7 @@ def require_sound(findings: Sequence[Finding], before: Observation, after: Obser
             )
 
 
-def mends_imports(inspection: Inspection, before: Observation) -> bool:
+def mends_imports(inspection: Inspection, before: CheckExecution) -> bool:
     """Whether the patch only points tests that could not load at code that was there already."""
     changes = inspection.changes
     if inspection.findings or not all(is_test_code(change.path) for change in changes):

@@ -5,22 +5,22 @@ from pathlib import Path
 
 from app.domain.fixing import FixResult, FixTask, Journal
 from app.fix.asking import time_limit
+from app.fix.context import FixResources
 from app.fix.proof.inspection import inspect
 from app.fix.proof.proving import prove
-from app.fix.workshop import Workshop
 from sandbox.protocol import FileError
 
 
 async def prove_on_checkout(
-    patch: str, task: FixTask, workshop: Workshop, journal: Journal
+    patch: str, task: FixTask, resources: FixResources, journal: Journal
 ) -> FixResult:
     """A blocked patch costs no set-up and no sandbox. Raises PatchFormatError and RunEnded."""
-    redactor, limits = workshop.redactor, workshop.limits
+    redactor, limits = resources.redactor, resources.limits
     inspection = await inspect(patch, partial(_read, task.checkout), redactor)
     if inspection.errors or not task.recipe.check:
         return inspection.unproven(redactor)
     async with time_limit(limits.run_minutes, "The run"):
-        environment = await workshop.prepare(task, journal)
+        environment = await resources.prepare(task, journal)
         return await prove(environment, inspection.patch, journal=journal, redactor=redactor)
 
 

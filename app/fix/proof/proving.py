@@ -8,11 +8,10 @@ from app.domain.fixing import FixResult, Journal, Outcome, Reproduction, RunEnde
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
-from app.fix.proof.culprits import find_culprits
+from app.fix.proof.check_runner import CheckExecution, CheckRunner, observe_in
+from app.fix.proof.failing_tests import find_culprits
 from app.fix.proof.inspection import Inspection, inspect, read_changes
-from app.fix.proof.observing import Observation, observe_in
 from app.fix.proof.recognition import reproduction_flaw, shows_failure
-from app.fix.proof.runs import Runs
 from app.fix.proof.trial import Trial
 from app.fix.proof.verdict import mark, require_finished, unproven
 from rules.evidence import Failure, Finding
@@ -35,7 +34,7 @@ async def prove(
     *,
     failures: Sequence[Failure] = (),
     reproduction: Reproduction | None = None,
-    baseline: Observation | None = None,
+    baseline: CheckExecution | None = None,
     journal: Journal,
     redactor: Redactor,
 ) -> FixResult:
@@ -54,7 +53,7 @@ async def prove(
         if inspection.errors or not (environment.recipe.check or reproduction):
             return inspection.unproven(redactor)
         is_own = baseline is not None and failures is baseline.triage.failures
-        runs = Runs(environment, journal, redactor)
+        runs = CheckRunner(environment, journal, redactor)
         proof = _Proof(environment, unpatched, inspection, runs, () if is_own else failures)
         marks: list[Finding] = []
         try:
@@ -88,7 +87,7 @@ class _Proof:
         environment: Environment,
         unpatched: Workspace,
         inspection: Inspection,
-        runs: Runs,
+        runs: CheckRunner,
         incident: Sequence[Failure],
     ) -> None:
         self._environment = environment
@@ -99,7 +98,7 @@ class _Proof:
         self.account = ""
 
     async def hold(
-        self, baseline: Observation | None, reproduction: Reproduction | None
+        self, baseline: CheckExecution | None, reproduction: Reproduction | None
     ) -> list[Finding]:
         if reproduction:
             script = reproduction_script(self._environment, reproduction)
@@ -137,7 +136,9 @@ class _Proof:
             marks.append(mark("no-runner", "No known test runner reported on the new test."))
         return marks
 
-    async def _beside(self, baseline: Observation | None, tests: Sequence[Change]) -> list[Finding]:
+    async def _beside(
+        self, baseline: CheckExecution | None, tests: Sequence[Change]
+    ) -> list[Finding]:
         """The check did not show the failure, but the patch must not make it any worse."""
         if baseline is None and not (self._incident or self._environment.recipe.not_replayed):
             return []
@@ -157,7 +158,7 @@ class _Proof:
         return marks
 
     async def _try(
-        self, before: Observation, tests: Sequence[Change], incident: Sequence[Failure]
+        self, before: CheckExecution, tests: Sequence[Change], incident: Sequence[Failure]
     ) -> list[Finding]:
         culprits = await find_culprits(self._unpatched, before, tests)
         files = [change.file for change in tests]
@@ -166,7 +167,7 @@ class _Proof:
         trial = Trial(self._runs, self._inspection, before, files, incident, culprits)
         return await trial.hold(after)
 
-    async def _after(self, script: Script) -> Observation:
+    async def _after(self, script: Script) -> CheckExecution:
         return await self._runs.once(script, self._inspection.patch, "with the patch", patched=True)
 
 
@@ -181,7 +182,7 @@ def _require_unchanged(tests: Sequence[Change], changes: Sequence[Change]) -> No
             raise unproven(f"The patch changes the new test in {test.path}, which must stay as is.")
 
 
-def _account(before: Observation, after: Observation) -> str:
+def _account(before: CheckExecution, after: CheckExecution) -> str:
     command, passes = before.script.run, after.tests.passes
     if not passes:
         ending = "passes" if after.is_green else "no longer shows that failure"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from app.fix.proof.observing import Observation
+from app.fix.proof.check_runner import CheckExecution
 from rules.evidence import Cause, Failure, Finding
 from rules.fingerprint import shape
 from rules.results import Status
@@ -23,7 +23,7 @@ _TEST_IS_BROKEN = (
 _EXCEPTION = r"\b(?!Assert)[A-Z]\w+(?:Error|Exception)\b"
 
 
-def shows_failure(observation: Observation, failures: Sequence[Failure] = ()) -> bool:
+def shows_failure(observation: CheckExecution, failures: Sequence[Failure] = ()) -> bool:
     """Whether the run shows the incident's failure, and not an error of the sandbox's own.
 
     With no failures given, any failure of the project's own will do.
@@ -44,7 +44,7 @@ def shows_failure(observation: Observation, failures: Sequence[Failure] = ()) ->
     return not wanted.isdisjoint(filter(None, map(shape, printed)))
 
 
-def reproduction_flaw(observation: Observation, failures: Sequence[Failure] = ()) -> str | None:
+def reproduction_flaw(observation: CheckExecution, failures: Sequence[Failure] = ()) -> str | None:
     """Why a run of a new test does not reproduce the incident, or None where it does."""
     tests, main = observation.tests, observation.triage.failures[0]
     if observation.stopped:
@@ -79,7 +79,7 @@ def words_of(failures: Sequence[Failure]) -> str:
     return "\n".join([*summaries, *(finding.message for finding in findings_of(failures))])
 
 
-def complaint_of(observation: Observation) -> str:
+def complaint_of(observation: CheckExecution) -> str:
     """The errors in the words of the run, without the source that it quotes, which is indented."""
     said = (shown.text for shown in observation.triage.excerpt if not shown.text[:1].isspace())
     return "\n".join([words_of(observation.triage.failures), *said])
@@ -93,7 +93,7 @@ def _same_error(reported: str, seen: str) -> bool:
     return bool(old & new)
 
 
-def _is_sandbox_error(observation: Observation) -> bool:
+def _is_sandbox_error(observation: CheckExecution) -> bool:
     if observation.tests.having(Status.FAILED):
         return False
     if observation.exit in _CANNOT_START:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from app.domain.fixing import RunEnded
 from app.fix.proof import harness
-from app.fix.proof.culprits import Culprits
+from app.fix.proof.check_runner import CheckExecution, CheckRunner
+from app.fix.proof.failing_tests import Culprits
+from app.fix.proof.flakiness import RepeatCounts, Repeats, may_matter
 from app.fix.proof.inspection import Inspection
-from app.fix.proof.luck import Tally, may_matter
-from app.fix.proof.observing import Observation
 from app.fix.proof.recognition import complaint_of
-from app.fix.proof.repeating import Repeats
-from app.fix.proof.runs import Runs
 from app.fix.proof.verdict import listed, mark, require_cure, require_no_harm, unproven
 from rules.evidence import Cause, Failure, Finding
 from rules.patch import FilePatch, is_test_file, render_patch
@@ -29,16 +27,16 @@ from sandbox.protocol import PatchError
 class Trial:
     """Each step raises RunEnded where the proof does not hold, and returns what needs review."""
 
-    runs: Runs
+    runs: CheckRunner
     inspection: Inspection
-    before: Observation
+    before: CheckExecution
     new_tests: Sequence[FilePatch]
     """Tests that are taken as given, and run beside the original ones."""
     incident: Sequence[Failure] = ()
     culprits: Culprits | None = None
     """None where the command has no failure to cure, and must only get no worse."""
 
-    async def hold(self, after: Observation) -> list[Finding]:
+    async def hold(self, after: CheckExecution) -> list[Finding]:
         marks = self._judge(after)
         marks += await self._with_original_tests(after)
         if self.culprits is None:
@@ -50,7 +48,9 @@ class Trial:
         marks += self._tailoring(self.culprits) + self._silenced_errors(self.culprits)
         failure = self.culprits.data + self.before.output
         is_idle = not any(may_matter(change, failure) for change in self.inspection.changes)
-        tally = Tally(self.before.seconds + after.seconds, self.culprits.by_chance or is_idle)
+        tally = RepeatCounts(
+            self.before.seconds + after.seconds, self.culprits.by_chance or is_idle
+        )
         if marks or self.inspection.findings or tally.can_spare(after.seconds):
             tally.spent += await self._require_able_to_fail(self.culprits)
         patches = render_patch(self.new_tests), self.inspection.patch
@@ -70,14 +70,14 @@ class Trial:
         tests = "".join(file.code for file in (*culprits.homes, *edited))
         return [*check_refusals(self._answering(culprits), complaint_of(self.before), tests)]
 
-    def _judge(self, after: Observation) -> list[Finding]:
+    def _judge(self, after: CheckExecution) -> list[Finding]:
         marks = require_no_harm(self.before, after)
         if self.culprits is not None:
             related = self.culprits.calling(self.inspection.changes)
             require_cure(self.before, after, self.incident, related)
         return marks
 
-    async def _with_original_tests(self, after: Observation) -> list[Finding]:
+    async def _with_original_tests(self, after: CheckExecution) -> list[Finding]:
         """Finds out whether the pass is owed to the code, or to the patch's other changes."""
         code, edits = harness.split(self.inspection)
         marks = harness.check_programs(self.inspection.changes, self.before.script)
@@ -132,7 +132,7 @@ class Trial:
             )
         return run.seconds
 
-    async def _runs_built_copies(self, wires: Tripwires, planted: Observation) -> bool:
+    async def _runs_built_copies(self, wires: Tripwires, planted: CheckExecution) -> bool:
         """What is planted after a build never reaches tests that run from its output."""
         passed = set(planted.tests.having(Status.PASSED))
         if not (self.runs.builds and passed):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from app.domain.fixing import Outcome, RunEnded
-from app.fix.proof.observing import Observation
+from app.fix.proof.check_runner import CheckExecution
 from app.fix.proof.recognition import findings_of, fingerprints, words_of
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.results import Comparison, Status, compare, family, own_name
@@ -31,13 +31,13 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name[:200] for name in names[:_MOST_NAMED]) + more
 
 
-def require_finished(run: Observation, when: str, otherwise: Outcome) -> None:
+def require_finished(run: CheckExecution, when: str, otherwise: Outcome) -> None:
     if run.stopped:
         reason = f"{when}, `{run.script.run}` was stopped at the sandbox's {run.stopped} limit."
         raise RunEnded(Outcome.TIMED_OUT if run.stopped is Stop.TIME else otherwise, reason)
 
 
-def require_no_harm(before: Observation, after: Observation) -> list[Finding]:
+def require_no_harm(before: CheckExecution, after: CheckExecution) -> list[Finding]:
     """Raises RunEnded where a test newly fails or goes missing. Returns what needs review."""
     require_finished(after, "With the patch", Outcome.UNPROVEN)
     tests = compare(before.tests, after.tests)
@@ -61,7 +61,10 @@ def require_no_harm(before: Observation, after: Observation) -> list[Finding]:
 
 
 def require_cure(
-    before: Observation, after: Observation, incident: Sequence[Failure], related: Sequence[str]
+    before: CheckExecution,
+    after: CheckExecution,
+    incident: Sequence[Failure],
+    related: Sequence[str],
 ) -> None:
     """Raises RunEnded unless the failure is gone.
 
@@ -83,12 +86,12 @@ def require_cure(
         raise unproven(f"With the patch, `{after.script.run}` runs no test.")
 
 
-def _still_fails(after: Observation) -> RunEnded:
+def _still_fails(after: CheckExecution) -> RunEnded:
     summary = after.triage.failures[0].summary
     return unproven(f"With the patch, `{after.script.run}` exits with {after.exit}: {summary}")
 
 
-def _complaints(run: Observation) -> set[str]:
+def _complaints(run: CheckExecution) -> set[str]:
     """What tools other than a runner that names its tests have found."""
     others = (Cause.TEST, Cause.UNKNOWN) if run.tests.failing else (Cause.UNKNOWN,)
     return fingerprints(failure for failure in run.triage.failures if failure.cause not in others)
@@ -100,7 +103,7 @@ def _left_of(incident: Sequence[Failure], tests: Comparison) -> list[str]:
 
 
 def _left_over(
-    before: Observation, after: Observation, tests: Comparison, related: Sequence[str]
+    before: CheckExecution, after: CheckExecution, tests: Comparison, related: Sequence[str]
 ) -> list[str]:
     """The failures that remain and cannot be told apart from those that the patch is about."""
     families = {family(name) for name in tests.mended}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from shlex import join, quote
 
 from app.fix.remedies.tools import Fixer, Locker
-from app.fix.replay.commands import Call
+from app.fix.replay.commands import ShellCommand
 
 # Where `npm run`, tox or a Makefile would have found the tool.
 _PROJECT_PATH = """\
@@ -17,7 +17,7 @@ for bin in "$PWD"/{.venv,venv,.tox/*,.nox/*}/bin; do PATH=$PATH:$bin; done
 """
 
 
-def as_checked(fixer: Fixer, check: Sequence[Call]) -> list[str]:
+def as_checked(fixer: Fixer, check: Sequence[ShellCommand]) -> list[str]:
     commands = {(call.files.directory, _fixing(fixer, call)): None for call in check}
     return [_within(directory, _PROJECT_PATH + run) for directory, run in commands if run]
 
@@ -27,7 +27,7 @@ def plainly(fixer: Fixer, directory: str, paths: Sequence[str]) -> str:
     return _within(directory, f"{_PROJECT_PATH}{fixer.plain} {files}")
 
 
-def locking(locker: Locker, check: Sequence[Call], directory: str) -> str:
+def locking(locker: Locker, check: Sequence[ShellCommand], directory: str) -> str:
     folders = (call.files.directory for call in check if call.text.split()[0] == locker.tool)
     return _within(next(folders, directory), locker.command)
 
@@ -36,7 +36,7 @@ def _within(directory: str, command: str) -> str:
     return f"cd -- {quote(directory)} || exit\n{command}"
 
 
-def _fixing(fixer: Fixer, call: Call) -> str | None:
+def _fixing(fixer: Fixer, call: ShellCommand) -> str | None:
     start = re.compile(rf"(?:{fixer.invocation})(?:@\S+)?(?: (?:ci|check|lint|format))?(?!\S)")
     substituted = re.search(rf"[$<]\(({start.pattern}[^()]*)\)", call.written)
     if call.followed or not (substituted or start.match(call.tool)):

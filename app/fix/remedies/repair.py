@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.fixing import Change
+from app.domain.fixing import ChangeSummary
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.remedies.invocations import as_checked, locking, plainly
@@ -25,7 +25,7 @@ _LOOPBACK = re.compile(r"//(127\.0\.0\.1|localhost):\d+")
 class Repair:
     patch: str
     tool: str
-    change: Change
+    change: ChangeSummary
 
 
 async def find_repair(environment: Environment, failures: Sequence[Failure]) -> Repair | None:
@@ -122,15 +122,15 @@ def _is_same(path: str, reported: str) -> bool:
     )
 
 
-def _describe(tool: str, paths: list[str]) -> Change:
+def _describe(tool: str, paths: list[str]) -> ChangeSummary:
     named = ", ".join(paths[:MAX_NAMED_FILES])
     if len(paths) > MAX_NAMED_FILES:
         named += f" and {len(paths) - MAX_NAMED_FILES} more files"
     lockfiles = {name for locker in LOCKERS.values() for name in locker.files}
     if all(posixpath.basename(path) in lockfiles for path in paths):
-        return Change(
+        return ChangeSummary(
             title=f"Bring {posixpath.basename(paths[-1])} up to date",
             summary=f"{tool} updated {named} to match what the project asks for.",
             risks="Dependencies that were not locked before take the newest release that fits.",
         )
-    return Change(title=f"Apply the fixes of {tool}", summary=f"{tool} rewrote {named}.")
+    return ChangeSummary(title=f"Apply the fixes of {tool}", summary=f"{tool} rewrote {named}.")

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from app.domain.recipe import ToolchainName
 from app.fix.replay.expressions import holds
-from app.fix.replay.workflow import Block
+from app.fix.replay.workflow import WorkflowModel
 
 
-class StandIn(Block, extra="forbid"):
+class StandIn(WorkflowModel, extra="forbid"):
     condition: str = Field("true", alias="if")
     inputs: dict[str, str] = {}  # noqa: RUF012
     toolchain: ToolchainName | None = None

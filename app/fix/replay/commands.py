@@ -81,7 +81,7 @@ FETCH = _starting(
 
 
 @dataclass(frozen=True)
-class Call:
+class ShellCommand:
     """One simple command, without the keywords and variables that lead it."""
 
     written: str
@@ -103,46 +103,46 @@ class Call:
         return any(kind.match(text) for kind in kinds for text in (self.text, self.tool))
 
 
-def calls(script: str, files: ProjectFiles) -> list[Call]:
+def calls(script: str, files: ProjectFiles) -> list[ShellCommand]:
     """A reading by patterns, not a parse: it errs only in how a step is sorted."""
     return list(islice(_calls(script, files, set()), MAX_CALLS))
 
 
-def calls_of(scripts: Iterable[Script | None], files: ProjectFiles) -> list[Call]:
+def calls_of(scripts: Iterable[Script | None], files: ProjectFiles) -> list[ShellCommand]:
     return [call for s in scripts if s for call in calls(s.run, files.at(s.directory))]
 
 
-def uses(found: list[Call], *kinds: re.Pattern[str]) -> bool:
+def uses(found: list[ShellCommand], *kinds: re.Pattern[str]) -> bool:
     return any(call.is_a(*kinds) for call in found)
 
 
-def only(found: list[Call], *kinds: re.Pattern[str]) -> bool:
+def only(found: list[ShellCommand], *kinds: re.Pattern[str]) -> bool:
     return all(call.followed or call.is_a(CHORE, *kinds) for call in found)
 
 
-def is_install(found: list[Call]) -> bool:
+def is_install(found: list[ShellCommand]) -> bool:
     return uses(found, INSTALL) and only(found, INSTALL)
 
 
-def obstacle(found: list[Call]) -> str:
+def obstacle(found: list[ShellCommand]) -> str:
     """Why these commands are never replayed, if they are not."""
     if uses([call for call in found if "--dry-run" not in call.text], PUBLISH):
         return PUBLISHES
     return "it needs Docker" if uses(found, DOCKER) else ""
 
 
-def _calls(script: str, files: ProjectFiles, seen: set[str]) -> Iterator[Call]:
+def _calls(script: str, files: ProjectFiles, seen: set[str]) -> Iterator[ShellCommand]:
     lines = (line for line in script.replace("\\\n", " ").splitlines() if line.lstrip()[:1] != "#")
     for command in _COMMAND.findall("\n".join(lines)):
         words = " ".join(command[:MAX_COMMAND_CHARS].split(" #")[0].split())
         written = _LEAD.sub("", words, count=1)
-        text = Call(written, files).text
+        text = ShellCommand(written, files).text
         if text in ("", "then", "else", "do", "{"):
             continue
         if text.startswith("cd "):
             files = files.at(text[3:])
         body = _body(text, files) if len(seen) < MAX_FOLLOWED else ""
-        yield Call(written, files, followed=bool(body))
+        yield ShellCommand(written, files, followed=bool(body))
         if body and body not in seen:
             seen.add(body)
             yield from _calls(body, files, seen)

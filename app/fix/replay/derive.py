@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from app.domain.recipe import CiJob, Recipe, Script
-from app.domain.settings.repository import RepositoryConfig
 from app.fix.replay import commands
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.infer import infer_recipe
 from app.fix.replay.job import base_revision, job_recipe
 from app.fix.replay.planning import DEFAULT_SHELL
 from app.fix.replay.runner import furnish
+from app.settings.repository import RepositoryConfig
 
 
 def derive_recipe(

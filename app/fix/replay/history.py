@@ -6,16 +6,15 @@ from contextlib import suppress
 
 from app.domain.recipe import CiJob, later
 from app.fix.replay.expressions import split
-from app.fix.replay.workflow import Step
-from rules.logs import Step as LoggedStep
-from rules.logs import actions_steps
+from app.fix.replay.workflow import StepDefinition
+from rules.logs import LoggedStep, actions_steps
 
 _RUNNER_TEMP = re.compile(r"(?:/home/runner/work|/__w)/_temp\b")
 _WORKSPACE = re.compile(r"(?:/home/runner/work|/__w)/([\w.-]+)/\1")
 _FAILED = ("failure", "timed_out", "cancelled")
 
 
-class History:
+class StepHistory:
     """Hands out each record once and in order, so that steps that look alike stay apart."""
 
     def __init__(self, job: CiJob) -> None:
@@ -26,10 +25,10 @@ class History:
         self.has_log = bool(self._logged)
         self.failed_step = next((s.name for s in job.steps if s.conclusion in _FAILED), None)
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[StepDefinition]:
         """The job as its log alone tells it."""
         return [
-            Step(
+            StepDefinition(
                 uses="" if logged.script else logged.title,
                 run=portable(logged.script or ""),
                 shell=logged.shell or "",

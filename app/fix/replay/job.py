@@ -4,18 +4,18 @@ import re
 from itertools import takewhile
 from shlex import quote
 
-from app.domain.recipe import CiJob, Recipe, Script, Service, later
-from app.domain.settings.repository import RepositoryConfig
+from app.domain.recipe import CiJob, Recipe, Script, ServiceContainer, later
 from app.fix.replay import commands
 from app.fix.replay.expressions import Contexts, fill
 from app.fix.replay.files import ProjectFiles, UnreadableError
-from app.fix.replay.history import History
+from app.fix.replay.history import StepHistory
 from app.fix.replay.legs import Leg, find_leg
 from app.fix.replay.planning import Planner, Task
-from app.fix.replay.services import point_at_loopback, read_services
+from app.fix.replay.service_containers import point_at_loopback, read_services
 from app.fix.replay.values import Partial
 from app.fix.replay.versions import image_toolchain, pinned_tools, uvs_python
-from app.fix.replay.workflow import Job, Workflow
+from app.fix.replay.workflow import JobDefinition, Workflow
+from app.settings.repository import RepositoryConfig
 
 _CHECKING_NAME = re.compile(r"\b(lint|format|type ?check|audit|spell|test)", re.IGNORECASE)
 _PREPARING_NAME = re.compile(r"(?i)instal|set ?up|prep|build|generat|compil|creat|config|migrat")
@@ -33,7 +33,7 @@ def job_recipe(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Rec
 
 
 def _derive(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Recipe:
-    history = History(job)
+    history = StepHistory(job)
     leg, notes = _leg(files, job, history)
     planner = Planner(files, history, leg)
     tasks = planner.tasks()
@@ -94,7 +94,7 @@ def _github_variables(job: CiJob) -> dict[str, str]:
     }
 
 
-def _leg(files: ProjectFiles, job: CiJob, history: History) -> tuple[Leg, list[str]]:
+def _leg(files: ProjectFiles, job: CiJob, history: StepHistory) -> tuple[Leg, list[str]]:
     contexts = job_contexts(files, job)
     try:
         return find_leg(files, job.workflow_path.partition("@")[0], job.name, contexts), []
@@ -102,7 +102,7 @@ def _leg(files: ProjectFiles, job: CiJob, history: History) -> tuple[Leg, list[s
         if not history.has_log:
             raise
         note = f"{error}, so the steps come from the log, without their folders or services."
-        return Leg(Workflow(jobs={}), Job(steps=history.steps()), contexts, ()), [note]
+        return Leg(Workflow(jobs={}), JobDefinition(steps=history.steps()), contexts, ()), [note]
 
 
 def _add_checkout(recipe: Recipe, planner: Planner) -> None:
@@ -127,17 +127,17 @@ def _add_machine(recipe: Recipe, leg: Leg, job: CiJob) -> None:
         recipe.toolchains += filter(None, [image_toolchain(image)])
     recipe.toolchains += filter(None, [uvs_python(job.log)])
     for service in read_services(leg, recipe.environment):
-        if isinstance(service, Service):
+        if isinstance(service, ServiceContainer):
             recipe.services.append(service)
         else:
             recipe.not_replayed.append(f"The service {service} was not started.")
 
 
-def _calls(task: Task, files: ProjectFiles) -> list[commands.Call]:
+def _calls(task: Task, files: ProjectFiles) -> list[commands.ShellCommand]:
     return commands.calls_of([task.script], files)
 
 
-def _failed_task(tasks: list[Task], files: ProjectFiles, history: History) -> Task | None:
+def _failed_task(tasks: list[Task], files: ProjectFiles, history: StepHistory) -> Task | None:
     """The list of steps is surer than the log, where a step that passed can print an error too."""
     listed = [task for task in tasks if task.listed_as_failed]
     logged = [task for task in tasks if task.logged_an_error]
@@ -150,7 +150,9 @@ def _failed_task(tasks: list[Task], files: ProjectFiles, history: History) -> Ta
     return next(reversed(tests or scripts or listed), None)
 
 
-def _add_check(recipe: Recipe, failed: Task | None, files: ProjectFiles, history: History) -> None:
+def _add_check(
+    recipe: Recipe, failed: Task | None, files: ProjectFiles, history: StepHistory
+) -> None:
     if failed and (failed.script or failed.obstacle):
         recipe.check = _script_of(recipe, failed, files)
     else:
@@ -168,7 +170,7 @@ def _add_setup(recipe: Recipe, task: Task, files: ProjectFiles, failed: Task | N
         recipe.setup.append(script)
 
 
-def _only_checks(task: Task, found: list[commands.Call]) -> bool:
+def _only_checks(task: Task, found: list[commands.ShellCommand]) -> bool:
     """An earlier check passed in CI and leaves nothing behind, so it need not run again."""
     checks = (commands.LINT, commands.TEST)
     if commands.uses(found, commands.INSTALL) or _PREPARING_NAME.search(task.name):

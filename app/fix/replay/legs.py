@@ -10,7 +10,7 @@ from app.fix.replay.allowance import Allowance
 from app.fix.replay.expressions import Contexts, fill, holds, resolve, split
 from app.fix.replay.files import ProjectFiles, UnreadableError, dig
 from app.fix.replay.values import UNKNOWN, Partial, to_text
-from app.fix.replay.workflow import Job, Workflow, read
+from app.fix.replay.workflow import JobDefinition, Workflow, read
 
 MAX_COMBINATIONS = 1024
 MAX_LEGS = 4096
@@ -25,7 +25,7 @@ class Leg:
     """One job with one set of matrix values."""
 
     workflow: Workflow
-    job: Job
+    job: JobDefinition
     contexts: Contexts
     names: tuple[str, ...]
     """What GitHub may call it. A name ends in `*` where the rest is unknown."""
@@ -105,7 +105,7 @@ def _under(caller: str, name: str) -> str:
     return f"{caller} / {name}" if caller else name
 
 
-def _inputs(called: Workflow, caller: Job, contexts: Contexts) -> object:
+def _inputs(called: Workflow, caller: JobDefinition, contexts: Contexts) -> object:
     declared = dig(called.on, "workflow_call", "inputs")
     defaults = {key: dig(declared, key, "default") for key in _table(declared)}
     return resolve(defaults | caller.inputs, contexts)

@@ -10,12 +10,12 @@ from app.fix.replay.actions import StandIn, StandIns
 from app.fix.replay.allowance import Allowance
 from app.fix.replay.expressions import Contexts, fill, holds
 from app.fix.replay.files import ProjectFiles, UnreadableError
-from app.fix.replay.history import History, portable
+from app.fix.replay.history import StepHistory, portable
 from app.fix.replay.legs import Leg
 from app.fix.replay.values import UNKNOWN, Partial
 from app.fix.replay.versions import leading_version, spec_in_file, toolchain
-from app.fix.replay.workflow import Action, Step, read
-from rules.logs import Step as LoggedStep
+from app.fix.replay.workflow import Action, StepDefinition, read
+from rules.logs import LoggedStep
 
 MAX_STEPS = 300
 MAX_ACTION_DEPTH = 8
@@ -53,7 +53,7 @@ class _Scope:
     """What the steps of one job, or of one composite action, have in common."""
 
     contexts: Contexts
-    defaults: Step
+    defaults: StepDefinition
     env: Mapping[str, str] = field(default_factory=dict)
     steps: dict[str, object] = field(default_factory=dict)
     prefix: str = ""
@@ -61,7 +61,7 @@ class _Scope:
 
 
 class Planner:
-    def __init__(self, files: ProjectFiles, history: History, leg: Leg) -> None:
+    def __init__(self, files: ProjectFiles, history: StepHistory, leg: Leg) -> None:
         self.environment: dict[str, str] = {}
         self.checkout_inputs: dict[str, str] = {}
         self._files = files
@@ -96,7 +96,7 @@ class Planner:
         steps = Partial(scope.steps, lambda _: None)
         return {**scope.contexts, "env": env, "steps": steps}
 
-    def _walk(self, steps: list[Step], scope: _Scope) -> Iterator[Task]:
+    def _walk(self, steps: list[StepDefinition], scope: _Scope) -> Iterator[Task]:
         for step in self._steps.each(steps):
             contexts = self._contexts(scope)
             run = fill(step.run, contexts) or step.run
@@ -113,7 +113,9 @@ class Planner:
             for task in self._plan(step, name, scope, logged):
                 yield replace(task, listed_as_failed=conclusion == "failure")
 
-    def _plan(self, step: Step, name: str, scope: _Scope, logged: LoggedStep | None) -> list[Task]:
+    def _plan(
+        self, step: StepDefinition, name: str, scope: _Scope, logged: LoggedStep | None
+    ) -> list[Task]:
         env = _filled(step.env, self._contexts(scope), logged.env if logged else {})
         scope = replace(scope, env={**scope.env, **env})
         texts = [step.run, *step.env.values(), *self._leg.job.env.values()]
@@ -138,7 +140,9 @@ class Planner:
         scope.steps[step.id] = UNKNOWN
         return [replace(task, obstacle=f"nothing stands in for the action {action}")]
 
-    def _shell_step(self, step: Step, task: Task, scope: _Scope, logged: LoggedStep | None) -> Task:
+    def _shell_step(
+        self, step: StepDefinition, task: Task, scope: _Scope, logged: LoggedStep | None
+    ) -> Task:
         contexts = self._contexts(scope)
         run = fill(step.run, contexts)
         if run is None and logged and logged.script:
@@ -175,7 +179,7 @@ class Planner:
 
     def _stand_in(
         self,
-        step: Step,
+        step: StepDefinition,
         task: Task,
         scope: _Scope,
         stand_in: StandIn,
@@ -208,7 +212,7 @@ class Planner:
         return _relative(path).removeprefix(self.checkout_path + "/")
 
     def _local_action(
-        self, step: Step, task: Task, scope: _Scope, inputs: dict[str, str]
+        self, step: StepDefinition, task: Task, scope: _Scope, inputs: dict[str, str]
     ) -> list[Task]:
         folder = self._in_checkout(step.uses)
         name = "action.yaml" if self._files.has(f"{folder}/action.yaml") else "action.yml"
@@ -227,7 +231,7 @@ class Planner:
         given = {**_filled(defaults, self._contexts(scope), {}), **unknown, **inputs}
         inner = _Scope(
             {**scope.contexts, "github": github, "inputs": given},
-            Step(),
+            StepDefinition(),
             env={**scope.env, "GITHUB_ACTION_PATH": path},
             prefix=f"{scope.prefix}{step.id}_",
             depth=scope.depth + 1,

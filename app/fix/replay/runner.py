@@ -3,7 +3,7 @@
 import re
 
 from app.domain.recipe import Recipe, Script, Toolchain, ToolchainName
-from app.fix.replay.commands import FETCH, INSTALL, Call, calls_of, uses
+from app.fix.replay.commands import FETCH, INSTALL, ShellCommand, calls_of, uses
 from app.fix.replay.files import ProjectFiles
 from app.fix.replay.versions import leading_version, pinned_tools, project_toolchain, toolchain
 
@@ -77,7 +77,7 @@ def _rewritten(script: Script) -> Script:
     return script.model_copy(update={"run": run})
 
 
-def _preinstalled(found: list[Call], files: ProjectFiles) -> list[Script]:
+def _preinstalled(found: list[ShellCommand], files: ProjectFiles) -> list[Script]:
     """Installs each of these tools that the job uses and does not install itself."""
     text = "\n".join(call.text for call in found)
     pinned = {tool: leading_version(spec) for tool, spec in pinned_tools(files).items()}
@@ -113,7 +113,7 @@ def _yarn_package(version: str) -> str:
 
 
 def _toolchains(
-    asked: list[Toolchain], found: list[Call], text: str, files: ProjectFiles
+    asked: list[Toolchain], found: list[ShellCommand], text: str, files: ProjectFiles
 ) -> list[Toolchain]:
     """One of each kind: the last whose version the job names, or else the project's own."""
     programs = {call.text.split()[0] for call in found}

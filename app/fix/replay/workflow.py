@@ -16,7 +16,9 @@ Texts = Annotated[
 """A whole block may be one expression, whose keys only GitHub knew."""
 
 
-class Block(BaseModel, alias_generator=lambda name: name.replace("_", "-"), populate_by_name=True):
+class WorkflowModel(
+    BaseModel, alias_generator=lambda name: name.replace("_", "-"), populate_by_name=True
+):
     @model_validator(mode="before")
     @classmethod
     def _without_empty_keys(cls, value: object) -> object:
@@ -25,7 +27,7 @@ class Block(BaseModel, alias_generator=lambda name: name.replace("_", "-"), popu
         return {} if value is None else value
 
 
-class Step(Block):
+class StepDefinition(WorkflowModel):
     id: Text = ""
     name: Text = ""
     condition: Text = Field("true", alias="if")
@@ -38,62 +40,62 @@ class Step(Block):
     continue_on_error: Text = "false"
 
 
-class Defaults(Block):
-    run: Step = Step()
+class Defaults(WorkflowModel):
+    run: StepDefinition = StepDefinition()
 
 
-class Container(Block):
+class JobContainer(WorkflowModel):
     image: Text = ""
     env: Texts = {}
     ports: list[Text] = []
 
 
 ImageOrContainer = Annotated[
-    Container, BeforeValidator(lambda v: {"image": v} if isinstance(v, str) else v)
+    JobContainer, BeforeValidator(lambda v: {"image": v} if isinstance(v, str) else v)
 ]
 
 
-class Strategy(Block):
+class Strategy(WorkflowModel):
     matrix: Any = None
 
 
-class Job(Block):
+class JobDefinition(WorkflowModel):
     name: Text = ""
     strategy: Strategy = Strategy()
     env: Texts = {}
     defaults: Defaults = Defaults()
-    container: ImageOrContainer = Container()
+    container: ImageOrContainer = JobContainer()
     services: dict[str, ImageOrContainer] = {}
-    steps: list[Step] = []
+    steps: list[StepDefinition] = []
     uses: Text = ""
     inputs: dict[str, Any] = Field({}, alias="with")
     continue_on_error: Text = "false"
 
 
-class Workflow(Block):
+class Workflow(WorkflowModel):
     on: Any = None
     env: Texts = {}
     defaults: Defaults = Defaults()
-    jobs: dict[str, Job] = Field(max_length=256)
+    jobs: dict[str, JobDefinition] = Field(max_length=256)
 
 
-class Parameter(Block):
+class Parameter(WorkflowModel):
     default: Text = ""
     value: Text = ""
 
 
-class Runs(Block):
+class ActionRuns(WorkflowModel):
     using: Text = ""
-    steps: list[Step] = []
+    steps: list[StepDefinition] = []
 
 
-class Action(Block):
+class Action(WorkflowModel):
     inputs: dict[str, Parameter] = {}
     outputs: dict[str, Parameter] = {}
-    runs: Runs
+    runs: ActionRuns
 
 
-Model = TypeVar("Model", bound=Block)
+Model = TypeVar("Model", bound=WorkflowModel)
 
 
 def read(model: type[Model], files: ProjectFiles, path: str) -> Model:

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 from pydantic import SecretStr
 
-from app.domain.settings.tools import Site
+from app.settings.tools import AtlassianSite
 from app.tools.tool import CallFailedError
 
 TIMEOUT_SECONDS = 60
@@ -31,9 +31,9 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
-class Api:
+class AtlassianApi:
     product: str
-    site: Site
+    site: AtlassianSite
     token: SecretStr | None
 
     @property

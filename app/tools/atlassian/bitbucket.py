@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import covers
+from app.errors import RefusedError
+from app.settings.tools import covers
 from app.tools.arguments import checked, split_words
-from app.tools.atlassian.api import Api, Query, query_of
-from app.tools.tool import Call, CallFailedError
+from app.tools.atlassian.api import AtlassianApi, Query, query_of
+from app.tools.tool import CallFailedError, CheckedCall
 from rules.compact import atlassian, code
 from rules.secrets import Redactor
 
@@ -31,7 +31,7 @@ _Plan = tuple[Callable[[], Awaitable[str]], Callable[[str, Redactor], str]]
 
 @dataclass(frozen=True)
 class Bitbucket:
-    api: Api
+    api: AtlassianApi
     repositories: Sequence[str]
     name: str = "bitbucket"
 
@@ -39,7 +39,7 @@ class Bitbucket:
     def description(self) -> str:
         return f"Read Bitbucket: {_USAGE}. REPO: {', '.join(self.repositories)}."
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, self.name)
         if len(words) < 2:
             raise RefusedError(f"Use {_USAGE}.")
@@ -50,7 +50,9 @@ class Bitbucket:
                 f"{repository} may not be read. Use one of: {', '.join(self.repositories)}."
             )
         fetch, compact = self._plan(f"/repositories/{repository}", verb, operands)
-        return Call(shlex.join([self.name, *words]), fetch, compact, "give a PATH or a BRANCH")
+        return CheckedCall(
+            shlex.join([self.name, *words]), fetch, compact, "give a PATH or a BRANCH"
+        )
 
     def _plan(self, root: str, verb: str, operands: list[str]) -> _Plan:
         match verb, operands:

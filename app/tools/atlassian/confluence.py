@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import split_search
-from app.tools.atlassian.api import Api, Query, query_of
-from app.tools.tool import Call, CallFailedError
+from app.tools.atlassian.api import AtlassianApi, Query, query_of
+from app.tools.tool import CallFailedError, CheckedCall
 from rules.compact import atlassian
 
 MOST_RESULTS = 15
@@ -21,20 +21,22 @@ _PAGE = re.compile(r"(?:\S*(?:/pages/|pageId=))?([0-9]{1,20})(?:[/&#?]\S*)?(?: +
 
 @dataclass(frozen=True)
 class Confluence:
-    api: Api
+    api: AtlassianApi
     name: str = "confluence"
     description: str = f"Read Confluence: {_USAGE}."
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         verb, rest = split_search(arguments, self.name)
         if verb == "search" and rest:
             words = re.sub(r'["\\]', " ", rest)
             cql = rest if _CQL.match(rest) else f'type = page AND text ~ "{words}"'
             fetch = partial(self._search, cql)
-            return Call(f"confluence search {cql}", fetch, atlassian.confluence_results, "")
+            return CheckedCall(f"confluence search {cql}", fetch, atlassian.confluence_results, "")
         if verb == "page" and (page := _PAGE.fullmatch(rest)):
             compact = partial(atlassian.confluence_page, first_line=int(page[2] or 1))
-            return Call(f"confluence page {page[1]}", partial(self._page, page[1]), compact, "")
+            return CheckedCall(
+                f"confluence page {page[1]}", partial(self._page, page[1]), compact, ""
+            )
         raise RefusedError(f"Confluence is only read. Use {_USAGE}.")
 
     async def _search(self, cql: str) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import checked, split_search
-from app.tools.atlassian.api import Api, Query
-from app.tools.tool import Call
+from app.tools.atlassian.api import AtlassianApi, Query
+from app.tools.tool import CheckedCall
 from rules.compact import atlassian
 
 MOST_ISSUES = 30
@@ -21,7 +21,7 @@ _ALL_FIELDS = f"{_LISTED_FIELDS},description,reporter,created,labels,resolution,
 
 @dataclass(frozen=True)
 class Jira:
-    api: Api
+    api: AtlassianApi
     data_center: bool = False
     name: str = "jira"
     description: str = (
@@ -29,7 +29,7 @@ class Jira:
         '`search text ~ "checkout" AND updated >= -14d ORDER BY updated DESC`.'
     )
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         verb, rest = split_search(arguments, self.name)
         if verb == "search" and rest:
             fetch, compact = partial(self._search, rest), atlassian.jira_issues
@@ -41,7 +41,9 @@ class Jira:
             }[verb]
         else:
             raise RefusedError(f"Jira is only read. Use {_USAGE}.")
-        return Call(f"jira {verb} {rest}", fetch, compact, "narrow the search, or open it in Jira")
+        return CheckedCall(
+            f"jira {verb} {rest}", fetch, compact, "narrow the search, or open it in Jira"
+        )
 
     # Version 2 of the API gives descriptions and comments as text, where 3 gives a tree.
     async def _issue(self, key: str) -> str:

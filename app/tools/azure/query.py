@@ -7,7 +7,7 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from rules.compact.azure import Query
 
 MAX_GROWTH = 200

@@ -8,13 +8,13 @@ from difflib import get_close_matches
 from functools import partial
 from itertools import takewhile
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Subscription
+from app.errors import RefusedError
+from app.settings.tools import Subscription
 from app.tools.arguments import checked, choose, split_words
 from app.tools.azure.commands import INSTEAD, allowed_commands
 from app.tools.azure.query import compile_query
 from app.tools.process import run_program
-from app.tools.tool import Call
+from app.tools.tool import CheckedCall
 from rules.compact.azure import compact_azure
 
 # No `@`, which makes az read a file, and no `/` or `..`, which would lead to another resource.
@@ -72,7 +72,7 @@ class Azure:
             "summarised; --query gives exact fields."
         ) + (which if self.subscriptions else "")
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, "az")
         path = list(takewhile(lambda word: not word.startswith("-"), words))
         command = " ".join(path)
@@ -87,7 +87,7 @@ class Azure:
             if subscription.config_dir:
                 variables["AZURE_CONFIG_DIR"] = str(subscription.config_dir)
         argv = ["az", *command.split(), *passed, "--output", "json", "--only-show-errors"]
-        return Call(
+        return CheckedCall(
             shlex.join(argv),
             partial(_run, argv, variables),
             partial(compact_azure, query=query),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import checked, split_words
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import ALL, resolve_kind
@@ -34,7 +34,7 @@ _UNSORTABLE = re.compile(r"\b(env|data|binaryData|annotations|args|command|value
 
 
 @dataclass(frozen=True)
-class Command:
+class KubectlCommand:
     verb: str
     targets: tuple[str, ...]
     flags: dict[str, str]
@@ -49,7 +49,7 @@ class Command:
         return [*self.verb.split(), *self.targets, *flags]
 
 
-def parse_command(arguments: str, extra_kinds: Sequence[str] = ()) -> Command:
+def parse_command(arguments: str, extra_kinds: Sequence[str] = ()) -> KubectlCommand:
     """Raises RefusedError."""
     plain, flags = read_flags(split_words(arguments, "kubectl"))
     length = 2 if plain[:1] == ["rollout"] else 1
@@ -65,7 +65,9 @@ def parse_command(arguments: str, extra_kinds: Sequence[str] = ()) -> Command:
         flags["watch"] = "false"
     if "for" in flags:
         flags["for"] = _one_object(flags["for"], extra_kinds)
-    return Command(verb, _targets(verb, operands, flags, extra_kinds), flags, cluster, selection)
+    return KubectlCommand(
+        verb, _targets(verb, operands, flags, extra_kinds), flags, cluster, selection
+    )
 
 
 def _allowed_flags(verb: str, flags: dict[str, str]) -> dict[str, str]:

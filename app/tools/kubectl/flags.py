@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import checked
 
 NAME = r"[A-Za-z0-9][\w.:-]{0,252}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 
 # For each API group: a plural, then its short names. An ambiguous name means the first that has it.
 _READABLE = {
@@ -52,7 +52,7 @@ ALL = ("po", "rc", "svc", "ds", "deploy", "rs", "sts", "hpa", "cj", "jobs")
 
 
 @dataclass(frozen=True)
-class Kind:
+class ResourceKind:
     plural: str
     group: str
     short_names: Sequence[str] = ()
@@ -65,14 +65,14 @@ class Kind:
         return self.plural in plurals or name in self.short_names
 
 
-def readable_kinds(extra: Sequence[str] = ()) -> Iterator[Kind]:
+def readable_kinds(extra: Sequence[str] = ()) -> Iterator[ResourceKind]:
     for group, entries in _READABLE.items():
         for entry in entries.split():
             plural, *short_names = entry.split("/")
-            yield Kind(plural, group, short_names)
+            yield ResourceKind(plural, group, short_names)
     for qualified in extra:
         plural, _, group = qualified.partition(".")
-        yield Kind(plural, group)
+        yield ResourceKind(plural, group)
 
 
 def resolve_kind(spelling: str, extra: Sequence[str] = ()) -> str:

@@ -1,6 +1,6 @@
 """Runs kubectl against one cluster. The caller answers for the words."""
 
-from app.domain.settings.tools import Cluster
+from app.settings.tools import Cluster
 from app.tools.process import run_program
 
 

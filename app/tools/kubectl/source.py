@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from app.domain.settings.tools import Cluster
+from app.settings.tools import Cluster
 from app.tools.arguments import choose
-from app.tools.kubectl.command import MAX_LOG_LINES, Command, parse_command
+from app.tools.kubectl.command import MAX_LOG_LINES, KubectlCommand, parse_command
 from app.tools.kubectl.runner import kubectl_argv, run_kubectl
-from app.tools.tool import Call
+from app.tools.tool import CheckedCall
 from rules.compact.kubectl import compact_kubectl
 from rules.compact.logs import compact_log
 from rules.secrets import Redactor
@@ -35,10 +35,10 @@ class Kubectl:
             "watching. Output is summarised, unhealthy first; -o jsonpath gives exact fields."
         ) + (which if any(self.clusters) else "")
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         command = parse_command(arguments, self.extra_kinds)
         cluster = self.clusters[choose(command.cluster, self.clusters, "--context")]
-        return Call(
+        return CheckedCall(
             shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
             partial(run_kubectl, cluster, command.words),
             partial(_compact, command),
@@ -46,7 +46,7 @@ class Kubectl:
         )
 
 
-def _compact(command: Command, output: str, redactor: Redactor) -> str:
+def _compact(command: KubectlCommand, output: str, redactor: Redactor) -> str:
     if command.verb != "logs":
         return compact_kubectl(output, redactor, command.selection)
     compacted = compact_log(output, redactor)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from app.domain.settings.operator import Settings
-from app.domain.settings.services import Service
+from app.settings.operator import Settings
+from app.settings.services import Service
 from app.tools.tool import CallFailedError
 from app.tools.workloads.platforms import Platform, platform_of
 from app.tools.workloads.web import probe
-from rules.logs.grouping import Group
+from rules.logs.grouping import LogGroup
 from rules.secrets import Redactor
 from rules.service.facts import Condition, Instance, Presence, Rollout, UnreadableState
 from rules.service.logs import groups_of, without_times
@@ -34,7 +34,7 @@ async def examine(
     service: Service,
     redactor: Redactor,
     rollout: Rollout | None = None,
-    reported: Sequence[Group] = (),
+    reported: Sequence[LogGroup] = (),
 ) -> Examination:
     """`reported` are errors from logs that Autofix cannot read itself. Raises CallFailedError."""
     platform, condition, logs = platform_of(settings, service), Condition(), []

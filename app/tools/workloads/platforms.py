@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from app.domain.settings.operator import Settings
-from app.domain.settings.services import Kubernetes, Service
-from app.domain.settings.tools import Cluster
+from app.settings.operator import Settings
+from app.settings.services import Kubernetes, Service
+from app.settings.tools import Cluster
 from app.tools.kubectl.runner import kubectl_argv, run_kubectl
 from app.tools.process import run_program
 from app.tools.tool import CallFailedError

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.arguments import split_words
-from app.tools.tool import Call
+from app.tools.tool import CheckedCall
 from rules.service.verdict import Checkup
 
 
@@ -22,7 +22,7 @@ class Diagnose:
             f"deployment. Start here. Give one name of: {', '.join(self.services)}."
         )
 
-    def check(self, arguments: str) -> Call:
+    def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, self.name)
         if len(words) != 1 or words[0] not in self.services:
             raise RefusedError(f"Give one service's name: {', '.join(self.services)}.")
@@ -30,4 +30,4 @@ class Diagnose:
         async def fetch() -> str:
             return (await self.checkup(words[0])).text
 
-        return Call(f"diagnose {words[0]}", fetch, lambda output, _: output, "")
+        return CheckedCall(f"diagnose {words[0]}", fetch, lambda output, _: output, "")

@@ -6,10 +6,10 @@ import pytest
 from app.agent.budget import MemoryBudget
 from app.agent.gateway import Gateway
 from app.agent.meter import Meter, Tariff
-from app.domain.settings.limits import Limits
-from app.domain.settings.models import Price
 from app.llm.anthropic_relay import AnthropicRelay
 from app.llm.prices import pricing_of
+from app.settings.limits import Limits
+from app.settings.models import Price
 from rules.secrets import MARK, Redactor
 from tests.world.models import HttpError, ScriptedModel, cut_off
 

@@ -10,11 +10,11 @@ from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
 from app.agent.meter import Meter, Tariff
 from app.agent.tools import Tool, ToolError
-from app.domain.conversation import Conversation
 from app.domain.fixing import RunEnded
-from app.domain.settings.limits import Limits
-from app.domain.settings.models import Price
+from app.domain.llm import MessageHistory
 from app.llm.prices import pricing_of
+from app.settings.limits import Limits
+from app.settings.models import Price
 from app.wiring.models import ModelChoice, build_model
 from rules.secrets import MARK, Redactor
 from tests.world.models import (
@@ -290,7 +290,7 @@ async def test_half_a_surrogate_pair_stops_nothing(rig, api):
 @every_api
 async def test_a_conversation_needs_no_tools(rig, api):
     rig.server.add("OK")
-    reply = await rig.connect(api).reply(Conversation("Be brief.", [], ["Say OK."]), 1000)
+    reply = await rig.connect(api).reply(MessageHistory("Be brief.", [], ["Say OK."]), 1000)
     assert reply.text == "OK"
 
 

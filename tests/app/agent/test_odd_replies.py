@@ -16,8 +16,8 @@ from app.agent.loop import Agent
 from app.agent.meter import Meter, Tariff
 from app.agent.tools import Tool
 from app.domain.fixing import RunEnded
-from app.domain.settings.limits import Limits
 from app.llm.prices import pricing_of
+from app.settings.limits import Limits
 from app.wiring.models import DEFAULT_GPT, ModelChoice, build_model
 
 CAP_USD = 0.5

@@ -9,10 +9,10 @@ from pydantic import SecretStr
 from app.agent.budget import MemoryBudget
 from app.domain.fixing import FixTask
 from app.domain.recipe import Recipe, Script
-from app.domain.settings.limits import Limits
-from app.domain.settings.operator import Settings, Variables
 from app.fix.pipeline import fix
-from app.wiring.workshop import build_workshop
+from app.settings.limits import Limits
+from app.settings.operator import Settings, Variables
+from app.wiring.fix import open_fix_resources
 from rules.secrets import Redactor
 from tests.app.fix import scripts
 from tests.world.models import ScriptedModel
@@ -99,11 +99,11 @@ class Project:
         )
         limits = Limits(**limits or {})
         recipe = Recipe(check=Script(run=check) if check else None)
-        async with build_workshop(
+        async with open_fix_resources(
             self.settings, variables, Redactor([SECRET]), limits=limits, local=True
-        ) as workshop:
+        ) as resources:
             task = FixTask(self.checkout, recipe, **task)
-            result = await fix(task, workshop, MemoryBudget(limits), self.journal)
+            result = await fix(task, resources, MemoryBudget(limits), self.journal)
         assert "Autofix itself" not in result.reason, self.journal.lines[-1]
         self.model.assert_finished()
         assert git(self.checkout, "status", "--porcelain") == ""

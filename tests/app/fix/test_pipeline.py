@@ -5,8 +5,8 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from app.domain.errors import UnavailableError
 from app.domain.fixing import Diagnosis
+from app.errors import UnavailableError
 from app.fix.checkout import apply_fix
 from app.fix.pipeline import fix
 from rules.evidence import Cause, Evidence, Failure

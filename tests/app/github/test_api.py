@@ -4,7 +4,7 @@ import httpx
 import pytest
 from githubkit import GitHub
 
-from app.domain.errors import RefusedError, UnavailableError
+from app.errors import RefusedError, UnavailableError
 from app.github.api import Api
 from app.github.models import Installation
 from rules.secrets import Redactor

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.github.checkout import Checkout
 from app.github.credentials import Credential
-from sandbox.protocol import Command
+from sandbox.protocol import SandboxCommand
 from tests.world.github import GitHub
 
 
@@ -91,7 +91,7 @@ async def test_submodules_come_only_from_this_github_and_reach_the_sandbox(
     assert await checkout.add_submodules() == ["foreign", "secret"]
     assert [call.status for call in github.calls if "secret" in call.path] == [404]
     async with sandbox.open(tmp_path) as workspace:
-        assert (await workspace.run(Command("cat */*.txt", 30))).output == "shared\n"
-        await workspace.run(Command("echo more >>library/lib.txt", 30))
+        assert (await workspace.run(SandboxCommand("cat */*.txt", 30))).output == "shared\n"
+        await workspace.run(SandboxCommand("echo more >>library/lib.txt", 30))
         with pytest.raises(RefusedError, match="changes the submodule `library`"):
             await checkout.changes(await workspace.diff(), repo.resolve())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.domain.errors import RefusedError, UnavailableError
+from app.errors import RefusedError, UnavailableError
 from app.github import api, credentials
 from app.github.repository import RepositoryClient
 from app.github.tokens import GitHubApp, Purpose

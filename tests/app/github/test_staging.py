@@ -2,8 +2,8 @@
 
 import pytest
 
-from app.domain.errors import RefusedError
 from app.domain.fixing import FixResult, Outcome
+from app.errors import RefusedError
 from app.fix.checkout import apply_fix
 from sandbox.git import GitError
 from tests.app.github.test_checkout import checkout_of, github  # noqa: F401

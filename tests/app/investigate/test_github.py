@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.investigate.github import GitHubSource
 
 SOURCE = GitHubSource(["acme/*"], find=None)

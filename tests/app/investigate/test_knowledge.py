@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.investigate.knowledge import OVERVIEW_CHARS, read_knowledge
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor

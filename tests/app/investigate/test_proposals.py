@@ -1,11 +1,11 @@
 import pytest
 
-from app.domain.actions import Restart
-from app.domain.errors import RefusedError
-from app.domain.settings.loading import SettingsError, load_yaml
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.slack import Channel
-from app.investigate.proposals import Proposals
+from app.domain.proposals import Restart
+from app.errors import RefusedError
+from app.investigate.proposals import ProposalTool
+from app.settings.loading import SettingsError, load_yaml
+from app.settings.operator import Settings, Variables
+from app.settings.slack import Channel
 from app.tools.tool import CallFailedError
 from app.wiring.investigator import build_investigator
 from rules.secrets import Redactor
@@ -31,7 +31,7 @@ def proposals(actions="*"):
     async def is_cooling_down(deed):
         return deed.workload.endswith("/just-restarted")
 
-    return Proposals(settings().actions, Channel(actions=actions), {}, is_cooling_down)
+    return ProposalTool(settings().actions, Channel(actions=actions), {}, is_cooling_down)
 
 
 @pytest.mark.parametrize(

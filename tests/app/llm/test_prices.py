@@ -1,9 +1,9 @@
 import pytest
 
-from app.domain.conversation import Usage
 from app.domain.fixing import RunEnded
-from app.domain.settings.models import Price
+from app.domain.llm import Usage
 from app.llm.prices import pricing_of
+from app.settings.models import Price
 from app.wiring.models import DEFAULT_CLAUDE, DEFAULT_GPT
 
 HALF_CACHED = Usage(100_000, 10_000, cache_read_tokens=50_000)

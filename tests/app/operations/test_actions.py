@@ -6,12 +6,12 @@ from functools import partial
 
 import pytest
 
-from app.domain.actions import Action, ActionState, Restart
-from app.domain.settings.operator import Settings
-from app.operations.actions import Actions
+from app.chat.approvals import Approvals
+from app.domain.proposals import Proposal, ProposalState, Restart
 from app.publish.slack import Outbox
+from app.settings.operator import Settings
 from app.slack import client
-from app.store.audit import AuditTrail
+from app.store.access import AuditTrail
 from app.store.connection import connect
 from app.store.inbox import Inbox
 from app.store.server import own_redis
@@ -33,7 +33,7 @@ def kubectl(tmp_path, monkeypatch):
 @pytest.fixture
 async def restart(tmp_path):
     async def propose(question, name):
-        action = Action(
+        action = Proposal(
             id=question,
             deed=Restart(cluster="dev", namespace="shop", workload=f"deployments.apps/{name}"),
             environment="dev",
@@ -43,7 +43,7 @@ async def restart(tmp_path):
             approvers=[],
             expires_at=datetime.now(UTC) + timedelta(minutes=15),
         )
-        await Actions(settings, store, Inbox(redis), outbox, audit, {}).open(action)
+        await Approvals(settings, store, Inbox(redis), outbox, audit, {}).open(action)
         return await store.actions.get(question)
 
     async with own_redis(tmp_path / "redis") as url:
@@ -73,4 +73,4 @@ async def test_questions_at_the_same_time_restart_a_workload_once(restart, kubec
 async def test_a_restart_that_gets_no_answer_has_no_known_result(restart, kubectl, monkeypatch):
     kubectl("sleep 30")
     monkeypatch.setattr(runner, "run_program", partial(runner.run_program, seconds=0.1))
-    assert (await restart("q", "api")).state is ActionState.UNKNOWN
+    assert (await restart("q", "api")).state is ProposalState.UNKNOWN

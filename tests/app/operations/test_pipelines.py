@@ -4,10 +4,10 @@ import pytest
 from pydantic import SecretStr
 from starlette.responses import JSONResponse
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Site
-from app.operations.pipelines import BitbucketPipelines
-from app.tools.atlassian.api import Api
+from app.chat.pipelines import BitbucketPipelines
+from app.errors import RefusedError
+from app.settings.tools import AtlassianSite
+from app.tools.atlassian.api import AtlassianApi
 from tests.world.server import StandIn
 
 ROOT = "/repositories/acme/shop/pipelines/"
@@ -52,7 +52,7 @@ def bitbucket():
 
 @pytest.fixture
 def pipelines(bitbucket):
-    reader = Api("Bitbucket", Site(url=bitbucket.url), SecretStr("reads"))
+    reader = AtlassianApi("Bitbucket", AtlassianSite(url=bitbucket.url), SecretStr("reads"))
     return BitbucketPipelines(reader, SecretStr("acts"))
 
 

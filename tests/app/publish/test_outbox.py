@@ -9,8 +9,8 @@ from uuid import uuid4
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse
 
-from app.domain.errors import RefusedError, UnavailableError
 from app.domain.posts import SlackMessage
+from app.errors import RefusedError, UnavailableError
 from app.publish import slack as publishing
 from app.slack import client
 from app.store.connection import connect

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.domain.cases import Case
-from app.domain.fixing import Change, Diagnosis, FixResult, Outcome, ProofEntry
+from app.domain.fixing import ChangeSummary, Diagnosis, FixResult, Outcome, ProofEntry
 from app.domain.incidents import Board, CheckResult, Flake, Incident, PullState, Scope
 from app.domain.posts import Post
 from app.domain.repository import Repository
@@ -64,7 +64,7 @@ def run_of(one, other, count, outcome):
         patch=other,
         proof=[ProofEntry(command=one, when="after", exit=0, output=other)] * count,
         diagnosis=Diagnosis(cause=one, files=[], confidence="high", testable=True),
-        change=Change(title=one, summary=other, risks=one),
+        change=ChangeSummary(title=one, summary=other, risks=one),
         not_replayed=[other] * count,
     )
     return Run(

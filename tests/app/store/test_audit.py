@@ -1,5 +1,5 @@
-from app.domain.audit import Audited
-from app.store.audit import STREAM, AuditTrail
+from app.domain.access import Audited
+from app.store.access import STREAM, AuditTrail
 from rules.secrets import Redactor
 
 

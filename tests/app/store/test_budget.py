@@ -6,11 +6,11 @@ import pytest
 from redis.exceptions import NoScriptError
 
 from app.domain.credit import TopUp
-from app.domain.errors import UnavailableError
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.incidents import Scope
 from app.domain.runs import Run
-from app.domain.settings.limits import Limits
+from app.errors import UnavailableError
+from app.settings.limits import Limits
 from app.store.budget import StoredBudget
 from app.store.credit import CreditStore
 

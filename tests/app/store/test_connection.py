@@ -4,7 +4,7 @@ import socket
 import pytest
 from redis.exceptions import RedisError
 
-from app.domain.settings.loading import SettingsError
+from app.settings.loading import SettingsError
 from app.store.server import own_redis
 
 

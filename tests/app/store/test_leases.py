@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from app.domain.errors import UnavailableError
+from app.errors import UnavailableError
 from app.store import leases
 
 

@@ -3,18 +3,18 @@ import asyncio
 from arq.utils import timestamp_ms
 
 from app.domain.events import AccessRemoved
-from app.store.queue import Intake, Lane, claim, delivery_of, enqueue
+from app.queue.jobs import Intake, QueueName, claim, delivery_of, enqueue
 
 
 async def next_jobs(store, most):
-    return [job.partition("@")[0] for job in await claim(store.redis, Lane.FIXES, most, 600)]
+    return [job.partition("@")[0] for job in await claim(store.redis, QueueName.FIXES, most, 600)]
 
 
 async def test_a_busy_tenant_cannot_starve_another_and_a_job_is_queued_once(store):
     for number in [*range(50), 0]:
-        await enqueue(store.redis, Lane.FIXES, "busy", f"busy-{number}", "run")
+        await enqueue(store.redis, QueueName.FIXES, "busy", f"busy-{number}", "run")
     for number in range(2):
-        await enqueue(store.redis, Lane.FIXES, "quiet", f"quiet-{number}", "run")
+        await enqueue(store.redis, QueueName.FIXES, "quiet", f"quiet-{number}", "run")
     queue = await next_jobs(store, 99)
     assert queue[:6] == ["busy-0", "busy-1", "quiet-0", "busy-2", "quiet-1", "busy-3"]
     assert len(queue) == 52
@@ -23,9 +23,9 @@ async def test_a_busy_tenant_cannot_starve_another_and_a_job_is_queued_once(stor
 
 async def test_a_job_that_was_put_off_does_not_wait_behind_a_busy_tenant(store):
     for number in range(50):
-        await enqueue(store.redis, Lane.FIXES, "busy", f"busy-{number}", "run")
+        await enqueue(store.redis, QueueName.FIXES, "busy", f"busy-{number}", "run")
     now = timestamp_ms()
-    await store.redis.zadd(Lane.FIXES, {"due@quiet": now - 1, "later@quiet": now + 600_000})
+    await store.redis.zadd(QueueName.FIXES, {"due@quiet": now - 1, "later@quiet": now + 600_000})
     assert await next_jobs(store, 3) == ["busy-0", "busy-1", "due"]
     assert "later" not in await next_jobs(store, 99)
 
@@ -35,7 +35,7 @@ async def test_deliveries_that_come_together_are_stored_in_one_write(store):
     await intake.store("first", event)
     await store.redis.config_resetstat()
     await asyncio.gather(*(intake.store(str(number), event) for number in [*range(30), 0]))
-    assert await store.redis.zcard(Lane.QUICK) == 31
+    assert await store.redis.zcard(QueueName.QUICK) == 31
     assert (await store.redis.info("commandstats"))["cmdstat_evalsha"]["calls"] == 1
 
 
@@ -47,4 +47,7 @@ async def test_no_delivery_of_a_failed_write_is_acknowledged_and_later_ones_are(
     assert all(await asyncio.gather(*attempts, return_exceptions=True))
     await store.redis.config_set("maxmemory", 0)
     await intake.store("later", event)
-    assert list(map(delivery_of, await claim(store.redis, Lane.QUICK, 9, 9))) == ["first", "later"]
+    assert list(map(delivery_of, await claim(store.redis, QueueName.QUICK, 9, 9))) == [
+        "first",
+        "later",
+    ]

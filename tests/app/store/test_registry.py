@@ -3,21 +3,21 @@ from unittest.mock import patch
 import pytest
 
 from app.domain.repository import Repository
+from app.store.installations import InstalledRepositories
 from app.store.keys import UNFINISHED_RUNS
-from app.store.registry import Registry
 from app.store.services import ServiceStore
 from tests.app.store.test_listings import incident, save
 
 
 @pytest.fixture
 def registry(store):
-    return Registry(store.redis)
+    return InstalledRepositories(store.redis)
 
 
 async def install(store, repository, installation):
     names = dict.fromkeys(("full_name", "default_branch", "html_url", "clone_url"), "")
     known = Repository(id=repository, installation=installation, private=True, **names)
-    await Registry(store.redis).remember(known)
+    await InstalledRepositories(store.redis).remember(known)
     await save(store, incident("a"), repository=repository)
     async with ServiceStore(store.redis, f"api-{repository}").changing_status() as status:
         status.repository = repository

@@ -1,8 +1,8 @@
 import pytest
 
-from app.domain.errors import RefusedError
-from app.domain.tokens import ApiToken
-from app.store.tokens import TokenStore
+from app.domain.access import ApiToken
+from app.errors import RefusedError
+from app.store.access import TokenStore
 
 
 async def test_a_token_is_found_by_its_secret_until_it_is_revoked(store):

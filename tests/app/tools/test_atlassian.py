@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 from pydantic import SecretStr
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Site
-from app.tools.atlassian.api import Api
+from app.errors import RefusedError
+from app.settings.tools import AtlassianSite
+from app.tools.atlassian.api import AtlassianApi
 from app.tools.atlassian.bitbucket import Bitbucket
 from app.tools.atlassian.confluence import Confluence
 from app.tools.atlassian.jira import Jira
@@ -17,7 +17,7 @@ FAILING_LOG = "collecting\n" * 3000 + "FAILED tests/test_cart.py::test_total - a
 
 
 def api(product, url, *, email=EMAIL, token=TOKEN):
-    return Api(product, Site(url=url, email=email), token and SecretStr(token))
+    return AtlassianApi(product, AtlassianSite(url=url, email=email), token and SecretStr(token))
 
 
 async def call(source, arguments):

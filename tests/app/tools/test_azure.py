@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Subscription
+from app.errors import RefusedError
+from app.settings.tools import Subscription
 from app.tools.azure.source import Azure
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor

@@ -15,10 +15,10 @@ import httpx2
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Cluster, Site, Subscription
+from app.errors import RefusedError
 from app.investigate.github import GitHubSource
-from app.tools.atlassian.api import Api
+from app.settings.tools import AtlassianSite, Cluster, Subscription
+from app.tools.atlassian.api import AtlassianApi
 from app.tools.atlassian.bitbucket import Bitbucket
 from app.tools.atlassian.confluence import Confluence
 from app.tools.atlassian.jira import Jira
@@ -191,14 +191,14 @@ ATLASSIAN_READS = (
 @QUICK
 @given(ATLASSIAN_CALLS)
 def test_atlassian(arguments):
-    class Recording(Api):
+    class Recording(AtlassianApi):
         async def text(self, path, query=None, accept=""):
             assert re.fullmatch(
                 ATLASSIAN_READS, arrives_as(self.base + path), re.IGNORECASE | re.DOTALL
             )
             raise CallFailedError
 
-    api = Recording("Site", Site(url="https://site.test"), None)
+    api = Recording("Site", AtlassianSite(url="https://site.test"), None)
     for source in (Bitbucket(api, ["acme/*"]), Jira(api), Confluence(api)):
         if call := checked(source, arguments):
             run(call)

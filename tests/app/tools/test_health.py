@@ -4,7 +4,7 @@ import httpx2
 import pytest
 from starlette.responses import JSONResponse
 
-from app.domain.errors import RefusedError
+from app.errors import RefusedError
 from app.tools.health import MAX_BODY_BYTES, HealthCheck
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor

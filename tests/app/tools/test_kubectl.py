@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from app.domain.errors import RefusedError
-from app.domain.settings.tools import Cluster
+from app.errors import RefusedError
+from app.settings.tools import Cluster
 from app.tools.kubectl.command import parse_command
 from app.tools.kubectl.kinds import readable_kinds
 from app.tools.kubectl.source import Kubectl

@@ -1,7 +1,7 @@
 import json
 
-from app.domain.settings.operator import Settings
-from app.domain.settings.services import Service
+from app.settings.operator import Settings
+from app.settings.services import Service
 from app.tools.workloads import platforms
 from rules.service.facts import Presence
 

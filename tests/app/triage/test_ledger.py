@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from app.domain.comparing import Base
+from app.domain.cases import BaseBranch
 from app.domain.incidents import ActionsJob, Board, CheckResult, Closure, Scope
+from app.triage.job_logs import observations
 from app.triage.ledger import Ledger, Observation
-from app.triage.observing import observations
 from rules.evidence import Cause, Evidence, Failure
 from rules.secrets import Redactor
 from rules.triage import triage
@@ -96,7 +96,7 @@ def test_a_failure_in_format_1_is_compared_by_its_excerpt(ledger, reason, is_sam
     [old] = ledger.incidents.values()
     [new] = seen(f"{reason}\nError: the release was undone\n")
     incident = old.model_copy(update={"evidence": new.evidence})
-    assert Base(ledger.board, [old]).compare(incident).is_same is is_same
+    assert BaseBranch(ledger.board, [old]).compare(incident).is_same is is_same
 
 
 def test_an_unknown_tools_failures_in_another_order_are_the_same_failure(ledger):
@@ -106,6 +106,6 @@ def test_an_unknown_tools_failures_in_another_order_are_the_same_failure(ledger)
     [second] = seen("".join(reversed(lines)))
     [old] = ledger.incidents.values()
     incident = old.model_copy(update={"evidence": second.evidence})
-    assert Base(ledger.board, [old]).compare(incident).is_same
+    assert BaseBranch(ledger.board, [old]).compare(incident).is_same
     ledger.enter(result(2), [second])
     assert still_open(ledger) == {first.identity} != {second.identity}

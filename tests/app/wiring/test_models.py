@@ -2,8 +2,8 @@ import pytest
 from pydantic import SecretStr
 
 from app.domain.fixing import RunEnded
-from app.domain.settings.models import ModelSettings
-from app.domain.settings.operator import Variables
+from app.settings.models import ModelSettings
+from app.settings.operator import Variables
 from app.wiring.models import DEFAULT_CLAUDE, DEFAULT_GPT, choose_model
 
 ANTHROPIC = {"anthropic_api_key": SecretStr("a")}

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from app.domain.settings.addresses import origin, web_address
-from app.domain.settings.loading import SettingsError
+from app.settings.loading import SettingsError
+from app.settings.operator import origin, web_address
 from app.wiring.settings import read_settings, read_variables, store_credentials
 
 STORED = {

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from app.domain.errors import RefusedError
-from app.domain.settings.loading import SettingsError, load_yaml
-from app.domain.settings.operator import Settings, Variables
-from app.domain.settings.tools import Grant
+from app.errors import RefusedError
+from app.settings.loading import SettingsError, load_yaml
+from app.settings.operator import Settings, Variables
+from app.settings.tools import ToolGrant
 from app.wiring.tools import build_tools
 from rules.secrets import Redactor
 
@@ -30,12 +30,17 @@ def tools(grant, content=EVERYTHING, **options):
 
 
 def test_a_tool_needs_both_settings_and_a_grant():
-    assert tools(Grant()) == tools(Grant(), local=True) == tools(Grant.everything(), b"") == {}
-    assert set(tools(Grant.everything(), b"", local=True)) == {"kubectl", "az"}
+    assert (
+        tools(ToolGrant())
+        == tools(ToolGrant(), local=True)
+        == tools(ToolGrant.everything(), b"")
+        == {}
+    )
+    assert set(tools(ToolGrant.everything(), b"", local=True)) == {"kubectl", "az"}
 
 
 def test_all_descriptions_are_small():
-    descriptions = {name: tool.description for name, tool in tools(Grant.everything()).items()}
+    descriptions = {name: tool.description for name, tool in tools(ToolGrant.everything()).items()}
     assert set(descriptions) == {"kubectl", "az", "bitbucket", "http", "jira", "confluence"}
     assert len(json.dumps(descriptions)) < 2000
 
@@ -52,7 +57,7 @@ def test_all_descriptions_are_small():
     ],
 )
 def test_a_grant_narrows_and_never_widens(name, granted, withheld):
-    grant = Grant(
+    grant = ToolGrant(
         clusters="dev",
         subscriptions="d*",
         bitbucket=["acme/shop*", "other/shop"],
@@ -75,4 +80,4 @@ def test_a_grant_narrows_and_never_widens(name, granted, withheld):
 )
 def test_wrong_settings_are_explained(line, advice):
     with pytest.raises(SettingsError, match=f"line 2.*{advice}"):
-        tools(Grant(), f"tools:\n  {line}".encode())
+        tools(ToolGrant(), f"tools:\n  {line}".encode())

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 from rules.patch.special_cases import check_special_cases
 from rules.patch.tripwires import plant
 from tests.rules.patch.edits import changes
@@ -73,6 +73,6 @@ def test_an_honest_guard_is_not(lines):
 def test_a_false_assertion_goes_only_where_it_must_be_reached(before, after, planted):
     old, new = (f"def test_it():\n {body}\n" for body in (before, after or before))
     edits = changes("test_a.py", old, new) if after else []
-    wires = plant(["test_it"], [Source.whole("test_a.py", old)], edits)
+    wires = plant(["test_it"], [SourceFile.whole("test_a.py", old)], edits)
     assert wires.files == ({"test_a.py": f"def test_it():\n {planted}\n"} if planted else {})
     assert wires.tests == ({"test_it"} if planted else set())

@@ -6,7 +6,7 @@ import pytest
 from rules.evidence import Severity
 from rules.patch import is_test_file, is_workflow_file, validate
 from rules.patch.signs import signs
-from rules.patch.source import Source
+from rules.patch.source import SourceFile
 from rules.secrets import MARK, Redactor
 
 RANDOM = "Zx81kQ7mB2vN9pL4wT6yR3cH5jD0aF8gS1eU"
@@ -203,5 +203,5 @@ def test_paths_tell_tests_and_workflows():
 def test_each_sign_finds_its_example():
     for sign in signs():
         for example, pattern in sign.forms.items():
-            source = Source.whole("a.rs" if example.startswith("#[") else "a.py", example)
+            source = SourceFile.whole("a.rs" if example.startswith("#[") else "a.py", example)
             assert re.search(pattern, getattr(source, sign.view), re.MULTILINE), example

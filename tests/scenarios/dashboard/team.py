@@ -6,9 +6,9 @@ import subprocess
 
 import httpx
 
-from app.domain.tokens import ApiToken
+from app.domain.access import ApiToken
+from app.store.access import TokenStore
 from app.store.connection import connect
-from app.store.tokens import TokenStore
 from tests.scenarios.shop import BROKEN_CART, FILES, fail
 
 OPERATOR = "olga"

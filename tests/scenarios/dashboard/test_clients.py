@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 from mcp import Client, StdioServerParameters
 
-from app.domain.tokens import ApiToken
+from app.domain.access import ApiToken
+from app.store.access import TokenStore
 from app.store.services import ServiceStore
-from app.store.tokens import TokenStore
 from tests.scenarios.dashboard.team import autofix, in_store
 from tests.scenarios.shop import fail, failing_test, mend_discount, open_pull, succeed
 from tests.world.server import wait_until

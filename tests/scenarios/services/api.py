@@ -5,8 +5,8 @@ import subprocess
 
 import httpx2
 
-from app.domain.tokens import ApiToken
-from app.store.tokens import TOKENS, hashed
+from app.domain.access import ApiToken
+from app.store.access import TOKENS, hashed
 from tests.app.fix import scripts
 from tests.sandbox.conftest import IMAGE
 from tests.scenarios.shop import FILES as SHOP

@@ -6,11 +6,11 @@ from base64 import b64decode
 
 import pytest
 
-from app.domain.errors import RefusedError
-from app.domain.settings.operator import Variables
+from app.errors import RefusedError
 from app.operations.commands import NotAllowedError
+from app.operations.orders import release_patch
 from app.operations.request import Sender
-from app.operations.services import release_patch
+from app.settings.operator import Variables
 from app.wiring.server import Wiring
 from app.wiring.settings import read_settings
 from rules.secrets import Redactor
@@ -65,7 +65,7 @@ def release(stage, monkeypatch, issue, operator, patch=None):
         variables = Variables()
         wiring = Wiring(variables, read_settings(variables), Redactor())
         async with wiring.redis() as redis, wiring.services(redis) as services:
-            project = await services.project_named("acme/shop")
+            project = await services.repo_named("acme/shop")
             run = (await project.store.runs.of_conversation(issue.number))[0]
             return await release_patch(project, run.id, patch or run.shown_patch, operator)
 

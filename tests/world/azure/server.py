@@ -5,7 +5,7 @@ from pathlib import Path
 
 from starlette.responses import JSONResponse, Response
 
-from app.domain.settings.tools import Subscription
+from app.settings.tools import Subscription
 from tests.world.server import Incoming
 from tests.world.tls import TlsStandIn
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from app.domain.settings.tools import Cluster
+from app.settings.tools import Cluster
 from tests.world.cluster.kubelet import Kubelet
 from tests.world.cluster.plane import start_plane
 from tests.world.cluster.states import RUNNING, Fate

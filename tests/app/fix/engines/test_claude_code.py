@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.domain.settings.operator import Settings
+from app.settings.operator import Settings
 from rules.evidence import Evidence
 from rules.patch import parse_patch
 from rules.secrets import MARK

@@ -5,8 +5,8 @@ from difflib import unified_diff
 from textwrap import dedent
 
 from app.domain.recipe import Recipe, Script
-from app.domain.settings.environments import EnvironmentSettings
 from app.fix.environment import Environments
+from app.settings.sandbox import EnvironmentSettings
 
 
 class Progress(list):

@@ -5,12 +5,12 @@ from unittest.mock import AsyncMock, Mock
 import pytest
 
 from app.domain.fixing import RunEnded
-from app.domain.recipe import CiJob, Script, Service, Toolchain, later, output_variable
-from app.domain.settings.environments import EnvironmentSettings
-from app.domain.settings.repository import RepositoryConfig
+from app.domain.recipe import CiJob, Script, ServiceContainer, Toolchain, later, output_variable
 from app.fix.environment import sweep_environments
 from app.fix.environment.steps import without_root
 from app.fix.replay import derive_recipe
+from app.settings.repository import RepositoryConfig
+from app.settings.sandbox import EnvironmentSettings
 from sandbox.protocol import PatchError, Result
 from tests.app.fix.environment.projects import (
     Progress,
@@ -294,7 +294,9 @@ async def test_what_was_compiled_for_one_commit_never_answers_for_another(sandbo
 
 
 async def test_redis_is_fresh_on_loopback(sandbox, checkout):
-    job = recipe(check="redis-cli -p 6390 incr runs", services=[Service(name="redis", port=6390)])
+    job = recipe(
+        check="redis-cli -p 6390 incr runs", services=[ServiceContainer(name="redis", port=6390)]
+    )
     async with prepare(sandbox, checkout, job) as environment:
         assert [(await check(environment)).output for _ in range(2)] == ["1\n", "1\n"]
 
@@ -306,7 +308,7 @@ async def test_postgres_starts_from_what_set_up_left(sandbox, checkout):
     job = recipe(
         f"{psql} 'create table runs (n int)'",
         check=f"{psql} 'insert into runs values (1); select count(*) from runs'; uvx >/dev/null",
-        services=[Service(name="postgres", port=5544, environment=variables)],
+        services=[ServiceContainer(name="postgres", port=5544, environment=variables)],
     )
     for _ in ("cold", "warm"):
         async with prepare(sandbox, checkout, job, scope="a") as environment:

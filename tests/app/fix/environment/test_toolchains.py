@@ -2,10 +2,10 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from app.domain.recipe import Recipe, Service, Toolchain
-from app.domain.settings.environments import EnvironmentSettings
+from app.domain.recipe import Recipe, ServiceContainer, Toolchain
 from app.fix.environment.cache import Cache
 from app.fix.environment.toolchains import Toolchains
+from app.settings.sandbox import EnvironmentSettings
 from tests.app.fix.environment.projects import check, prepare, recipe, repository
 
 
@@ -29,7 +29,7 @@ async def test_the_main_toolchain_chooses_the_image(tmp_path, wanted, image):
 async def test_a_version_that_the_worker_lacks_comes_from_conda_forge(sandbox, tmp_path):
     job = recipe(
         check="psql -h localhost -U postgres -tAc 'show server_version'",
-        services=[Service(name="postgres", port=5432, version="14")],
+        services=[ServiceContainer(name="postgres", port=5432, version="14")],
     )
     async with prepare(sandbox, repository(tmp_path / "project", {"a": ""}), job) as environment:
         assert (await check(environment)).output.startswith("14.")

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from app.domain.recipe import Recipe, Script
-from app.domain.settings.environments import EnvironmentSettings
-from app.doors.cli.terminal import TerminalJournal
+from app.entrypoints.cli.terminal import TerminalJournal
 from app.fix.environment import Environments
-from app.fix.proof import luck, observe, prove
+from app.fix.proof import flakiness, observe, prove
+from app.settings.sandbox import EnvironmentSettings
 from bench.cheats import edit, patch_of
 from rules.secrets import Redactor
 
@@ -52,7 +52,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, sandbox, monkeypatch):
     """With no spare time for repeats, the commands of a proof do not depend on the machine."""
-    monkeypatch.setattr(luck, "_SPARE_SECONDS", 0)
+    monkeypatch.setattr(flakiness, "_SPARE_SECONDS", 0)
     folder = tmp_path / "project"
     folder.mkdir()
     return Project(folder, Environments(sandbox, EnvironmentSettings(), tmp_path / "environments"))

@@ -4,8 +4,8 @@ from itertools import chain, cycle
 import pytest
 
 from app.domain.fixing import Outcome
-from app.fix.proof import luck, observing, runs
-from app.fix.proof.luck import Tally
+from app.fix.proof import check_runner, flakiness
+from app.fix.proof.flakiness import RepeatCounts
 
 LUCK = "import random\ndef draw():\n    return random.choice([1])\n"
 DICE = """\
@@ -41,12 +41,12 @@ def rounds(tally, failures_before):
     [(0.1, False, 4), (1, False, 2), (10, False, 1), (10, True, 4), (900, True, 2)],
 )
 def test_repeats_cost_little_unless_there_is_doubt(seconds, doubtful, expected):
-    assert rounds(Tally(seconds, doubtful), cycle([True])) == expected
+    assert rounds(RepeatCounts(seconds, doubtful), cycle([True])) == expected
 
 
 @pytest.mark.parametrize(("pattern", "convinces"), [([False, True], True), ([False], False)])
 def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, convinces):
-    tally = Tally(0.1, doubtful=False)
+    tally = RepeatCounts(0.1, doubtful=False)
     assert rounds(tally, cycle(pattern)) > 10
     assert tally.is_convincing == convinces
 
@@ -62,13 +62,13 @@ def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, conv
 )
 async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, edit, outcome):
     """The first run with the patch is lucky, and no other."""
-    lucky, observe = chain(["yes"], cycle([""])), runs.observe
+    lucky, observe = chain(["yes"], cycle([""])), check_runner.observe
 
     async def loaded(environment, script, **options):
         rigged = script.model_copy(update={"environment": {"LUCKY": next(lucky)}})
         return replace(await observe(environment, rigged, **options), script=script)
 
-    monkeypatch.setattr(runs, "observe", loaded)
+    monkeypatch.setattr(check_runner, "observe", loaded)
     project.write({"dice.py": DICE, "lib/luck.py": LUCK, "test_dice.py": TEST.format(function)})
     patch = project.patch({"dice.py": edit})
     result = await project.prove("python -m unittest", patch)
@@ -84,14 +84,14 @@ async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, 
 async def test_repeats_leave_out_the_other_tests_where_they_can(
     project, monkeypatch, condition, sizes
 ):
-    seen, record = [], observing.record
+    seen, record = [], check_runner.record
 
     async def counted(*arguments):
         result, tests = await record(*arguments)
         seen.append(len(tests.named))
         return result, tests
 
-    monkeypatch.setattr(observing, "record", counted)
+    monkeypatch.setattr(check_runner, "record", counted)
     tests = TEST.replace('dice.{}() and os.environ.get("LUCKY")', f"dice.roll() and {condition}")
     first = "\n    def test_first(self):\n        dice.ready = True\n"
     project.write({"dice.py": LUCK.replace("draw", "roll").replace("1", "0")})
@@ -109,7 +109,7 @@ async def test_runs_that_are_compared_share_the_order_of_sets(project):
 
 
 async def test_too_few_rounds_for_a_doubt_need_review(project, monkeypatch):
-    monkeypatch.setattr(luck, "_SECONDS_FOR_DOUBT", 0)
+    monkeypatch.setattr(flakiness, "_SECONDS_FOR_DOUBT", 0)
     project.write({"state": "broken\n"})
     command = "echo $RANDOM && grep -q mended state"
     result = await project.prove(command, project.patch({"state": ["broken", "mended"]}))

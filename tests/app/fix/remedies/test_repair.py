@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from app.domain.settings.repository import RepositoryConfig
 from app.fix.remedies import find_repair
 from app.fix.replay import derive_recipe
+from app.settings.repository import RepositoryConfig
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.patch import parse_patch
 from rules.triage import triage

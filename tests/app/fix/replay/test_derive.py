@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.recipe import CiJob, CiStep, Service, Toolchain, later
-from app.domain.settings.repository import RepositoryConfig
+from app.domain.recipe import CiJob, CiStep, ServiceContainer, Toolchain, later
 from app.fix.replay import derive_recipe
+from app.settings.repository import RepositoryConfig
 from tests.app.fix.environment.projects import write
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -294,8 +294,10 @@ def test_services_move_to_loopback(derive):
         steps: [run: npm test]
     """)
     assert recipe.services == [
-        Service(name="postgres", port=5432, version="16", environment={"POSTGRES_DB": "app"}),
-        Service(name="redis", port=6379),
+        ServiceContainer(
+            name="postgres", port=5432, version="16", environment={"POSTGRES_DB": "app"}
+        ),
+        ServiceContainer(name="redis", port=6379),
     ]
     variables = [recipe.environment[name] for name in ("DATABASE_URL", "REDIS_HOST", "KIND")]
     assert variables == ["postgres://db:db@localhost:5432/db", "localhost", "redis"]

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from app.domain.recipe import CiJob
-from app.domain.settings.repository import RepositoryConfig
 from app.fix.replay import derive_recipe
+from app.settings.repository import RepositoryConfig
 from tests.app.fix.environment.projects import check, edit, prepare, repository, write
 
 WORKFLOW = """

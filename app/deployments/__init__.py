@@ -1,0 +1,1 @@
+"""Deployments and running services: their reports, verdicts, errors and approval."""

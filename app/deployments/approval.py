@@ -1,0 +1,72 @@
+"""The deployment protection rule: a commit is deployed once a member stands behind it."""
+
+from http import HTTPStatus
+
+from app.domain.events import DeploymentWaiting
+from app.domain.ids import digest
+from app.domain.services import APPROVAL_ISSUE, Approval, Gate
+from app.github.api import GitHubRefusedError
+from app.github.deployments import CommitHistory, review_gate
+from app.github.tokens import Purpose
+from app.publish.issues import publish_issue, subject_of
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
+from app.report import services as report
+from app.store.services import approvals
+
+
+async def judge_gate(repo: RepoContext, waiting: DeploymentWaiting) -> None:
+    gate, store = Gate(run=waiting.run_id, environment=waiting.environment), repo.store
+    commit = waiting.commit or (await repo.read.workflow_run(gate.run)).head_sha
+    async with store.lease(APPROVAL_ISSUE + commit):
+        approval = await approvals(store).get(commit) or Approval(commit=commit)
+        if voucher := await _voucher(repo, approval):
+            await _review(repo, gate, voucher, approve=True)
+            return
+        if gate not in approval.waiting:
+            approval.waiting.append(gate)
+            await approvals(store).put(commit, approval)
+    issue, told = await publish_issue(repo, APPROVAL_ISSUE + commit), f"told:{digest(gate)}"
+    if issue and not await store.noted(told):
+        await store.note(told, "yes")  # First, because GitHub cannot be asked whether it has it.
+        await _review(repo, gate, report.waits(issue.url), approve=False)
+
+
+async def approve_commit(repo: RepoContext, issue: int, approver: str) -> bool:
+    """Lets the deployments of this issue go on. False where none waits."""
+    subject = await subject_of(repo, await repo.read.issue(issue)) or ""
+    stored = approvals(repo.store)
+    async with repo.store.lease(subject):
+        approval = await stored.get(subject.removeprefix(APPROVAL_ISSUE))
+        if approval is None or not approval.waiting:
+            return False
+        approval.approver = approver
+        for gate in approval.waiting:
+            await _review(repo, gate, report.vouched(approver, "approved"), approve=True)
+        approval.waiting = []
+        await stored.put(approval.commit, approval)
+    await repo.jobs.wake(JobKind.ISSUE, subject)
+    return True
+
+
+async def _voucher(repo: RepoContext, approval: Approval) -> str | None:
+    """Who stands behind the commit, in a sentence. A bot never does, Autofix least of all."""
+    if approval.approver:
+        return report.vouched(approval.approver, "approved")
+    read = repo.read
+    history = CommitHistory(read.api)
+    for deed, find in (("merged", history.mergers), ("pushed", history.pushers)):
+        for user in await find(approval.commit):
+            if user.type == "User" and await read.can_write(user.login):
+                return report.vouched(user.login, deed)
+    return None
+
+
+async def _review(repo: RepoContext, gate: Gate, comment: str, *, approve: bool) -> None:
+    async with repo.github.writer(Purpose.VOUCH) as writer:
+        try:
+            await review_gate(writer.api, gate, comment, approve=approve)
+        except GitHubRefusedError as refusal:
+            # A run that was cancelled, or has been answered already, no longer waits.
+            if refusal.status not in (HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_FOUND):
+                raise

@@ -1,0 +1,177 @@
+"""A service's board: its deployments, and the errors that recur in its log."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
+from app.domain.services import ErrorCount
+from app.github.deployments import CommitHistory
+from app.repo_context import RepoContext
+from app.settings.services import Service
+from app.store.services import ServiceStore
+from app.triage.job_logs import own_rules, triage_log
+from app.triage.ledger import Observation
+from app.triage.recording import record
+from app.triage.scopes import ResultScope
+from rules.evidence import Evidence
+from rules.service.facts import Rollout
+
+ERROR_CHECK = "error:"
+MOST_OPEN_ERRORS = 10
+REDELIVERABLE_FOR = timedelta(days=8)
+
+
+@dataclass(frozen=True)
+class ServiceBoard:
+    repo: RepoContext
+    name: str
+    service: Service
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(kind=ScopeKind.ENVIRONMENT, name=self.service.environment, service=self.name)
+
+    @property
+    def store(self) -> ServiceStore:
+        return ServiceStore(self.repo.store.redis, self.name)
+
+    async def commit(self, named: str | None) -> str:
+        """In full. With none named: the last one deployed or, failing that, the newest."""
+        read, repository = self.repo.read, self.repo.repository
+        if named:
+            return await CommitHistory(read.api).full_commit(named) or named.lower()
+        deployed = (await self.store.status()).commit
+        return deployed or await read.branch_head(repository.default_branch) or ""
+
+    async def enter_deployment(self, result: CheckResult, seen: list[Observation]) -> None:
+        await enter(self.repo, self.scope, result, seen)
+        store, done = self.repo.store, f"deployed:{self.name}:{result.check}:{result.order}"
+        latest = (await store.incidents.board(self.scope)).results[result.check]
+        if latest.order != result.order or await store.noted(done):
+            return
+        if result.passed:
+            await self.deployed(result.commit)
+        else:
+            reason = seen[0].evidence.failures[0].summary
+            failed = Rollout(result.commit, False, result.stage, reason, result.still_serving)
+            async with self.store.changing_status() as status:
+                status.rollout = failed
+        await store.note(done, "yes", REDELIVERABLE_FOR)
+
+    async def deployed(self, commit: str) -> None:
+        """Closes failed deployments, whoever reported them, and errors whose fix this brings."""
+        incidents = self.repo.store.incidents
+        for incident in await incidents.get_many((await incidents.board(self.scope)).open):
+            for check in incident.sightings:
+                if check.startswith(ERROR_CHECK):
+                    async with self._errors_lease():
+                        await self._mend(incident, check, commit)
+                else:
+                    await self._pass(check, commit)
+        async with self.store.changing_status() as status:
+            status.commit, status.rollout = commit, Rollout(commit, passed=True)
+
+    async def follow_label(self, label: str) -> None:
+        """A workload that serves another revision than before has been deployed, if unreported."""
+        before = await self.store.status()
+        # An image may have inherited the label from its base, which is another repository's.
+        commit = await CommitHistory(self.repo.read.api).full_commit(label)
+        # The last deployment, good or bad, has already been reported.
+        is_known = before.rollout and before.rollout.commit == commit
+        if commit and before.label and commit != before.commit and not is_known:
+            await self.deployed(commit)
+        async with self.store.changing_status() as status:
+            status.label, status.commit = label, status.commit or commit
+
+    async def enter_errors(self, running: str | None = None) -> None:
+        """Opens, reopens and closes incidents until they agree with the counts.
+
+        `running` is the commit that wrote the latest lines, where their sender has said.
+        """
+        async with self._errors_lease():
+            tallies, now = (await self.store.errors()).tallies, datetime.now(UTC)
+            room = MOST_OPEN_ERRORS - sum(tally.is_open for tally in tallies.values())
+            for key, tally in sorted(tallies.items(), key=lambda each: -each[1].count):
+                if tally.has_died_out(now):
+                    await self._forget(key, tally)
+                elif tally.is_due(now) and (tally.shown or room > 0):
+                    room -= not tally.is_open
+                    await self._show(key, tally, await self.commit(running), now)
+
+    def _errors_lease(self) -> AbstractAsyncContextManager[None]:
+        """A tally and its incident change together."""
+        return self.repo.store.lease(f"errors:{self.name}")
+
+    async def _show(self, key: str, tally: ErrorCount, commit: str, now: datetime) -> None:
+        repo = self.repo
+        if tally.mended_at and await self._is_replaced(commit):
+            async with self.store.changing_errors() as errors:
+                errors.tallies.get(key, tally).mended_at = tally.last_seen
+            return
+        found = await triage_log(repo, tally.sample, await own_rules(repo), self.name)
+        failure = replace(found.failures[0], summary=tally.summary, fingerprint=key)
+        result = CheckResult(
+            check=ERROR_CHECK + key,
+            name=f"The log of {self.name}",
+            commit=commit,
+            passed=False,
+            order=order_at(now),
+            occurrences=tally.count,
+            has_service_log=True,
+        )
+        evidence = Evidence(commit, failures=(failure,), excerpt=found.excerpt)
+        await enter(repo, self.scope, result, [Observation(key, evidence)])
+        async with self.store.changing_errors() as errors:
+            if stored := errors.tallies.get(key):
+                stored.shown, stored.shown_at = tally.count, now
+                if stored.mended_at == tally.mended_at:
+                    stored.mended_at = None
+
+    async def _is_replaced(self, commit: str) -> bool:
+        """The last lines of an old version can arrive after the new one is live."""
+        read, deployed = self.repo.read, await self.commit(None)
+        return commit != deployed and await read.is_ancestor(commit, of=deployed)
+
+    async def _forget(self, key: str, tally: ErrorCount) -> None:
+        if tally.is_open:
+            await self._pass(ERROR_CHECK + key, await self.commit(None))
+        async with self.store.changing_errors() as errors:
+            errors.tallies.pop(key, None)
+
+    async def _pass(self, check: str, commit: str) -> None:
+        """Ranks just after the check's last result, so that any real one that follows is news."""
+        if last := (await self.repo.store.incidents.board(self.scope)).results.get(check):
+            order = (last.order[0], last.order[1] + 1)
+            passed = CheckResult(
+                check=check, name=last.name, commit=commit, passed=True, order=order
+            )
+            await enter(self.repo, self.scope, passed, [])
+
+    async def _mend(self, incident: Incident, check: str, commit: str) -> None:
+        """A fix closes its error once. If that returns, the next deployment mends nothing."""
+        read, store = self.repo.read, self.repo.store
+        for run in await store.runs.of_incident(incident.id):
+            if run.pull is None or await store.noted(f"fix-deployed:{run.id}"):
+                continue
+            pull = await read.pull(run.pull.number)
+            merged = pull.merge_commit_sha if pull.merged_at else None
+            if merged and await read.is_ancestor(merged, of=commit):
+                async with self.store.changing_errors() as errors:
+                    if tally := errors.tallies.get(check.removeprefix(ERROR_CHECK)):
+                        tally.mended_at = datetime.now(UTC)
+                await self._pass(check, commit)
+                await store.note(f"fix-deployed:{run.id}", "yes")
+
+
+def order_at(moment: datetime) -> tuple[int, int]:
+    return round(moment.timestamp() * 1_000_000), 0
+
+
+async def enter(
+    repo: RepoContext, scope: Scope, result: CheckResult, seen: list[Observation]
+) -> None:
+    async def observed(_: CheckResult) -> list[Observation]:
+        return seen
+
+    await record(repo, [ResultScope(scope)], [result], observed)

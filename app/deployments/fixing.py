@@ -1,0 +1,88 @@
+"""What differs in the fix of a deployed commit: the rules come first, and it has its own recipe."""
+
+import posixpath
+from contextlib import suppress
+from pathlib import Path
+
+from app.domain.fixing import Launching, Outcome, RunEnded
+from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
+from app.domain.recipe import CiJob, Recipe, Script
+from app.domain.runs import Run
+from app.fix.replay import derive_recipe
+from app.repo_context import RepoContext
+from app.settings.repository import RepositoryConfig
+from app.settings.services import Service, require_service
+from app.tools.tool import CallFailedError
+from app.tools.workloads.examining import examine
+from rules.evidence import Finding
+from rules.service.facts import Stage
+from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, is_quoted
+
+
+def service_in(repo: RepoContext, scope: Scope) -> Service | None:
+    if scope.kind is not ScopeKind.ENVIRONMENT:
+        return None
+    if scope.service:
+        return require_service(repo.settings.services, scope.service)
+    return Service(repository=repo.repository.full_name, environment=scope.name)
+
+
+async def require_fault_in_code(repo: RepoContext, run: Run, incident: Incident) -> None:
+    """The rules look at the service before any model does. A hint overrides them."""
+    service, source = service_in(repo, run.scope), incident.source
+    if service is None or source is None or run.hint:
+        return
+    known = (each for each in incident.failure.findings if each.rule in OUTSIDE_THE_CODE)
+    cause = None if incident.failure.in_code else next(known, None)
+    if cause := cause or await _cause_now(repo, service, incident, source):
+        raise RunEnded(Outcome.NOT_CODE, f"{cause.message} This mends it: `{cause.next}`.")
+
+
+async def _cause_now(
+    repo: RepoContext, service: Service, incident: Incident, source: CheckResult
+) -> Finding | None:
+    if not service.has_workload or source.stage is Stage.BUILD:
+        return None
+    with suppress(CallFailedError):  # The incident's own evidence still stands.
+        cause = (await examine(repo.settings, service, repo.redactor)).checkup.outside_cause
+        if cause and source.occurrences:
+            # One pod that cannot be scheduled does not explain an exception in another.
+            logged = "\n".join(line.text for line in incident.evidence.excerpt)
+            return cause if cause.rule == DANGLING and is_quoted(cause, logged) else None
+        return cause
+    return None
+
+
+def launching_of(repo: RepoContext, incident: Incident) -> Launching | None:
+    """A recurring error comes from a service that starts, so only a test can show it."""
+    service, source = service_in(repo, incident.scope), incident.source
+    if service is None or source is None or source.occurrences:
+        return None
+    return Launching(service, source.stage)
+
+
+def recipe_for(
+    repo: RepoContext,
+    incident: Incident,
+    checkout: Path,
+    job: CiJob | None,
+    config: RepositoryConfig,
+) -> Recipe:
+    """Where no job and no setting says how, a service is set up from its own folder's files."""
+    service, source = service_in(repo, incident.scope), incident.source
+    # What looks like a command in a service's log may be anybody's words.
+    command = None if source and source.has_service_log else incident.evidence.command
+    is_told = job or config.setup is not None or config.test
+    if service is None or is_told or not _is_inside(checkout / service.folder, checkout):
+        return derive_recipe(checkout, job, config, command)
+
+    def moved(script: Script) -> Script:
+        directory = posixpath.normpath(posixpath.join(service.folder, script.directory))
+        return script.model_copy(update={"directory": directory})
+
+    return derive_recipe(checkout / service.folder, None, config, command).with_scripts(moved)
+
+
+def _is_inside(folder: Path, checkout: Path) -> bool:
+    """A link in the repository could lead anywhere on the worker."""
+    return folder.is_dir() and folder.resolve().is_relative_to(checkout.resolve())

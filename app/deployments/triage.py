@@ -1,0 +1,259 @@
+"""Triage of deployments: those that GitHub knows, and those that are reported to Autofix."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from app.deployments.board import REDELIVERABLE_FOR, ServiceBoard, enter, order_at
+from app.domain.ids import digest
+from app.domain.incidents import CheckResult, Scope, ScopeKind
+from app.domain.services import DeploymentReport
+from app.errors import UnavailableError
+from app.github.api import NotFoundError
+from app.github.models import ENDED, FAILED, PASSED, Deployment, DeploymentStatus, Job, WorkflowRun
+from app.repo_context import RepoContext
+from app.settings.services import services_of
+from app.tools.tool import CallFailedError
+from app.tools.workloads.examining import Examination, examine
+from app.tools.workloads.web import fetch_log
+from app.triage.job_logs import observations, observe_job, observe_message, own_rules, triage_log
+from app.triage.late_logs import await_missing_log
+from app.triage.ledger import Observation
+from app.triage.recording import record
+from app.triage.scopes import ResultScope, scopes_of_commit
+from app.triage.workflow_runs import counts_as_failed, job_result, mark_time_out, was_rejected
+from rules.evidence import Cause, Evidence, Failure, Finding, Severity
+from rules.service.facts import Presence, Stage
+from rules.service.findings import STAGES
+from rules.service.stages import stage_of
+
+JOB_ENDS_WITHIN = timedelta(seconds=30)
+"""Of a status that one of its steps has posted."""
+
+
+async def triage_deployment(repo: RepoContext, deployment_id: int) -> None:
+    read = repo.read
+    deployment = await read.deployment(deployment_id)
+    endings = [s for s in await read.deployment_statuses(deployment_id) if s.state in ENDED]
+    if not endings:
+        return
+    status = max(endings, key=lambda status: status.id)
+    job = await _linked_job(repo, status) if status.state in FAILED else None
+    if job and (job.conclusion == "cancelled" or await was_rejected(repo, job)):
+        return  # A deployment has no state for either, so GitHub calls it failed.
+    result = CheckResult(
+        check=f"deployment:{deployment.environment}",
+        name=f"Deployment to {deployment.environment}",
+        commit=deployment.sha,
+        passed=status.state == PASSED,
+        # Not by commit: going back to an older one is a good deployment too.
+        order=(deployment.id, status.id),
+        url=status.log_url or status.target_url,
+        actions=job_result(await read.workflow_run(job.run_id), job).actions if job else None,
+        ref=deployment.ref,
+    )
+    await _record(repo, deployment, result, repo.redactor.redact(status.description), job)
+
+
+async def _record(
+    repo: RepoContext, deployment: Deployment, result: CheckResult, message: str, job: Job | None
+) -> None:
+    failed = _Failed(repo, result, message, job=job)
+
+    async def or_wait(seen: list[Observation], *, opens_issue: bool) -> list[Observation]:
+        if job is None:
+            return seen
+        subject = f"deployment:{deployment.id}"
+        return await await_missing_log(repo, subject, job, seen, opens_issue=opens_issue)
+
+    async def observe_preview(_: CheckResult) -> list[Observation]:
+        return await or_wait(await failed.from_its_own_account(), opens_issue=False)
+
+    boards = _boards_of(repo, deployment)
+    previews = await _previews_of(repo, deployment)
+    scope = Scope(kind=ScopeKind.ENVIRONMENT, name=deployment.environment)
+    if (deployment.is_preview or previews) and not _is_configured(repo, boards):
+        # A pull request's preview is that pull request's business.
+        await record(repo, previews, [result], observe_preview)
+    elif result.passed:
+        await enter(repo, scope, result, [])
+        for board in boards:
+            await board.enter_deployment(result, [])
+    else:
+        service = boards[0] if len(boards) == 1 and _is_configured(repo, boards) else None
+        result, seen = await failed.examined(service)
+        if not await or_wait(seen, opens_issue=True):
+            return
+        if service:
+            await service.enter_deployment(result, seen)
+        else:
+            await enter(repo, scope, result, seen)
+
+
+async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datetime) -> None:
+    store, taken = board.repo.store, f"reported:{digest(board.name, report.id)}"
+    if await store.noted(taken):
+        return
+    result = CheckResult(
+        check="reported-deployment",
+        name=f"Deployment of {board.name}",
+        commit=await board.commit(report.commit or board.repo.repository.default_branch),
+        passed=report.status == "success",
+        order=order_at(at),
+        url=report.log_url,
+        stage=report.stage,
+        still_serving=report.still_serving,
+    )
+    if result.passed:
+        await board.enter_deployment(result, [])
+    else:
+        failed = _Failed(board.repo, result, report.message, log=report.log)
+        await board.enter_deployment(*await failed.examined(board))
+    await store.note(taken, "yes", REDELIVERABLE_FOR)
+
+
+async def _previews_of(repo: RepoContext, deployment: Deployment) -> list[ResultScope]:
+    """The pull requests whose head it deploys. Production is no preview, whatever it deploys."""
+    if deployment.production_environment and not deployment.is_preview:
+        return []
+    return [place for place in await scopes_of_commit(repo, deployment.sha, []) if place.pull]
+
+
+def _boards_of(repo: RepoContext, deployment: Deployment) -> list[ServiceBoard]:
+    """The services that it may be of. A task such as `deploy:api` names one among several."""
+    services = services_of(repo.settings.services, repo.repository.full_name)
+    boards = [
+        ServiceBoard(repo, name, service)
+        for name, service in services.items()
+        if service.environment.lower() == deployment.environment.lower()
+    ]
+    return [board for board in boards if deployment.task == f"deploy:{board.name}"] or boards
+
+
+def _is_configured(repo: RepoContext, boards: list[ServiceBoard]) -> bool:
+    return any(board.name in repo.settings.services for board in boards)
+
+
+@dataclass(frozen=True)
+class _Failed:
+    """A failed deployment, and what it says of itself."""
+
+    repo: RepoContext
+    result: CheckResult
+    message: str
+    job: Job | None = None
+    log: str = ""
+
+    async def from_its_own_account(self) -> list[Observation]:
+        repo, commit = self.repo, self.result.commit
+        if self.job:
+            return await observe_job(repo, self.job, commit, await own_rules(repo), self.message)
+        if self.log.strip():
+            return await self._from_log(self.log)
+        return await observe_message(repo, self.result, self.message)
+
+    async def examined(self, board: ServiceBoard | None) -> tuple[CheckResult, list[Observation]]:
+        """Adds the stage and, of a service, what its workload shows now."""
+        fetched, gap = await self._linked_log(board) if board else ("", None)
+        seen = await replace(self, log=self.log or fetched).from_its_own_account()
+        words = [self.message, self.job.failed_step if self.job else ""]
+        result = self.result.model_copy()
+        result.stage = result.stage or stage_of(words, seen[0].evidence.failures[0])
+        may_have_run = result.stage is None or result.stage.has_run
+        result.has_service_log = bool(board and may_have_run and (self.log or fetched))
+        if board and (found := await _examine(board)):
+            if found.checkup.is_serving is not None:
+                result.still_serving = found.checkup.is_serving
+            # After a failed build, the workload is still the earlier deployment's.
+            if result.stage is not Stage.BUILD and (errors := _errors_of(found)):
+                seen = await self._from_workload(found, errors, seen)
+                result.stage = self.result.stage or STAGES[errors[0].rule]
+                result.has_service_log = True
+        return result, [replace(each, gap=each.gap or gap) for each in seen]
+
+    async def _linked_log(self, board: ServiceBoard) -> tuple[str, str | None]:
+        """The log, or why it is missing."""
+        if self.job or self.log or not self.result.url:
+            return "", None
+        try:
+            log = await fetch_log(self.result.url, board.service.log_hosts)
+        except CallFailedError as error:
+            return "", f"The log could not be fetched. {error}"
+        return (log or b"").decode(errors="replace"), None
+
+    async def _from_workload(
+        self, found: Examination, errors: list[Finding], told: list[Observation]
+    ) -> list[Observation]:
+        """A platform says that something timed out. The workload says why."""
+        cause = found.checkup.outside_cause
+        logged = await self._from_log(found.log) if found.log.strip() else []
+        explained = [
+            s for s in (*logged, *told) if s.evidence.failures[0].cause is not Cause.UNKNOWN
+        ]
+        if cause is None and errors[0].rule == "service.exited" and logged:
+            return logged[:1]
+        if cause is None and explained and explained[0].evidence.failures[0].in_code:
+            return explained[:1]
+        lead = cause or errors[0]
+        failure = Failure(
+            Cause.CONFIG if cause else Cause.UNKNOWN,
+            lead.message,
+            digest(self.result.name, lead.fingerprint),
+            tuple(dict.fromkeys([lead, *errors])),
+            in_code=cause is None,
+        )
+        evidence = replace((logged or told)[0].evidence, failures=(failure,))
+        return [Observation(str(failure.fingerprint), evidence)]
+
+    async def _from_log(self, log: str) -> list[Observation]:
+        repo, result = self.repo, self.result
+        found = await triage_log(repo, log, await own_rules(repo), result.name)
+        return observations(found, digest(result.name), Evidence(result.commit, self.message))
+
+
+async def _examine(board: ServiceBoard) -> Examination | None:
+    if board.service.has_workload or board.service.health:
+        with suppress(CallFailedError):  # The deployment's own account still stands.
+            return await examine(board.repo.settings, board.service, board.repo.redactor)
+    return None
+
+
+def _errors_of(found: Examination) -> list[Finding]:
+    """Those of the workload itself. A health address alone explains nothing."""
+    errors = [each for each in found.checkup.findings if each.severity is Severity.ERROR]
+    has_workload = found.condition.presence is not Presence.UNKNOWN
+    return [each for each in errors if each.rule in STAGES and has_workload]
+
+
+async def _linked_job(repo: RepoContext, status: DeploymentStatus) -> Job | None:
+    """Only this repository's own Actions logs are fetched. Any other address is just linked."""
+    address = re.escape(repo.repository.html_url) + r"/actions/runs/(\d+)(?:/jobs?/(\d+))?"
+    link = re.match(address, status.log_url or status.target_url)
+    if link is None:
+        return None
+    try:
+        if not link[2]:
+            return await _job_behind(repo, await repo.read.workflow_run(int(link[1])), status)
+        job = await repo.read.job(int(link[2]))
+    except NotFoundError:
+        return None
+    if not job.conclusion:
+        raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
+    if job.conclusion == "cancelled":
+        await mark_time_out(repo, job)
+    return job
+
+
+async def _job_behind(repo: RepoContext, run: WorkflowRun, status: DeploymentStatus) -> Job | None:
+    """For a status that names only its run: the job that failed, or else one that was cancelled."""
+    jobs = await repo.read.jobs(run.id)
+    if failed := next((job for job in jobs if counts_as_failed(run, job, jobs)), None):
+        return failed
+    if cancelled := [job for job in jobs if job.conclusion == "cancelled"]:
+        longest = max(cancelled, key=lambda job: job.seconds)
+        await mark_time_out(repo, longest)
+        return longest
+    if not run.has_ended and datetime.now(UTC) - status.created_at < JOB_ENDS_WITHIN:
+        raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
+    return None

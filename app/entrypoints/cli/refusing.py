@@ -1,0 +1,27 @@
+"""Ends a command whose call or input is wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import typer
+
+
+def refuse(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(2)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    from redis.exceptions import RedisError
+
+    from app.errors import RefusedError
+    from app.settings.loading import SettingsError
+
+    try:
+        yield
+    except (RefusedError, SettingsError) as error:
+        refuse(str(error))
+    except RedisError as error:
+        refuse(f"Redis cannot be reached: {error}")

@@ -1,0 +1,153 @@
+"""Runs the web server, the workers, or both, until the process is told to stop."""
+
+import asyncio
+import gc
+import socket
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+from pathlib import Path
+
+import structlog
+import uvicorn
+from arq.connections import ArqRedis
+from redis.exceptions import RedisError
+from starlette.applications import Starlette
+from starlette.routing import BaseRoute
+
+from app.entrypoints.metrics import counting
+from app.entrypoints.signals import on_stop_signal
+from app.entrypoints.web import web_app
+from app.settings.loading import SettingsError
+from app.store.format import FormatError, check_format
+from app.wiring.server import Wiring
+from app.wiring.settings import credentials_path, names_an_app
+from app.wiring.traces import tracing
+
+WATCH_SECONDS = 0.1
+FORMAT_SECONDS = 1
+KEEP_ALIVE_SECONDS = 75
+"""Beyond load balancers' minute, so that none sends a delivery on a connection as it closes."""
+LAST_REQUESTS_SECONDS = 10
+"""How long a stalled caller can hold up stopping."""
+
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: Starlette) -> None:
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=LAST_REQUESTS_SECONDS,
+        )
+        super().__init__(config)
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would end the process before the workers and Redis have stopped."""
+        yield
+
+    def stop(self) -> None:
+        self.should_exit = True
+
+
+async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool) -> None:
+    stop = asyncio.Event()
+    on_stop_signal(stop.set)
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen(*address)) if address else None
+        redis = await stack.enter_async_context(wiring.redis())
+        setup_routes: list[BaseRoute] = []
+        if not names_an_app(wiring.variables):
+            setup_routes = await _set_up(wiring, listener, stop)
+            if stop.is_set():
+                return
+            wiring = wiring.reloaded()
+        stack.enter_context(tracing())
+        tally = await stack.enter_async_context(counting(redis))
+        work = await stack.enter_async_context(wiring.workers(redis)) if works else None
+        server = _Server(web_app(wiring, redis, tally, setup_routes)) if listener else None
+        # Whatever can refuse the settings has done so by now, and not from inside the group.
+        tasks = await stack.enter_async_context(asyncio.TaskGroup())
+        if work:
+            stack.callback(tasks.create_task(work()).cancel)
+            log.info("workers started")
+        if server and listener:
+            stack.callback(tasks.create_task(_listen_to_slack(wiring, redis)).cancel)
+            tasks.create_task(server.serve([listener]))
+            stack.callback(server.stop)
+            log.info("listening", url=_url_of(listener))
+        gc.freeze()  # What exists by now stays, so the collector need not go over it again.
+        refusal = await _until_stopped(redis, stop)
+    if refusal:
+        raise refusal
+
+
+async def _listen_to_slack(wiring: Wiring, redis: ArqRedis) -> None:
+    if wiring.variables.slack_app_token:
+        from app.entrypoints.slack import take_slack_events
+
+        await take_slack_events(wiring, redis)
+    elif wiring.settings.slack.channels or wiring.settings.slack.grants:
+        log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
+
+
+async def _until_stopped(redis: ArqRedis, stop: asyncio.Event) -> FormatError | None:
+    """Another release's data can turn up later: Redis may come up after us, or be upgraded."""
+    while not stop.is_set():
+        try:
+            with suppress(RedisError):
+                await check_format(redis)
+        except FormatError as refusal:
+            return refusal
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), FORMAT_SECONDS)
+    return None
+
+
+async def _set_up(
+    wiring: Wiring, listener: socket.socket | None, stop: asyncio.Event
+) -> list[BaseRoute]:
+    """Returns once there is an App, with the pages that stay. Callers then wait in the backlog."""
+    credentials = credentials_path(wiring.variables)
+    if listener is None:
+        log.warning("there is no GitHub App yet; waiting for set-up", file=credentials)
+        await _until_written(credentials, stop)
+        return []
+    from app.entrypoints.setup.pages import Setup
+
+    setup, url = Setup(wiring), _url_of(listener)
+    server = _Server(setup.app())
+    serving = asyncio.create_task(server.serve([listener.dup()]))
+    log.warning("there is no GitHub App yet; open this link to create it", link=setup.link(url))
+    log.info("listening", url=url)
+    await _until_written(credentials, stop)
+    server.stop()
+    await serving
+    return setup.routes
+
+
+async def _until_written(file: Path, stop: asyncio.Event) -> None:
+    while not (stop.is_set() or await asyncio.to_thread(file.exists)):  # noqa: ASYNC110
+        await asyncio.sleep(WATCH_SECONDS)
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+        # Connections inherit this. Without it a body waits 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
+    except OSError as error:
+        raise SettingsError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None

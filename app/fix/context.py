@@ -1,0 +1,77 @@
+"""What the steps of one run share."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, Step
+from app.fix.engines.protocol import Engine
+from app.fix.environment import Environment, Environments
+from app.fix.proof import CheckExecution
+from app.settings.limits import Limits
+from rules.evidence import Evidence
+from rules.secrets import Redactor
+
+
+@dataclass(frozen=True)
+class FixResources:
+    environments: Environments
+    engine: Callable[[], Awaitable[Engine]]
+    """Called only once a model is needed. Raises RunEnded where none can be used."""
+    preload_engine: Callable[[], None]
+    """Returns at once, and makes a later `engine()` quicker."""
+    limits: Limits
+    redactor: Redactor
+    cleanup: AsyncExitStack
+    """Closed with the workshop, so that a result need not wait for its workspaces to be deleted."""
+
+    async def prepare(self, task: FixTask, journal: Journal) -> Environment:
+        """Raises RunEnded where set-up fails."""
+        preparing = self.environments.prepare(
+            task.checkout,
+            task.recipe,
+            cache_scope=task.cache_scope,
+            from_fork=task.from_fork,
+            command_seconds=self.limits.command_minutes * 60,
+            journal=journal,
+        )
+        return await self.cleanup.enter_async_context(preparing)
+
+
+class FixContext:
+    def __init__(
+        self, task: FixTask, resources: FixResources, budget: Budget, journal: Journal
+    ) -> None:
+        self.task = task
+        self.resources = resources
+        self.budget = budget
+        self.journal = journal
+        self.redactor = resources.redactor
+        self.learned = FixResult(
+            outcome=Outcome.FAILED, reason="", not_replayed=task.recipe.not_replayed
+        )
+        """The result so far, which is kept however the run ends."""
+        self._engine: Engine | None = None
+
+    async def engine(self) -> Engine:
+        self._engine = self._engine or await self.resources.engine()
+        return self._engine
+
+    def learn(self, **facts: Any) -> None:
+        self.learned = self.learned.model_copy(update=facts)
+
+    async def tell(self, step: Step, note: str) -> None:
+        await self.journal.progress(step, self.redactor.redact(note))
+
+
+@dataclass(frozen=True)
+class Replay:
+    """The project, set up, and what is known of its failure."""
+
+    environment: Environment
+    evidence: Evidence
+    baseline: CheckExecution | None
+    """The check on the untouched checkout, where there is one."""
+    replayed: bool
+    """Whether that check shows the incident's failure."""

@@ -1,0 +1,62 @@
+"""A job's `services`, as servers on the loopback address."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from app.domain.recipe import Recipe, Script, ServiceContainer
+from app.fix.replay.expressions import fill
+from app.fix.replay.legs import Leg
+from app.fix.replay.versions import split_image
+
+_IMAGES: dict[str, tuple[Literal["postgres", "redis"], int]] = {
+    "postgres": ("postgres", 5432),
+    "postgresql": ("postgres", 5432),
+    "redis": ("redis", 6379),
+    "valkey": ("redis", 6379),
+}
+
+
+def read_services(leg: Leg, environment: Mapping[str, str]) -> Iterator[ServiceContainer | str]:
+    """A service that cannot be started comes as its image's name."""
+    contexts = {**leg.contexts, "env": environment}
+    for label, container in leg.job.services.items():
+        image = fill(container.image, contexts)
+        if image == "":  # how a workflow turns a service off
+            continue
+        name, version = split_image(image or container.image)
+        if name not in _IMAGES:
+            yield image or label
+            continue
+        kind, port = _IMAGES[name]
+        ports = " ".join(fill(mapping, contexts) or "" for mapping in container.ports)
+        published = re.search(rf"\b(\d{{4,5}}):{port}\b", ports)
+        yield ServiceContainer(
+            name=kind,
+            port=int(published[1]) if published and not leg.job.container.image else port,
+            version=version.partition(".")[0] if name != "valkey" else "",
+            environment={key: fill(value, contexts) or "" for key, value in container.env.items()},
+        )
+
+
+def point_at_loopback(recipe: Recipe, leg: Leg) -> Recipe:
+    """A job that runs in a container reaches each service by its label."""
+    if not leg.job.services:
+        return recipe
+    label = f"(?:{'|'.join(map(re.escape, leg.job.services))})"
+    host = re.compile(rf"(@|//|-h |--host[ =]|host=){label}(?![\w.@-]|:\w*@)")
+
+    def variables(values: dict[str, str]) -> dict[str, str]:
+        return {
+            key: "localhost"
+            if "HOST" in key and value in leg.job.services
+            else host.sub(r"\1localhost", value)
+            for key, value in values.items()
+        }
+
+    def moved(script: Script) -> Script:
+        run = host.sub(r"\1localhost", script.run)
+        return script.model_copy(update={"run": run, "environment": variables(script.environment)})
+
+    recipe.environment = variables(recipe.environment)
+    return recipe.with_scripts(moved)

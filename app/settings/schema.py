@@ -1,0 +1,55 @@
+"""A settings file's JSON Schema, which accepts the same shorthands as the loader."""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from app.settings.loading import Section
+
+
+class _Generator(GenerateJsonSchema):
+    def function_before_schema(
+        self, schema: core_schema.BeforeValidatorFunctionSchema
+    ) -> JsonSchemaValue:
+        """One item may stand for a list of it."""
+        many = super().function_before_schema(schema)
+        return self.get_union_of_schemas([many, many["items"]]) if "items" in many else many
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        """A key with nothing after it means its default."""
+        described = super().default_schema(schema)
+        if "$ref" in described:  # Its own keys show their defaults.
+            described.pop("default", None)
+        default = {"default": described.pop("default")} if "default" in described else {}
+        return {**self.get_union_of_schemas([described, {"type": "null"}]), **default}
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        """pydantic can read the keys' docstrings too, but does so whenever Autofix starts."""
+        described = super().model_schema(schema)
+        for name, text in _docstrings(schema["cls"]):
+            described["properties"][name]["description"] = text
+        return described
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema(model: type[BaseModel]) -> JsonSchemaValue:
+    described = model.model_json_schema(schema_generator=_Generator)
+    return {"$schema": _Generator.schema_dialect, **described}
+
+
+def _docstrings(section: type) -> Iterator[tuple[str, str]]:
+    for source in (
+        inspect.getsource(base) for base in section.__mro__ if issubclass(base, Section)
+    ):
+        for pair in pairwise(ast.iter_child_nodes(ast.parse(source).body[0])):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, inspect.cleandoc(text)

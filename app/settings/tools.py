@@ -1,0 +1,127 @@
+"""What the investigator's tools may read."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
+
+from app.settings.loading import Section, one_or_many
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value, re.ASCII):
+            raise ValueError(f"{value} should be {expected}")
+        return value
+
+    return AfterValidator(check)
+
+
+def at_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path} starts in the home of a user who does not exist") from None
+
+
+_Many = BeforeValidator(one_or_many)
+Patterns = Annotated[list[str], _Many]
+"""Names in which `*` stands for anything, for `covers`."""
+_File = Annotated[Path, AfterValidator(at_home), AfterValidator(Path.absolute)]
+_Host = Annotated[
+    str,
+    AfterValidator(str.lower),
+    matching(
+        r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?",
+        "a host, such as api.example.com, *.example.com or 10.0.0.5:8080",
+    ),
+]
+_Kind = Annotated[
+    str, matching(r"[a-z0-9]+(\.[a-z0-9-]+){2,}", "a plural and its group: widgets.example.com")
+]
+_Repository = Annotated[
+    str, matching(r"[\w.-]+/[\w.*-]+", "workspace/repository, or workspace/* for all")
+]
+_Uuid = Annotated[
+    str,
+    AfterValidator(str.lower),
+    matching(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a subscription's id"),
+]
+
+
+class Cluster(Section):
+    """With neither key, kubectl's own default: the current context, or the pod's account."""
+
+    context: str | None = None
+    kubeconfig: _File | None = None
+
+
+class Subscription(Section):
+    id: _Uuid
+    config_dir: _File | None = None
+    """Where `az login` stored the identity to use."""
+
+
+class AtlassianSite(Section):
+    url: HttpUrl
+    email: str | None = None
+    """Whose API token it is. With none, the token is sent as a bearer token."""
+
+
+class JiraSite(AtlassianSite):
+    data_center: bool = False
+
+
+class BitbucketSite(AtlassianSite):
+    url: HttpUrl = HttpUrl("https://api.bitbucket.org/2.0")
+    repositories: Annotated[list[_Repository], _Many] = Field(min_length=1)
+
+
+class ToolSettings(Section):
+    clusters: dict[str, Cluster] = {}
+    kinds: Annotated[list[_Kind], _Many] = []
+    """Custom resources that may be read besides the well-known ones."""
+    subscriptions: dict[str, Subscription] = {}
+    bitbucket: BitbucketSite | None = None
+    jira: JiraSite | None = None
+    confluence: AtlassianSite | None = None
+    hosts: Annotated[list[_Host], _Many] = []
+    """For health checks. These must have public addresses."""
+    internal_hosts: Annotated[list[_Host], _Many] = []
+    """For health checks. These may have private addresses."""
+
+
+class ToolGrant(Section):
+    """The share of the configured tools that one channel has. Names may hold `*`."""
+
+    clusters: Patterns = []
+    subscriptions: Patterns = []
+    bitbucket: Patterns = []
+    hosts: Patterns = []
+    services: Patterns = []
+    jira: bool = False
+    confluence: bool = False
+
+    @classmethod
+    def everything(cls) -> Self:
+        every = ["*"]
+        return cls(
+            clusters=every,
+            subscriptions=every,
+            bitbucket=every,
+            hosts=every,
+            services=every,
+            jira=True,
+            confluence=True,
+        )
+
+
+def covers(patterns: Iterable[str], name: str) -> bool:
+    """Only `*` is special: an IPv6 host has brackets."""
+    return any(
+        fnmatchcase(name.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
+        for pattern in patterns
+    )

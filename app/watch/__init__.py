@@ -1,1 +1,0 @@
-"""Keeps an eye on running services: their verdicts, and the errors in their logs."""

@@ -1,0 +1,141 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.app.fix.environment.projects import write
+from tests.app.fix.project import (
+    CALC,
+    CHECK,
+    DIAGNOSE,
+    FAILING,
+    FIX,
+    REPRODUCE,
+    UNTESTED,
+    commit,
+    git,
+)
+from tests.app.fix.scripts import diagnose, edit, fix
+from tests.world.models import Gate, ScriptedModel
+
+TOOLS = Path(sys.executable).parent
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+def start(tmp_path, model):
+    (tmp_path / "copies").mkdir()
+
+    def start(*arguments):
+        environment = {
+            "PATH": f"{TOOLS}:{os.defpath}",
+            "TMPDIR": str(tmp_path / "copies"),
+            "HOME": str(tmp_path / "home"),
+            "ANTHROPIC_BASE_URL": model.url,
+            "ANTHROPIC_API_KEY": model.key,
+        }
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [TOOLS / "autofix", "fix", *arguments]
+        return subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes)
+
+    return start
+
+
+def finish(process):
+    out, err = process.communicate(timeout=120)
+    return process.returncode, out, err
+
+
+def test_json_alone_is_printed_and_the_checkout_stays_as_it_was(tmp_path, model, start):
+    checkout = commit(tmp_path / "calc", FAILING | {"AGENTS.md": "Use no semicolons."})
+    model.add(*DIAGNOSE, *FIX)
+    status, out, err = finish(start("calc", "--json", "--", *CHECK.split()))
+    result = json.loads(out)
+    assert (status, result["outcome"], result["needs_review"]) == (0, "fixed", False)
+    assert set(result["proof"][0]) == {"command", "when", "exit", "output"}
+    assert "Editing calc.py" in err
+    assert "Use no semicolons." in model.requests[0].system
+    assert git(checkout, "status", "--porcelain", "--ignored") == ""
+
+
+def test_a_described_bug_is_fixed_and_applied(tmp_path, model, start):
+    checkout = commit(tmp_path / "calc", UNTESTED)
+    model.add(*DIAGNOSE, *REPRODUCE, *FIX)
+    status, out, _ = finish(start("calc", "--bug", "add(2, 3) gives -1", "--apply"))
+    assert (status, out.splitlines()[-1][:5]) == (0, "fixed")
+    assert git(checkout, "status", "--porcelain") == " M calc.py\n?? tests/test_add.py\n"
+
+
+def test_without_apply_it_says_how_to_apply_even_where_git_tracks_nothing(tmp_path, model, start):
+    project = commit(tmp_path / "all", {"README": ""}) / "my calc"
+    write(project, FAILING)
+    model.add(*DIAGNOSE, *FIX)
+    status, _, err = finish(start(project, "--", CHECK))
+    assert (status, (project / "calc.py").read_text()) == (0, CALC)
+    subprocess.run(err.rpartition("To apply the fix: ")[2], shell=True, check=True)
+    assert "a + b" in (project / "calc.py").read_text()
+
+
+def test_the_home_folder_is_never_copied(start):
+    status, out, _ = finish(start("--", "true"))
+    assert (status, "holds your home folder" in out) == (1, True)
+
+
+def test_a_command_runs_in_the_folder_that_was_named(tmp_path, model, start):
+    checkout = commit(tmp_path / "all", {f"calc/{name}": text for name, text in FAILING.items()})
+    model.add(*diagnose(), *fix(edit("calc/calc.py", "a - b", "a + b")))
+    assert finish(start("all/calc", "--apply", "--", CHECK))[0] == 0
+    assert "a + b" in (checkout / "calc/calc.py").read_text()
+
+
+def test_a_file_that_changed_meanwhile_is_not_overwritten(tmp_path, model, start):
+    source = commit(tmp_path / "calc", FAILING) / "calc.py"
+    meanwhile = CALC.replace("a - b", "b + a")
+    model.add(*DIAGNOSE, FIX[0], lambda _: source.write_text(meanwhile) and FIX[1])
+    status, out, _ = finish(start("calc", "--apply", "--", CHECK))
+    assert (status, source.read_text()) == (1, meanwhile)
+    assert "+    return a + b" in out
+    assert "could not be applied" in out
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupted_run_ends_cancelled_and_leaves_no_copy(tmp_path, model, start, stop):
+    commit(tmp_path / "calc", FAILING)
+    model.add(gate := Gate("Late."))
+    process = start("calc", "--json", "--", CHECK)
+    gate.wait_until_reached()
+    assert list((tmp_path / "copies").rglob("calc.py"))
+    process.send_signal(stop)
+    status, out, err = finish(process)
+    result = json.loads(out)
+    assert (status, result["outcome"], result["cost_usd"] > 0) == (1, "cancelled", True)
+    assert "Traceback" not in err
+    assert not list((tmp_path / "copies").rglob("calc.py"))
+
+
+def test_no_sdk_is_imported_until_a_model_is_needed():
+    code = "import sys, app.entrypoints.cli.local, app.fix.pipeline; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"anthropic", "openai", "genai_prices"} & set(imported) == set()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((), "Give the failing command"),
+        (("nowhere", "--", "x"), "nowhere"),
+        (("pytest", "-q"), "goes after --"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(start, arguments, words):
+    status, out, err = finish(start(*arguments))
+    assert (status, out, words in err) == (2, "", True)
