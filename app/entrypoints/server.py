@@ -9,7 +9,7 @@ from pathlib import Path
 
 import structlog
 import uvicorn
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute
@@ -88,7 +88,7 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
         raise refusal
 
 
-async def _listen_to_slack(wiring: Wiring, redis: ArqRedis) -> None:
+async def _listen_to_slack(wiring: Wiring, redis: Redis) -> None:
     if wiring.variables.slack_app_token:
         from app.entrypoints.slack import take_slack_events
 
@@ -97,7 +97,7 @@ async def _listen_to_slack(wiring: Wiring, redis: ArqRedis) -> None:
         log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
 
 
-async def _until_stopped(redis: ArqRedis, stop: asyncio.Event) -> FormatError | None:
+async def _until_stopped(redis: Redis, stop: asyncio.Event) -> FormatError | None:
     """Another release's data can turn up later: Redis may come up after us, or be upgraded."""
     while not stop.is_set():
         try:

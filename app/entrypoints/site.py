@@ -3,7 +3,7 @@
 import asyncio
 from importlib import import_module
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -18,7 +18,7 @@ _MODULES = (
 
 
 class LazyRoutes:
-    def __init__(self, wiring: Wiring, redis: ArqRedis) -> None:
+    def __init__(self, wiring: Wiring, redis: Redis) -> None:
         self._wiring = wiring
         self._redis = redis
         self._app: ASGIApp | None = None

@@ -1,7 +1,7 @@
 """The Slack door. An event is stored, and only then acknowledged; a worker does the rest."""
 
 import structlog
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from app.slack.blocks import Json
@@ -13,7 +13,7 @@ from app.wiring.server import Wiring
 log = structlog.get_logger()
 
 
-async def take_slack_events(wiring: Wiring, redis: ArqRedis) -> None:
+async def take_slack_events(wiring: Wiring, redis: Redis) -> None:
     """Runs until it is cancelled."""
 
     async def take(payload: Json) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
@@ -20,7 +20,7 @@ from app.wiring.server import Wiring
 
 
 def web_app(
-    wiring: Wiring, redis: ArqRedis, tally: Counters, setup_routes: Sequence[BaseRoute]
+    wiring: Wiring, redis: Redis, tally: Counters, setup_routes: Sequence[BaseRoute]
 ) -> Starlette:
     """Deliveries come first, and pass no middleware: each layer would slow them all."""
 

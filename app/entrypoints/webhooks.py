@@ -3,8 +3,8 @@
 from http import HTTPStatus
 from uuid import uuid4
 
-from arq.connections import ArqRedis
 from pydantic_core import from_json
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -19,7 +19,7 @@ from app.store.metrics import Counters
 MAX_DELIVERY_BYTES = 25 * 1024 * 1024
 
 
-def webhook_route(redis: ArqRedis, reader: DeliveryReader, secret: bytes, tally: Counters) -> Route:
+def webhook_route(redis: Redis, reader: DeliveryReader, secret: bytes, tally: Counters) -> Route:
     intake = Intake(redis)
     stored = Response(status_code=HTTPStatus.ACCEPTED.value)
     needs_no_work = Response(status_code=HTTPStatus.NO_CONTENT.value)

@@ -6,10 +6,10 @@ from datetime import timedelta
 from enum import Enum, StrEnum
 from typing import Any, NamedTuple
 
-from arq.connections import ArqRedis
 from arq.constants import in_progress_key_prefix, job_key_prefix
 from arq.jobs import serialize_job
 from arq.utils import timestamp_ms
+from redis.asyncio import Redis
 
 from app.domain.events import Event
 from app.domain.repository import Repository
@@ -98,13 +98,13 @@ class _Job(NamedTuple):
 
 
 async def enqueue(
-    redis: ArqRedis, lane: QueueName, tenant: object, job_id: str, function: str, *arguments: object
+    redis: Redis, lane: QueueName, tenant: object, job_id: str, function: str, *arguments: object
 ) -> None:
     """Stores a job for arq in one round trip. Tenants take turns, however many jobs each has."""
     await _store(redis, lane, [_job(tenant, job_id, function, *arguments)])
 
 
-async def enqueue_delivery(redis: ArqRedis, delivery: str, event: Event) -> None:
+async def enqueue_delivery(redis: Redis, delivery: str, event: Event) -> None:
     await _store(redis, QueueName.QUICK, [_delivery_job(delivery, event)])
 
 
@@ -112,7 +112,7 @@ def delivery_of(job_id: str) -> str:
     return job_id.removeprefix(f"{DELIVERY}:").rpartition("@")[0]
 
 
-async def claim(redis: ArqRedis, lane: str, most: int, seconds: int) -> list[str]:
+async def claim(redis: Redis, lane: str, most: int, seconds: int) -> list[str]:
     """The next jobs that no worker has. One that was put off, and is due, takes a new turn."""
     claimed = await redis.register_script(CLAIM)(_keys(lane), [timestamp_ms(), most, seconds])
     return [job_id.decode() for job_id in claimed]
@@ -121,7 +121,7 @@ async def claim(redis: ArqRedis, lane: str, most: int, seconds: int) -> list[str
 class Intake:
     """Stores deliveries. Those that come while Redis is writing share its next write."""
 
-    def __init__(self, redis: ArqRedis) -> None:
+    def __init__(self, redis: Redis) -> None:
         self._redis = redis
         self._waiting: list[_Job] = []
         self._write: asyncio.Task[None] | None = None
@@ -152,7 +152,7 @@ def _delivery_job(delivery: str, event: Event) -> _Job:
     return _job(tenant, f"{DELIVERY}:{delivery}", DELIVERY, event.model_dump(mode="json"))
 
 
-async def _store(redis: ArqRedis, lane: QueueName, jobs: list[_Job]) -> None:
+async def _store(redis: Redis, lane: QueueName, jobs: list[_Job]) -> None:
     fields: list[Any] = [field for job in jobs for field in job]
     await redis.register_script(ENQUEUE)(_keys(lane), fields)
 
@@ -165,7 +165,7 @@ def _keys(lane: str) -> list[str]:
 class RepoJobs:
     """One repository's chores. However often one is asked for, one job waits for it."""
 
-    redis: ArqRedis
+    redis: Redis
     repository: Repository
 
     async def wake(self, chore: JobKind, key: object) -> None:

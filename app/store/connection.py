@@ -1,4 +1,4 @@
-"""Connects to Redis, with JSON in place of arq's pickles."""
+"""Connects to Redis."""
 
 import asyncio
 import json
@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from arq.connections import ArqRedis
 from redis import exceptions
-from redis.asyncio import ConnectionPool
+from redis.asyncio import ConnectionPool, Redis
 from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -79,7 +78,7 @@ def serialize(job: object) -> bytes:
     return json.dumps(job, default=repr).encode()
 
 
-def connect(url: str) -> ArqRedis:
+def connect(url: str) -> Redis:
     pool = ConnectionPool.from_url(
         url,
         socket_connect_timeout=TIMEOUT_SECONDS / 2,
@@ -89,17 +88,11 @@ def connect(url: str) -> ArqRedis:
         **({"ssl_check_hostname": True} if url.startswith("rediss:") else {}),
     )
     pool.connection_class = type("Connection", (_Wary, pool.connection_class), {})
-    return _client(pool)
+    return Redis(connection_pool=pool)
 
 
-def patient(redis: ArqRedis) -> ArqRedis:
+def patient(redis: Redis) -> Redis:
     """Another client, whose calls wait out a restart: an answer that was paid for is kept."""
     pool = redis.connection_pool
     kind = type("Connection", (_Patient, pool.connection_class), {"outage": _Outage()})
-    client = _client(ConnectionPool(kind, **pool.connection_kwargs))
-    client.auto_close_connection_pool = True
-    return client
-
-
-def _client(pool: ConnectionPool) -> ArqRedis:
-    return ArqRedis(pool, job_serializer=serialize, job_deserializer=json.loads)
+    return Redis.from_pool(ConnectionPool(kind, **pool.connection_kwargs))

@@ -3,7 +3,7 @@
 import time
 from contextlib import AbstractAsyncContextManager
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 
 from app.domain.chat import ChatEvent, Mention, Received
 from app.queue.jobs import KEPT_FOR, QueueName, enqueue
@@ -17,7 +17,7 @@ LEASES = f"{PREFIX}slack:lease:"
 
 
 class Inbox:
-    def __init__(self, redis: ArqRedis) -> None:
+    def __init__(self, redis: Redis) -> None:
         self._redis = redis
         self._events = Table(redis, f"{PREFIX}slack:event:", Received, KEPT_FOR)
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 
 from app.domain.repository import Repository
 from app.operations.queries import Queries
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Backend:
-    def __init__(self, wiring: Wiring, redis: ArqRedis) -> None:
+    def __init__(self, wiring: Wiring, redis: Redis) -> None:
         self._wiring = wiring
         self._redis = redis
         self._services: WorkerContext | None = None

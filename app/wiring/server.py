@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from app.github.webhooks import DeliveryReader
@@ -64,7 +64,7 @@ class Wiring:
         return DeliveryReader(self._app_id(), self.redactor)
 
     @asynccontextmanager
-    async def redis(self) -> AsyncIterator[ArqRedis]:
+    async def redis(self) -> AsyncIterator[Redis]:
         async with AsyncExitStack() as stack:
             if self.variables.redis_url:
                 url = self.variables.redis_url.get_secret_value()
@@ -82,7 +82,7 @@ class Wiring:
 
     @asynccontextmanager
     async def workers(
-        self, redis: ArqRedis
+        self, redis: Redis
     ) -> AsyncIterator[Callable[[], Coroutine[None, None, None]]]:
         """Start the workers from inside: githubkit shares its connections with child tasks only."""
         from app.wiring.fix import environments_folder
@@ -94,7 +94,7 @@ class Wiring:
             yield partial(work, services, environments_folder(self.variables))
 
     @asynccontextmanager
-    async def services(self, redis: ArqRedis) -> AsyncIterator["WorkerContext"]:
+    async def services(self, redis: Redis) -> AsyncIterator["WorkerContext"]:
         from app.github import api
         from app.slack import client as slack
         from app.wiring.fix import open_fix_resources

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 
 from app.chat.pipelines import Pipelines
 from app.domain.repository import Repository
@@ -28,7 +28,7 @@ from rules.secrets import Redactor
 @dataclass(frozen=True)
 class WorkerContext:
     settings: Settings
-    redis: ArqRedis
+    redis: Redis
     github: GitHubApp
     deliveries: DeliveryReader
     slack: Slack | None

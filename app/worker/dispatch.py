@@ -139,7 +139,7 @@ async def _serve(
         worker = RenewingWorker(
             functions,
             queue_name=lane,
-            redis_pool=services.redis,
+            redis_pool=services.redis,  # type: ignore[arg-type]
             handle_signals=False,
             max_jobs=jobs,
             ctx={"seconds": seconds},

@@ -6,7 +6,7 @@ from functools import partial
 from http import HTTPStatus
 from uuid import uuid4
 
-from arq.connections import ArqRedis
+from redis.asyncio import Redis
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -26,7 +26,7 @@ from rules.secrets import Redactor
 Report = DeploymentReport | LogReport
 
 
-def report_routes(redis: ArqRedis, settings: Settings, redactor: Redactor) -> list[Route]:
+def report_routes(redis: Redis, settings: Settings, redactor: Redactor) -> list[Route]:
     async def receive(kind: type[Report], request: Request) -> Response:
         token = await authenticate(request, TokenStore(redis), TokenScope.REPORT)
         report = parsed(kind, await request.body())
