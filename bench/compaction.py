@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from app.settings.tools import Cluster
-from app.tools.azure.source import Azure
-from app.tools.kubectl.source import Kubectl
+from app.tools.az import Azure
+from app.tools.kubectl.tool import Kubectl
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 

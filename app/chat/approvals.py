@@ -25,7 +25,7 @@ from app.slack.people import People
 from app.store.access import AuditTrail
 from app.store.inbox import Inbox
 from app.store.slack import SlackStore
-from app.tools.kubectl.runner import run_kubectl
+from app.tools.process import run_kubectl
 from app.tools.tool import CallFailedError, NoAnswerError
 
 AUTOFIX = "autofix"

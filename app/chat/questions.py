@@ -13,7 +13,7 @@ from app.domain.chat import Mention, Press, Question, Response, ThreadMessage
 from app.domain.posts import Post, SlackMessage
 from app.domain.proposals import Proposal, ProposedAction, environment_of
 from app.errors import RefusedError, UnavailableError
-from app.investigate.investigator import Means
+from app.investigate.investigator import InvestigationContext
 from app.investigate.proposals import ProposalTool
 from app.report import answers
 from app.settings.allowed_actions import Mode
@@ -115,7 +115,9 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
         reply_key(mention), mention.channel, answers.progress([]), mention.thread
     )
     async with showing_progress(chat.slack, post) as on_call:
-        found = await services.investigator.answer(question, Means(tools, budget, record, on_call))
+        found = await services.investigator.answer(
+            question, InvestigationContext(tools, budget, record, on_call)
+        )
     await record(Audited.ANSWER, answers.answer_text(found), answers.tally(found))
     response = Response(reply=answers.answer(found))
     if found.needs_person:

@@ -13,7 +13,7 @@ from app.repo_context import RepoContext
 from app.settings.repository import RepositoryConfig
 from app.settings.services import Service, require_service
 from app.tools.tool import CallFailedError
-from app.tools.workloads.examining import examine
+from app.tools.workloads.examination import examine
 from rules.evidence import Finding
 from rules.service.facts import Stage
 from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, is_quoted

@@ -12,7 +12,7 @@ from app.settings.operator import Settings
 from app.settings.services import Service
 from app.store.services import ServiceStore
 from app.tools.tool import CallFailedError
-from app.tools.workloads.examining import RECENT, Examination, examine
+from app.tools.workloads.examination import RECENT, Examination, examine
 from app.tools.workloads.platforms import Platform, platform_of
 from rules.logs.grouping import LogGroup
 from rules.logs.shapes import Level

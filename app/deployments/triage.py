@@ -15,8 +15,7 @@ from app.github.models import ENDED, FAILED, PASSED, Deployment, DeploymentStatu
 from app.repo_context import RepoContext
 from app.settings.services import services_of
 from app.tools.tool import CallFailedError
-from app.tools.workloads.examining import Examination, examine
-from app.tools.workloads.web import fetch_log
+from app.tools.workloads.examination import Examination, examine, fetch_log
 from app.triage.job_logs import observations, observe_job, observe_message, own_rules, triage_log
 from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation

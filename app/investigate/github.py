@@ -14,10 +14,9 @@ from app.investigate.evidence import describe_failures, describe_incident, incid
 from app.repo_context import RepoContext
 from app.settings.services import REPOSITORY_NAME
 from app.settings.tools import covers
-from app.tools.arguments import checked, split_words
-from app.tools.tool import CallFailedError, CheckedCall
+from app.tools.tool import CallFailedError, CheckedCall, checked, split_words
 from rules.compact import code
-from rules.compact.fitting import shorten
+from rules.compact.truncation import shorten
 from rules.triage import UnreadableLog, triage
 
 LATEST_RUNS = 15

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+
+from pydantic import BaseModel, Field, field_validator
 
 from app.agent.loop import Agent, Answer
 from app.agent.meter import Meter, Tariff
@@ -15,9 +17,9 @@ from app.domain.chat import Conclusion, Investigation, Question
 from app.domain.fixing import Budget, Outcome, RunEnded
 from app.domain.llm import Model
 from app.investigate.evidence import describe_incident
-from app.investigate.knowledge import read_knowledge
+from app.investigate.notes import DRAFTS, OVERVIEW_CHARS, read_notes
 from app.investigate.proposals import PROPOSE
-from app.investigate.toolbelt import Toolbelt
+from app.investigate.tool_runner import ToolRunner
 from app.settings.operator import InvestigatorSettings
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
@@ -28,7 +30,7 @@ CALLS_OF_GRACE = 10
 
 
 @dataclass(frozen=True)
-class Means:
+class InvestigationContext:
     """What one investigation may use, and who hears of it."""
 
     tools: Sequence[ReadTool]
@@ -46,12 +48,12 @@ class Investigator:
     owners: Mapping[str, str | None]
     """By the name of their service."""
 
-    async def answer(self, question: Question, means: Means) -> Investigation:
+    async def answer(self, question: Question, context: InvestigationContext) -> Investigation:
         incident = describe_incident(*question.incident) if question.incident else ""
         prompt = self.render("question", question=question, incident=incident)
-        toolbelt, conclusion, stopped = self.toolbelt(means), None, ""
+        runner, conclusion, stopped = self.runner(context), None, ""
         try:
-            found = await self.explore(prompt, toolbelt, Conclusion)
+            found = await self.explore(prompt, runner, Conclusion)
             conclusion = Conclusion.model_validate(self.redactor.redact_nested(found.model_dump()))
         except RunEnded as ending:
             stopped = self.redactor.redact(ending.reason)
@@ -59,28 +61,28 @@ class Investigator:
         return Investigation(
             conclusion=conclusion,
             stopped=stopped,
-            looked_at=toolbelt.looked_at,
-            needs_person=conclusion is None or bool(conclusion.hand_over) or toolbelt.ran_out,
+            looked_at=runner.looked_at,
+            needs_person=conclusion is None or bool(conclusion.hand_over) or runner.ran_out,
             owner=owners.get(conclusion.service.lower()) if conclusion else None,
-            cost_usd=await means.budget.spent(),
+            cost_usd=await context.budget.spent(),
         )
 
-    def toolbelt(self, means: Means) -> Toolbelt:
+    def runner(self, context: InvestigationContext) -> ToolRunner:
         limits = self.settings
-        return Toolbelt(
-            means.tools, means.budget, limits.usd, limits.calls, means.record, means.on_call
+        return ToolRunner(
+            context.tools, context.budget, limits.usd, limits.calls, context.record, context.on_call
         )
 
-    async def explore(self, prompt: str, toolbelt: Toolbelt, shape: type[Answer]) -> Answer:
+    async def explore(self, prompt: str, runner: ToolRunner, shape: type[Answer]) -> Answer:
         """Raises RunEnded."""
-        knowledge = await asyncio.to_thread(read_knowledge, self.knowledge, self.redactor)
+        knowledge = await asyncio.to_thread(read_notes, self.knowledge, self.redactor)
         if knowledge.notes:
-            toolbelt.sources = [*toolbelt.sources, ReadTool(knowledge, self.redactor)]
+            runner.sources = [*runner.sources, ReadTool(knowledge, self.redactor)]
         system = self.render(
             "system",
             now=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             calls=self.settings.calls,
-            acts=any(tool.name == PROPOSE for tool in toolbelt.sources),
+            acts=any(tool.name == PROPOSE for tool in runner.sources),
             services=list(self.owners),
             overview=knowledge.overview,
         )
@@ -88,8 +90,8 @@ class Investigator:
             async with asyncio.timeout(self.settings.minutes * 60), self.model() as (model, tariff):
                 agent = Agent(
                     model,
-                    Meter(tariff, toolbelt.budget),
-                    toolbelt.tools,
+                    Meter(tariff, runner.budget),
+                    runner.tools,
                     self.redactor.redact,
                     _forget,
                     most_calls=self.settings.calls + CALLS_OF_GRACE,
@@ -105,3 +107,44 @@ class Investigator:
 
 async def _forget(_role: str, _text: str) -> None:
     """No transcript is kept. The audit trail has the calls and the answer."""
+
+
+DRAFTING_CALLS = 60
+
+
+class Note(BaseModel):
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9-]{0,40}\.md$")
+    text: str
+
+
+class Draft(BaseModel):
+    """The notes, as Markdown files."""
+
+    notes: list[Note] = Field(min_length=1, max_length=12)
+
+    @field_validator("notes")
+    @classmethod
+    def _have_different_names(cls, notes: list[Note]) -> list[Note]:
+        if len({note.name.lower() for note in notes}) < len(notes):
+            raise ValueError("each note needs a name of its own")
+        return notes
+
+
+def for_drafting(investigator: Investigator, usd: float) -> Investigator:
+    """A survey takes more than a question does."""
+    wider = investigator.settings.model_copy(update={"calls": DRAFTING_CALLS, "usd": usd})
+    return replace(investigator, settings=wider)
+
+
+async def draft_notes(
+    investigator: Investigator, focus: str, context: InvestigationContext
+) -> list[Path]:
+    """Each draft gets a folder of its own, so that no correction is ever written over."""
+    folder = investigator.knowledge / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    folder.parent.mkdir(parents=True, exist_ok=True)  # Fails before any money is spent.
+    prompt = investigator.render("draft", focus=focus, overview_chars=OVERVIEW_CHARS)
+    draft = await investigator.explore(prompt, investigator.runner(context), Draft)
+    folder.mkdir()
+    for note in draft.notes:
+        (folder / note.name).write_text(investigator.redactor.redact(note.text).strip() + "\n")
+    return [folder / note.name for note in draft.notes]

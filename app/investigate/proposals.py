@@ -11,10 +11,9 @@ from app.settings.allowed_actions import ActionEnvironment, Mode
 from app.settings.services import REPOSITORY_NAME
 from app.settings.slack import Channel
 from app.settings.tools import covers
-from app.tools.arguments import checked, choose, split_words
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import resolve_kind
-from app.tools.tool import CallFailedError, CheckedCall
+from app.tools.tool import CallFailedError, CheckedCall, checked, choose, split_words
 
 PROPOSE = "propose"
 WORKLOADS = ("deployments.apps", "statefulsets.apps", "daemonsets.apps")

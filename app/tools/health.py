@@ -12,8 +12,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx2
 
 from app.errors import RefusedError
-from app.tools.arguments import split_words
-from app.tools.tool import CallFailedError, CheckedCall
+from app.tools.tool import CallFailedError, CheckedCall, split_words
 from rules.compact.web import compact_response
 
 TIMEOUT_SECONDS = 15

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
+from app.settings.tools import Cluster
 from app.tools.tool import CallFailedError, NoAnswerError
 
 TIMEOUT_SECONDS = 60
@@ -78,3 +79,15 @@ async def _read(stream: asyncio.StreamReader, most_bytes: int) -> str:
         if len(content) > most_bytes:
             raise OverflowError
     return content.decode(errors="replace")
+
+
+def kubectl_argv(cluster: Cluster, words: list[str]) -> list[str]:
+    target = {"kubeconfig": cluster.kubeconfig, "context": cluster.context}
+    return ["kubectl", *words, *(f"--{name}={value}" for name, value in target.items() if value)]
+
+
+async def run_kubectl(cluster: Cluster, words: list[str]) -> str:
+    """The raw output, not yet redacted. Raises CallFailedError."""
+    # A kuberc file could add flags of its own to every command.
+    output, remarks = await run_program(kubectl_argv(cluster, words), {"KUBERC": "off"})
+    return output or remarks

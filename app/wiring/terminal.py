@@ -39,11 +39,11 @@ def _source(
 
         return GitHubSource(["*/*"], partial(_project, stack))
     if name == "notes":
-        from app.investigate.knowledge import read_knowledge
+        from app.investigate.notes import read_notes
 
-        return read_knowledge(settings.investigator.knowledge_in(variables.data_dir), redactor)
+        return read_notes(settings.investigator.knowledge_in(variables.data_dir), redactor)
     if name == "diagnose" and settings.services:
-        from app.tools.workloads.source import Diagnose
+        from app.tools.diagnose import Diagnose
 
         return Diagnose(list(settings.services), terminal_checkup)
     for source in configured_sources(settings.tools, variables, ToolGrant.everything(), local=True):

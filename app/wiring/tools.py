@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from app.settings.operator import Settings, Variables
 from app.settings.tools import Cluster, ToolGrant, ToolSettings, covers
-from app.tools.azure.source import Azure
-from app.tools.kubectl.source import Kubectl
+from app.tools.az import Azure
+from app.tools.kubectl.tool import Kubectl
 from app.tools.tool import ReadTool, ToolSource
 from rules.secrets import Redactor
 
@@ -25,7 +25,7 @@ def build_tools(
     redis: "Redis | None" = None,
 ) -> list[ReadTool]:
     """The tools that are both configured and granted. Cheap, and holds nothing open."""
-    from app.tools.workloads.source import Diagnose
+    from app.tools.diagnose import Diagnose
     from app.wiring.services import check_service
 
     sources = list(configured_sources(settings.tools, variables, grant, local=local))

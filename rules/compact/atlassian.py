@@ -7,8 +7,8 @@ from functools import wraps
 from typing import Any
 
 from rules.compact.code import lines_from
-from rules.compact.fitting import shorten
-from rules.compact.hiding import hide_in_text
+from rules.compact.secrets import hide_in_text
+from rules.compact.truncation import shorten
 from rules.compact.web import html_text
 from rules.secrets import Redactor
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from rules.compact.hiding import hide_in_json, hide_in_text, parse_json
 from rules.compact.outline import in_trouble, minified, outline, pruned, troubled_first
+from rules.compact.secrets import hide_in_json, hide_in_text, parse_json
 from rules.secrets import Redactor
 
 SHORT_CHARS = 350

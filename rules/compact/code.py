@@ -2,8 +2,8 @@
 
 import re
 
-from rules.compact.fitting import fit
-from rules.compact.hiding import hide_in_text
+from rules.compact.secrets import hide_in_text
+from rules.compact.truncation import fit
 from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
 

@@ -1,7 +1,7 @@
 """A container's log: errors first, and each shape of line once."""
 
-from rules.compact.fitting import shorten
-from rules.compact.hiding import hide_inline
+from rules.compact.secrets import hide_inline
+from rules.compact.truncation import shorten
 from rules.logs.grouping import LogGroup, group_lines
 from rules.logs.shapes import Level
 from rules.secrets import Redactor

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from rules.compact.fitting import shorten
-from rules.compact.hiding import hide_in_json
 from rules.compact.outline import Concern, in_trouble, is_bad_condition, outline, pruned
 from rules.compact.pods import Node, last_endings, pod_concern, pod_facts, pod_state, spec_lines
+from rules.compact.secrets import hide_in_json
+from rules.compact.truncation import shorten
 from rules.secrets import Redactor
 
 MOST_IN_FULL = 6

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import IntEnum, auto
 from typing import Any
 
-from rules.compact.fitting import shorten
+from rules.compact.truncation import shorten
 
 MAX_VALUE_CHARS = 600
 MAX_ITEMS = 12

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rules.compact.fitting import shorten
 from rules.compact.outline import Concern, outline, pruned
+from rules.compact.truncation import shorten
 
 Node = dict[str, Any]
 

@@ -4,9 +4,9 @@ import re
 from html import escape
 from html.parser import HTMLParser
 
-from rules.compact.fitting import fit
-from rules.compact.hiding import hide_in_text, read_json
 from rules.compact.outline import in_trouble, outline, pruned
+from rules.compact.secrets import hide_in_text, read_json
+from rules.compact.truncation import fit
 from rules.secrets import Redactor
 
 MAX_BODY_CHARS = 3000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from rules.compact.hiding import hide_inline
+from rules.compact.secrets import hide_inline
 from rules.logs.grouping import LogGroup, group_lines
 from rules.logs.terminal import clean_terminal
 from rules.secrets import Redactor

@@ -32,7 +32,7 @@ def ask(
 
     from app.domain.fixing import RunEnded
     from app.entrypoints.cli import asking
-    from app.entrypoints.cli.refusing import refuse
+    from app.entrypoints.cli.common import refuse
     from app.settings.loading import SettingsError
 
     text = " ".join(question or []).strip()

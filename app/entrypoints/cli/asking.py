@@ -18,8 +18,7 @@ from app.agent.budget import MemoryBudget
 from app.domain.access import Audited, Record
 from app.domain.chat import Investigation, Question
 from app.domain.fixing import Budget
-from app.investigate.drafting import draft_notes, for_drafting
-from app.investigate.investigator import Means
+from app.investigate.investigator import InvestigationContext, draft_notes, for_drafting
 from app.report import answers
 from app.settings.loading import SettingsError
 from app.settings.slack import Channel
@@ -50,7 +49,9 @@ async def draft(focus: str, channel: str | None) -> list[Path]:
 
 
 @asynccontextmanager
-async def _means(wiring: Wiring, channel_id: str | None, usd: float) -> AsyncIterator[Means]:
+async def _means(
+    wiring: Wiring, channel_id: str | None, usd: float
+) -> AsyncIterator[InvestigationContext]:
     settings, request, channel = wiring.settings, uuid4().hex[:12], _channel(wiring, channel_id)
     logging.getLogger("app").setLevel(logging.WARNING)
     budget: Budget = MemoryBudget(settings.limits.model_copy(update={"incident_usd": usd}))
@@ -73,7 +74,7 @@ async def _means(wiring: Wiring, channel_id: str | None, usd: float) -> AsyncIte
             local=channel_id is None,
         )
         try:
-            yield Means(tools, budget, record, _show_call)
+            yield InvestigationContext(tools, budget, record, _show_call)
         except RedisError as error:
             raise SettingsError(f"Redis cannot be reached: {error}") from None
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.entrypoints.cli.calling import AsJson
-from app.entrypoints.cli.refusing import refuse, refusing
+from app.entrypoints.cli.common import AsJson, refuse, refusing
 from app.entrypoints.cli.triage import failure_as_text
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from app.entrypoints.client import Client
 
 Value = TypeVar("Value")
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 InRepository = Annotated[
     str | None, typer.Option(metavar="OWNER/NAME", help="Only this repository.")
 ]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.entrypoints.cli.calling import AsJson, calling, show
+from app.entrypoints.cli.calling import calling, show
+from app.entrypoints.cli.common import AsJson
 
 if TYPE_CHECKING:
     from app.domain.credit import Credit

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.entrypoints.cli.refusing import refuse, refusing
+from app.entrypoints.cli.common import refuse, refusing
 from app.entrypoints.cli.saved import read_saved
 
 if TYPE_CHECKING:

@@ -42,9 +42,14 @@ def fix(
 
     from app.agent.budget import MemoryBudget
     from app.domain.fixing import FixResult, Outcome
+    from app.entrypoints.cli.common import refuse
+    from app.entrypoints.cli.fix_output import (
+        NEXT_STEPS,
+        TerminalJournal,
+        exit_status,
+        print_result,
+    )
     from app.entrypoints.cli.local import interrupted, run_locally
-    from app.entrypoints.cli.refusing import refuse
-    from app.entrypoints.cli.terminal import NEXT_STEPS, TerminalJournal, exit_status, print_result
     from app.fix import checkout, pipeline
     from app.fix.context import FixResources
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.entrypoints.cli.calling import AsJson, InRepository, calling, say, show
+from app.entrypoints.cli.calling import InRepository, calling, say, show
+from app.entrypoints.cli.common import AsJson
 
 if TYPE_CHECKING:
     from app.domain.views import IncidentRow, IncidentView, Receipt, RunView
@@ -70,7 +71,7 @@ def fix(
     """Start a fix and follow it. Ctrl-C stops following; the fix goes on."""
     from app.domain.fixing import FixResult
     from app.domain.views import Receipt
-    from app.entrypoints.cli.terminal import TerminalJournal, exit_status, print_result
+    from app.entrypoints.cli.fix_output import TerminalJournal, exit_status, print_result
 
     async def start(api: "Client") -> "Receipt | RunView":
         receipt, journal = await api.command(incident, repository, "fix", hint), TerminalJournal()

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from app.domain.fixing import FixResult, Outcome, RunEnded
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 from app.entrypoints.signals import on_stop_signal
 from app.fix.context import FixResources
 from app.settings.loading import SettingsError

@@ -37,9 +37,9 @@ def prove(
       git diff main..topic | autofix prove --patch -
     """
     from app.domain.fixing import FixResult
+    from app.entrypoints.cli.common import refuse
+    from app.entrypoints.cli.fix_output import TerminalJournal, exit_status, print_result
     from app.entrypoints.cli.local import run_locally
-    from app.entrypoints.cli.refusing import refuse
-    from app.entrypoints.cli.terminal import TerminalJournal, exit_status, print_result
     from app.fix.checkout import local_task
     from app.fix.context import FixResources
     from app.fix.proof.local import prove_on_checkout

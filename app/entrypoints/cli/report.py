@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app.entrypoints.cli.calling import calling
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 
 LOG_BYTES = 2 * 1024 * 1024
 

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 
 MAX_FILE_BYTES = 128 * 1024 * 1024
 

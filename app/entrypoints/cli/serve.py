@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 
 
 class Role(StrEnum):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.entrypoints.cli.calling import AsJson, InRepository, calling, show
+from app.entrypoints.cli.calling import InRepository, calling, show
+from app.entrypoints.cli.common import AsJson
 
 if TYPE_CHECKING:
     from app.domain.scorecard import Scorecard

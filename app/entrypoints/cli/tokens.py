@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from app.entrypoints.cli.calling import AsJson
-from app.entrypoints.cli.refusing import refuse, refusing
+from app.entrypoints.cli.common import AsJson, refuse, refusing
 
 if TYPE_CHECKING:
     from app.store.access import TokenStore

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from app.entrypoints.cli.refusing import refuse
+from app.entrypoints.cli.common import refuse
 
 _KEY = "autofix.trailing"
 

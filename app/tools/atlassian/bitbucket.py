@@ -11,9 +11,8 @@ from urllib.parse import quote
 
 from app.errors import RefusedError
 from app.settings.tools import covers
-from app.tools.arguments import checked, split_words
 from app.tools.atlassian.api import AtlassianApi, Query, query_of
-from app.tools.tool import CallFailedError, CheckedCall
+from app.tools.tool import CallFailedError, CheckedCall, checked, split_words
 from rules.compact import atlassian, code
 from rules.secrets import Redactor
 

@@ -7,9 +7,8 @@ from functools import partial
 from typing import Any
 
 from app.errors import RefusedError
-from app.tools.arguments import split_search
 from app.tools.atlassian.api import AtlassianApi, Query, query_of
-from app.tools.tool import CallFailedError, CheckedCall
+from app.tools.tool import CallFailedError, CheckedCall, split_search
 from rules.compact import atlassian
 
 MOST_RESULTS = 15

@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from app.errors import RefusedError
-from app.tools.arguments import checked, split_search
 from app.tools.atlassian.api import AtlassianApi, Query
-from app.tools.tool import CheckedCall
+from app.tools.tool import CheckedCall, checked, split_search
 from rules.compact import atlassian
 
 MOST_ISSUES = 30

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from app.errors import RefusedError
-from app.tools.arguments import checked
+from app.tools.tool import checked
 
 NAME = r"[A-Za-z0-9][\w.:-]{0,252}"
 _SELECTOR = r"[\w!(][\w./:=!,() -]*"

@@ -10,8 +10,7 @@ from typing import Any, Protocol
 from app.settings.operator import Settings
 from app.settings.services import Kubernetes, Service
 from app.settings.tools import Cluster
-from app.tools.kubectl.runner import kubectl_argv, run_kubectl
-from app.tools.process import run_program
+from app.tools.process import kubectl_argv, run_kubectl, run_program
 from app.tools.tool import CallFailedError
 from rules.service.facts import Condition, Instance
 from rules.service.objects import Object

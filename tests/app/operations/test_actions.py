@@ -16,7 +16,7 @@ from app.store.connection import connect
 from app.store.inbox import Inbox
 from app.store.server import own_redis
 from app.store.slack import SlackStore
-from app.tools.kubectl import runner
+from app.tools import process
 from rules.secrets import Redactor
 from tests.world.slack import Slack
 
@@ -72,5 +72,5 @@ async def test_questions_at_the_same_time_restart_a_workload_once(restart, kubec
 
 async def test_a_restart_that_gets_no_answer_has_no_known_result(restart, kubectl, monkeypatch):
     kubectl("sleep 30")
-    monkeypatch.setattr(runner, "run_program", partial(runner.run_program, seconds=0.1))
+    monkeypatch.setattr(process, "run_program", partial(process.run_program, seconds=0.1))
     assert (await restart("q", "api")).state is ProposalState.UNKNOWN

@@ -22,9 +22,9 @@ from app.tools.atlassian.api import AtlassianApi
 from app.tools.atlassian.bitbucket import Bitbucket
 from app.tools.atlassian.confluence import Confluence
 from app.tools.atlassian.jira import Jira
-from app.tools.azure.source import Azure
+from app.tools.az import Azure
 from app.tools.health import HealthCheck
-from app.tools.kubectl.source import Kubectl
+from app.tools.kubectl.tool import Kubectl
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor
 

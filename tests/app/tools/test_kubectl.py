@@ -5,9 +5,8 @@ import yaml
 
 from app.errors import RefusedError
 from app.settings.tools import Cluster
-from app.tools.kubectl.command import parse_command
 from app.tools.kubectl.kinds import readable_kinds
-from app.tools.kubectl.source import Kubectl
+from app.tools.kubectl.tool import Kubectl, parse_command
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 

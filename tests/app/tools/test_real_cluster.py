@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from app.tools.kubectl.source import Kubectl
+from app.tools.kubectl.tool import Kubectl
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor
 from tests.world.cluster import CRASHING, OOM_KILLED, PULL_FAILING, Lab

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from rules.compact.azure import compact_azure
-from rules.compact.fitting import MAX_CHARS, fit
 from rules.compact.jsonpath import PathError, Template
 from rules.compact.kubectl import compact_kubectl
 from rules.compact.logs import compact_log
+from rules.compact.truncation import MAX_CHARS, fit
 from rules.compact.web import html_text
 from rules.secrets import Redactor
 

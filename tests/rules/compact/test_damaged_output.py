@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.compact.azure import compact_azure
-from rules.compact.fitting import MAX_CHARS, fit
 from rules.compact.kubectl import compact_kubectl
 from rules.compact.logs import compact_log
+from rules.compact.truncation import MAX_CHARS, fit
 from rules.compact.web import compact_response
 from rules.secrets import MARK, Redactor
 from rules.service.facts import UnreadableState

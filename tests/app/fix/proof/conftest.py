@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from app.domain.recipe import Recipe, Script
-from app.entrypoints.cli.terminal import TerminalJournal
+from app.entrypoints.cli.fix_output import TerminalJournal
 from app.fix.environment import Environments
 from app.fix.proof import flakiness, observe, prove
 from app.settings.sandbox import EnvironmentSettings

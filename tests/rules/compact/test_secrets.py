@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rules.compact.hiding import hide_in_text, read_json
+from rules.compact.secrets import hide_in_text, read_json
 from rules.secrets import Redactor
 
 SECRET_NAMES = [

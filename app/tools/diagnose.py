@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from app.errors import RefusedError
-from app.tools.arguments import split_words
-from app.tools.tool import CheckedCall
+from app.tools.tool import CheckedCall, split_words
 from rules.service.verdict import Checkup
 
 

@@ -1,8 +1,8 @@
-"""Ends a command whose call or input is wrong."""
+"""What all commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -25,3 +25,6 @@ def refusing() -> Iterator[None]:
         refuse(str(error))
     except RedisError as error:
         refuse(f"Redis cannot be reached: {error}")
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -7,9 +7,8 @@ from pathlib import Path
 import structlog
 
 from app.errors import RefusedError
-from app.tools.arguments import split_search
-from app.tools.tool import CheckedCall
-from rules.compact.fitting import fit
+from app.tools.tool import CheckedCall, split_search
+from rules.compact.truncation import fit
 from rules.secrets import Redactor
 
 OVERVIEW = "README.md"
@@ -23,7 +22,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Notes:
     """A source for the `notes` tool. A call can only name what was read here, never a path."""
 
     notes: dict[str, str]
@@ -77,7 +76,7 @@ class Knowledge:
         return "\n".join(line for _, line in hits) or "No note has any of these words."
 
 
-def read_knowledge(folder: Path, redactor: Redactor) -> Knowledge:
+def read_notes(folder: Path, redactor: Redactor) -> Notes:
     """Drafts are a model's words, and count only once a person has moved them out."""
     notes = {}
     for path in sorted(folder.rglob("*.md")):
@@ -87,7 +86,7 @@ def read_knowledge(folder: Path, redactor: Redactor) -> Knowledge:
         if not is_hidden and path.is_file() and path.resolve().is_relative_to(folder.resolve()):
             name = "/".join(parts)
             notes[OVERVIEW if name.lower() == OVERVIEW.lower() else name] = _read(path, redactor)
-    return Knowledge(notes)
+    return Notes(notes)
 
 
 def _read(path: Path, redactor: Redactor) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from app.errors import RefusedError
 from app.settings.tools import Subscription
-from app.tools.azure.source import Azure
+from app.tools.az import Azure
 from app.tools.tool import CallFailedError, ReadTool
 from rules.secrets import Redactor
 from tests.world.azure import SUBSCRIPTION, AzureStandIn

@@ -1,7 +1,7 @@
 import pytest
 
 from app.errors import RefusedError
-from app.investigate.knowledge import OVERVIEW_CHARS, read_knowledge
+from app.investigate.notes import OVERVIEW_CHARS, read_notes
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 
@@ -24,17 +24,17 @@ def folder(tmp_path):
 
 async def use(folder, arguments):
     redactor = Redactor(["hunter2hunter2"])
-    tool = ReadTool(read_knowledge(folder, redactor), redactor)
+    tool = ReadTool(read_notes(folder, redactor), redactor)
     return await tool.run(tool.check(arguments))
 
 
 def test_only_reviewed_notes_inside_the_folder_count(folder):
-    knowledge = read_knowledge(folder, Redactor())
+    knowledge = read_notes(folder, Redactor())
     assert list(knowledge.notes) == ["README.md", "runbooks/db outage.md"]
     assert knowledge.overview.startswith("UAT is cluster blue.\nMore.")
     assert knowledge.overview.endswith("read README.md]")
     assert len(knowledge.overview) <= OVERVIEW_CHARS
-    assert read_knowledge(folder / "missing", Redactor()).notes == {}
+    assert read_notes(folder / "missing", Redactor()).notes == {}
 
 
 async def test_notes_are_searched_and_read_in_pages(folder):

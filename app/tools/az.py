@@ -1,5 +1,6 @@
 """The az tool: parses a call, checks it, and rebuilds it from the checked parts alone."""
 
+import json
 import re
 import shlex
 from collections.abc import Mapping
@@ -7,15 +8,97 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from itertools import takewhile
+from math import prod
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
 
 from app.errors import RefusedError
 from app.settings.tools import Subscription
-from app.tools.arguments import checked, choose, split_words
-from app.tools.azure.commands import INSTEAD, allowed_commands
-from app.tools.azure.query import compile_query
 from app.tools.process import run_program
-from app.tools.tool import CheckedCall
-from rules.compact.azure import compact_azure
+from app.tools.tool import CheckedCall, checked, choose, split_words
+from rules.compact.azure import Query, compact_azure
+
+MAX_GROWTH = 200
+
+_CHAINS = ("pipe", "subexpression", "index_expression", "projection", "value_projection")
+
+
+def compile_query(expression: str) -> Query:
+    try:
+        compiled = jmespath.compile(expression)
+        growth = _growth(compiled.parsed)
+    except (JMESPathError, RecursionError) as error:
+        raise RefusedError(f"Write --query in JMESPath, as in [].name. {error}") from None
+    if growth > MAX_GROWTH:
+        raise RefusedError("--query copies its input too many times. Select each field once.")
+
+    def query(document: Any) -> Any:
+        try:
+            return compiled.search(document)
+        except (JMESPathError, TypeError, ValueError) as error:
+            return f"--query failed: {error}"
+
+    return query
+
+
+def _growth(node: dict[str, Any]) -> int:
+    """How many copies of its input an expression can make: `[@,@]|[@,@]` makes four."""
+    if node["type"] == "literal":  # A list that is spelt out can be projected over like any other.
+        return 1 if isinstance(node["value"], str) else 1 + json.dumps(node["value"]).count(",")
+    children = [_growth(child) for child in node["children"] if isinstance(child, dict)]
+    if node["type"] == "filter_projection":
+        return children[0] * max(children[1:])
+    if node["type"] == "function_expression":
+        # These can multiply: one by its separator, the other by escaping quotes.
+        if node["value"] == "join" and [one["type"] for one in node["children"][:1]] != ["literal"]:
+            raise RefusedError("Give `join` its separator in quotes, as in join(',', [].name).")
+        return prod(children) * (4 if node["value"] in ("join", "to_string") else 1)
+    return prod(children) if node["type"] in _CHAINS else max(1, sum(children))
+
+
+_SHOW_AND_LIST = """
+account, group, deployment group, vm, vm extension, vmss, disk, snapshot, identity
+aks, aks nodepool, acr, container, containerapp, containerapp revision, containerapp env
+postgres flexible-server, postgres flexible-server db, postgres flexible-server firewall-rule
+postgres flexible-server parameter, mysql flexible-server, mysql flexible-server db
+mysql flexible-server firewall-rule, mysql flexible-server parameter
+sql server, sql db, sql server firewall-rule, cosmosdb, redis, storage account, keyvault
+apim, apim api, apim api operation, apim product, appservice plan
+servicebus namespace, servicebus queue, servicebus topic, servicebus topic subscription
+eventhubs namespace, eventhubs eventhub, monitor metrics alert, monitor autoscale
+monitor log-analytics workspace, network nsg, network nsg rule, network public-ip, network nic
+network vnet, network vnet subnet, network vnet peering, network lb, network lb probe
+network lb rule, network application-gateway, network application-gateway probe
+network route-table, network route-table route, network nat gateway, network private-endpoint
+network dns zone, network dns record-set a, network dns record-set cname
+network private-dns zone, network private-dns record-set a, network private-dns link vnet
+network traffic-manager profile
+"""
+_OTHERS = """
+resource list, vm get-instance-view, vm list-ip-addresses, vm list-usage, vmss list-instances
+vmss get-instance-view, aks get-upgrades, webapp list, webapp config show
+webapp deployment slot list, functionapp list, postgres flexible-server replica list
+storage account network-rule list, network dns record-set list
+network private-dns record-set list, deployment operation group list
+monitor activity-log list, monitor metrics list, monitor metrics list-definitions
+"""
+
+_PUBLISHING = (
+    "also fetches publishing passwords. Use `{} list -g GROUP --query \"[?name=='NAME']\"`."
+)
+INSTEAD = {f"{kind} show": _PUBLISHING.format(kind) for kind in ("webapp", "functionapp")}
+
+
+def allowed_commands() -> list[str]:
+    pairs = [f"{group} {verb}" for group in _entries(_SHOW_AND_LIST) for verb in ("show", "list")]
+    return [*pairs, *_entries(_OTHERS)]
+
+
+def _entries(text: str) -> list[str]:
+    return text.strip().replace("\n", ", ").split(", ")
+
 
 # No `@`, which makes az read a file, and no `/` or `..`, which would lead to another resource.
 _SEGMENT = r"\w(?:[\w()-]|\.(?!\.))*"

@@ -30,7 +30,7 @@ class Arguments(BaseModel):
 
 
 @dataclass
-class Toolbelt:
+class ToolRunner:
     sources: Sequence[ReadTool]
     budget: Budget
     most_usd: float

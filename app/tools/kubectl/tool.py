@@ -1,14 +1,21 @@
-"""Parses a kubectl call, checks it, and rebuilds it from the checked parts alone."""
+"""The kubectl tool."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from app.errors import RefusedError
-from app.tools.arguments import checked, split_words
+from app.settings.tools import Cluster
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import ALL, resolve_kind
+from app.tools.process import kubectl_argv, run_kubectl
+from app.tools.tool import CheckedCall, checked, choose, split_words
 from rules.compact.jsonpath import Columns, PathError, Template
+from rules.compact.kubectl import compact_kubectl
+from rules.compact.logs import compact_log
+from rules.secrets import Redactor
 
 DEFAULT_LOG_LINES = 2000
 MAX_LOG_LINES = 20_000
@@ -151,3 +158,47 @@ def _one_object(operand: str, extra_kinds: Sequence[str]) -> str:
 
 def _names(words: list[str]) -> list[str]:
     return [checked(word, NAME, "KIND NAME, or KIND/NAME") for word in words]
+
+
+_REST = {
+    "logs": "narrow it with --since, --tail or -c",
+    "describe": "describe one object, or read a field with get -o jsonpath",
+}
+
+
+@dataclass(frozen=True)
+class Kubectl:
+    clusters: Mapping[str, Cluster]
+    extra_kinds: Sequence[str] = ()
+    name: str = "kubectl"
+
+    @property
+    def description(self) -> str:
+        which = f" Choose the cluster with --context: {', '.join(self.clusters)}."
+        return (
+            "Read Kubernetes: get, describe, logs, top, events, rollout history|status, version, "
+            "api-resources. Example: `logs deploy/api -n shop --previous`. No Secrets, pipes or "
+            "watching. Output is summarised, unhealthy first; -o jsonpath gives exact fields."
+        ) + (which if any(self.clusters) else "")
+
+    def check(self, arguments: str) -> CheckedCall:
+        command = parse_command(arguments, self.extra_kinds)
+        cluster = self.clusters[choose(command.cluster, self.clusters, "--context")]
+        return CheckedCall(
+            shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
+            partial(run_kubectl, cluster, command.words),
+            partial(_compact, command),
+            _REST.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
+        )
+
+
+def _compact(command: KubectlCommand, output: str, redactor: Redactor) -> str:
+    if command.verb != "logs":
+        return compact_kubectl(output, redactor, command.selection)
+    compacted = compact_log(output, redactor)
+    tail = int(command.flags["tail"])
+    if len(output.encode(errors="replace")) >= int(command.flags["limit-bytes"]):
+        return f"[the newest lines are past the size limit; lower --tail]\n{compacted}"
+    if output.count("\n") == tail and len(compacted) + 100 < len(output):
+        return f"[the last {tail} lines; --tail reads up to {MAX_LOG_LINES}]\n{compacted}"
+    return compacted

@@ -1,1 +1,0 @@
-"""The Azure CLI, for reading only."""
