@@ -1,4 +1,4 @@
-"""Faults that every layer must be able to tell apart."""
+"""The errors that every layer must be able to tell apart."""
 
 
 class UnavailableError(Exception):
@@ -11,3 +11,11 @@ class UnavailableError(Exception):
 
 class RefusedError(Exception):
     """A request cannot be carried out, and asking again would not help. The message says why."""
+
+
+class NotVisibleError(RefusedError):
+    """The thing does not exist, or the viewer may not know that it does."""
+
+
+class ForbiddenError(RefusedError):
+    """The viewer may see the thing, but may not do this to it."""

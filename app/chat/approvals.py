@@ -144,6 +144,6 @@ class Approvals:
         await self.audit.of(action.id, who, action.channel)(kind, str(action.deed), outcome)
 
     async def _show(self, action: Proposal) -> None:
-        message = report.action_message(action)
+        message = report.proposal_message(action)
         post = await self.outbox.show(f"action:{action.id}", action.channel, message, action.thread)
         await self.store.link_action(post, action.id)

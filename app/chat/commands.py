@@ -7,7 +7,7 @@ from app.domain.access import Audited
 from app.domain.chat import APPROVE, DECLINE, Mention, Press, Response
 from app.domain.commands import parse_button, parse_command
 from app.domain.events import Command, Moment, Verb
-from app.operations.commands import NotAllowedError, perform
+from app.operations.commands import NoWriteAccessError, perform
 from app.operations.request import Request, Sender
 from app.report import answers, proposals
 
@@ -55,7 +55,7 @@ async def handle_command(
     request = Request(command, thread.about, sender, f"slack:{event.key}", moment)
     try:
         answer = await perform(repo, request)
-    except NotAllowedError:
+    except NoWriteAccessError:
         await record(Audited.COMMAND, what, "refused: no grant")
         return Response(reply=answers.not_granted(event.user, repository))
     await record(Audited.COMMAND, what, f"refused: {answer.text}" if answer.is_refusal else "done")

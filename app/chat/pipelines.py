@@ -8,7 +8,7 @@ from pydantic import SecretStr
 
 from app.domain.proposals import Rerun
 from app.errors import RefusedError, UnavailableError
-from app.github.browsing import Browser
+from app.github.activity import ActivityReader
 from app.github.models import FAILED
 from app.github.tokens import Purpose
 from app.investigate.github import FindRepo
@@ -31,7 +31,7 @@ class GitHubPipelines:
 
     async def read(self, repository: str, run: int) -> Rerun:
         repo = await self.find(repository)
-        browser = Browser(repo.github.read.api)
+        browser = ActivityReader(repo.github.read.api)
         found = await browser.run(run)
         if found.head_repository is None or found.head_repository.id != repo.repository.id:
             raise RefusedError(f"Run {run} is a fork's.")

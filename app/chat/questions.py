@@ -118,7 +118,7 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
         found = await services.investigator.answer(
             question, InvestigationContext(tools, budget, record, on_call)
         )
-    await record(Audited.ANSWER, answers.answer_text(found), answers.tally(found))
+    await record(Audited.ANSWER, answers.answer_text(found), answers.usage_line(found))
     response = Response(reply=answers.answer(found))
     if found.needs_person:
         response.hand_over = answers.hand_over(found, found.owner or channel.owner)

@@ -6,7 +6,6 @@ from app.domain.events import DeploymentWaiting
 from app.domain.ids import digest
 from app.domain.services import APPROVAL_ISSUE, Approval, Gate
 from app.github.api import GitHubRefusedError
-from app.github.deployments import CommitHistory, review_gate
 from app.github.tokens import Purpose
 from app.publish.issues import publish_issue, subject_of
 from app.queue.jobs import JobKind
@@ -54,8 +53,7 @@ async def _voucher(repo: RepoContext, approval: Approval) -> str | None:
     if approval.approver:
         return report.vouched(approval.approver, "approved")
     read = repo.read
-    history = CommitHistory(read.api)
-    for deed, find in (("merged", history.mergers), ("pushed", history.pushers)):
+    for deed, find in (("merged", read.mergers), ("pushed", read.pushers)):
         for user in await find(approval.commit):
             if user.type == "User" and await read.can_write(user.login):
                 return report.vouched(user.login, deed)
@@ -65,7 +63,7 @@ async def _voucher(repo: RepoContext, approval: Approval) -> str | None:
 async def _review(repo: RepoContext, gate: Gate, comment: str, *, approve: bool) -> None:
     async with repo.github.writer(Purpose.VOUCH) as writer:
         try:
-            await review_gate(writer.api, gate, comment, approve=approve)
+            await writer.review_deployment(gate.run, gate.environment, comment, approve=approve)
         except GitHubRefusedError as refusal:
             # A run that was cancelled, or has been answered already, no longer waits.
             if refusal.status not in (HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_FOUND):

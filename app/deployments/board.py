@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.services import ErrorCount
-from app.github.deployments import CommitHistory
 from app.repo_context import RepoContext
 from app.settings.services import Service
 from app.store.services import ServiceStore
@@ -40,7 +39,7 @@ class ServiceBoard:
         """In full. With none named: the last one deployed or, failing that, the newest."""
         read, repository = self.repo.read, self.repo.repository
         if named:
-            return await CommitHistory(read.api).full_commit(named) or named.lower()
+            return await read.full_commit(named) or named.lower()
         deployed = (await self.store.status()).commit
         return deployed or await read.branch_head(repository.default_branch) or ""
 
@@ -76,7 +75,7 @@ class ServiceBoard:
         """A workload that serves another revision than before has been deployed, if unreported."""
         before = await self.store.status()
         # An image may have inherited the label from its base, which is another repository's.
-        commit = await CommitHistory(self.repo.read.api).full_commit(label)
+        commit = await self.repo.read.full_commit(label)
         # The last deployment, good or bad, has already been reported.
         is_known = before.rollout and before.rollout.commit == commit
         if commit and before.label and commit != before.commit and not is_known:

@@ -8,13 +8,13 @@ from pydantic import ValidationError
 from app.doctor.checks import Check, CheckState
 from app.errors import RefusedError
 from app.github import api
-from app.github.credentials import lacking
+from app.github.api import missing_permissions
 from app.github.reader import Reader
 from app.github.registration import (
     SIGN_IN_CALLBACK,
     WEBHOOK_PATH,
-    Installed,
-    Record,
+    AppInstallation,
+    AppReader,
     Registration,
     read_manifest,
 )
@@ -41,7 +41,7 @@ async def check_github(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     async with api.connect(variables.github_api_url) as client:
         github = wiring.github_app(client)
         try:
-            app = await github.record.registration()
+            app = await github.read.registration()
         except api.GitHubRefusedError as refusal:
             cure = (
                 "Check that AUTOFIX_GITHUB_APP_ID and AUTOFIX_GITHUB_PRIVATE_KEY are of one App, "
@@ -52,11 +52,11 @@ async def check_github(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         except ValidationError:
             raise RefusedError(NOT_THE_API) from None
         page = app.settings_url(variables.github_url)
-        installations = await github.record.installations()
+        installations = await github.read.installations()
         yield _permissions(app, page)
         for check in _installations(app, installations, allowed_accounts(wiring.settings, app)):
             yield check
-        yield await _webhook(github.record, wiring.settings.public_url, page)
+        yield await _webhook(github.read, wiring.settings.public_url, page)
         if not (variables.github_client_id and variables.github_client_secret):
             cure = "Set AUTOFIX_GITHUB_CLIENT_ID and AUTOFIX_GITHUB_CLIENT_SECRET."
             yield Check(CheckState.WARNING, "Nobody can sign in to the dashboard.", cure, page)
@@ -69,7 +69,7 @@ def _permissions(app: Registration, page: str) -> Check:
     # GitHub subscribes an App that writes checks to their event, without always saying so.
     unheard = set(manifest["default_events"]) - {*app.events, "check_run"}
     missing = [
-        *lacking(manifest["default_permissions"], app.permissions),
+        *missing_permissions(manifest["default_permissions"], app.permissions),
         *(f"the event `{event}`" for event in sorted(unheard)),
     ]
     if missing:
@@ -84,7 +84,7 @@ def _permissions(app: Registration, page: str) -> Check:
 
 
 def _installations(
-    app: Registration, installations: list[Installed], allowed: list[str]
+    app: Registration, installations: list[AppInstallation], allowed: list[str]
 ) -> Iterator[Check]:
     if not installations:
         cure = "Install it on the repositories that it should watch."
@@ -99,14 +99,14 @@ def _installations(
             yield Check(
                 CheckState.FAILED, f"{each.login} has suspended it.", "Unsuspend it.", each.html_url
             )
-        elif pending := lacking(app.permissions, each.permissions):
+        elif pending := missing_permissions(app.permissions, each.permissions):
             problem = f"{each.login} has not accepted {', '.join(pending)}."
             yield Check(CheckState.FAILED, problem, "An owner must accept them.", each.html_url)
         else:
             yield Check(CheckState.OK, f"It is installed on {each.login}.")
 
 
-async def _webhook(record: Record, public_url: str | None, page: str) -> Check:
+async def _webhook(record: AppReader, public_url: str | None, page: str) -> Check:
     url = await record.webhook_url()
     if not url or url == read_manifest()["hook_attributes"]["url"]:
         address = public_url or "ADDRESS"
@@ -133,12 +133,12 @@ async def _webhook(record: Record, public_url: str | None, page: str) -> Check:
     return Check(CheckState.WARNING, problem, cure, f"{page}/advanced")
 
 
-async def _round_trip(github: GitHubApp, installation: Installed) -> Check:
+async def _round_trip(github: GitHubApp, installation: AppInstallation) -> Check:
     repository = await github.any_repository(installation.id)
     if repository is None:
         problem = f"{installation.login} has given it no repository."
         return Check(CheckState.FAILED, problem, "Choose some.", installation.html_url)
-    async with github.lent(repository, Purpose.READ) as lent:
+    async with github.temporary_api(repository, Purpose.READ) as lent:
         await Reader(lent).file("README.md")
     return Check(
         CheckState.OK, f"A token was minted, read {repository.full_name}, and was revoked."

@@ -1,4 +1,4 @@
-"""What the dashboard shows and the API answers. Nothing in it is hidden from its reader."""
+"""The API's queries, bodies and answers, which the dashboard uses too."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -17,7 +17,7 @@ PageSize = Annotated[int, Field(ge=1, le=200)]
 StreamId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,14}-[0-9]{1,15}$")]
 
 
-class Selection(BaseModel, extra="forbid"):
+class RepositoryFilter(BaseModel, extra="forbid"):
     """With no repository named, all that the reader may read."""
 
     repository: str | None = None
@@ -33,31 +33,31 @@ class AuditPaging(BaseModel, extra="forbid"):
     limit: PageSize = 50
 
 
-class Listing(Selection, Paging):
+class RepositoryPaging(RepositoryFilter, Paging):
     """A page of what the selected repositories have."""
 
 
-class IncidentFilter(Listing):
+class IncidentFilter(RepositoryPaging):
     state: Literal["open", "closed", "all"] = "open"
     cause: Cause | None = None
     kind: ScopeKind | None = None
 
 
-class Period(Selection):
+class ScorecardQuery(RepositoryFilter):
     days: int = Field(30, ge=1, le=180)
 
 
-class Following(Selection):
+class RunQuery(RepositoryFilter):
     after: StreamId | None = None
     """The last turn of the transcript that the reader has."""
 
 
-class Freshness(BaseModel, extra="forbid"):
+class ServiceQuery(BaseModel, extra="forbid"):
     fresh: bool = False
     """Whether to have the service looked at first."""
 
 
-class Order(BaseModel, extra="forbid"):
+class CommandBody(BaseModel, extra="forbid"):
     """A command about an incident."""
 
     verb: Literal[Verb.FIX, Verb.ISSUE, Verb.CANCEL, Verb.RETRY, Verb.APPLY]
@@ -66,7 +66,7 @@ class Order(BaseModel, extra="forbid"):
     """A fix that is asked for again under the same key is the same run."""
 
 
-class Receipt(BaseModel):
+class CommandResponse(BaseModel):
     repository: str
     message: str | None
     """In Markdown. None where the effect speaks for itself."""

@@ -1,1 +1,1 @@
-"""Ways in. Each only parses what it is given and hands it on."""
+"""Webhooks, Slack events, the API, the dashboard, set-up, the command line and MCP."""

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import TypeAdapter, ValidationError
 
-from app.domain.views import Receipt, RunView, Turn
+from app.domain.views import CommandResponse, RunView, Turn
 from app.settings.loading import SettingsError
 from app.settings.operator import origin
 
@@ -38,7 +38,7 @@ class Client:
     async def call(
         self, answer: type[Answer], method: str, *path: str, body: object = None, **query: object
     ) -> Answer:
-        """Raises ApiError. A command's refusal is an answer like any other."""
+        """Makes one request, and parses the answer. Raises ApiError, but not for a refusal."""
         address = "/".join(quote(part, safe="") for part in path)
         given = {name: str(value) for name, value in query.items() if value is not None}
         try:
@@ -57,14 +57,14 @@ class Client:
 
     async def command(
         self, incident: str, repository: str | None, verb: str, argument: str = ""
-    ) -> Receipt:
+    ) -> CommandResponse:
         path, order = ("incidents", incident, "commands"), {"verb": verb, "argument": argument}
-        return await self.call(Receipt, "POST", *path, body=order, repository=repository)
+        return await self.call(CommandResponse, "POST", *path, body=order, repository=repository)
 
     async def follow(
         self, run: str, repository: str, on_progress: Callable[[Turn], Awaitable[None]]
     ) -> RunView:
-        """Gives the finished run, without its transcript."""
+        """Polls a run until it has finished, and gives it without its transcript."""
         after, failures = None, 0
         while True:
             try:
@@ -89,7 +89,7 @@ class Client:
 
 @asynccontextmanager
 async def connect(url: str | None = None) -> AsyncIterator[Client]:
-    """To `url`, AUTOFIX_URL or, on the server's own machine, the API in this very process."""
+    """Connects to `url`, to AUTOFIX_URL, or else to the API in this very process."""
     async with AsyncExitStack() as stack:
         url = url or os.environ.get("AUTOFIX_URL", "").strip()
         http = _remote(url) if url else await _local(stack)
@@ -109,7 +109,7 @@ def _remote(url: str) -> httpx2.AsyncClient:
 
 
 async def _local(stack: AsyncExitStack) -> httpx2.AsyncClient:
-    """Whoever can reach the store could make themselves any token, so none is asked for."""
+    """Serves the API in this process, with no token: whoever reaches the store could make one."""
     from app.domain.access import ApiToken, TokenScope
     from app.entrypoints.api.routes import api_app
     from app.wiring.backend import Backend

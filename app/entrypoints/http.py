@@ -1,4 +1,4 @@
-"""What the dashboard and the API share: reading a request's fields, and naming what went wrong."""
+"""What the dashboard and the API share: checking a token, parsing fields and answering errors."""
 
 from collections.abc import Callable, Mapping
 from hmac import compare_digest
@@ -13,9 +13,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ExceptionHandler
 
-from app.errors import RefusedError, UnavailableError
-from app.operations.viewers import ForbiddenError, UnknownError
+from app.domain.access import ApiToken, TokenScope
+from app.errors import ForbiddenError, NotVisibleError, RefusedError, UnavailableError
 from app.settings.loading import SettingsError
+from app.store.access import TokenStore
 
 MAX_BODY_BYTES = 64 * 1024
 PROBLEMS_NAMED = 5
@@ -26,7 +27,7 @@ log = structlog.get_logger()
 Fields = TypeVar("Fields", bound=BaseModel)
 
 _STATUSES = {
-    UnknownError: HTTPStatus.NOT_FOUND,
+    NotVisibleError: HTTPStatus.NOT_FOUND,
     ForbiddenError: HTTPStatus.FORBIDDEN,
     RefusedError: HTTPStatus.CONFLICT,
     UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
@@ -34,8 +35,8 @@ _STATUSES = {
 }
 
 
-def parsed(model: type[Fields], given: Mapping[str, object] | bytes) -> Fields:
-    """From JSON, or from a query or a form, in which an empty field is one that was not given."""
+def parse_fields(model: type[Fields], given: Mapping[str, object] | bytes) -> Fields:
+    """Parses JSON, a query or a form. In the last two, an empty field counts as not given."""
     try:
         if isinstance(given, bytes):
             return model.model_validate_json(given.removeprefix(b"\xef\xbb\xbf"))
@@ -48,11 +49,11 @@ def parsed(model: type[Fields], given: Mapping[str, object] | bytes) -> Fields:
         raise HTTPException(HTTPStatus.BAD_REQUEST, " ".join(problems)) from None
 
 
-def is_same(given: str, secret: str) -> bool:
+def matches_secret(given: str, secret: str) -> bool:
     return bool(secret) and compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def explaining(show: Callable[[Request, int, str], Response]) -> dict[Any, ExceptionHandler]:
+def error_handlers(show: Callable[[Request, int, str], Response]) -> dict[Any, ExceptionHandler]:
     """Handlers that pass each expected fault's status and reason to `show`."""
 
     async def handle(request: Request, error: Exception) -> Response:
@@ -66,14 +67,29 @@ def explaining(show: Callable[[Request, int, str], Response]) -> dict[Any, Excep
         return show(request, status, str(error))
 
     expected = (HTTPException, RedisError, *_STATUSES)
-    return {**dict.fromkeys(expected, handle), ClientDisconnect: hung_up}
+    return {**dict.fromkeys(expected, handle), ClientDisconnect: client_disconnected}
 
 
-async def hung_up(_: Request, __: Exception) -> Response:
-    """A caller that leaves half way through its body is no fault to log."""
+async def client_disconnected(_: Request, __: Exception) -> Response:
+    """Answers, and logs nothing, when a caller leaves half way through its body."""
     return Response(status_code=HTTPStatus.BAD_REQUEST)
 
 
-async def redis_away(_: Request, error: Exception) -> Response:
+async def redis_unavailable(_: Request, error: Exception) -> Response:
     log.warning("Redis is away", cause=str(error))
     return PlainTextResponse(NO_REDIS, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+async def authenticate(request: Request, tokens: TokenStore, scope: TokenScope) -> ApiToken:
+    """Gives the request's token if it has this scope. The caller checks the repository."""
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    token = await tokens.find(secret.strip()) if scheme.lower() == "bearer" else None
+    if token is None:
+        raise HTTPException(
+            HTTPStatus.UNAUTHORIZED,
+            "The token is missing, unknown or revoked. Send `Authorization: Bearer <token>`.",
+            {"WWW-Authenticate": "Bearer"},
+        )
+    if scope not in token.scopes:
+        raise HTTPException(HTTPStatus.FORBIDDEN, f"This token lacks the scope `{scope}`.")
+    return token

@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from app.domain.pages import Page
-from app.domain.views import IncidentRow, IncidentView, Receipt, RunView, ServiceRow
+from app.domain.views import CommandResponse, IncidentRow, IncidentView, RunView, ServiceRow
 from app.entrypoints.client import ApiError, Client, connect
 from app.settings.loading import SettingsError
 from rules import triage as rules
@@ -113,7 +113,7 @@ async def fix(
     return run.model_copy(update={"transcript": []})
 
 
-async def issue(incident: Id, repository: InRepository = None) -> Receipt:
+async def issue(incident: Id, repository: InRepository = None) -> CommandResponse:
     """Open a GitHub issue for an incident, or give the one that it has."""
     async with _api() as api:
         receipt = await api.command(incident, repository, "issue")
@@ -123,7 +123,7 @@ async def issue(incident: Id, repository: InRepository = None) -> Receipt:
 
 
 def _regular_file(path: str) -> Path:
-    """Reading a pipe could wait for ever, and /dev/stdin is this very conversation."""
+    """Refuses a pipe, which could block for ever, and /dev/stdin, which is the MCP session."""
     file = Path(path).expanduser()
     if not file.is_file():
         raise ToolError(f"{path} is not a file.")

@@ -57,19 +57,19 @@ def metrics_route(redis: Redis) -> Route:
 @asynccontextmanager
 async def counting(redis: Redis) -> AsyncIterator[Counters]:
     """Counts the work that this process does meanwhile."""
-    tally, stopping = Counters(redis), asyncio.Event()
+    counters, stopping = Counters(redis), asyncio.Event()
 
     async def keep_saving() -> None:
         while not stopping.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stopping.wait(), SAVE_SECONDS)
             with suppress(RedisError):
-                await tally.save()
+                await counters.save()
 
-    counter, saver = _WorkCounter(tally), asyncio.create_task(keep_saving())
+    counter, saver = _WorkCounter(counters), asyncio.create_task(keep_saving())
     telemetry.log.addHandler(counter)
     try:
-        yield tally
+        yield counters
     finally:
         telemetry.log.removeHandler(counter)
         stopping.set()
@@ -77,12 +77,12 @@ async def counting(redis: Redis) -> AsyncIterator[Counters]:
 
 
 class _WorkCounter(logging.Handler):
-    def __init__(self, tally: Counters) -> None:
+    def __init__(self, counters: Counters) -> None:
         super().__init__()
-        self._tally = tally
+        self._counters = counters
 
     def emit(self, record: logging.LogRecord) -> None:
-        facts, add = vars(record)["facts"], self._tally.add
+        facts, add = vars(record)["facts"], self._counters.add
         match record.msg:
             case Work.JOB:
                 add("jobs", facts["kind"], facts["result"])

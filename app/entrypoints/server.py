@@ -69,9 +69,9 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
                 return
             wiring = wiring.reloaded()
         stack.enter_context(tracing())
-        tally = await stack.enter_async_context(counting(redis))
+        counters = await stack.enter_async_context(counting(redis))
         work = await stack.enter_async_context(wiring.workers(redis)) if works else None
-        server = _Server(web_app(wiring, redis, tally, setup_routes)) if listener else None
+        server = _Server(web_app(wiring, redis, counters, setup_routes)) if listener else None
         # Whatever can refuse the settings has done so by now, and not from inside the group.
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         if work:

@@ -1,4 +1,4 @@
-"""The Slack door. An event is stored, and only then acknowledged; a worker does the rest."""
+"""Receives Slack's events. Each is stored, and only then acknowledged; a worker does the rest."""
 
 import structlog
 from redis.asyncio import Redis

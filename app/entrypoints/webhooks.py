@@ -1,4 +1,4 @@
-"""GitHub's door. A delivery is verified, stored and answered; a worker does the rest."""
+"""Receives GitHub's webhooks. Each is verified, queued and answered; a worker does the rest."""
 
 from http import HTTPStatus
 from uuid import uuid4
@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from app.entrypoints.http import redis_away
+from app.entrypoints.http import redis_unavailable
 from app.github.webhooks import DeliveryReader, MalformedPayloadError, is_signed
 from app.queue.jobs import Intake
 from app.store.metrics import Counters
@@ -19,7 +19,7 @@ from app.store.metrics import Counters
 MAX_DELIVERY_BYTES = 25 * 1024 * 1024
 
 
-def webhook_route(redis: Redis, reader: DeliveryReader, secret: bytes, tally: Counters) -> Route:
+def webhook_route(redis: Redis, reader: DeliveryReader, secret: bytes, counters: Counters) -> Route:
     intake = Intake(redis)
     stored = Response(status_code=HTTPStatus.ACCEPTED.value)
     needs_no_work = Response(status_code=HTTPStatus.NO_CONTENT.value)
@@ -48,8 +48,8 @@ def webhook_route(redis: Redis, reader: DeliveryReader, secret: bytes, tally: Co
         except HTTPException as too_large:
             response = PlainTextResponse(too_large.detail, too_large.status_code)
         except RedisError as error:
-            response = await redis_away(request, error)
-        tally.add("deliveries", str(response.status_code))
+            response = await redis_unavailable(request, error)
+        counters.add("deliveries", str(response.status_code))
         return response
 
     return Route("/webhooks/github", answer, methods=["POST"], max_body_size=MAX_DELIVERY_BYTES)

@@ -1,11 +1,13 @@
-"""Requests to GitHub's REST API, and what their failures mean."""
+"""Requests to GitHub's REST API: their credentials, rate limits and errors."""
 
 import re
 import time
+from asyncio import sleep
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from time import monotonic
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -14,8 +16,55 @@ from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 from pydantic import BaseModel, ValidationError
 
 from app.errors import RefusedError, UnavailableError
-from app.github.credentials import Credential, lacking
 from rules.secrets import Redactor
+
+NEW_FOR_SECONDS = 45
+SHORTEST_WAIT_SECONDS = 0.5
+LEVELS = (None, "read", "write", "admin")
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A token, and what it was granted."""
+
+    token: str = field(repr=False)
+    """If it is empty, calls are anonymous."""
+    permissions: Mapping[str, str] = field(default_factory=dict)
+    minted_at: float | None = None
+    """Only an installation token has it."""
+    is_installed: Callable[[], Awaitable[bool]] | None = None
+    """Whether the App still has the token's repository. If not, waiting cannot help."""
+
+    @classmethod
+    def new(
+        cls,
+        token: str,
+        permissions: Mapping[str, str],
+        is_installed: Callable[[], Awaitable[bool]] | None = None,
+    ) -> "Credential":
+        return cls(token, permissions, monotonic(), is_installed)
+
+    async def wait_if_new(self) -> bool:
+        """After a refusal: waits about 0.5, 1, 3, 9 and 27 s, and says whether to try again.
+
+        A new installation token takes seconds to reach all of GitHub's servers. Until then they
+        answer 401, 403, or 404 to git. Another token would start the wait again.
+        """
+        if self.minted_at is None or (age := monotonic() - self.minted_at) >= NEW_FOR_SECONDS:
+            return False
+        if self.is_installed and not await self.is_installed():
+            return False
+        await sleep(max(min(2 * age, NEW_FOR_SECONDS - age), SHORTEST_WAIT_SECONDS))
+        return True
+
+
+def missing_permissions(wanted: Mapping[str, str], held: Mapping[str, str]) -> list[str]:
+    return [
+        f"`{name}: {level}`"
+        for name, level in wanted.items()
+        if LEVELS.index(held.get(name)) < LEVELS.index(level)
+    ]
+
 
 API_VERSION = "2022-11-28"
 """The one that every supported GitHub Enterprise Server has."""
@@ -39,14 +88,14 @@ class GitHubRefusedError(RefusedError):
 
 
 class NotFoundError(GitHubRefusedError):
-    """It was never there, or it has been deleted, has expired or is switched off."""
+    """The resource never existed, or is deleted, expired or switched off."""
 
 
 class _Detail(BaseModel):
     message: str = ""
 
 
-class _Complaint(_Detail):
+class _ErrorBody(_Detail):
     errors: list[_Detail | str] = []
 
 
@@ -62,8 +111,8 @@ def connect(api_url: str) -> GitHub[Any]:
 
 
 @dataclass
-class Pause:
-    """Once GitHub has asked us to wait, no call that shares the limit is sent until then."""
+class RateLimitPause:
+    """Holds back every call that shares a rate limit, for as long as GitHub has asked."""
 
     until: float = 0
 
@@ -86,7 +135,7 @@ class Api:
     root: str = ""
     on_rejected: Callable[[], None] = lambda: None
     """Drops a cached credential that GitHub no longer accepts."""
-    pause: Pause = field(default_factory=Pause)
+    pause: RateLimitPause = field(default_factory=RateLimitPause)
 
     @classmethod
     def with_token(
@@ -95,14 +144,14 @@ class Api:
         redactor: Redactor,
         token: str | Credential,
         root: str = "",
-        pause: Pause | None = None,
+        pause: RateLimitPause | None = None,
     ) -> Self:
-        """With an empty token, calls are anonymous."""
+        """An API that always uses this token. With an empty one, calls are anonymous."""
 
         async def credential() -> Credential:
             return Credential(token) if isinstance(token, str) else token
 
-        return cls(client, redactor, credential, root, pause=pause or Pause())
+        return cls(client, redactor, credential, root, pause=pause or RateLimitPause())
 
     async def get(self, model: type[Model], path: str, **query: str | int) -> Model:
         return model.model_validate_json((await self.request("GET", path, query=query)).content)
@@ -149,7 +198,7 @@ class Api:
         credential = await self.credential()
         if credential.token:
             headers["Authorization"] = f"Bearer {credential.token}"
-        with self._explaining_failures(credential):
+        with self._translating_errors(credential):
             while True:
                 try:
                     return await self.client.arequest(
@@ -161,12 +210,12 @@ class Api:
                         stream=stream,
                     )
                 except RequestFailed as error:
-                    is_unknown = _does_not_know(credential, error.response)
+                    is_unknown = _denies_token(credential, error.response)
                     if not (is_unknown and await credential.wait_if_new()):
                         raise
 
     @contextmanager
-    def _explaining_failures(self, credential: Credential) -> Iterator[None]:
+    def _translating_errors(self, credential: Credential) -> Iterator[None]:
         try:
             yield
         except RateLimitExceeded as error:
@@ -178,39 +227,43 @@ class Api:
             if status == HTTPStatus.UNAUTHORIZED and credential.minted_at is not None:
                 self.on_rejected()
                 raise UnavailableError(TOKEN_REJECTED, 0) from None
-            raise _explain(error.response) from None
+            raise _error_for(error.response) from None
         except RequestError as error:
             cause = type(error.exc).__name__
             raise UnavailableError(f"GitHub cannot be reached ({cause}).") from None
 
 
-def _does_not_know(credential: Credential, response: Response[Any]) -> bool:
+def _denies_token(credential: Credential, response: Response[Any]) -> bool:
     """Whether GitHub denies the token itself, or a permission that it has granted to it."""
     if response.status_code != HTTPStatus.FORBIDDEN:
         return response.status_code == HTTPStatus.UNAUTHORIZED
     choices = _permissions_needed(response)
-    is_granted = not choices or any(not lacking(each, credential.permissions) for each in choices)
+    is_granted = not choices or any(
+        not missing_permissions(each, credential.permissions) for each in choices
+    )
     return is_granted and _NOT_PERMITTED in _message_of(response)
 
 
 def _permissions_needed(response: Response[Any]) -> list[dict[str, str]]:
-    """Any one of these sets would do."""
+    """The sets of permissions that GitHub names, of which any one would do."""
     choices = response.headers.get("X-Accepted-GitHub-Permissions", "").split(";")
     return [needs for each in choices if (needs := dict(_PERMISSION.findall(each)))]
 
 
-def _explain(response: Response[Any]) -> Exception:
+def _error_for(response: Response[Any]) -> Exception:
     status, message = response.status_code, _message_of(response)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return UnavailableError(f"GitHub answered {status}.")
     if (choices := _permissions_needed(response)) and _NOT_PERMITTED in message:
-        return missing_permission(" or ".join(", ".join(lacking(each, {})) for each in choices))
+        return permission_error(
+            " or ".join(", ".join(missing_permissions(each, {})) for each in choices)
+        )
     gone = status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
     kind = NotFoundError if gone else GitHubRefusedError
     return kind(status, f"GitHub answered {status}: {message.rstrip('.')}.")
 
 
-def missing_permission(names: str) -> GitHubRefusedError:
+def permission_error(names: str) -> GitHubRefusedError:
     return GitHubRefusedError(
         HTTPStatus.FORBIDDEN, f"Autofix lacks the GitHub permission {names} in this repository."
     )
@@ -218,8 +271,8 @@ def missing_permission(names: str) -> GitHubRefusedError:
 
 def _message_of(response: Response[Any]) -> str:
     try:
-        complaint = _Complaint.model_validate_json(response.content)
+        body = _ErrorBody.model_validate_json(response.content)
     except ValidationError:  # It comes from a proxy, or from the store that holds the logs.
         return response.raw_response.reason_phrase
-    details = (each if isinstance(each, str) else each.message for each in complaint.errors)
-    return "; ".join(filter(None, (complaint.message, *details)))
+    details = (each if isinstance(each, str) else each.message for each in body.errors)
+    return "; ".join(filter(None, (body.message, *details)))

@@ -8,8 +8,7 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from app.errors import RefusedError, UnavailableError
-from app.github.api import TOKEN_REJECTED
-from app.github.credentials import Credential
+from app.github.api import TOKEN_REJECTED, Credential
 from app.github.staging import FileChange, list_entries, stage
 from rules.patch import parse_patch
 from sandbox.git import GitError, git, split_paths
@@ -37,14 +36,14 @@ class Checkout:
         await git(self.folder, "checkout", "--quiet", "--detach", commit)
 
     async def add_history(self, commit: str, branch: str) -> None:
-        """With the tags, and with `branch` as origin's, for tools that look for a merge base."""
+        """Fetches history and tags, and `branch` as origin's, for tools that need a merge base."""
         shallow = await git(self.folder, "rev-parse", "--is-shallow-repository")
         deeper = ["--unshallow"] if shallow.strip() == b"true" else []
         tracking = f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
         await self._fetch("--tags", *deeper, wanted=[commit, tracking])
 
     async def add_submodules(self, depth: int = SUBMODULE_DEPTH) -> list[str]:
-        """Gives the paths of those that this GitHub does not serve to this token."""
+        """Checks out the submodules. Gives the paths of those that this token cannot fetch."""
         urls, missing = await self._submodule_urls(), []
         for _, kind, commit, path in await list_entries(self.folder, "HEAD"):
             if kind != "commit":
@@ -96,15 +95,15 @@ class Checkout:
                 await git(self.folder, "fetch", *arguments, "--", self.url, *wanted, config=config)
                 return
             except GitError as error:
-                complaint = str(error)
-            if re.search(_COMMIT_GONE, complaint):
+                message = str(error)
+            if re.search(_COMMIT_GONE, message):
                 raise RefusedError(
                     f"GitHub no longer has commit {wanted[0][:7]}: "
                     "its branch may have been deleted or rewritten."
                 )
-            if not re.search(f"{_UNKNOWN_TOKEN}|{_NO_ACCESS}", complaint):
-                raise UnavailableError(f"Fetching from GitHub failed: {complaint}")
-            is_private = self.is_submodule and re.search(_NO_ACCESS, complaint)
+            if not re.search(f"{_UNKNOWN_TOKEN}|{_NO_ACCESS}", message):
+                raise UnavailableError(f"Fetching from GitHub failed: {message}")
+            is_private = self.is_submodule and re.search(_NO_ACCESS, message)
             if is_private or not await self.credential.wait_if_new():
                 # If the App has lost its own repository, asking for the next token says so.
                 raise (RefusedError if self.is_submodule else UnavailableError)(TOKEN_REJECTED)
@@ -120,7 +119,7 @@ class Checkout:
         }
 
     def _on_this_host(self, url: str) -> str | None:
-        """A repository must not send the worker to a host of its choosing."""
+        """The submodule's address, or None for another host, where the worker must not go."""
         own = urlsplit(self.url)
         if url.startswith(("./", "../")):
             url = urljoin(self.url + "/", url)

@@ -8,6 +8,8 @@ from http import HTTPStatus
 from typing import IO
 from urllib.parse import quote
 
+from pydantic import BaseModel
+
 from app.errors import RefusedError
 from app.github.api import PAGE_SIZE, Api, GitHubRefusedError, NotFoundError
 from app.github.models import (
@@ -27,6 +29,7 @@ from app.github.models import (
     PullFile,
     PullRequest,
     SuiteState,
+    User,
     WorkflowRun,
     WorkflowRuns,
 )
@@ -35,9 +38,16 @@ MAX_LOG_BYTES = 512 * 1024 * 1024
 REOPENED_WITHIN = timedelta(days=30)
 
 
+class _Visibility(BaseModel):
+    private: bool
+
+
 @dataclass(frozen=True)
 class Reader:
     api: Api
+
+    async def is_public(self) -> bool:
+        return not (await self.api.get(_Visibility, "")).private
 
     async def job(self, job: int) -> Job:
         return await self.api.get(Job, f"/actions/jobs/{job}")
@@ -50,7 +60,7 @@ class Reader:
         return [run async for run in runs]
 
     async def runs_before(self, run: WorkflowRun) -> list[WorkflowRun]:
-        """The last hundred that the same person had started by then."""
+        """The last hundred runs that the same person had started by then."""
         if run.actor is None:
             return []
         query = {"actor": run.actor.login, "created": f"<={_timestamp(run.created_at)}"}
@@ -58,7 +68,7 @@ class Reader:
         return listed.workflow_runs
 
     async def jobs(self, run: int) -> list[Job]:
-        """The latest attempt of each."""
+        """The run's jobs, each in its latest attempt."""
         return [job async for job in self.api.pages(Job, f"/actions/runs/{run}/jobs", "jobs")]
 
     async def save_log(self, job: int, file: IO[bytes]) -> None:
@@ -83,7 +93,7 @@ class Reader:
         return [a async for a in self.api.pages(Annotation, f"/check-runs/{check}/annotations")]
 
     async def statuses(self, ref: str) -> list[CommitStatus]:
-        """The latest of each context."""
+        """The latest status of each context."""
         path = f"/commits/{quote(ref)}/status"
         return [status async for status in self.api.pages(CommitStatus, path, "statuses")]
 
@@ -112,19 +122,30 @@ class Reader:
         return [pull async for pull in pulls]
 
     def open_pulls(self) -> AsyncIterator[PullRequest]:
-        """The most lately updated first."""
+        """Open pull requests, the most recently updated first."""
         return self.api.pages(PullRequest, "/pulls", sort="updated", direction="desc")
 
     async def merged_pulls(self, commit: str) -> list[PullRequest]:
-        """Those that brought the commit in."""
+        """The merged pull requests that brought the commit in."""
         pulls = self.api.pages(PullRequest, f"/commits/{commit}/pulls")
         return [pull async for pull in pulls if pull.merged_at]
+
+    async def mergers(self, commit: str) -> list[User]:
+        """Who merged a pull request that became this very commit."""
+        listed = await self.merged_pulls(commit)
+        pulls = [await self.pull(each.number) for each in listed if each.merge_commit_sha == commit]
+        return [pull.merged_by for pull in pulls if pull.merged_by]
+
+    async def pushers(self, commit: str) -> list[User]:
+        """Who pushed the commit. Its author's name is no proof of anything: anyone can write it."""
+        runs = await self.workflow_runs(commit)
+        return [run.actor for run in runs if run.event == "push" and run.actor]
 
     async def issue(self, number: int) -> Issue:
         return await self.api.get(Issue, f"/issues/{number}")
 
     async def issues_by(self, login: str) -> AsyncIterator[Issue]:
-        """The open ones, then those closed lately. Search is shorter, but its index lags behind."""
+        """Open issues, then recently closed ones. Search would be quicker, but its index lags."""
         async for issue in self.api.pages(Issue, "/issues", creator=login):
             yield issue
         since = _timestamp(datetime.now(UTC) - REOPENED_WITHIN)
@@ -134,7 +155,7 @@ class Reader:
             yield issue
 
     def comments(self, number: int, since: datetime | None = None) -> AsyncIterator[Comment]:
-        """`since` leaves out those that were last changed before that second."""
+        """A conversation's comments: all of them, or those made or edited from `since` on."""
         query = {"since": _timestamp(since - timedelta(seconds=1))} if since else {}
         return self.api.pages(Comment, f"/issues/{number}/comments", **query)
 
@@ -155,7 +176,7 @@ class Reader:
             return None
 
     async def hashes_in(self, folder: str, commit: str) -> dict[str, str]:
-        """Of each of the folder's files, by its path."""
+        """The blob hash of each file in the folder, by its path."""
         try:
             entries = self.api.pages(FolderEntry, f"/contents/{quote(folder)}", ref=commit)
             return {entry.path: entry.sha async for entry in entries}
@@ -168,8 +189,18 @@ class Reader:
         except NotFoundError:
             return None
 
+    async def full_commit(self, commit: str) -> str | None:
+        """The whole hash of a commit or a ref, or None where the repository has no such commit."""
+        try:
+            accept = "application/vnd.github.sha"
+            return (await self.api.request("GET", f"/commits/{quote(commit)}", accept=accept)).text
+        except GitHubRefusedError as refusal:
+            if refusal.status == HTTPStatus.FORBIDDEN:
+                raise
+            return None
+
     async def is_ancestor(self, commit: str, *, of: str) -> bool:
-        """A commit counts as its own ancestor."""
+        """Whether `of` contains the commit. A commit counts as its own ancestor."""
         try:
             path = f"/compare/{quote(of)}...{commit}"
             comparison = await self.api.get(CommitComparison, path, per_page=1)

@@ -1,4 +1,4 @@
-"""The App as GitHub has it on record: creating it from the manifest, and reading it back."""
+"""Creates the App from its manifest, and reads its registration back."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -50,7 +50,7 @@ class AppCredentials(Registration):
     client_secret: SecretStr
 
 
-class Installed(PermissionGrant):
+class AppInstallation(PermissionGrant):
     id: int
     account: Account | None
     html_url: str
@@ -66,15 +66,15 @@ class _Webhook(BaseModel):
 
 
 @dataclass(frozen=True)
-class Record:
+class AppReader:
     api: Api
     """Signed as the App."""
 
     async def registration(self) -> Registration:
         return await self.api.get(Registration, "/app")
 
-    async def installations(self) -> list[Installed]:
-        return [each async for each in self.api.pages(Installed, "/app/installations")]
+    async def installations(self) -> list[AppInstallation]:
+        return [each async for each in self.api.pages(AppInstallation, "/app/installations")]
 
     async def webhook_url(self) -> str:
         try:
@@ -96,7 +96,7 @@ def creation_url(github_url: str, organisation: str) -> str:
     return f"{github_url}{account}/settings/apps/new"
 
 
-async def convert(client: GitHub[Any], redactor: Redactor, code: str) -> AppCredentials:
-    """GitHub gives a new App's secrets once, for the code that it sent the browser back with."""
+async def convert_manifest(client: GitHub[Any], redactor: Redactor, code: str) -> AppCredentials:
+    """Exchanges the code that GitHub sent the browser back with for the App's secrets, once."""
     path = f"/app-manifests/{quote(code, safe='')}/conversions"
     return await Api.with_token(client, redactor, "").write(AppCredentials, "POST", path)

@@ -15,18 +15,18 @@ class RepositoryClient:
     def __init__(self, app: GitHubApp, repository: Repository) -> None:
         self.app = app
         self._repository = repository
-        self.read = Reader(app.kept(repository, Purpose.READ))
-        self.report = Writer(app.kept(repository, Purpose.REPORT))
+        self.read = Reader(app.cached_api(repository, Purpose.READ))
+        self.report = Writer(app.cached_api(repository, Purpose.REPORT))
 
     @asynccontextmanager
     async def writer(self, purpose: Purpose) -> AsyncIterator[Writer]:
-        async with self.app.lent(self._repository, purpose) as api:
+        async with self.app.temporary_api(self._repository, purpose) as api:
             yield Writer(api)
 
     @asynccontextmanager
     async def checkout(self, folder: Path) -> AsyncIterator[Checkout]:
-        """The files stay in `folder` afterwards; the token that fetched them is revoked."""
-        async with self.app.lent(self._repository, Purpose.GATHER) as api:
+        """An empty repository to fetch into. Afterwards its files stay; the token is revoked."""
+        async with self.app.temporary_api(self._repository, Purpose.CHECKOUT) as api:
             checkout = Checkout(folder, self._repository.clone_url, await api.credential())
             await checkout.initialise()
             yield checkout

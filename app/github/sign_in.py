@@ -38,7 +38,7 @@ class SignIn:
     """Made once: it takes a while, and anybody can begin a sign-in."""
 
     def address(self, callback: str | None, state: str, verifier: str) -> str:
-        """With no `callback`, GitHub sends people back to the first that the App lists."""
+        """Where to send the browser. With no `callback`, GitHub uses the App's first."""
         challenge = urlsafe_b64encode(sha256(verifier.encode()).digest()).decode().rstrip("=")
         query = {
             "client_id": self.client_id,
@@ -50,7 +50,7 @@ class SignIn:
         return f"{self.web_url}/login/oauth/authorize?{urlencode(query)}"
 
     async def finish(self, callback: str | None, code: str, verifier: str) -> Session:
-        """The person's token is used for this alone, and then revoked."""
+        """Exchanges the code for a session. The person's token is then revoked."""
         async with httpx.AsyncClient(verify=self.tls, timeout=api.TIMEOUT_SECONDS) as http:
             token = await self._exchange(
                 http, code=code, code_verifier=verifier, **_redirect(callback)

@@ -18,10 +18,17 @@ from githubkit import GitHub
 
 from app.domain.repository import Repository
 from app.errors import RefusedError, UnavailableError
-from app.github.api import Api, GitHubRefusedError, NotFoundError, Pause, missing_permission
-from app.github.credentials import Credential, lacking
+from app.github.api import (
+    Api,
+    Credential,
+    GitHubRefusedError,
+    NotFoundError,
+    RateLimitPause,
+    missing_permissions,
+    permission_error,
+)
 from app.github.models import App, Delivery, Installation, PermissionGrant, Token, User
-from app.github.registration import Record
+from app.github.registration import AppReader
 from rules.secrets import Redactor
 
 RENEW_BEFORE_SECONDS = 300
@@ -30,12 +37,14 @@ INCOMPLETE_FOR_SECONDS = 30
 
 
 class Purpose(Enum):
+    """What a token is for. Each value is the permissions that it asks for."""
+
     READ = dict.fromkeys(
         ("actions", "checks", "contents", "deployments", "issues", "pull_requests", "statuses"),
         "read",
     )
     REPORT = dict.fromkeys(("checks", "issues", "pull_requests"), "write")
-    GATHER = dict.fromkeys(("contents",), "read")
+    CHECKOUT = dict.fromkeys(("contents",), "read")
     ISSUE = dict.fromkeys(("issues",), "write")
     PUBLISH = dict.fromkeys(("contents", "pull_requests"), "write")
     RERUN = dict.fromkeys(("actions",), "write")
@@ -43,7 +52,7 @@ class Purpose(Enum):
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _CachedToken:
     credential: Credential
     until: float
 
@@ -57,11 +66,11 @@ class GitHubApp:
         self._key = key
         self._redactor = redactor
         self._as_app = Api(client, redactor, self._sign)
-        self.record = Record(self._as_app)
+        self.read = AppReader(self._as_app)
         self._identity: App | None = None
-        self._kept: dict[tuple[Repository, Purpose], _Kept] = {}
+        self._cached: dict[tuple[Repository, Purpose], _CachedToken] = {}
         self._minting: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._pauses: defaultdict[int, Pause] = defaultdict(Pause)
+        self._pauses: defaultdict[int, RateLimitPause] = defaultdict(RateLimitPause)
 
     async def identity(self) -> App:
         self._identity = self._identity or await self._as_app.get(App, "/app")
@@ -71,7 +80,7 @@ class GitHubApp:
         return f"{(await self.identity()).slug}[bot]"
 
     async def account(self, repository: Repository) -> User:
-        api = self.kept(repository, Purpose.READ, root="")
+        api = self.cached_api(repository, Purpose.READ, root="")
         return await api.get(User, f"/users/{await self.login()}")
 
     async def is_installed(self, repository: Repository) -> bool:
@@ -113,7 +122,7 @@ class GitHubApp:
         return Repository(**found[0], installation=installation) if found else None
 
     async def failed_deliveries(self, since: datetime) -> list[Delivery]:
-        """Oldest first. GitHub's own filter would leave out those that nobody answered."""
+        """The webhooks that never arrived, oldest first. GitHub's filter omits unanswered ones."""
         arrived, failed = set(), {}
         async for delivery in self._as_app.pages(Delivery, "/app/hook/deliveries"):
             if delivery.delivered_at < since:
@@ -128,18 +137,18 @@ class GitHubApp:
         response = await self._as_app.request("GET", f"/app/hook/deliveries/{delivery}")
         return response.json()["request"]["payload"] or {}
 
-    def kept(self, repository: Repository, purpose: Purpose, root: str | None = None) -> Api:
-        """For triage, which keeps its tokens in memory until they expire."""
+    def cached_api(self, repository: Repository, purpose: Purpose, root: str | None = None) -> Api:
+        """An API whose token is kept in memory until it expires, for triage's many calls."""
         key = (repository, purpose)
 
         async def credential() -> Credential:
             async with self._minting[key]:
-                if key not in self._kept or self._kept[key].until < time.time():
-                    self._kept[key] = await self._mint_to_keep(repository, purpose)
-                return self._kept[key].credential
+                if key not in self._cached or self._cached[key].until < time.time():
+                    self._cached[key] = await self._mint_for_cache(repository, purpose)
+                return self._cached[key].credential
 
         def forget() -> None:
-            self._kept.pop(key, None)
+            self._cached.pop(key, None)
 
         root = f"/repos/{repository.full_name}" if root is None else root
         return Api(
@@ -152,14 +161,14 @@ class GitHubApp:
         )
 
     @asynccontextmanager
-    async def lent(self, repository: Repository, purpose: Purpose) -> AsyncIterator[Api]:
-        """A token minted now and revoked after use."""
+    async def temporary_api(self, repository: Repository, purpose: Purpose) -> AsyncIterator[Api]:
+        """An API whose token is minted now and revoked after use."""
         pause = self._pauses[repository.installation]
         pause.check()
         credential = self._credential(repository, await self._mint(repository, purpose))
         try:
-            if missing := lacking(purpose.value, credential.permissions):
-                raise missing_permission(", ".join(missing))
+            if missing := missing_permissions(purpose.value, credential.permissions):
+                raise permission_error(", ".join(missing))
             root = f"/repos/{repository.full_name}"
             yield Api.with_token(self._client, self._redactor, credential, root, pause)
         finally:
@@ -174,19 +183,19 @@ class GitHubApp:
         claims = {"iss": self._app_id, "iat": issued, "exp": issued + 540}
         return Credential(jwt.encode(claims, self._key, algorithm="RS256"))
 
-    async def _mint_to_keep(self, repository: Repository, purpose: Purpose) -> _Kept:
+    async def _mint_for_cache(self, repository: Repository, purpose: Purpose) -> _CachedToken:
         token = await self._mint(repository, purpose)
         # The redactor knows it by its shape. To look for each of thousands would slow every line.
         self._redactor.discard(token.token)
         credential = self._credential(repository, token)
-        if lacking(purpose.value, token.permissions):
-            return _Kept(credential, time.time() + INCOMPLETE_FOR_SECONDS)
-        return _Kept(credential, token.expires_at.timestamp() - RENEW_BEFORE_SECONDS)
+        if missing_permissions(purpose.value, token.permissions):
+            return _CachedToken(credential, time.time() + INCOMPLETE_FOR_SECONDS)
+        return _CachedToken(credential, token.expires_at.timestamp() - RENEW_BEFORE_SECONDS)
 
     async def _mint(self, repository: Repository, purpose: Purpose) -> Token:
-        """Settles for the part that is granted, so that one missing permission stops no more."""
+        """Mints a token with as many of the permissions as the installation has granted."""
         try:
-            return await self._ask_for(repository, purpose.value)
+            return await self._request_token(repository, purpose.value)
         except GitHubRefusedError as refusal:
             if refusal.status != HTTPStatus.UNPROCESSABLE_ENTITY:
                 raise
@@ -196,11 +205,11 @@ class GitHubApp:
         granted = {
             name: level
             for name, level in purpose.value.items()
-            if not lacking({name: level}, grant.permissions)
+            if not missing_permissions({name: level}, grant.permissions)
         }
-        return await self._ask_for(repository, granted or {"metadata": "read"})
+        return await self._request_token(repository, granted or {"metadata": "read"})
 
-    async def _ask_for(self, repository: Repository, permissions: Mapping[str, str]) -> Token:
+    async def _request_token(self, repository: Repository, permissions: Mapping[str, str]) -> Token:
         token = await self._as_app.write(
             Token,
             "POST",
@@ -209,7 +218,7 @@ class GitHubApp:
             permissions=permissions,
         )
         self._redactor.add(token.token)
-        if excess := lacking(token.permissions, {"metadata": "read", **permissions}):
+        if excess := missing_permissions(token.permissions, {"metadata": "read", **permissions}):
             await self._revoke(self._credential(repository, token))
             raise RefusedError(f"GitHub granted more than was asked for: {', '.join(excess)}.")
         return token

@@ -22,7 +22,7 @@ _JOB = r"/actions/runs/(?P<run>\d+)(?:/attempts/(?P<attempt>\d+))?(?:/jobs?/(?P<
 
 
 @dataclass(frozen=True)
-class Address:
+class RunAddress:
     """A repository, or one of its runs or jobs."""
 
     repository: str
@@ -32,7 +32,7 @@ class Address:
 
     @classmethod
     def parse(cls, text: str, github_url: str) -> Self:
-        """OWNER/REPO, or what a browser shows. The token is never sent where the text says."""
+        """Parses OWNER/REPO or a browser's address. The token is never sent to its host."""
         url = urlsplit(text.strip())
         if url.netloc and url.netloc.lower().removeprefix("www.") != urlsplit(github_url).netloc:
             raise RefusedError(
@@ -46,7 +46,7 @@ class Address:
 
 
 @dataclass(frozen=True)
-class Visit:
+class UserRepository:
     repository: Repository
     read: Reader
     redactor: Redactor
@@ -63,7 +63,7 @@ class Visit:
         return cls(Repository(**described, installation=0), Reader(api), redactor)
 
     def ended_runs(self, branch: str | None) -> AsyncIterator[WorkflowRun]:
-        """Newest first."""
+        """The runs that have ended, newest first."""
         query = {"status": "completed", **({"branch": branch} if branch else {})}
         return self.read.api.pages(WorkflowRun, "/actions/runs", "workflow_runs", **query)
 

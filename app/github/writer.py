@@ -48,6 +48,14 @@ class Writer:
     async def rerun_failed_jobs(self, run: int) -> None:
         await self.api.request("POST", f"/actions/runs/{run}/rerun-failed-jobs")
 
+    async def review_deployment(
+        self, run: int, environment: str, comment: str, *, approve: bool
+    ) -> None:
+        """Answers a protection rule. Without approval the deployment waits, with the comment."""
+        body = {"environment_name": environment, "comment": comment}
+        path = f"/actions/runs/{run}/deployment_protection_rule"
+        await self.api.request("POST", path, body=body | ({"state": "approved"} if approve else {}))
+
     async def commit(self, message: str, changes: list[FileChange], base: str, parent: str) -> str:
         """A commit of `base`'s files with these changes. With no author named, GitHub signs it."""
         entries = [

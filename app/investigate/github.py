@@ -9,7 +9,7 @@ from posixpath import normpath
 from tempfile import TemporaryFile
 
 from app.errors import RefusedError, UnavailableError
-from app.github.browsing import Browser, ListedDeployment
+from app.github.activity import ActivityReader, ListedDeployment
 from app.investigate.evidence import describe_failures, describe_incident, incident_line
 from app.repo_context import RepoContext
 from app.settings.services import REPOSITORY_NAME
@@ -115,8 +115,8 @@ async def _incidents(repo: RepoContext, wanted: str = "") -> str:
     return describe_incident(repo.repository.full_name, incident) if incident else ""
 
 
-def _browser(repo: RepoContext) -> Browser:
-    return Browser(repo.github.read.api)
+def _browser(repo: RepoContext) -> ActivityReader:
+    return ActivityReader(repo.github.read.api)
 
 
 @dataclass(frozen=True)

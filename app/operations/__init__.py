@@ -1,1 +1,1 @@
-"""What anyone can ask for: authorise, admit, enqueue."""
+"""What people can ask for, and who may ask: commands, queries and mutations."""

@@ -1,15 +1,16 @@
-"""Authorises a request and carries it out. Every door comes through here."""
+"""Checks who sent a command, and carries it out, whichever entry point it came from."""
 
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from fnmatch import fnmatchcase
 
 from app.deployments.approval import approve_commit
 from app.domain.events import Verb
 from app.domain.incidents import Incident, ScopeKind
 from app.errors import RefusedError
+from app.github.tokens import Purpose
 from app.operations.fixes import apply_patch, cancel_fix, start_fix
 from app.operations.request import Answer, Request, Sender
-from app.operations.reruns import rerun
 from app.operations.topic import Topic, read_topic
 from app.publish.conversation import publish_conversation
 from app.publish.disclosure import Disclosure
@@ -19,10 +20,49 @@ from app.report import replies
 from app.report import services as report
 from app.triage.recording import changing
 
+RERUN_REQUEST_KEPT_FOR = timedelta(days=3)
+
+
+async def rerun(repo: RepoContext, topic: Topic) -> Answer:
+    failed = {
+        result.actions.run_id: result.actions.attempt
+        for case in topic.cases
+        for result in case.showing
+        if result.actions and result.actions.job_id
+    }
+    if not failed:
+        return Answer(replies.NOTHING_TO_RERUN, is_refusal=True)
+    waiting = False
+    for run, attempt in failed.items():
+        await repo.store.note(f"rerun:{run}", str(attempt), RERUN_REQUEST_KEPT_FOR)
+        waiting |= await rerun_if_requested(repo, run)
+    return Answer(replies.WILL_RERUN if waiting else None)
+
+
+async def rerun_if_requested(repo: RepoContext, run_id: int) -> bool:
+    """Reruns the failed jobs of a run that has ended. True while the request still waits.
+
+    GitHub refuses while the run goes on. The request names its attempt, so it is met only once.
+    """
+    key = f"rerun:{run_id}"
+    async with repo.store.lease(key):
+        attempt = await repo.store.noted(key)
+        if not attempt:
+            return False
+        run = await repo.read.workflow_run(run_id)
+        if run.run_attempt == int(attempt):
+            if not run.has_ended:
+                return True
+            async with repo.github.writer(Purpose.RERUN) as writer:
+                await writer.rerun_failed_jobs(run_id)
+        await repo.store.note(key, "", RERUN_REQUEST_KEPT_FOR)
+        return False
+
+
 ISSUES_AT_ONCE = 5
 
 
-class NotAllowedError(Exception):
+class NoWriteAccessError(Exception):
     """The sender may not write to the repository."""
 
 
@@ -30,7 +70,7 @@ async def perform(
     repo: RepoContext, request: Request, on_accepted: Callable[[], Awaitable[None]] | None = None
 ) -> Answer:
     if not await _may_write(repo, request.sender):
-        raise NotAllowedError(request.sender.name)
+        raise NoWriteAccessError(request.sender.name)
     if on_accepted:
         await on_accepted()
     try:
@@ -61,7 +101,7 @@ async def _perform(repo: RepoContext, request: Request) -> Answer:
         case Verb.RETRY:
             return await rerun(repo, await read_topic(repo, request.about))
         case Verb.ISSUE:
-            return await _track(repo, await read_topic(repo, request.about))
+            return await _open_issues(repo, await read_topic(repo, request.about))
         case Verb.EXPLAIN:
             topic = await read_topic(repo, request.about)
             comment = await publish_conversation(repo, topic.pull.number) if topic.pull else None
@@ -70,7 +110,7 @@ async def _perform(repo: RepoContext, request: Request) -> Answer:
             return Answer(replies.explanation(cases, comment))
 
 
-async def _track(repo: RepoContext, topic: Topic) -> Answer:
+async def _open_issues(repo: RepoContext, topic: Topic) -> Answer:
     if topic.scope.kind is ScopeKind.REPORT:
         return Answer(replies.IS_AN_ISSUE, is_refusal=True)
     issues = {}

@@ -1,4 +1,4 @@
-"""Admits, cancels and applies fixes."""
+"""The `fix`, `cancel` and `apply` commands."""
 
 from datetime import UTC, datetime
 
@@ -38,10 +38,10 @@ async def start_fix(repo: RepoContext, topic: Topic, request: Request) -> Answer
     if earlier:
         run.revises, run.scope, run.incidents = earlier.id, earlier.scope, earlier.incidents
         run.conversations = unique([*earlier.conversations, *asked_in])
-    if rival := await admit(repo, run):
-        if request.moment.is_after(rival.asked_at):  # An earlier cancellation must not stop it.
-            await repo.store.runs.update(rival.id, setting(asked=request.moment))
-        return Answer(replies.ALREADY_WORKING, run=rival.id)
+    if running := await admit(repo, run):
+        if request.moment.is_after(running.asked_at):  # An earlier cancellation must not stop it.
+            await repo.store.runs.update(running.id, setting(asked=request.moment))
+        return Answer(replies.ALREADY_WORKING, run=running.id)
     return Answer(run=run.id)
 
 

@@ -1,4 +1,4 @@
-"""A command from a person, whichever door it came through, and what came of it."""
+"""A command from a person, and the answer to it."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What a request is about, as things stand now."""
+"""Finds what a command is about: a pull request's, an issue's or a thread's current failures."""
 
 from dataclasses import dataclass, replace
 
@@ -43,14 +43,14 @@ async def read_topic(repo: RepoContext, about: int | str) -> Topic:
 
 
 async def runs_about(repo: RepoContext, about: int | str) -> list[Run]:
-    """Newest first."""
+    """The runs of a conversation, an incident or a thread, newest first."""
     if isinstance(about, int):
         return await repo.store.runs.of_conversation(about)
     return runs_of(await _cases(repo, about))
 
 
 async def _cases(repo: RepoContext, about: str) -> list[Case]:
-    """That of an incident, or those of a group's thread."""
+    """The case of an incident, or the cases of a group's thread."""
     if is_group(about):
         cases = await cases_of_thread(repo, about)
     else:
@@ -80,7 +80,7 @@ async def _pull_topic(repo: RepoContext, number: int) -> Topic:
 
 
 async def _report(repo: RepoContext, scope: Scope, issue: Issue) -> Incident:
-    """A bug report is an incident whose only evidence is its own words, as they now stand."""
+    """Records a bug report as an incident, whose only evidence is the issue's current text."""
     title, body = repo.redactor.redact(issue.title), repo.redactor.redact(issue.body)
     pasted = await triage_message(repo, body, await own_rules(repo), title)
     seen = pasted.failures[0]

@@ -9,9 +9,8 @@ from app.domain.cases import Case
 from app.domain.fixing import FixResult, patch_hash
 from app.domain.incidents import Incident, Scope
 from app.domain.runs import Run
-from app.github.deployments import CommitHistory
 from app.repo_context import RepoContext
-from app.report.public_view import veiled_case, veiled_incident, veiled_result, veiled_run
+from app.report.public_view import public_case, public_incident, public_result, public_run
 
 
 @dataclass(frozen=True)
@@ -21,21 +20,21 @@ class Disclosure:
     async def cases(self, cases: list[Case]) -> list[Case]:
         if not await self._hides(*(case.incident.scope for case in cases)):
             return cases
-        return [veiled_case(case) if case.incident.scope.service else case for case in cases]
+        return [public_case(case) if case.incident.scope.service else case for case in cases]
 
     async def incidents(self, incidents: list[Incident]) -> list[Incident]:
         if not await self._hides(*(incident.scope for incident in incidents)):
             return incidents
-        return [veiled_incident(each) if each.scope.service else each for each in incidents]
+        return [public_incident(each) if each.scope.service else each for each in incidents]
 
     async def runs(self, runs: list[Run]) -> list[Run]:
         if not await self._hides(*(run.scope for run in runs)):
             return runs
-        return [veiled_run(run) if run.scope.service else run for run in runs]
+        return [public_run(run) if run.scope.service else run for run in runs]
 
     async def result(self, run: Run, result: FixResult) -> FixResult:
         """A release is of the patch alone. Its title, diagnosis and proof stay behind."""
-        return veiled_result(result) if await self._hides(run.scope) else result
+        return public_result(result) if await self._hides(run.scope) else result
 
     async def holds_back_patch(self, run: Run) -> bool:
         is_released = run.result is not None and run.released == patch_hash(run.result.patch)
@@ -44,4 +43,4 @@ class Disclosure:
     async def _hides(self, *scopes: Scope) -> bool:
         """GitHub is asked each time: a repository can be made public at any moment."""
         concerns_a_service = any(scope.service for scope in scopes)
-        return concerns_a_service and await CommitHistory(self.repo.read.api).is_public()
+        return concerns_a_service and await self.repo.read.is_public()

@@ -1,1 +1,1 @@
-"""Every sentence that people read, rendered from stored state."""
+"""The wording of comments, issues, pull requests and Slack messages, from stored state."""

@@ -55,11 +55,11 @@ def progress(looked_at: list[str]) -> SlackMessage:
 
 
 def answer(investigation: Investigation) -> SlackMessage:
-    return SlackMessage(prose=answer_text(investigation), footer=tally(investigation))
+    return SlackMessage(prose=answer_text(investigation), footer=usage_line(investigation))
 
 
 def simplified(message: SlackMessage) -> SlackMessage:
-    """In the plainest blocks that Slack has, which hold less."""
+    """The message in the plainest blocks that Slack has, which hold less."""
     return SlackMessage(markup=message.markup or message.footer, plain=clip(message.prose, 2900))
 
 
@@ -78,11 +78,11 @@ def answer_text(investigation: Investigation) -> str:
 def for_terminal(investigation: Investigation) -> str:
     left = hand_over(investigation, None)
     rest = f"{left.markup} {left.prose}".rstrip() if investigation.needs_person else None
-    text = paragraphs(answer_text(investigation), rest, tally(investigation))
+    text = paragraphs(answer_text(investigation), rest, usage_line(investigation))
     return "\n".join(map(printable, text.splitlines()))
 
 
-def tally(investigation: Investigation) -> str:
+def usage_line(investigation: Investigation) -> str:
     calls = counted(len(investigation.looked_at), "lookup")
     return f"Written by a model, from {calls} · US${investigation.cost_usd:.2f}"
 

@@ -46,7 +46,7 @@ class Conversation:
 
 
 def comment(conversation: Conversation) -> str | None:
-    """None while there is nothing to say."""
+    """The comment's text, or None while there is nothing to say."""
     pull = conversation.board.pull
     reports_checks = conversation.board.ever_failed or (
         conversation.is_own_fix and pull is not None and pull.standing is not CiStatus.PENDING
@@ -111,7 +111,7 @@ def check_annotations(conversation: Conversation) -> list[dict[str, object]]:
 
 
 def check_buttons(conversation: Conversation) -> list[dict[str, str]]:
-    """GitHub allows three, so Apply takes the place of Fix."""
+    """The check's buttons. GitHub allows three, so Apply takes the place of Fix."""
     if not conversation.failing:
         return []
     first = ("fix", "Fix", "Fix this in a sandbox, with proof")
@@ -152,7 +152,7 @@ def _runs(conversation: Conversation) -> str:
 
 
 def _cases(conversation: Conversation, pull: PullState, room: int) -> str:
-    """Each in full while there is room, then a line each, then a count."""
+    """The failures: each in full while there is room, then a line each, then a count."""
     sections, brief, excerpted = [], [], set()
     for case in conversation.failing:
         source = case.incident.source.check if case.incident.source else ""

@@ -1,4 +1,4 @@
-"""Speaks of money."""
+"""Amounts of money, and the messages about prepaid credit."""
 
 from app.domain.credit import LedgerEntry
 from app.domain.posts import SlackMessage

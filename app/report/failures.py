@@ -13,7 +13,7 @@ JOBS_NAMED = 3
 
 
 def verdict_of(case: Case, base: str) -> str:
-    """`base` is the base branch's name, as it should be shown."""
+    """The verdict in words. `base` is the base branch's name, as it should be shown."""
     return {
         Verdict.NEW: "new in this change",
         Verdict.UNSEEN: f"not seen on {base}",
@@ -77,7 +77,7 @@ def commit_link(repository: Repository, commit: str) -> str:
 
 
 def jobs(case: Case) -> str:
-    """While a matrix is still running the words stay the same, so that nothing is edited."""
+    """Names the failing jobs. While a matrix runs the words stay the same, to spare edits."""
     source = case.incident.source
     showing = case.showing or ([source] if source else [])
     first = [result for result in showing if source and result.check == source.check]

@@ -20,7 +20,7 @@ SHARES_A_THREAD = "This now shares one thread with the failures that began with 
 
 
 def issue(cases: list[Case], repository: Repository, *, is_open: bool) -> IssueText:
-    """`cases` come in the order of joining."""
+    """The shared issue. `cases` come in the order in which they joined."""
     first, failing = cases[0].incident, _failing(cases)
     ended = [case for case in cases if not case.incident.is_open]
     commit = _first_commit(first)
@@ -28,7 +28,7 @@ def issue(cases: list[Case], repository: Repository, *, is_open: bool) -> IssueT
     fitting = sum(total <= LIST_CHARS for total in accumulate(map(len, lines)))
     body = md.paragraphs(
         f"**{md.counted(len(cases), 'failure')}** since "
-        f"{failures.commit_link(repository, commit)}{_tally(cases)}.",
+        f"{failures.commit_link(repository, commit)}{_count_by_state(cases)}.",
         md.bullets(lines, fitting),
         _details(failing[0], repository) if failing else None,
         "<sub>`/autofix` fixes one job's failures at a time. "
@@ -44,7 +44,7 @@ def issue(cases: list[Case], repository: Repository, *, is_open: bool) -> IssueT
 
 
 def replaced_issue(incident: Incident, shared: Post) -> IssueText:
-    """For an issue that was opened before its failure was known to be one of many."""
+    """The last text of an issue that opened before its failure was known to be one of many."""
     body = md.paragraphs(
         f"This is one of several failures, which are tracked in #{shared.ref}.", _summary(incident)
     )
@@ -58,7 +58,7 @@ def first_message(cases: list[Case], repository: Repository) -> SlackMessage:
     shared = cases[0].issue if len(numbers) == 1 else None
     facts = [
         f"*{md.counted(len(cases), 'failure')}* since "
-        f"{mrkdwn.link(commit[:7], repository.commit_url(commit))}{_tally(cases)}",
+        f"{mrkdwn.link(commit[:7], repository.commit_url(commit))}{_count_by_state(cases)}",
         mrkdwn.link(f"issue #{shared.ref}", shared.url) if shared else None,
     ]
     elsewhere = f" and {len(scopes) - 1} more" if len(scopes) > 1 else ""
@@ -98,7 +98,7 @@ def _failing(cases: list[Case]) -> list[Case]:
 
 
 def _one_of_each_job_first(cases: list[Case]) -> list[Case]:
-    """So that a list which is cut short still names as many jobs as it can."""
+    """Reorders the cases, so that a list which is cut short names as many jobs as it can."""
     seen = Counter[object]()
 
     def place_in_its_job(case: Case) -> int:
@@ -113,7 +113,7 @@ def _first_commit(incident: Incident) -> str:
     return incident.opening.commit if incident.opening else incident.evidence.commit
 
 
-def _tally(cases: list[Case]) -> str:
+def _count_by_state(cases: list[Case]) -> str:
     states = Counter(_state(case.incident) for case in cases)
     if set(states) == {"still failing"}:
         return ""

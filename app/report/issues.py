@@ -33,7 +33,7 @@ class IssueText:
 
 
 def failure_issue(cases: list[Case], repository: Repository, *, is_open: bool) -> IssueText:
-    """`cases` are one failure in each of its scopes, the one to describe first."""
+    """The issue of one failure. `cases` has one for each scope, the one to describe first."""
     lead = cases[0].incident
     states = [_state(case, repository) for case in cases[:SCOPES_LISTED]]
     offer = "`/autofix` fixes this. " if lead.is_open and lead.failure.in_code else ""

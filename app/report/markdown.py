@@ -55,7 +55,7 @@ def block(untrusted: str, language: str = "text") -> str:
 
 
 def address(url: str | None, chars: int = 1000) -> str | None:
-    """Fit to stand in a link, or None. Another system may have supplied any address at all."""
+    """The URL, quoted for a link, or None where it is too long or not http(s)."""
     if not url or not url.startswith(("https://", "http://")):
         return None
     quoted = quote(url, safe=":/?#@!$&*+,;=%")
@@ -63,7 +63,7 @@ def address(url: str | None, chars: int = 1000) -> str | None:
 
 
 def link(label: str, url: str | None) -> str:
-    """`label` is Markdown already."""
+    """A link, or only `label` (which is Markdown already) where there is no usable URL."""
     target = address(url)
     return f"[{label}]({target})" if target else label
 
@@ -91,20 +91,20 @@ def times(number: int) -> str:
 
 
 def marked(body: str, name: str) -> str:
-    """A body that GitHub takes, and by which Autofix knows the post again."""
+    """The body, cut to GitHub's limit, with the marker by which Autofix finds the post again."""
     # A mark that was put into finished Markdown would be the label of a link.
     body = re.sub(rf"{re.escape(MARK)}(?=[(:])", rf"\g<0>{JOINER}", body)
     return f"{_fitted(body)}\n\n<!-- autofix:{name} -->"
 
 
 def marker_of(body: str) -> str | None:
-    """Only the last counts: untrusted text comes before it, and a person's notes may follow."""
+    """The name in the last marker. Untrusted text before it could hold a forged one."""
     found = re.findall(r"^<!-- autofix:(\S+) -->\s*$", body, re.MULTILINE)
     return found[-1] if found else None
 
 
 def _fitted(body: str) -> str:
-    """No span of code goes past the end of its line, so a cut there can only leave a fence open."""
+    """Cuts a long body at the end of a line, and closes a code fence that this leaves open."""
     if len(body) <= MAX_BODY_CHARS:
         return body
     kept, open_fence = body[:MAX_BODY_CHARS].rpartition("\n")[0], ""

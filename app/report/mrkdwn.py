@@ -22,12 +22,12 @@ def link(label: str, url: str | None) -> str:
 
 
 def mention(who: str) -> str:
-    """Of a user or a group, by an ID that Slack or the operator gave."""
+    """Mentions a user or a group, by an ID that Slack or the operator gave."""
     return f"<!subteam^{who}>" if who.startswith("S") else f"<@{who}>"
 
 
 def from_markdown(markdown: str) -> str:
-    """For Autofix's own short replies, which are written once for every door."""
+    """Converts one of Autofix's own short replies, which are written once, in Markdown."""
     paragraphs = (token.children for token in MarkdownIt().parse(markdown))
     return "\n".join("".join(_inline(iter(tokens))) for tokens in paragraphs if tokens)
 
@@ -48,5 +48,5 @@ def _inline(tokens: Iterator[Token]) -> Iterator[str]:
 
 
 def _escaped(words: str) -> str:
-    """Slack has escapes for `&`, `<` and `>` alone."""
+    """Escapes `&`, `<` and `>`, and replaces backticks, for which Slack has no escape."""
     return escape(words, quote=False).replace("`", "'")

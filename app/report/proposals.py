@@ -1,4 +1,4 @@
-"""An action's message, as it stands."""
+"""The Slack message of a proposed restart or rerun, in its current state."""
 
 from app.domain.chat import APPROVE, DECLINE
 from app.domain.posts import Button, SlackMessage
@@ -17,19 +17,19 @@ _HEADINGS = {
 INTERRUPTED = "Autofix was interrupted, and will not try again. Check before you ask again."
 
 
-def action_message(action: Proposal) -> SlackMessage:
-    """The deed is spelt out by code, so an approver sees what will run and no model's words."""
-    heading = f"{_HEADINGS[action.state]} in {mrkdwn.text(action.environment)}:"
+def proposal_message(proposal: Proposal) -> SlackMessage:
+    """The message. Code spells out the action, so approvers see no words of a model's."""
+    heading = f"{_HEADINGS[proposal.state]} in {mrkdwn.text(proposal.environment)}:"
     message = SlackMessage(
-        markup=f"{heading} `{mrkdwn.text(str(action.deed), 700)}`",
-        plain=action.result,
-        footer=f"Asked by {mrkdwn.mention(action.asker)} · {_decision(action)}",
+        markup=f"{heading} `{mrkdwn.text(str(proposal.deed), 700)}`",
+        plain=proposal.result,
+        footer=f"Asked by {mrkdwn.mention(proposal.asker)} · {_decision(proposal)}",
     )
-    if action.state is ProposalState.WAITING and action.approvers:
-        expiry = action.expires_at
+    if proposal.state is ProposalState.WAITING and proposal.approvers:
+        expiry = proposal.expires_at
         until = f"<!date^{expiry.timestamp():.0f}^{{time}}|{expiry:%H:%M} UTC>"
         message.markup += (
-            f"\n{_approvers(action)}: approve by {until}, with the button or :white_check_mark:."
+            f"\n{_approvers(proposal)}: approve by {until}, with the button or :white_check_mark:."
         )
         message.buttons = [
             Button(id=APPROVE, label="Approve", is_primary=True),
@@ -44,14 +44,14 @@ def not_an_approver(user: str) -> SlackMessage:
     )
 
 
-def _approvers(action: Proposal) -> str:
-    return " or ".join(map(mrkdwn.mention, action.approvers))
+def _approvers(proposal: Proposal) -> str:
+    return " or ".join(map(mrkdwn.mention, proposal.approvers))
 
 
-def _decision(action: Proposal) -> str:
-    if action.decider:
-        verb = "declined" if action.state is ProposalState.DECLINED else "approved"
-        return f"{verb} by {mrkdwn.mention(action.decider)}"
-    if action.state is ProposalState.EXPIRED:
+def _decision(proposal: Proposal) -> str:
+    if proposal.decider:
+        verb = "declined" if proposal.state is ProposalState.DECLINED else "approved"
+        return f"{verb} by {mrkdwn.mention(proposal.decider)}"
+    if proposal.state is ProposalState.EXPIRED:
         return "nothing was done"
-    return "needs approval" if action.approvers else "needs no approval here"
+    return "needs approval" if proposal.approvers else "needs no approval here"

@@ -1,6 +1,6 @@
 """A service's records as the public may see them.
 
-Each is built afresh from harmless fields, so a new field cannot leak.
+Each is built anew from harmless fields, so a new field cannot leak.
 """
 
 from app.domain.cases import Case
@@ -11,12 +11,12 @@ from app.report.services import KEPT_PRIVATE
 from rules.evidence import Cause, Evidence, Failure
 
 
-def veiled_case(case: Case) -> Case:
-    runs = list(map(veiled_run, case.runs))
-    return Case(veiled_incident(case.incident), showing=[], runs=runs, issue=case.issue)
+def public_case(case: Case) -> Case:
+    runs = list(map(public_run, case.runs))
+    return Case(public_incident(case.incident), showing=[], runs=runs, issue=case.issue)
 
 
-def veiled_incident(incident: Incident) -> Incident:
+def public_incident(incident: Incident) -> Incident:
     commit = incident.evidence.commit
     return Incident(
         scope=incident.scope,
@@ -32,16 +32,16 @@ def veiled_incident(incident: Incident) -> Incident:
     )
 
 
-def veiled_run(run: Run) -> Run:
+def public_run(run: Run) -> Run:
     harmless = {"id", "scope", "incidents", "conversations", "requester", "allowance", "created_at"}
     harmless |= {"step", "finished", "commit", "pull", "applied"}
-    veiled = Run.model_validate(run.model_dump(include=harmless))
-    veiled.result = run.result and veiled_result(run.result)
-    veiled.withheld = run.withheld and Withheld.UNRELEASED
-    return veiled
+    public = Run.model_validate(run.model_dump(include=harmless))
+    public.result = run.result and public_result(run.result)
+    public.withheld = run.withheld and Withheld.UNRELEASED
+    return public
 
 
-def veiled_result(result: FixResult) -> FixResult:
+def public_result(result: FixResult) -> FixResult:
     return FixResult(
         outcome=result.outcome,
         reason=KEPT_PRIVATE,

@@ -28,7 +28,7 @@ STEPS = {
     Step.PUBLISH: "publishing the patch",
 }
 
-ENDINGS = {
+OUTCOMES = {
     Outcome.FIXED: ("Fixed", ""),
     Outcome.NOT_NEEDED: ("No fix needed", "If a check still fails later, ask again."),
     Outcome.NOT_CODE: (
@@ -77,7 +77,7 @@ WITHHELD = {
 }
 
 
-def fate_of(pull: FixPull) -> str:
+def pull_status(pull: FixPull) -> str:
     if pull.state != "open":
         return "was merged" if pull.state == "merged" else "was closed without merging"
     return {
@@ -93,13 +93,13 @@ def headline(run: Run) -> str:
         # Each change of words is an edit, and these two steps are over in a moment.
         step = Step.PROVE if run.step in (Step.VALIDATE, Step.PUBLISH) else run.step
         return f"**Working on a fix:** {STEPS[step]}. `/autofix cancel` stops it."
-    title, next_step = ENDINGS[run.result.outcome]
+    title, next_step = OUTCOMES[run.result.outcome]
     if run.result.outcome is not Outcome.FIXED:
         reason = md.prose(run.result.reason, 1000)
         full_stop = "" if reason.endswith((".", "!", "?", "…")) else "."
         return f"**{title}.** {reason}{full_stop} {next_step}"
     if run.pull:
-        return f"**Fixed.** {md.link(f'#{run.pull.number}', run.pull.url)} {fate_of(run.pull)}."
+        return f"**Fixed.** {md.link(f'#{run.pull.number}', run.pull.url)} {pull_status(run.pull)}."
     if run.applied and run.commit:
         return f"**Fixed.** The patch was committed as {run.commit}."
     if run.withheld:

@@ -3,7 +3,7 @@
 from app.domain.scorecard import Scorecard
 from app.report.causes import CAUSES
 from app.report.credit import dollars
-from app.report.runs import ENDINGS
+from app.report.runs import OUTCOMES
 
 NOT_YET = "none yet"
 
@@ -28,7 +28,7 @@ def charts(card: Scorecard) -> dict[str, dict[str, int]]:
     return {
         "Failures by cause": {CAUSES[cause]: count for cause, count in card.by_cause.items()},
         "Fixes": {name.capitalize(): count for name, count in card.fixes},
-        "How runs ended": {ENDINGS[outcome][0]: count for outcome, count in card.outcomes.items()},
+        "How runs ended": {OUTCOMES[outcome][0]: count for outcome, count in card.outcomes.items()},
     }
 
 

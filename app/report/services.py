@@ -20,7 +20,7 @@ APPROVE_ON_GITHUB = "Only a member can approve a deployment, in its issue on Git
 
 def title(incident: Incident) -> str:
     service, environment = incident.scope.service, incident.scope.name
-    if _is_veiled(incident):
+    if _is_public_view(incident):
         return f"{service} needs attention in {environment}"
     is_error = incident.source and incident.source.occurrences
     what = f"Recurring error in {service}" if is_error else f"Deployment of {service} failed"
@@ -31,7 +31,7 @@ def sighting(incident: Incident, repository: Repository) -> str:
     source, scope = incident.source, incident.scope
     commit = failures.commit_link(repository, incident.evidence.commit)
     where = f"{md.code(scope.service or '')} in {md.code(scope.name)}, at {commit}"
-    if source is None or _is_veiled(incident):
+    if source is None or _is_public_view(incident):
         return f"Seen in {where}."
     times = md.times(incident.occurrences)
     if source.occurrences:
@@ -75,5 +75,5 @@ def waits(url: str) -> str:
     return f"No member has pushed or merged this commit. One can {md.link('approve it', url)}."
 
 
-def _is_veiled(incident: Incident) -> bool:
+def _is_public_view(incident: Incident) -> bool:
     return incident.failure.summary == KEPT_PRIVATE

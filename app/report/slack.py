@@ -80,7 +80,7 @@ def _of_run(run: Run) -> dict[str, SlackMessage]:
         return thread
     spent = f"US${result.cost_usd:.2f}"
     if result.outcome is not Outcome.FIXED:
-        ending = f"*{runs.ENDINGS[result.outcome][0]}* ({spent})."
+        ending = f"*{runs.OUTCOMES[result.outcome][0]}* ({spent})."
         thread[f"{run.id}:ended"] = SlackMessage(markup=ending, plain=result.reason)
     elif pull:
         name = link(f"#{pull.number}", pull.url)
@@ -89,7 +89,7 @@ def _of_run(run: Run) -> dict[str, SlackMessage]:
             plain=result.change.title if result.change else "",
         )
         if pull.state != "open" or pull.standing is not CiStatus.PENDING:
-            fate = runs.fate_of(pull)
+            fate = runs.pull_status(pull)
             thread[f"{run.id}:{fate}"] = SlackMessage(markup=f"{name} {fate}.")
     elif run.applied:
         thread[f"{run.id}:applied"] = SlackMessage(markup="The patch was committed.")

@@ -99,13 +99,17 @@ def run_view(
     )
 
 
-def run_offers(run: Run, home: Repository, *, may_act: bool, may_release: bool) -> list[Button]:
+def run_offers(
+    run: Run, repository: Repository, *, may_act: bool, may_release: bool
+) -> list[Button]:
     if not run.incidents:
         return []
     if not run.finished:
         return [slack.cancel_button(run)] if may_act else []
     patch = run.shown_patch
-    is_held_back = run.withheld is Withheld.UNRELEASED or (run.scope.service and not home.private)
+    is_held_back = run.withheld is Withheld.UNRELEASED or (
+        run.scope.service and not repository.private
+    )
     if not (patch and run.withheld and run.withheld.can_be_applied):
         return []
     if is_held_back:
@@ -131,9 +135,9 @@ def status(run: Run) -> str:
         return "Reverted"
     if run.pull:
         return {"open": "Ready for review", "merged": "Merged", "closed": "Closed"}[run.pull.state]
-    return "Patch ready" if run.shown_patch else runs.ENDINGS[run.outcome][0]
+    return "Patch ready" if run.shown_patch else runs.OUTCOMES[run.outcome][0]
 
 
 def _reworded(text: str) -> str:
-    """On GitHub the reason is that the repository is public. Here it is who is reading."""
+    """Swaps GitHub's reason for hiding details (a public repository) for the dashboard's."""
     return FOR_OPERATORS if text == KEPT_PRIVATE else text

@@ -18,7 +18,7 @@ def allowed_accounts(settings: Settings, app: Registration) -> list[str]:
 async def check_account(repo: RepoContext) -> None:
     """Every run passes here before it fetches code or calls a model, whoever started it."""
     account = repo.repository.full_name.partition("/")[0]
-    app = await repo.github.app.record.registration()
+    app = await repo.github.app.read.registration()
     if not covers(allowed_accounts(repo.settings, app), account):
         raise RefusedError(
             f"This Autofix makes no fixes for {account}. Its operator can add it under `accounts`."

@@ -10,7 +10,7 @@ from app.domain.incidents import Board, CheckResult, Scope
 from app.domain.scorecard import Backtest
 from app.errors import RefusedError
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
-from app.github.user_token import Address, Visit
+from app.github.user_token import RunAddress, UserRepository
 from app.settings.loading import load_yaml
 from app.settings.repository import CONFIG_PATH, RepositoryConfig
 from app.triage.allowed_failures import allowed_to_fail
@@ -33,7 +33,7 @@ _Seen = tuple[CheckResult, list[Observation]]
 
 
 async def backtest(
-    visit: Visit, wanted: int, branch: str | None, progress: Callable[[int, int], None]
+    visit: UserRepository, wanted: int, branch: str | None, progress: Callable[[int, int], None]
 ) -> Backtest:
     """Enters the last `wanted` failed runs in one ledger, oldest first, as the App would have."""
     runs, runs_seen = await _troubled_runs(visit, wanted, branch)
@@ -58,7 +58,7 @@ async def backtest(
     return Backtest(visit.repository, runs_seen, runs_failed, cases)
 
 
-async def observe_address(visit: Visit, address: Address) -> list[_Seen]:
+async def observe_address(visit: UserRepository, address: RunAddress) -> list[_Seen]:
     """The job, or each failed job of the run."""
     if address.run is None:
         raise RefusedError("That is a repository. Give a run or a job, or use `autofix backtest`.")
@@ -75,12 +75,12 @@ async def observe_address(visit: Visit, address: Address) -> list[_Seen]:
 
 
 class _Observer:
-    def __init__(self, visit: Visit, rules: list[Rule]) -> None:
+    def __init__(self, visit: UserRepository, rules: list[Rule]) -> None:
         self._visit = visit
         self._rules = rules
         self._turns = asyncio.Semaphore(LOGS_AT_ONCE)
 
-    async def run(self, run: WorkflowRun, only: Address | None = None) -> list[_Seen]:
+    async def run(self, run: WorkflowRun, only: RunAddress | None = None) -> list[_Seen]:
         jobs = await self._visit.jobs_of_every_attempt(run.id)
         if not jobs and run.conclusion in FAILED:
             return [(start_result(run, started=False), [failure_to_start(run)])]
@@ -117,7 +117,7 @@ def _counted(jobs: list[Job]) -> Iterator[Job]:
 
 
 async def _troubled_runs(
-    visit: Visit, wanted: int, branch: str | None
+    visit: UserRepository, wanted: int, branch: str | None
 ) -> tuple[list[WorkflowRun], int]:
     """And how many runs it took to find them. One that was run again may hide a flaky test."""
     troubled, seen = [], 0
@@ -130,7 +130,7 @@ async def _troubled_runs(
     return troubled, seen
 
 
-async def _own_rules(visit: Visit) -> list[Rule]:
+async def _own_rules(visit: UserRepository) -> list[Rule]:
     """Raises SettingsError: whoever is trying out a rule wants to hear that it is wrong."""
     try:
         content = await visit.read.file(CONFIG_PATH)

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 from redis.asyncio import Redis
 
 from app.domain.repository import Repository
-from app.operations.queries import Queries
-from app.operations.viewers import Viewer
+from app.operations.queries import Queries, Viewer
 from app.store.access import SessionStore, TokenStore
 from app.store.installations import InstalledRepositories
 from app.wiring.server import Wiring
 
 if TYPE_CHECKING:
     from app.github.sign_in import SignIn
-    from app.operations.orders import Orders
+    from app.operations.mutations import Mutations
     from app.repo_context import RepoContext
     from app.worker.context import WorkerContext
 
@@ -35,10 +34,10 @@ class Backend:
     def queries(self, viewer: Viewer) -> Queries:
         return Queries(self._redis, self.settings, self._wiring.redactor, viewer)
 
-    def orders(self, viewer: Viewer) -> "Orders":
-        from app.operations.orders import Orders
+    def mutations(self, viewer: Viewer) -> "Mutations":
+        from app.operations.mutations import Mutations
 
-        return Orders(self.queries(viewer), self._project)
+        return Mutations(self.queries(viewer), self._repo)
 
     @cached_property
     def sign_in(self) -> "SignIn | None":
@@ -56,7 +55,7 @@ class Backend:
             self._wiring.redactor,
         )
 
-    async def _project(self, repository: Repository) -> "RepoContext":
+    async def _repo(self, repository: Repository) -> "RepoContext":
         if self._services is None:
             # Outside this block githubkit connects anew for each call, which does for a button.
             async with self._wiring.services(self._redis) as services:

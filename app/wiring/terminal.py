@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from app.errors import RefusedError
 from app.github import api
-from app.github.user_token import Address, Visit
+from app.github.user_token import RunAddress, UserRepository
 from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
 from app.settings.tools import ToolGrant
@@ -74,9 +74,9 @@ async def terminal_checkup(service: str) -> "Checkup":
 
 
 @asynccontextmanager
-async def visiting(typed: str) -> AsyncIterator[tuple[Visit, Address]]:
+async def visiting(typed: str) -> AsyncIterator[tuple[UserRepository, RunAddress]]:
     variables = read_variables()
-    address = Address.parse(typed, variables.github_url)
+    address = RunAddress.parse(typed, variables.github_url)
     token = (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or "").strip()
     if not token:
         raise RefusedError(
@@ -84,4 +84,7 @@ async def visiting(typed: str) -> AsyncIterator[tuple[Visit, Address]]:
             "for instance with GH_TOKEN=$(gh auth token)."
         )
     async with api.connect(variables.github_api_url) as client:
-        yield await Visit.begin(client, Redactor([token]), token, address.repository), address
+        yield (
+            await UserRepository.begin(client, Redactor([token]), token, address.repository),
+            address,
+        )

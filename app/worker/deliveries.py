@@ -8,10 +8,9 @@ from app.deployments.triage import triage_deployment
 from app.domain import events
 from app.domain.services import ServiceEvent
 from app.errors import RefusedError, UnavailableError
-from app.operations.closing import follow_issue
-from app.operations.commands import NotAllowedError, perform
+from app.operations.commands import NoWriteAccessError, perform, rerun_if_requested
+from app.operations.issue_changes import follow_issue
 from app.operations.request import Request, Sender
-from app.operations.reruns import rerun_if_wished
 from app.publish.posts import reply
 from app.publish.suites import complete_suite, stop_automatic_suites
 from app.repo_context import RepoContext
@@ -121,7 +120,7 @@ async def _follow_run(repo: RepoContext, finished: events.WorkflowFinished) -> l
     run = await repo.read.workflow_run(finished.run_id)
     places = await triage_run(repo, run)
     await follow_push(repo, run)
-    await rerun_if_wished(repo, run.id)
+    await rerun_if_requested(repo, run.id)
     return places
 
 
@@ -141,7 +140,7 @@ async def _handle_command(repo: RepoContext, given: events.CommandGiven) -> None
     request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
     try:
         answer = await perform(repo, request, on_accepted=lambda: _react(repo, given))
-    except NotAllowedError:
+    except NoWriteAccessError:
         await reply(repo, given.number, f"refusal:{given.sender}", replies.NO_WRITE_ACCESS)
         return
     if answer.text:

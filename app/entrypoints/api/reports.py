@@ -15,8 +15,7 @@ from starlette.routing import Route
 from app.domain.access import ApiToken, TokenScope
 from app.domain.ids import digest
 from app.domain.services import MAX_REPORT_BYTES, DeploymentReport, LogReport, ServiceEvent
-from app.entrypoints.api.auth import authenticate
-from app.entrypoints.http import parsed
+from app.entrypoints.http import authenticate, parse_fields
 from app.queue.jobs import enqueue_delivery
 from app.settings.operator import Settings
 from app.settings.services import UnknownServiceError, require_service
@@ -29,7 +28,7 @@ Report = DeploymentReport | LogReport
 def report_routes(redis: Redis, settings: Settings, redactor: Redactor) -> list[Route]:
     async def receive(kind: type[Report], request: Request) -> Response:
         token = await authenticate(request, TokenStore(redis), TokenScope.REPORT)
-        report = parsed(kind, await request.body())
+        report = parse_fields(kind, await request.body())
         _check_service(report.service, token, settings)
         report.id = report.id or uuid4().hex
         await asyncio.to_thread(_redact, report, redactor)
@@ -54,7 +53,7 @@ def _check_service(name: str, token: ApiToken, settings: Settings) -> None:
 
 
 def _redact(report: Report, redactor: Redactor) -> None:
-    """Before the report is stored."""
+    """Redacts the report in place, before it is stored."""
     report.log = redactor.redact(report.log)
     if isinstance(report, DeploymentReport):
         report.message = redactor.redact(report.message)

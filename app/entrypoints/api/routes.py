@@ -16,23 +16,22 @@ from app.domain.access import ApiToken, TokenScope
 from app.domain.credit import TopUp
 from app.domain.views import (
     AuditPaging,
-    Following,
-    Freshness,
+    CommandBody,
+    CommandResponse,
     IncidentFilter,
-    Listing,
-    Order,
     Paging,
-    Period,
-    Receipt,
-    Selection,
+    RepositoryFilter,
+    RepositoryPaging,
+    RunQuery,
+    ScorecardQuery,
+    ServiceQuery,
 )
-from app.entrypoints.http import MAX_BODY_BYTES, Fields, explaining, parsed
-from app.operations.queries import Queries
-from app.operations.viewers import Viewer
+from app.entrypoints.http import MAX_BODY_BYTES, Fields, error_handlers, parse_fields
+from app.operations.queries import Queries, Viewer
 from app.wiring.backend import Backend
 
 if TYPE_CHECKING:
-    from app.operations.orders import Orders
+    from app.operations.mutations import Mutations
 
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -50,18 +49,18 @@ class _Call:
         return self.backend.queries(self.viewer)
 
     @property
-    def do(self) -> "Orders":
-        return self.backend.orders(self.viewer)
+    def write(self) -> "Mutations":
+        return self.backend.mutations(self.viewer)
 
     @property
     def id(self) -> str:
         return str(self.request.path_params["id"])
 
     def query(self, model: type[Fields]) -> Fields:
-        return parsed(model, self.request.query_params)
+        return parse_fields(model, self.request.query_params)
 
     async def body(self, model: type[Fields]) -> Fields:
-        return parsed(model, await self.request.body())
+        return parse_fields(model, await self.request.body())
 
 
 Handler = Callable[[_Call], Awaitable[object]]
@@ -71,7 +70,7 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
     async def answer(scope: TokenScope, handler: Handler, request: Request) -> Response:
         viewer = await Viewer.of_token(backend.registry, await authenticate(request, scope))
         value = await handler(_Call(request, backend, viewer))
-        is_refusal = isinstance(value, Receipt) and value.is_refusal
+        is_refusal = isinstance(value, CommandResponse) and value.is_refusal
         status = HTTPStatus.CONFLICT if is_refusal else HTTPStatus.OK
         return JSONResponse(to_jsonable_python(value), status, HEADERS)
 
@@ -83,20 +82,22 @@ def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
     read, operate = TokenScope.READ, TokenScope.OPERATE
     routes = [
         route("GET /incidents", read, lambda c: c.read.incidents(c.query(IncidentFilter))),
-        route("GET /incidents/{id}", read, lambda c: c.read.incident(c.id, c.query(Selection))),
+        route(
+            "GET /incidents/{id}", read, lambda c: c.read.incident(c.id, c.query(RepositoryFilter))
+        ),
         route("POST /incidents/{id}/commands", TokenScope.FIX, _command),
-        route("GET /runs", read, lambda c: c.read.runs(c.query(Listing))),
-        route("GET /runs/{id}", read, lambda c: c.read.run(c.id, c.query(Following))),
-        route("GET /flakes", read, lambda c: c.read.flakes(c.query(Selection))),
-        route("GET /services", read, lambda c: c.read.services(c.query(Selection))),
+        route("GET /runs", read, lambda c: c.read.runs(c.query(RepositoryPaging))),
+        route("GET /runs/{id}", read, lambda c: c.read.run(c.id, c.query(RunQuery))),
+        route("GET /flakes", read, lambda c: c.read.flakes(c.query(RepositoryFilter))),
+        route("GET /services", read, lambda c: c.read.services(c.query(RepositoryFilter))),
         route("GET /services/{id:path}", read, _service),
-        route("GET /scorecard", read, lambda c: c.read.scorecard(c.query(Period))),
+        route("GET /scorecard", read, lambda c: c.read.scorecard(c.query(ScorecardQuery))),
         route("GET /audit", operate, lambda c: c.read.audit(c.query(AuditPaging))),
         route("GET /credit", operate, lambda c: c.read.credit(c.query(Paging))),
         route("POST /credit", operate, _add_credit),
         route("DELETE /credit", operate, _turn_credit_off),
     ]
-    app = Starlette(routes=routes, exception_handlers=explaining(_problem))
+    app = Starlette(routes=routes, exception_handlers=error_handlers(_problem))
     app.router.redirect_slashes = False  # An empty id must not lead to the list.
     return app
 
@@ -106,18 +107,20 @@ def _problem(_: Request, status: int, reason: str) -> Response:
 
 
 async def _command(call: _Call) -> object:
-    return await call.do.command(call.id, call.query(Selection), await call.body(Order))
+    return await call.write.command(
+        call.id, call.query(RepositoryFilter), await call.body(CommandBody)
+    )
 
 
 async def _service(call: _Call) -> object:
-    return await call.read.service(call.id, fresh=call.query(Freshness).fresh)
+    return await call.read.service(call.id, fresh=call.query(ServiceQuery).fresh)
 
 
 async def _add_credit(call: _Call) -> object:
-    await call.do.add_credit(await call.body(TopUp))
+    await call.write.add_credit(await call.body(TopUp))
     return await call.read.credit(Paging())
 
 
 async def _turn_credit_off(call: _Call) -> object:
-    await call.do.turn_credit_off()
+    await call.write.turn_credit_off()
     return await call.read.credit(Paging())

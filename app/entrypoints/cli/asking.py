@@ -35,7 +35,7 @@ async def answer(text: str, channel: str | None) -> Investigation:
     async with _means(wiring, channel, investigator.settings.usd) as means:
         await means.record(Audited.QUESTION, text, "allowed")
         found = await investigator.answer(Question(text, getpass.getuser()), means)
-        await means.record(Audited.ANSWER, answers.answer_text(found), answers.tally(found))
+        await means.record(Audited.ANSWER, answers.answer_text(found), answers.usage_line(found))
         return found
 
 

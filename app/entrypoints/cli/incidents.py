@@ -9,7 +9,7 @@ from app.entrypoints.cli.calling import InRepository, calling, say, show
 from app.entrypoints.cli.common import AsJson
 
 if TYPE_CHECKING:
-    from app.domain.views import IncidentRow, IncidentView, Receipt, RunView
+    from app.domain.views import CommandResponse, IncidentRow, IncidentView, RunView
     from app.entrypoints.client import Client
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `autofix incidents list`.")]
@@ -70,10 +70,10 @@ def fix(
 ) -> None:
     """Start a fix and follow it. Ctrl-C stops following; the fix goes on."""
     from app.domain.fixing import FixResult
-    from app.domain.views import Receipt
+    from app.domain.views import CommandResponse
     from app.entrypoints.cli.fix_output import TerminalJournal, exit_status, print_result
 
-    async def start(api: "Client") -> "Receipt | RunView":
+    async def start(api: "Client") -> "CommandResponse | RunView":
         receipt, journal = await api.command(incident, repository, "fix", hint), TerminalJournal()
         if not (wait and receipt.run):
             return receipt
@@ -83,7 +83,7 @@ def fix(
         )
 
     answer = calling(start)
-    if isinstance(answer, Receipt):
+    if isinstance(answer, CommandResponse):
         return _acknowledge(answer, f"Started run {answer.run}.", as_json=as_json)
     result = FixResult.model_validate(dict(answer))
     if not as_json:
@@ -104,7 +104,7 @@ def cancel(incident: Id, repository: InRepository = None, as_json: AsJson = Fals
     _acknowledge(receipt, f"Cancelled run {receipt.run}.", as_json=as_json)
 
 
-def _acknowledge(receipt: "Receipt", done: str, *, as_json: bool) -> None:
+def _acknowledge(receipt: "CommandResponse", done: str, *, as_json: bool) -> None:
     show(receipt, [done if receipt.issues else receipt.message or done], as_json=as_json)
     if receipt.is_refusal:
         raise typer.Exit(1)

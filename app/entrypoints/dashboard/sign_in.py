@@ -10,7 +10,7 @@ from starlette.responses import RedirectResponse, Response
 
 from app.domain.access import Session
 from app.entrypoints.dashboard.pages import Pages
-from app.entrypoints.http import is_same
+from app.entrypoints.http import matches_secret
 from app.errors import RefusedError
 from app.github.registration import SIGN_IN_CALLBACK
 from app.github.sign_in import SignIn
@@ -37,10 +37,10 @@ class SignInRoutes:
         secret = self._cookie(request, "session")
         return await self._backend.sessions.find(secret) if secret else None
 
-    async def invitation(self, request: Request) -> Response:
-        """Somebody whose session has only run out is sent past GitHub and back, with no click."""
+    async def ask_to_sign_in(self, request: Request) -> Response:
+        """Shows the sign-in page. An expired session is renewed through GitHub, with no click."""
         if request.url.path == SIGN_OUT and self._cookie(request, "session"):
-            return await self.leave(request)
+            return await self.sign_out(request)
         is_visit = request.method == "GET"
         path = quote(request.scope["path"])
         back = f"{path}?{request.url.query}" if is_visit and request.url.query else path
@@ -65,7 +65,7 @@ class SignInRoutes:
             reason = f"The App's owner must add {self._callback} to its callback URLs on GitHub."
             raise HTTPException(HTTPStatus.FORBIDDEN, reason)
         state, verifier, back, *_ = [*self._cookie(request, "attempt").split(".", 2), "", ""]
-        if not is_same(request.query_params.get("state", ""), state):
+        if not matches_secret(request.query_params.get("state", ""), state):
             reason = "This sign-in began in another browser or at another address, or has expired."
             raise HTTPException(HTTPStatus.BAD_REQUEST, reason)
         if not (code := request.query_params.get("code")):
@@ -83,7 +83,7 @@ class SignInRoutes:
         self._set_cookie(request, response, "session", await self._backend.sessions.open(session))
         return response
 
-    async def leave(self, request: Request) -> Response:
+    async def sign_out(self, request: Request) -> Response:
         await self._backend.sessions.close(self._cookie(request, "session"))
         response = RedirectResponse("/", HTTPStatus.SEE_OTHER)
         self._set_cookie(request, response, "session", "", 0)
@@ -101,7 +101,7 @@ class SignInRoutes:
         return self._origin(request).startswith("https:")
 
     def _cookie_name(self, request: Request, name: str) -> str:
-        """The prefix keeps neighbouring hosts from setting it."""
+        """The cookie's name, with the prefix that keeps neighbouring hosts from setting it."""
         return f"{'__Host-' if self._is_secure(request) else ''}autofix-{name}"
 
     def _cookie(self, request: Request, name: str) -> str:
@@ -120,5 +120,5 @@ class SignInRoutes:
 
 
 def _own_path(path: str) -> str:
-    """A browser reads //host as another site. Backslashes and tabs are quoted in the redirect."""
+    """The path if it stays on this site, or else `/`. A browser reads //host as another site."""
     return path if path.startswith("/") and not path.startswith("//") else "/"

@@ -1,10 +1,14 @@
-"""Choose, review, create on GitHub, and then see what is still missing."""
+"""The set-up pages: choose, review, create the App on GitHub, and see what is still missing."""
 
 import asyncio
 import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 from secrets import token_hex
 from tempfile import TemporaryFile
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
@@ -14,14 +18,104 @@ from starlette.routing import BaseRoute, Route
 
 from app.doctor.parts import GITHUB, MODEL, SANDBOX, SLACK
 from app.entrypoints.dashboard.pages import Pages, static_files
-from app.entrypoints.setup.admission import HOME, Admission
-from app.entrypoints.setup.plan import AppOptions
+from app.entrypoints.http import matches_secret
 from app.errors import RefusedError, UnavailableError
 from app.github import api
-from app.github.registration import WEBHOOK_PATH, AppCredentials, convert, creation_url
+from app.github.registration import (
+    SIGN_IN_CALLBACK,
+    WEBHOOK_PATH,
+    AppCredentials,
+    convert_manifest,
+    creation_url,
+    read_manifest,
+)
 from app.settings.loading import SettingsError
+from app.settings.operator import origin
 from app.wiring.server import Wiring
 from app.wiring.settings import credentials_path, store_credentials
+
+MOST_NAME_CHARS = 34
+
+
+@dataclass(frozen=True)
+class AppOptions:
+    """What the operator has chosen, from which the App's manifest follows."""
+
+    organisation: str
+    """Empty for a personal account."""
+    public_url: str | None
+
+    @classmethod
+    def read(cls, organisation: str, public_url: str) -> Self:
+        """Parses the form's fields, as they were typed or pasted. Raises ValueError."""
+        login = organisation.strip().rstrip("/").rpartition("/")[2].removeprefix("@")
+        if not re.fullmatch(r"[\w-]{0,39}", login, re.ASCII):
+            raise ValueError("Write the organisation as it stands in its address on GitHub.")
+        typed = public_url.strip().removesuffix(WEBHOOK_PATH)
+        try:
+            address = origin(typed) if typed else None
+        except ValueError as error:
+            raise ValueError(f"For the public address, {error}.") from None
+        if urlsplit(address or "").hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0"):
+            raise ValueError(f"GitHub cannot reach {address}. Use a tunnel, or leave it empty.")
+        return cls(login, address)
+
+    def manifest(self, here: str, return_path: str, configured: str | None) -> dict[str, Any]:
+        """Builds the manifest. `here` is where the operator's browser reaches this server.
+
+        `configured` is the settings' public address, which signing in prefers to the typed one.
+        """
+        manifest = read_manifest()
+        addresses = dict.fromkeys(filter(None, (configured, self.public_url, here)))
+        manifest |= {
+            # No two Apps on GitHub may have the same name.
+            "name": f"{manifest['name']} {self.organisation or token_hex(2)}"[:MOST_NAME_CHARS],
+            "redirect_url": here + return_path,
+            "callback_urls": [address + SIGN_IN_CALLBACK for address in addresses],
+        }
+        if self.public_url:
+            webhook = {"url": self.public_url + WEBHOOK_PATH, "active": True}
+            return manifest | {"url": self.public_url, "hook_attributes": webhook}
+        return manifest | {"hook_attributes": manifest["hook_attributes"] | {"active": False}}
+
+
+COOKIE = "autofix_setup"
+HOME = "/setup"
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+class SetupAccess:
+    """Lets one browser in: the first to open the link that the server printed."""
+
+    def __init__(self, pages: Pages) -> None:
+        self._pages = pages
+        self._invitation = token_hex(16)
+        self._session = token_hex(16)
+        self._is_claimed = False
+
+    @property
+    def path(self) -> str:
+        return f"{HOME}/start/{self._invitation}"
+
+    async def claim(self, request: Request) -> Response:
+        response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
+        if not self._is_claimed and matches_secret(
+            request.path_params["invitation"], self._invitation
+        ):
+            self._is_claimed = True
+            # Lax, since GitHub sends the browser back from its own site.
+            response.set_cookie(COOKIE, self._session, path=HOME, httponly=True, samesite="lax")
+        return response
+
+    def guard(self, endpoint: Endpoint) -> Endpoint:
+        async def guarded(request: Request) -> Response:
+            if matches_secret(request.cookies.get(COOKIE, ""), self._session):
+                return await endpoint(request)
+            return self._pages.render("locked.html", HTTPStatus.FORBIDDEN)
+
+        return guarded
+
 
 CREATED = f"{HOME}/created"
 
@@ -31,23 +125,23 @@ class Setup:
         self._wiring = wiring
         self._file = credentials_path(wiring.variables)
         self._pages = Pages("app.entrypoints.setup", form_targets=(wiring.variables.github_url,))
-        self._admission = Admission(self._pages)
-        self._plans: dict[str, AppOptions] = {}
+        self._access = SetupAccess(self._pages)
+        self._options: dict[str, AppOptions] = {}
         self._check_file_can_be_written()
 
     def link(self, listening_at: str) -> str:
         local = listening_at.replace("0.0.0.0", "localhost").replace("[::]", "localhost")
-        return (self._wiring.settings.public_url or local) + self._admission.path
+        return (self._wiring.settings.public_url or local) + self._access.path
 
     @property
     def routes(self) -> list[BaseRoute]:
-        """They stay once the App runs, to show what is still missing."""
-        guarding = self._admission.guarding
+        """The pages, which stay once the App runs, to show what is still missing."""
+        guard = self._access.guard
         return [
-            Route(HOME, guarding(self._home)),
-            Route(f"{HOME}/start/{{invitation}}", self._admission.claim),
-            Route(f"{HOME}/review", guarding(self._review)),
-            Route(CREATED, guarding(self._created)),
+            Route(HOME, guard(self._home)),
+            Route(f"{HOME}/start/{{invitation}}", self._access.claim),
+            Route(f"{HOME}/review", guard(self._review)),
+            Route(CREATED, guard(self._created)),
             static_files(),
         ]
 
@@ -77,33 +171,33 @@ class Setup:
             return RedirectResponse(HOME)
         typed = {key: request.query_params.get(key, "") for key in ("organisation", "public_url")}
         try:
-            plan = AppOptions.read(**typed)
+            options = AppOptions.read(**typed)
         except ValueError as error:
             return self._form(**typed, problem=str(error))
-        self._plans[state := token_hex(16)] = plan
-        manifest = plan.manifest(
-            _address_of(request, plan), CREATED, self._wiring.settings.public_url
+        self._options[state := token_hex(16)] = options
+        manifest = options.manifest(
+            _address_of(request, options), CREATED, self._wiring.settings.public_url
         )
-        target = creation_url(self._wiring.variables.github_url, plan.organisation)
+        target = creation_url(self._wiring.variables.github_url, options.organisation)
         return self._pages.render(
             "review.html",
-            plan=plan,
+            options=options,
             manifest=manifest,
             field=json.dumps(manifest),
             target=f"{target}?state={state}",
         )
 
     async def _created(self, request: Request) -> Response:
-        """The state shows that this App is the operator's, not one that a link has planted."""
+        """Stores the new App. `state` shows that it is the operator's, not a planted link's."""
         if self._file.exists():
             return RedirectResponse(HOME)
-        plan = self._plans.get(request.query_params.get("state", ""))
-        if plan is None:
+        options = self._options.get(request.query_params.get("state", ""))
+        if options is None:
             return self._form(problem="That answer is not to a request from this page.")
         wiring, code = self._wiring, request.query_params.get("code", "")
         try:
             async with api.connect(wiring.variables.github_api_url) as client:
-                self._store(await convert(client, wiring.redactor, code), plan)
+                self._store(await convert_manifest(client, wiring.redactor, code), options)
         except UnavailableError as outage:
             return self._form(problem=f"{outage} Reload this page within the hour.")
         except RefusedError as refusal:
@@ -116,10 +210,10 @@ class Setup:
             "choose.html", status, organisation=organisation, public_url=public_url, problem=problem
         )
 
-    def _store(self, app: AppCredentials, plan: AppOptions) -> None:
+    def _store(self, app: AppCredentials, options: AppOptions) -> None:
         secret = app.webhook_secret
         values = {
-            "public_url": plan.public_url,
+            "public_url": options.public_url,
             "github_api_url": self._wiring.variables.github_api_url,
             "github_app_id": app.id,
             "github_client_id": app.client_id,
@@ -130,7 +224,7 @@ class Setup:
         store_credentials(self._file, values)
 
     def _check_file_can_be_written(self) -> None:
-        """GitHub gives the secrets only once."""
+        """Fails before the App is created, because GitHub gives its secrets only once."""
         try:
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             TemporaryFile(dir=self._file.parent).close()
@@ -138,8 +232,8 @@ class Setup:
             raise SettingsError(f"Cannot write in {self._file.parent}: {error.strerror}.") from None
 
 
-def _address_of(request: Request, plan: AppOptions) -> str:
-    """Behind a proxy, only the public address has the right scheme."""
-    if plan.public_url and urlsplit(plan.public_url).netloc == request.url.netloc:
-        return plan.public_url
+def _address_of(request: Request, options: AppOptions) -> str:
+    """The address that the browser used. Behind a proxy, the request has the wrong scheme."""
+    if options.public_url and urlsplit(options.public_url).netloc == request.url.netloc:
+        return options.public_url
     return f"{request.url.scheme}://{request.url.netloc}"

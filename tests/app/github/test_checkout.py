@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from app.errors import RefusedError
+from app.github.api import Credential
 from app.github.checkout import Checkout
-from app.github.credentials import Credential
 from sandbox.protocol import SandboxCommand
 from tests.world.github import GitHub
 

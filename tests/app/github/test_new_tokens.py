@@ -3,7 +3,7 @@
 import pytest
 
 from app.errors import RefusedError, UnavailableError
-from app.github import api, credentials
+from app.github import api
 from app.github.repository import RepositoryClient
 from app.github.tokens import GitHubApp, Purpose
 from rules.secrets import Redactor
@@ -18,8 +18,8 @@ def waits(monkeypatch):
     async def sleep(seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr(credentials, "sleep", sleep)
-    monkeypatch.setattr(credentials, "monotonic", lambda: sum(waits))
+    monkeypatch.setattr(api, "sleep", sleep)
+    monkeypatch.setattr(api, "monotonic", lambda: sum(waits))
     return waits
 
 

@@ -7,8 +7,8 @@ from base64 import b64decode
 import pytest
 
 from app.errors import RefusedError
-from app.operations.commands import NotAllowedError
-from app.operations.orders import release_patch
+from app.operations.commands import NoWriteAccessError
+from app.operations.mutations import release_patch
 from app.operations.request import Sender
 from app.settings.operator import Variables
 from app.wiring.server import Wiring
@@ -90,7 +90,7 @@ def test_only_a_released_patch_reaches_a_public_repository(unstarted, repo, monk
     assert "ZeroDivisionError" in str(stage.slack.calls)
 
     for stranger in (Sender("alice"), Sender("olga", ("other/*",))):
-        with pytest.raises(NotAllowedError):
+        with pytest.raises(NoWriteAccessError):
             release(stage, monkeypatch, issue, stranger)
     operator = Sender("olga", ("acme/*",))
     with pytest.raises(RefusedError, match="no patch 0123456789ab"):

@@ -1,4 +1,4 @@
-"""What the investigator reads of a repository besides what triage does: its latest doings."""
+"""Reads a repository's recent runs, deployments, commits and files for the investigator."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -43,7 +43,7 @@ class Changes(BaseModel):
 
     @property
     def diff(self) -> str:
-        """GitHub leaves out the patch of a file that is binary, very large or only renamed."""
+        """The files as one diff. GitHub omits the patch of a binary, huge or renamed file."""
         return "".join(
             f"diff --git a/{file.previous_filename or file.filename} b/{file.filename}\n"
             f"+++ b/{file.filename}\n{file.patch or '@@ no patch @@'}\n"
@@ -56,8 +56,8 @@ class _Runs(BaseModel):
 
 
 @dataclass(frozen=True)
-class Browser:
-    """Lists are newest first."""
+class ActivityReader:
+    """Reads with the App's read token. Lists are newest first."""
 
     api: Api
 

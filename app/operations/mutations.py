@@ -1,4 +1,4 @@
-"""Everything that the dashboard and the API change."""
+"""Everything that the dashboard and the API change. Each change enters the audit trail."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -9,12 +9,11 @@ from app.domain.credit import TopUp
 from app.domain.events import Command, Verb
 from app.domain.ids import digest
 from app.domain.repository import Repository
-from app.domain.views import Order, Receipt, Selection
-from app.errors import RefusedError
-from app.operations.commands import NotAllowedError, perform
+from app.domain.views import CommandBody, CommandResponse, RepositoryFilter
+from app.errors import ForbiddenError, RefusedError
+from app.operations.commands import NoWriteAccessError, perform
 from app.operations.queries import Queries
 from app.operations.request import Answer, Request, Sender
-from app.operations.viewers import ForbiddenError
 from app.repo_context import RepoContext
 from app.settings.tools import covers
 from app.store.credit import CreditStore
@@ -24,11 +23,11 @@ from app.store.tables import setting
 async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Sender) -> Answer:
     """Publishes a patch that was held back from a public repository.
 
-    `patch` is the hash of the one that the operator has read. The door makes sure that the sender
-    is an operator: write access on GitHub is not enough. Raises NotAllowedError and RefusedError.
+    `patch` is the hash of the one that the operator has read. The caller checks that the sender
+    is an operator: write access on GitHub is not enough.
     """
     if not covers(list(operator.granted or ()), repo.repository.full_name):
-        raise NotAllowedError(operator.name)
+        raise NoWriteAccessError(operator.name)
     run = await repo.store.runs.get(run_id)
     if run is None or not run.scope.service or run.shown_patch != patch:
         raise RefusedError(f"Run {run_id} has no patch {patch} that waits for a release.")
@@ -38,33 +37,35 @@ async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Se
 
 
 @dataclass(frozen=True)
-class Orders:
-    """Each is entered in the audit trail."""
-
+class Mutations:
     queries: Queries
     repo: Callable[[Repository], Awaitable[RepoContext]]
 
-    async def command(self, incident: str, within: Selection, order: Order) -> Receipt:
-        home, _ = await self.queries.find_incident(incident, within)
+    async def command(
+        self, incident: str, within: RepositoryFilter, order: CommandBody
+    ) -> CommandResponse:
+        repository, _ = await self.queries.find_incident(incident, within)
         viewer, argument = self.queries.viewer, self.queries.redactor.redact(order.argument.strip())
-        key = f"{viewer.door}:{viewer.sender.name}:{incident}:{order.key or uuid4().hex}"
+        key = f"{viewer.channel}:{viewer.sender.name}:{incident}:{order.key or uuid4().hex}"
         request = Request(Command(verb=order.verb, argument=argument), incident, viewer.sender, key)
-        what = f"{order.verb} {home.full_name} {incident} {argument}".rstrip()
-        return await self._carry_out(home, what, lambda repo: perform(repo, request))
+        what = f"{order.verb} {repository.full_name} {incident} {argument}".rstrip()
+        return await self._run_audited(repository, what, lambda repo: perform(repo, request))
 
-    async def release(self, run: str, within: Selection, patch: str) -> Receipt:
-        """Takes an operator who may also write to the repository."""
+    async def release(self, run: str, within: RepositoryFilter, patch: str) -> CommandResponse:
+        """Releases a held-back patch, for an operator who may also write to the repository."""
         viewer = self.queries.viewer
         viewer.require_operator()
-        home, _ = await self.queries.find_run(run, within)
+        repository, _ = await self.queries.find_run(run, within)
         name, granted = viewer.sender.name, viewer.sender.granted
 
         async def release(repo: RepoContext) -> Answer:
             if granted is None and not await repo.read.can_write(name):
-                raise NotAllowedError(name)
-            return await release_patch(repo, run, patch, Sender(name, (home.full_name,)))
+                raise NoWriteAccessError(name)
+            return await release_patch(repo, run, patch, Sender(name, (repository.full_name,)))
 
-        return await self._carry_out(home, f"release {home.full_name} {run} {patch}", release)
+        return await self._run_audited(
+            repository, f"release {repository.full_name} {run} {patch}", release
+        )
 
     async def add_credit(self, top_up: TopUp) -> None:
         viewer = self.queries.viewer
@@ -79,17 +80,17 @@ class Orders:
         await CreditStore(self.queries.redis).turn_off()
         await self._record("credit off", "done")
 
-    async def _carry_out(
-        self, home: Repository, what: str, act: Callable[[RepoContext], Awaitable[Answer]]
-    ) -> Receipt:
+    async def _run_audited(
+        self, repository: Repository, what: str, act: Callable[[RepoContext], Awaitable[Answer]]
+    ) -> CommandResponse:
         try:
-            answer = await act(await self.repo(home))
-        except NotAllowedError:
+            answer = await act(await self.repo(repository))
+        except NoWriteAccessError:
             await self._record(what, "refused: no write access")
-            raise ForbiddenError(f"This takes write access to {home.full_name}.") from None
+            raise ForbiddenError(f"This takes write access to {repository.full_name}.") from None
         await self._record(what, f"refused: {answer.text}" if answer.is_refusal else "done")
-        return Receipt(
-            repository=home.full_name,
+        return CommandResponse(
+            repository=repository.full_name,
             message=answer.text and self.queries.redactor.redact(answer.text),
             is_refusal=answer.is_refusal,
             run=answer.run,
@@ -98,5 +99,5 @@ class Orders:
 
     async def _record(self, what: str, outcome: str) -> None:
         viewer = self.queries.viewer
-        record = self.queries.audit_trail.of(uuid4().hex, viewer.sender.name, viewer.door)
+        record = self.queries.audit_trail.of(uuid4().hex, viewer.sender.name, viewer.channel)
         await record(Audited.COMMAND, what, outcome)

@@ -1,4 +1,4 @@
-"""Follows a person who closes or reopens a bug report, or one of Autofix's issues."""
+"""Closes and reopens incidents when a person closes or reopens their issue."""
 
 from datetime import datetime
 
@@ -20,17 +20,17 @@ async def follow_issue(repo: RepoContext, changed: IssueChanged) -> None:
         return
     subject = await subject_of(repo, issue) or report
     async with touched_by_hand(repo, subject):
-        for scope, identities in (await _spoken_for(repo, subject)).items():
+        for scope, identities in (await _identities_by_scope(repo, subject)).items():
             async with changing(repo, scope, *identities) as ledger:
                 for incident in [ledger.incidents[identity] for identity in identities]:
                     if issue.closed_at:
                         _close(repo, ledger, incident, issue.closed_at)
-                    elif _still_stands(ledger, incident):
+                    elif _is_still_failing(ledger, incident):
                         ledger.reopen(incident)
 
 
-async def _spoken_for(repo: RepoContext, subject: str) -> dict[Scope, list[str]]:
-    """The identities in each scope, less those that a group's issue has taken over."""
+async def _identities_by_scope(repo: RepoContext, subject: str) -> dict[Scope, list[str]]:
+    """The failures that this issue tracks, by scope, less those that a group has taken over."""
     scopes: dict[Scope, list[str]] = {}
     for incident in await incidents_of(repo, subject):
         if await repo.store.issue_subject(incident) == subject:
@@ -39,7 +39,7 @@ async def _spoken_for(repo: RepoContext, subject: str) -> dict[Scope, list[str]]
 
 
 def _close(repo: RepoContext, ledger: Ledger, incident: Incident, at: datetime) -> None:
-    """A pull request goes on failing without its issue, and so does what has failed again since."""
+    """Closes the incident, unless it is a pull request's or has failed again since."""
     scope = incident.scope
     has_recurred = incident.source and incident.last_seen.replace(microsecond=0) > at
     if not (repo.is_shipped(scope) or scope.kind is ScopeKind.REPORT):
@@ -48,7 +48,7 @@ def _close(repo: RepoContext, ledger: Ledger, incident: Incident, at: datetime) 
         ledger.close(incident, Closure.BY_HAND)
 
 
-def _still_stands(ledger: Ledger, incident: Incident) -> bool:
+def _is_still_failing(ledger: Ledger, incident: Incident) -> bool:
     if incident.scope.kind is ScopeKind.REPORT:
         return not incident.is_open
     return incident.closure is Closure.BY_HAND and bool(ledger.board.showing(incident))
