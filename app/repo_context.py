@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
 from app.domain.groups import SHIPPED, has_issue
@@ -23,9 +22,6 @@ from app.store.announcements import announcing
 from app.store.repository import RepositoryStore
 from rules.secrets import Redactor
 from sandbox.files.scratch import Scratch
-
-CONFIG_PROBLEM = "config-problem"
-CONFIG_KEPT_FOR = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -57,13 +53,13 @@ class RepoContext:
 
     async def triage_config(self, commit: str) -> RepositoryConfig:
         """What triage needs of it, as it was read for the first of this commit's results."""
-        if noted := await self.store.noted(f"config:{commit}"):
-            return RepositoryConfig.model_validate_json(noted)
-        config = await self.config()
-        needed = config.model_dump_json(
-            include={"rules", "automatic", "limits"}, exclude_unset=True
-        )
-        await self.store.note(f"config:{commit}", needed, CONFIG_KEPT_FOR)
+        cached = self.store.triage_config(commit)
+        if (config := await cached.get()) is None:
+            whole = await self.config()
+            config = RepositoryConfig(
+                rules=whole.rules, automatic=whole.automatic, limits=whole.limits
+            )
+            await cached.set(config)
         return config
 
     @asynccontextmanager
@@ -148,6 +144,6 @@ class RepoContext:
             await self.jobs.wake(JobKind.ISSUE, subject)
 
     async def _note_config_problem(self, problem: str) -> None:
-        if await self.store.noted(CONFIG_PROBLEM) != problem:
-            await self.store.note(CONFIG_PROBLEM, problem)
+        if (await self.store.config_problem.get() or "") != problem:
+            await self.store.config_problem.set(problem)
             await self.jobs.wake(JobKind.ISSUE, CONFIG_ISSUE)

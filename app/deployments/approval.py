@@ -3,7 +3,6 @@
 from http import HTTPStatus
 
 from app.domain.events import DeploymentWaiting
-from app.domain.ids import digest
 from app.domain.services import APPROVAL_ISSUE, Approval, Gate
 from app.github.api import GitHubRefusedError
 from app.github.tokens import Purpose
@@ -11,30 +10,32 @@ from app.publish.issues import publish_issue, subject_of
 from app.queue.jobs import JobKind
 from app.repo_context import RepoContext
 from app.report import services as report
-from app.store.services import approvals
 
 
 async def judge_gate(repo: RepoContext, waiting: DeploymentWaiting) -> None:
     gate, store = Gate(run=waiting.run_id, environment=waiting.environment), repo.store
     commit = waiting.commit or (await repo.read.workflow_run(gate.run)).head_sha
     async with store.lease(APPROVAL_ISSUE + commit):
-        approval = await approvals(store).get(commit) or Approval(commit=commit)
+        approval = await store.approvals.get(commit) or Approval(commit=commit)
         if voucher := await _voucher(repo, approval):
             await _review(repo, gate, voucher, approve=True)
             return
         if gate not in approval.waiting:
             approval.waiting.append(gate)
-            await approvals(store).put(commit, approval)
-    issue, told = await publish_issue(repo, APPROVAL_ISSUE + commit), f"told:{digest(gate)}"
-    if issue and not await store.noted(told):
-        await store.note(told, "yes")  # First, because GitHub cannot be asked whether it has it.
+            await store.approvals.put(commit, approval)
+    issue, commented = (
+        await publish_issue(repo, APPROVAL_ISSUE + commit),
+        store.gate_commented(gate),
+    )
+    if issue and not await commented.is_set():
+        await commented.set()  # First, because GitHub cannot be asked whether it has it.
         await _review(repo, gate, report.waits(issue.url), approve=False)
 
 
 async def approve_commit(repo: RepoContext, issue: int, approver: str) -> bool:
     """Lets the deployments of this issue go on. False where none waits."""
     subject = await subject_of(repo, await repo.read.issue(issue)) or ""
-    stored = approvals(repo.store)
+    stored = repo.store.approvals
     async with repo.store.lease(subject):
         approval = await stored.get(subject.removeprefix(APPROVAL_ISSUE))
         if approval is None or not approval.waiting:

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.services import ErrorCount
@@ -18,7 +18,6 @@ from rules.service.facts import Rollout
 
 ERROR_CHECK = "error:"
 MOST_OPEN_ERRORS = 10
-REDELIVERABLE_FOR = timedelta(days=8)
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,9 @@ class ServiceBoard:
 
     async def enter_deployment(self, result: CheckResult, seen: list[Observation]) -> None:
         await enter(self.repo, self.scope, result, seen)
-        store, done = self.repo.store, f"deployed:{self.name}:{result.check}:{result.order}"
-        latest = (await store.incidents.board(self.scope)).results[result.check]
-        if latest.order != result.order or await store.noted(done):
+        handled = self.repo.store.deployment_handled(self.name, result)
+        latest = (await self.repo.store.incidents.board(self.scope)).results[result.check]
+        if latest.order != result.order or await handled.is_set():
             return
         if result.passed:
             await self.deployed(result.commit)
@@ -56,7 +55,7 @@ class ServiceBoard:
             failed = Rollout(result.commit, False, result.stage, reason, result.still_serving)
             async with self.store.changing_status() as status:
                 status.rollout = failed
-        await store.note(done, "yes", REDELIVERABLE_FOR)
+        await handled.set()
 
     async def deployed(self, commit: str) -> None:
         """Closes failed deployments, whoever reported them, and errors whose fix this brings."""
@@ -151,7 +150,7 @@ class ServiceBoard:
         """A fix closes its error once. If that returns, the next deployment mends nothing."""
         read, store = self.repo.read, self.repo.store
         for run in await store.runs.of_incident(incident.id):
-            if run.pull is None or await store.noted(f"fix-deployed:{run.id}"):
+            if run.pull is None or await store.fix_deployed(run.id).is_set():
                 continue
             pull = await read.pull(run.pull.number)
             merged = pull.merge_commit_sha if pull.merged_at else None
@@ -160,7 +159,7 @@ class ServiceBoard:
                     if tally := errors.tallies.get(check.removeprefix(ERROR_CHECK)):
                         tally.mended_at = datetime.now(UTC)
                 await self._pass(check, commit)
-                await store.note(f"fix-deployed:{run.id}", "yes")
+                await store.fix_deployed(run.id).set()
 
 
 def order_at(moment: datetime) -> tuple[int, int]:

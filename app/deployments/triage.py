@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from app.deployments.board import REDELIVERABLE_FOR, ServiceBoard, enter, order_at
+from app.deployments.board import ServiceBoard, enter, order_at
 from app.domain.ids import digest
 from app.domain.incidents import CheckResult, Scope, ScopeKind
 from app.domain.services import DeploymentReport
@@ -91,8 +91,8 @@ async def _record(
 
 
 async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datetime) -> None:
-    store, taken = board.repo.store, f"reported:{digest(board.name, report.id)}"
-    if await store.noted(taken):
+    handled = board.repo.store.report_handled(board.name, report.id)
+    if await handled.is_set():
         return
     result = CheckResult(
         check="reported-deployment",
@@ -109,7 +109,7 @@ async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datet
     else:
         failed = _Failed(board.repo, result, report.message, log=report.log)
         await board.enter_deployment(*await failed.examined(board))
-    await store.note(taken, "yes", REDELIVERABLE_FOR)
+    await handled.set()
 
 
 async def _previews_of(repo: RepoContext, deployment: Deployment) -> list[ResultScope]:

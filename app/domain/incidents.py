@@ -205,6 +205,13 @@ class PullState(BaseModel):
     standing: CiStatus = CiStatus.PENDING
 
 
+class MergeQueueEntry(BaseModel, frozen=True):
+    pull: int
+    head: str
+    commit: str
+    """What the queue tests: the head, merged onto the entries ahead of it."""
+
+
 class Board(BaseModel):
     """A scope's latest results, and the incidents that are open in it."""
 

@@ -1,7 +1,6 @@
 """Checks who sent a command, and carries it out, whichever entry point it came from."""
 
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
 from fnmatch import fnmatchcase
 
 from app.deployments.approval import approve_commit
@@ -20,8 +19,6 @@ from app.report import replies
 from app.report import services as report
 from app.triage.recording import changing
 
-RERUN_REQUEST_KEPT_FOR = timedelta(days=3)
-
 
 async def rerun(repo: RepoContext, topic: Topic) -> Answer:
     failed = {
@@ -34,7 +31,7 @@ async def rerun(repo: RepoContext, topic: Topic) -> Answer:
         return Answer(replies.NOTHING_TO_RERUN, is_refusal=True)
     waiting = False
     for run, attempt in failed.items():
-        await repo.store.note(f"rerun:{run}", str(attempt), RERUN_REQUEST_KEPT_FOR)
+        await repo.store.attempt_to_rerun(run).set(attempt)
         waiting |= await rerun_if_requested(repo, run)
     return Answer(replies.WILL_RERUN if waiting else None)
 
@@ -44,18 +41,18 @@ async def rerun_if_requested(repo: RepoContext, run_id: int) -> bool:
 
     GitHub refuses while the run goes on. The request names its attempt, so it is met only once.
     """
-    key = f"rerun:{run_id}"
-    async with repo.store.lease(key):
-        attempt = await repo.store.noted(key)
+    requested = repo.store.attempt_to_rerun(run_id)
+    async with repo.store.lease(f"rerun:{run_id}"):
+        attempt = await requested.get()
         if not attempt:
             return False
         run = await repo.read.workflow_run(run_id)
-        if run.run_attempt == int(attempt):
+        if run.run_attempt == attempt:
             if not run.has_ended:
                 return True
             async with repo.github.writer(Purpose.RERUN) as writer:
                 await writer.rerun_failed_jobs(run_id)
-        await repo.store.note(key, "", RERUN_REQUEST_KEPT_FOR)
+        await requested.clear()
         return False
 
 

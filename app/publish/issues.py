@@ -16,14 +16,12 @@ from app.github.models import Issue
 from app.github.tokens import Purpose
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished, upsert
-from app.queue.jobs import KEPT_FOR, JobKind
-from app.repo_context import CONFIG_PROBLEM, RepoContext
+from app.queue.jobs import JobKind
+from app.repo_context import RepoContext
 from app.report import groups
 from app.report import issues as report
 from app.report.issues import IssueText
 from app.report.markdown import marker_of
-from app.store.repository import ISSUE_BEGUN
-from app.store.services import approvals
 from app.store.tables import setting
 
 MARKER = "issue:"
@@ -32,19 +30,19 @@ DISMISSED = ("not_planned", "duplicate")
 
 
 async def publish_issue(repo: RepoContext, subject: str) -> Post | None:
-    store = repo.store
+    store, being_opened = repo.store, repo.store.issue_being_opened(subject)
     async with store.lease(f"issue:{subject}"):
         await repo.jobs.begin(JobKind.ISSUE, subject)
         before, text = await store.issue(subject), await _render(repo, subject)
-        is_begun = bool(await store.noted(ISSUE_BEGUN + subject))
+        is_begun = await being_opened.is_set()
         if text is None or not (text.is_open or before or is_begun):
             return before
         if before is None:
-            await store.note(ISSUE_BEGUN + subject, "yes", KEPT_FOR)
+            await being_opened.set()
         issue = await _keep_issue(repo, subject, text)
     if issue and (is_begun or before is None or before.ref != issue.ref):
         await repo.announce(await incidents_of(repo, subject))  # They link to it.
-        await store.note(ISSUE_BEGUN + subject, "", KEPT_FOR)
+        await being_opened.clear()
     return issue
 
 
@@ -94,9 +92,9 @@ async def _render(repo: RepoContext, subject: str) -> IssueText | None:
     if subject == FLAKY_ISSUE:
         return report.flaky_issue(await repo.store.incidents.latest_flakes())
     if subject == CONFIG_ISSUE:
-        return report.config_issue(await repo.store.noted(CONFIG_PROBLEM))
+        return report.config_issue(await repo.store.config_problem.get() or "")
     if subject.startswith(APPROVAL_ISSUE):
-        approval = await approvals(repo.store).get(subject.removeprefix(APPROVAL_ISSUE))
+        approval = await repo.store.approvals.get(subject.removeprefix(APPROVAL_ISSUE))
         return report.approval_issue(approval, repo.repository) if approval else None
     if is_group(subject):
         cases = await Disclosure(repo).cases(await repo.store.group_cases(subject))
@@ -191,7 +189,7 @@ async def _take_over_an_issue(
         async with store.lease(f"issue:{identity}"):
             if await _group_in_its_place(repo, await tracked_cases(repo, identity)) == group:
                 post = _post_of(open_issues[identity]).model_copy(update={"content": ""})
-                await store.note(ISSUE_BEGUN + identity, "", KEPT_FOR)
+                await store.issue_being_opened(identity).clear()
                 await store.posts.put(f"issue:{identity}", post)
                 await store.posts.rename(f"issue:{identity}", f"issue:{group}")
                 return post

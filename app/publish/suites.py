@@ -1,16 +1,12 @@
 """Keeps Autofix's check suite from staying queued, which holds up bots that wait for them all."""
 
 from contextlib import suppress
-from datetime import timedelta
 
 from app.errors import RefusedError
 from app.repo_context import RepoContext
 
 CHECK_NAME = "Autofix is watching"
 """Not the name of the check that explains failures, which a later namesake would hide."""
-ASKED_AGAIN_AFTER = timedelta(days=1)
-
-_ASKED = "suites-switched-off"
 
 
 async def complete_suite(repo: RepoContext, suite_id: int) -> None:
@@ -29,9 +25,9 @@ async def complete_suite(repo: RepoContext, suite_id: int) -> None:
 
 async def stop_automatic_suites(repo: RepoContext) -> None:
     """GitHub lists this under `checks: write`, but also says that it takes an administrator."""
-    if await repo.store.noted(_ASKED):
+    if await repo.store.suites_switched_off.is_set():
         return
     app = await repo.github.app.identity()
     with suppress(RefusedError):  # Each suite is then completed as it comes.
         await repo.github.report.stop_automatic_suites(app.id)
-    await repo.store.note(_ASKED, "yes", ASKED_AGAIN_AFTER)
+    await repo.store.suites_switched_off.set()

@@ -2,16 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import timedelta
 
 import structlog
 
 from app.domain.fixing import FAULT, Step
 from app.domain.views import Turn
 from app.store.connection import as_outage
-from app.store.repository import RepositoryStore
-
-KEPT_FOR = timedelta(days=30)
+from app.store.repository import JOURNAL_KEPT_FOR, RepositoryStore
 
 log = structlog.get_logger()
 
@@ -29,11 +26,11 @@ class StoredJournal:
 
     async def save(self, key: str, value: str) -> None:
         with as_outage():
-            await self.store.note(f"step:{self.run}:{key}", value, KEPT_FOR)
+            await self.store.finished_step(self.run, key).set(value)
 
     async def load(self, key: str) -> str | None:
         with as_outage():
-            return await self.store.noted(f"step:{self.run}:{key}") or None
+            return await self.store.finished_step(self.run, key).get()
 
     async def transcribe(self, step: Step, role: str, text: str) -> None:
         if role == FAULT:
@@ -41,7 +38,7 @@ class StoredJournal:
         stream = f"{self.store.prefix}transcript:{self.run}"
         async with self.store.redis.pipeline() as transaction:
             transaction.xadd(stream, {"step": step, "role": role, "text": text})
-            transaction.expire(stream, KEPT_FOR)
+            transaction.expire(stream, JOURNAL_KEPT_FOR)
             with as_outage():
                 await transaction.execute()
 

@@ -1,6 +1,9 @@
-"""Everything that is stored for one repository."""
+"""Everything that is stored for one repository: each key, with its type and its lifetime.
 
-import time
+Incidents, groups and runs come with indexes, and so have stores of their own. Besides these, only a
+run's transcript and spending, and the queue's counters, lie under a repository's prefix.
+"""
+
 from contextlib import AbstractAsyncContextManager
 from datetime import timedelta
 
@@ -8,24 +11,22 @@ from redis.asyncio import Redis
 
 from app.domain.cases import BaseBranch, Case, by_urgency, times_flaked
 from app.domain.groups import has_issue
-from app.domain.incidents import Board, Incident, Scope, incident_id
+from app.domain.ids import digest
+from app.domain.incidents import Board, CheckResult, Incident, MergeQueueEntry, Scope, incident_id
 from app.domain.posts import Post
 from app.domain.runs import Cancellation
+from app.domain.services import Approval, Gate
+from app.settings.repository import RepositoryConfig
 from app.store.groups import GroupStore
 from app.store.incidents import IncidentStore
-from app.store.keys import KEPT_FOR, repository_prefix, stage_entry
+from app.store.keys import repository_prefix
 from app.store.leases import lease
 from app.store.runs import RunStore
-from app.store.tables import Table
+from app.store.tables import Arrivals, Flag, Index, Table, Value
 
-ISSUE_BEGUN = "issue-begun:"
-"""Noted from before an issue is opened until that is announced: the answer may be lost."""
-
-PLACE = """
-redis.call('ZADD', KEYS[1], 'NX', redis.call('ZCARD', KEYS[1]) + 1, ARGV[1])
-redis.call('EXPIRE', KEYS[1], ARGV[2])
-return redis.call('ZSCORE', KEYS[1], ARGV[1])
-"""
+DAY = timedelta(days=1)
+REDELIVERABLE_FOR = 8 * DAY
+JOURNAL_KEPT_FOR = 30 * DAY
 
 
 class RepositoryStore:
@@ -33,12 +34,20 @@ class RepositoryStore:
         self.redis = redis
         self.repository = repository
         self.prefix = repository_prefix(repository)
+        self._note = f"{self.prefix}note:"
         self.incidents = IncidentStore(redis, repository)
         self.groups = GroupStore(redis, repository, self.incidents)
         self.runs = RunStore(redis, repository)
         self.posts = Table(redis, f"{self.prefix}post:", Post)
         self.cancellations = Table(redis, f"{self.prefix}cancellation:", Cancellation)
         """The latest in each conversation, by its number, and of each incident, by its id."""
+        self.approvals = Table(redis, f"{self.prefix}approval:", Approval)
+        """Of deployments, by commit."""
+        self.config_problem = Value(redis, f"{self._note}config-problem", str)
+        self.pulls_read_until = Value(redis, f"{self._note}heads-read-until", float)
+        """The time of the last update to a pull request that `pulls_with_head` knows."""
+        self.has_merged_fixes = Flag(redis, f"{self._note}has-landings")
+        self.suites_switched_off = Flag(redis, f"{self._note}suites-switched-off", DAY)
 
     def lease(self, name: str, *, wait: bool = True) -> AbstractAsyncContextManager[None]:
         return lease(self.redis, f"{self.prefix}lease:{name}", wait=wait)
@@ -46,46 +55,94 @@ class RepositoryStore:
     async def is_leased(self, name: str) -> bool:
         return bool(await self.redis.exists(f"{self.prefix}lease:{name}"))
 
-    async def note(self, name: str, value: str, kept_for: timedelta = KEPT_FOR) -> None:
-        """Keeps a small fact that has no record of its own."""
-        await self.redis.set(f"{self.prefix}note:{name}", value, ex=kept_for)
+    # What was read from GitHub
 
-    async def noted(self, name: str) -> str:
-        value: bytes | None = await self.redis.get(f"{self.prefix}note:{name}")
-        return (value or b"").decode()
+    def triage_config(self, commit: str) -> Value[RepositoryConfig]:
+        key = f"{self._note}config:{commit}"
+        return Value(self.redis, key, RepositoryConfig, timedelta(minutes=5))
 
-    async def add_to_note(self, name: str, value: object, kept_for: timedelta = KEPT_FOR) -> None:
-        """For a note of several values, which `noted_all` reads."""
-        async with self.redis.pipeline() as transaction:
-            stage_entry(transaction, f"{self.prefix}note:{name}", str(value), time.time(), kept_for)
-            await transaction.execute()
+    def workflow_hashes(self, commit: str) -> Value[dict[str, str]]:
+        """By path."""
+        return Value(self.redis, f"{self._note}workflows:{commit}", dict[str, str], DAY)
 
-    async def place_in_note(self, name: str, value: object, kept_for: timedelta) -> int:
-        """Adds a value to a note of several, once. Gives its place by arrival, counted from 1."""
-        arguments = [str(value), str(round(kept_for.total_seconds()))]
-        return int(
-            await self.redis.register_script(PLACE)([f"{self.prefix}note:{name}"], arguments)
-        )
+    def pulls_with_head(self, commit: str) -> Index[int]:
+        return Index(self.redis, f"{self._note}head-of:{commit}", int)
 
-    async def noted_all(self, name: str) -> list[str]:
-        return [
-            each.decode() for each in await self.redis.zrange(f"{self.prefix}note:{name}", 0, -1)
-        ]
+    def queued_behind(self, commit: str) -> Index[MergeQueueEntry]:
+        return Index(self.redis, f"{self.prefix}merge-queue:{commit}", MergeQueueEntry, 3 * DAY)
+
+    # Triage
+
+    def job_failed_lately(self, branch: str, job: str) -> Flag:
+        return Flag(self.redis, f"{self._note}failed-lately:{digest(branch, job)}", DAY)
+
+    def pull_has_failed(self, branch: str) -> Flag:
+        return Flag(self.redis, f"{self._note}pull-has-failed:{branch}")
+
+    def passed_runs(self, commit: str, workflow: str) -> Index[int]:
+        """A pull request's workflow runs that passed, and may have been left unread."""
+        return Index(self.redis, f"{self._note}passes:{digest(commit, workflow)}", int, DAY)
+
+    def ended_jobs(self, workflow_run: int, attempt: int) -> Arrivals:
+        return Arrivals(self.redis, f"{self._note}jobs-ended:{workflow_run}:{attempt}", DAY)
+
+    def awaits_log(self, subject: str) -> Flag:
+        return Flag(self.redis, f"{self._note}awaits-log:{subject}", timedelta(minutes=30))
+
+    # Commands, issues and fixes
+
+    def command_handled(self, request: str) -> Flag:
+        return Flag(self.redis, f"{self._note}obeyed:{request}", REDELIVERABLE_FOR)
+
+    def attempt_to_rerun(self, workflow_run: int) -> Value[int]:
+        return Value(self.redis, f"{self._note}rerun:{workflow_run}", int, 3 * DAY)
+
+    def issue_being_opened(self, subject: str) -> Flag:
+        """Set from before the request, whose answer may be lost, until the issue is linked to."""
+        return Flag(self.redis, f"{self._note}issue-begun:{subject}", 7 * DAY)
+
+    def finished_step(self, run: str, step: str) -> Value[str]:
+        return Value(self.redis, f"{self._note}step:{run}:{step}", str, JOURNAL_KEPT_FOR)
+
+    def fix_merged_as(self, commit: str) -> Value[str]:
+        """The id of the run whose merged fix this commit holds."""
+        return Value(self.redis, f"{self._note}landed:{commit}", str)
+
+    # Deployments
+
+    def report_handled(self, service: str, report: str | None) -> Flag:
+        key = f"{self._note}reported:{digest(service, report)}"
+        return Flag(self.redis, key, REDELIVERABLE_FOR)
+
+    def deployment_handled(self, service: str, result: CheckResult) -> Flag:
+        key = f"{self._note}deployed:{service}:{result.check}:{result.order}"
+        return Flag(self.redis, key, REDELIVERABLE_FOR)
+
+    def fix_deployed(self, run: str) -> Flag:
+        return Flag(self.redis, f"{self._note}fix-deployed:{run}")
+
+    def gate_commented(self, gate: Gate) -> Flag:
+        return Flag(self.redis, f"{self._note}told:{digest(gate)}")
+
+    # Queries across the above
 
     async def issue(self, subject: str) -> Post | None:
         return await self.posts.get(f"issue:{subject}")
 
     async def with_threads(self, incidents: list[str]) -> list[str]:
-        return await self._with_keys(f"{self.posts.prefix}thread:", incidents)
+        """Those that have a Slack thread."""
+        return await self._existing({f"{self.posts.prefix}thread:{i}": i for i in incidents})
 
     async def with_issues(self, subjects: list[str]) -> list[str]:
         """Those that have an issue, or may have."""
-        begun = await self._with_keys(f"{self.prefix}note:{ISSUE_BEGUN}", subjects)
-        return [*await self._with_keys(f"{self.posts.prefix}issue:", subjects), *begun]
+        opened = {f"{self.posts.prefix}issue:{each}": each for each in subjects}
+        begun = {self.issue_being_opened(each).key: each for each in subjects}
+        return await self._existing(opened | begun)
 
-    async def _with_keys(self, prefix: str, names: list[str]) -> list[str]:
-        found = await self.redis.mget([prefix + name for name in names]) if names else []
-        return [name for name, value in zip(names, found, strict=True) if value]
+    async def _existing(self, names: dict[str, str]) -> list[str]:
+        """Of these names by key, those whose key holds something."""
+        found = await self.redis.mget(list(names)) if names else []
+        return [name for name, value in zip(names.values(), found, strict=True) if value]
 
     async def issue_subject(self, incident: Incident) -> str:
         """That of the issue which speaks for it: its group's, or else its own."""

@@ -7,11 +7,10 @@ from datetime import timedelta
 
 from redis.asyncio import Redis
 
-from app.domain.services import Approval, ErrorLog, ServiceStatus
+from app.domain.services import ErrorLog, ServiceStatus
 from app.store.connection import PREFIX
 from app.store.keys import stage_entry
 from app.store.leases import lease
-from app.store.repository import RepositoryStore
 from app.store.tables import Record, Table
 
 KNOWN = f"{PREFIX}services"
@@ -75,7 +74,3 @@ async def forget_services(redis: Redis, repositories: Collection[int]) -> None:
         store = ServiceStore(redis, name)
         if (await store.status()).repository in repositories:
             await store.forget()
-
-
-def approvals(store: RepositoryStore) -> Table[Approval]:
-    return Table(store.redis, f"{store.prefix}approval:", Approval)

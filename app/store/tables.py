@@ -1,17 +1,26 @@
-"""Typed records, each stored as JSON under a key of its own."""
+"""The typed building blocks of the store: tables, values, flags and indexes. All expire."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Generic, TypeVar
+from functools import cache
+from typing import Any, Generic, TypeVar, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
-from app.store.keys import KEPT_FOR
+from app.store.keys import KEPT_FOR, stage_entry
 
 Record = TypeVar("Record", bound=BaseModel)
+Item = TypeVar("Item")
+
+ADD_AND_COUNT = """
+redis.call('ZADD', KEYS[1], 'NX', redis.call('ZCARD', KEYS[1]) + 1, ARGV[1])
+redis.call('EXPIRE', KEYS[1], ARGV[2])
+return redis.call('ZSCORE', KEYS[1], ARGV[1])
+"""
 
 
 def setting(**fields: object) -> Callable[[BaseModel], None]:
@@ -26,6 +35,8 @@ def setting(**fields: object) -> Callable[[BaseModel], None]:
 
 @dataclass(frozen=True)
 class Table(Generic[Record]):
+    """Records of one model, each stored as JSON under `prefix` and its own key."""
+
     redis: Redis
     prefix: str
     model: type[Record]
@@ -74,3 +85,94 @@ class Table(Generic[Record]):
             attempt, self.prefix + key, value_from_callable=True
         )
         return updated
+
+
+@dataclass(frozen=True)
+class Value(Generic[Item]):
+    """One value. A string is stored as it is, and anything else as JSON."""
+
+    redis: Redis
+    key: str
+    kind: type[Item]
+    kept_for: timedelta = KEPT_FOR
+
+    async def get(self) -> Item | None:
+        stored = await self.redis.get(self.key)
+        return _decode(self.kind, stored) if stored else None
+
+    async def set(self, value: Item) -> None:
+        await self.redis.set(self.key, _encode(self.kind, value), ex=self.kept_for)
+
+    async def clear(self) -> None:
+        await self.redis.delete(self.key)
+
+
+@dataclass(frozen=True)
+class Flag:
+    redis: Redis
+    key: str
+    kept_for: timedelta = KEPT_FOR
+
+    async def is_set(self) -> bool:
+        return bool(await self.redis.get(self.key))  # Format 1 cleared a flag by emptying it.
+
+    async def set(self) -> None:
+        await self.redis.set(self.key, "yes", ex=self.kept_for)
+
+    async def clear(self) -> None:
+        await self.redis.delete(self.key)
+
+
+@dataclass(frozen=True)
+class Index(Generic[Item]):
+    """Distinct values, ordered by when each was last added, and encoded like a `Value`."""
+
+    redis: Redis
+    key: str
+    kind: type[Item]
+    kept_for: timedelta = KEPT_FOR
+
+    async def all(self) -> list[Item]:
+        """Oldest first."""
+        return [_decode(self.kind, each) for each in await self.redis.zrange(self.key, 0, -1)]
+
+    async def newest(self, most: int) -> list[Item]:
+        members = await self.redis.zrevrange(self.key, 0, most - 1)
+        return [_decode(self.kind, each) for each in members]
+
+    async def add(self, value: Item) -> None:
+        async with self.redis.pipeline() as transaction:
+            self.stage(transaction, value)
+            await transaction.execute()
+
+    def stage(self, transaction: Pipeline, value: Item) -> None:
+        stage_entry(transaction, self.key, _encode(self.kind, value), time.time(), self.kept_for)
+
+    def stage_removal(self, transaction: Pipeline, value: Item) -> None:
+        transaction.zrem(self.key, _encode(self.kind, value))
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """Numbers ids in the order in which they first arrive, from 1."""
+
+    redis: Redis
+    key: str
+    kept_for: timedelta
+
+    async def number_of(self, arrived: int) -> int:
+        arguments = [arrived, round(self.kept_for.total_seconds())]
+        return int(await self.redis.register_script(ADD_AND_COUNT)([self.key], arguments))
+
+
+def _encode(kind: type[Item], value: Item) -> str:
+    if isinstance(value, str):
+        return value
+    return _adapter(kind).dump_json(value, exclude_unset=True).decode()
+
+
+def _decode(kind: type[Item], stored: bytes) -> Item:
+    return cast(Item, stored.decode() if kind is str else _adapter(kind).validate_json(stored))
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -9,7 +9,6 @@ from app.repo_context import RepoContext
 from app.store.scores import last_opened
 from app.triage.recording import changing
 
-_HAS_LANDINGS = "has-landings"
 _REVERTED_COMMIT = r"This reverts commit ([0-9a-f]{40})"
 
 
@@ -20,7 +19,7 @@ async def follow_merge(repo: RepoContext, pull: PullRequest) -> None:
         if fix.landing is None and fix.scope.kind is ScopeKind.REPORT:
             await _close_report(repo, fix, pull)
         await _note_landing(repo, fix, pull)
-    elif await repo.store.noted(_HAS_LANDINGS):
+    elif await repo.store.has_merged_fixes.is_set():
         messages = await repo.read.commit_messages(pull.number)
         await _note_reverts(repo, "\n".join([pull.body, *messages]), pull.base.ref)
 
@@ -35,9 +34,9 @@ async def _note_landing(repo: RepoContext, fix: Run, pull: PullRequest) -> None:
     store = repo.store
     if fix.landing or pull.merged_at is None:
         return
-    await store.note(_HAS_LANDINGS, "yes")
+    await store.has_merged_fixes.set()
     for commit in filter(None, (pull.head.sha, pull.merge_commit_sha, fix.commit)):
-        await store.note(f"landed:{commit}", fix.id)
+        await store.fix_merged_as(commit).set(fix.id)
     openings = await last_opened(store.redis, ((store.prefix, each) for each in fix.incidents))
     since = min([fix.created_at, *filter(None, openings)])
     landing = FixMerge(at=pull.merged_at, branch=pull.base.ref, failing_since=since)
@@ -61,7 +60,7 @@ async def _note_reverts(repo: RepoContext, words: str, branch: str) -> None:
             run.landing.reverted = True
 
     for commit in set(re.findall(_REVERTED_COMMIT, words)):
-        if run := await store.noted(f"landed:{commit}"):
+        if run := await store.fix_merged_as(commit).get():
             await store.runs.update(run, revert)
     reverted_pull = rf"^Reverts (?:{re.escape(repository.full_name)})?#(\d{{1,10}})\b"
     for number in set(re.findall(reverted_pull, words, re.MULTILINE | re.IGNORECASE)):

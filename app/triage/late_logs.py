@@ -8,7 +8,6 @@ from app.errors import UnavailableError
 from app.github.models import Job
 from app.queue.jobs import JobKind
 from app.repo_context import RepoContext
-from app.triage.job_logs import LOG_AWAITED_FOR
 from app.triage.ledger import Observation
 
 ISSUE_WAITS_FOR = timedelta(minutes=2)
@@ -21,7 +20,7 @@ async def await_missing_log(
     """Has `subject` read again if need be. Gives what to report meanwhile, which may be nothing."""
     if not any(each.awaits_log for each in seen):
         return seen
-    await repo.store.note(_awaiting(subject), "yes", LOG_AWAITED_FOR)
+    await repo.store.awaits_log(subject).set()
     await repo.jobs.wake(JobKind.LOG, subject)
     return [] if opens_issue and job.ended_within(ISSUE_WAITS_FOR) else seen
 
@@ -29,11 +28,7 @@ async def await_missing_log(
 @asynccontextmanager
 async def reading_again(repo: RepoContext, subject: str) -> AsyncIterator[None]:
     """Raises, and so has the queue try later, if the block still misses a log."""
-    await repo.store.note(_awaiting(subject), "", LOG_AWAITED_FOR)
+    await repo.store.awaits_log(subject).clear()
     yield
-    if await repo.store.noted(_awaiting(subject)):
+    if await repo.store.awaits_log(subject).is_set():
         raise UnavailableError("A job's log is not there yet.")
-
-
-def _awaiting(subject: str) -> str:
-    return f"awaits-log:{subject}"

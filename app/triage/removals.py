@@ -1,15 +1,11 @@
 """Closes the incidents of jobs, workflows and branches that are gone, and so can never pass."""
 
-import json
-from datetime import timedelta
-
 from app.domain.incidents import CheckResult, Closure, Scope
 from app.github.models import ENDED, Job, WorkflowRun, may_stand_for
 from app.repo_context import RepoContext
 from app.triage.recording import changing
 
 WORKFLOWS = ".github/workflows"
-LISTING_KEPT_FOR = timedelta(days=1)
 
 
 async def follow_deletion(repo: RepoContext, branch: str) -> None:
@@ -67,9 +63,8 @@ def _stands_for(job: Job, name: str) -> bool:
 
 
 async def _workflows_at(repo: RepoContext, commit: str) -> dict[str, str]:
-    name = f"workflows:{commit}"
-    if noted := await repo.store.noted(name):
-        return dict(json.loads(noted))
-    workflows = await repo.read.hashes_in(WORKFLOWS, commit)
-    await repo.store.note(name, json.dumps(workflows), LISTING_KEPT_FOR)
-    return workflows
+    cached = repo.store.workflow_hashes(commit)
+    if (hashes := await cached.get()) is None:
+        hashes = await repo.read.hashes_in(WORKFLOWS, commit)
+        await cached.set(hashes)
+    return hashes

@@ -4,39 +4,36 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 
-from app.domain.incidents import Scope
+from app.domain.incidents import MergeQueueEntry, Scope
 from app.github.models import PullRequest, WorkflowRun
 from app.repo_context import RepoContext
 
-_READ_UNTIL = "heads-read-until"
-
 
 async def note_head(repo: RepoContext, pull: PullRequest) -> None:
-    await repo.store.add_to_note(f"head-of:{pull.head.sha}", pull.number)
+    await repo.store.pulls_with_head(pull.head.sha).add(pull.number)
 
 
 async def pulls_at(repo: RepoContext, commit: str) -> list[PullRequest]:
     """The open pull requests whose head this is."""
-    if not await repo.store.noted_all(f"head-of:{commit}"):
+    numbers = repo.store.pulls_with_head(commit)
+    if not await numbers.all():
         await _note_new_heads(repo)
-    numbers = await repo.store.noted_all(f"head-of:{commit}")
-    pulls = [await repo.read.pull(int(number)) for number in numbers]
+    pulls = [await repo.read.pull(number) for number in await numbers.all()]
     return [pull for pull in pulls if pull.is_open and pull.head.sha == commit]
 
 
 async def _note_new_heads(repo: RepoContext) -> None:
     """Reads every open pull request the first time, and after that only those that have changed."""
-    latest = read_until = float(await repo.store.noted(_READ_UNTIL) or 0)
+    latest = read_until = await repo.store.pulls_read_until.get() or 0.0
     async for pull in repo.read.open_pulls():
         if (updated := pull.updated_at.timestamp()) < read_until:
             break
         latest = max(latest, updated)
         await note_head(repo, pull)
-    await repo.store.note(_READ_UNTIL, str(latest))
+    await repo.store.pulls_read_until.set(latest)
 
 
 TRIGGERED_WITHIN = timedelta(seconds=30)
-QUEUED_FOR = timedelta(days=3)
 
 _QUEUE_BRANCH = r"gh-readonly-queue/(?P<base>.+)/pr-(?P<number>\d+)-(?P<ahead>[0-9a-f]+)"
 _PULL_REF = r"refs/pull/(\d+)/(?:head|merge)"
@@ -105,11 +102,10 @@ async def scopes_of_commit(
 async def queued_behind(repo: RepoContext, merge: str) -> list[tuple[ResultScope, str]]:
     """The entries of the merge queue that were built on this commit, each with its own."""
     entries = []
-    for entry in await repo.store.noted_all(f"queued-behind:{merge}"):
-        number, head, commit = entry.split()
-        pull = await repo.read.pull(int(number))
-        if pull.is_open and pull.head.sha == head:
-            entries.append((scope_of(pull, in_merge_queue=True), commit))
+    for entry in await repo.store.queued_behind(merge).all():
+        pull = await repo.read.pull(entry.pull)
+        if pull.is_open and pull.head.sha == entry.head:
+            entries.append((scope_of(pull, in_merge_queue=True), entry.commit))
     return entries
 
 
@@ -118,8 +114,8 @@ async def _places_in_queue(
 ) -> list[ResultScope]:
     """An entry holds the changes ahead of it, so its results count once those have been merged."""
     pull = await repo.read.pull(int(entry["number"]))
-    waiting = f"{pull.number} {pull.head.sha} {commit}"
-    await repo.store.add_to_note(f"queued-behind:{entry['ahead']}", waiting, QUEUED_FOR)
+    waiting = MergeQueueEntry(pull=pull.number, head=pull.head.sha, commit=commit)
+    await repo.store.queued_behind(entry["ahead"]).add(waiting)
     is_first = await repo.read.is_ancestor(entry["ahead"], of=entry["base"])
     return [scope_of(pull, in_merge_queue=True)] if is_first else []
 

@@ -16,7 +16,7 @@ from app.triage.allowed_failures import allowed_to_fail, drop_allowed_failures
 from app.triage.job_logs import Readable, annotated_errors, observe_job, own_rules
 from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
-from app.triage.passes import WATCHED_FOR, job_matters, unread_passes
+from app.triage.passes import job_matters, unread_passes
 from app.triage.recording import record
 from app.triage.removals import WORKFLOWS, drop_removed_jobs
 from app.triage.scopes import ResultScope, scopes_of_run
@@ -33,7 +33,7 @@ async def triage_job(repo: RepoContext, event: JobFinished) -> list[ResultScope]
     """Explains a failure at once, without waiting for the rest of its run."""
     if not await job_matters(repo, event):
         return []
-    turn = await _turn_of(repo, event)
+    turn = await repo.store.ended_jobs(event.run_id, event.attempt).number_of(event.job_id)
     if turn > JOBS_READ_SINGLY and turn.bit_count() > 1:
         return []
     run = await repo.read.workflow_run(event.run_id)
@@ -54,12 +54,6 @@ async def triage_job(repo: RepoContext, event: JobFinished) -> list[ResultScope]
     elif not any(job.follows_cancelled(other) for other in jobs if other is not job):
         await _record_jobs(repo, places, run, [each for each in jobs if each.name == job.name])
     return places
-
-
-async def _turn_of(repo: RepoContext, event: JobFinished) -> int:
-    """How many of its attempt's jobs have mattered, up to this one."""
-    name = f"jobs-ended:{event.run_id}:{event.attempt}"
-    return await repo.store.place_in_note(name, event.job_id, WATCHED_FOR)
 
 
 def _reading(

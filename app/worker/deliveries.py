@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from app.deployments.approval import judge_gate
-from app.deployments.board import REDELIVERABLE_FOR
 from app.deployments.triage import triage_deployment
 from app.domain import events
 from app.domain.services import ServiceEvent
@@ -135,7 +134,7 @@ async def _follow_pull(repo: RepoContext, changed: events.PullRequestChanged) ->
 
 async def _handle_command(repo: RepoContext, given: events.CommandGiven) -> None:
     key = f"{given.via}:{given.trigger}"
-    if await repo.store.noted(f"obeyed:{key}"):
+    if await repo.store.command_handled(key).is_set():
         return
     request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
     try:
@@ -145,7 +144,7 @@ async def _handle_command(repo: RepoContext, given: events.CommandGiven) -> None
         return
     if answer.text:
         await reply(repo, given.number, key, answer.text)
-    await repo.store.note(f"obeyed:{key}", "yes", REDELIVERABLE_FOR)
+    await repo.store.command_handled(key).set()
 
 
 async def _react(repo: RepoContext, given: events.CommandGiven) -> None:

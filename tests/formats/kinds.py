@@ -8,16 +8,18 @@ from pydantic import TypeAdapter
 from app.domain.access import ApiToken, AuditEntry, Session
 from app.domain.chat import IncidentRef, Received
 from app.domain.events import Event
-from app.domain.incidents import Board, Flake, Incident
+from app.domain.incidents import Board, Flake, Incident, MergeQueueEntry
 from app.domain.posts import Post
 from app.domain.proposals import Proposal
 from app.domain.repository import Repository
 from app.domain.runs import Cancellation, Run
 from app.domain.scorecard import RunScore
 from app.domain.services import Approval, ErrorLog, ServiceStatus
+from app.settings.repository import RepositoryConfig
 from app.store.slack import Attempt
 
 OWN = r"autofix:\d+:"
+NOTE = OWN + "note:"
 
 RECORDS = {
     OWN + "approval:.*": Approval,
@@ -25,6 +27,7 @@ RECORDS = {
     OWN + "cancellation:.*": Cancellation,
     OWN + "flake:.*": Flake,
     OWN + "incident:.*": Incident,
+    NOTE + "config:.*": RepositoryConfig,
     OWN + "post:.*": Post,
     OWN + "run:.*": Run,
     OWN + "score:.*": RunScore,
@@ -43,7 +46,10 @@ RECORDS = {
 PLAIN = (
     *(OWN + name for name in ("flakes", "identity:.*", "list:.*", "recent:.*", "runs:.*")),
     *(OWN + name for name in ("failures:.*", "opening:.*", "model-fixes:.*", "spent:.*")),
-    *(OWN + name for name in ("fix-pull:.*", "generation:.*", "note:.*", "transcript:.*")),
+    *(OWN + name for name in ("fix-pull:.*", "generation:.*", "transcript:.*")),
+    *(NOTE + name for name in ("failed-lately:.*", "pull-has-failed:.*", "jobs-ended:.*")),
+    *(NOTE + name for name in ("head-of:.*", "alone:.*", "obeyed:.*", "step:.*")),
+    *(NOTE + name for name in ("has-landings", "landed:.*", "deployed:.*", "told:.*")),
     *("autofix:credit", "autofix:ledger", "autofix:ledger:.*", "autofix:spent:day:.*"),
     *("autofix:question:spent:.*", "autofix:metrics", "autofix:format", "autofix:catch-up:until"),
     "autofix:services",
@@ -51,6 +57,15 @@ PLAIN = (
     *("autofix:queue:[a-z]+", "autofix:queue:[a-z]+:turns", "arq:job:(?!delivery:).*"),
     "autofix:unfinished-runs",
 )
+OCCASIONAL = {
+    OWN + "merge-queue:.*": MergeQueueEntry,
+    NOTE + "workflows:.*": dict[str, str],
+    NOTE + "(rerun|passes):.*": int,
+    NOTE + "heads-read-until": float,
+    NOTE + "(config-problem|group-of:.*|groups:.*|members:.*)": str,
+    NOTE + "(suites-switched-off|(awaits-log|issue-begun|reported|fix-deployed):.*)": bool,
+}
+"""These take events that the saved story lacks."""
 FLEETING = (
     *(".*lease.*", "arq:in-progress:.*", "arq:retry:.*", "autofix:catch-up:delivery:.*"),
     *("autofix:changed-incidents", "autofix:being-forgotten", "autofix:service-turn:.*"),

@@ -28,7 +28,7 @@ async def test_a_connection_to_a_demoted_primary_is_given_up(store):
     with socket.create_server(("127.0.0.1", 0)) as new_primary:
         await store.redis.replicaof(*new_primary.getsockname())
         with pytest.raises(RedisError, match="read only"):
-            await store.note("written", "yes")
+            await store.has_merged_fixes.set()
     assert await store.redis.client_id() != before
 
 

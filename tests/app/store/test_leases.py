@@ -40,11 +40,11 @@ async def test_a_holder_that_was_paused_beyond_its_lease_does_nothing_more(store
     async def pause_and_go_on():
         time.sleep(0.1)  # noqa: ASYNC251
         await store.redis.ping()
-        await store.note("done", "yes")
+        await store.command_handled("late").set()
 
     with pytest.raises(UnavailableError):
         await hold(store, pause_and_go_on)
-    assert not await store.noted("done")
+    assert not await store.command_handled("late").is_set()
 
 
 async def test_nobody_waits_for_a_holder_that_has_stopped_renewing(store):
@@ -56,10 +56,10 @@ async def test_nobody_waits_for_a_holder_that_has_stopped_renewing(store):
 async def test_holders_take_turns(store):
     async def count():
         async with store.lease("count"):
-            await store.note("count", await store.noted("count") + "|")
+            await store.redis.set("count", (await store.redis.get("count") or b"") + b"|")
 
     await asyncio.gather(*(count() for _ in range(5)))
-    assert await store.noted("count") == "|||||"
+    assert await store.redis.get("count") == b"|||||"
 
 
 async def test_the_holders_own_time_out_stays_one(store):
