@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from itertools import permutations
 from pathlib import Path
 
-from rules.comparison import is_repeated, said_in
+from rules.comparison import digests_of, is_repeated
 from rules.evidence import Evidence
 from rules.fingerprint import shape
 from rules.logs import clean_terminal
@@ -32,7 +32,7 @@ def main() -> None:
     counts: Counter[tuple[bool, bool]] = Counter()
     for logs in by_fingerprint.values():
         for (one, its_cause), (other, other_cause) in permutations(logs, 2):
-            said = said_in(other.signatures)
+            said = digests_of(other.signatures)
             repeats = all(
                 is_repeated(Evidence(failures=(failure,), signature=signature), said)
                 for failure, signature in zip(one.failures, one.signatures, strict=True)

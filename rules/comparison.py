@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from rules.evidence import Cause, Evidence, Failure, Finding, Passes, Signature
 from rules.signature import signature_of
-from rules.tallies import tally_of
+from rules.totals import runner_totals
 
 
-def said_in(signatures: Iterable[Signature]) -> set[str]:
+def digests_of(signatures: Iterable[Signature]) -> set[str]:
     return {digest for each in signatures for digest in (*each.lines, *each.context)}
 
 
@@ -23,7 +23,7 @@ def is_repeated(evidence: Evidence, said: set[str]) -> bool:
 def are_alike(one: Evidence, other: Evidence) -> bool:
     """Whether either says nothing that the other does not, as far as they were read."""
     a, b = signature_of(one), signature_of(other)
-    return said_in([a]).issuperset(b.lines) or said_in([b]).issuperset(a.lines)
+    return digests_of([a]).issuperset(b.lines) or digests_of([b]).issuperset(a.lines)
 
 
 def is_reordered(one: Evidence, other: Evidence) -> bool:
@@ -33,7 +33,7 @@ def is_reordered(one: Evidence, other: Evidence) -> bool:
     return is_unknown and bool(one.signature and other.signature) and are_alike(one, other)
 
 
-def joined(one: Signature, other: Signature) -> Signature:
+def merge_signatures(one: Signature, other: Signature) -> Signature:
     """Of a failure that two jobs show, each in its own words."""
     lines = {*one.lines, *other.lines}
     context = {*one.context, *other.context} - lines
@@ -64,7 +64,7 @@ def is_fixed(earlier: Evidence, later: Evidence, passes: Passes) -> bool:
         return False
     if passes.tests >= {finding.message.partition(" failed")[0] for finding in failure.findings}:
         return bool(failure.findings)
-    before = earlier.tally or tally_of("\n".join(shown.text for shown in earlier.excerpt))
+    before = earlier.tally or runner_totals("\n".join(shown.text for shown in earlier.excerpt))
     now = later.tally
     return bool(
         before.runs

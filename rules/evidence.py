@@ -125,7 +125,7 @@ class Evidence:
     tally: RunnerTotals | None = None
 
 
-def stretches(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
+def excerpt_parts(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
     """The parts between an excerpt's cuts. It has no blank lines, so a small step is no cut."""
     parts: list[list[ExcerptLine]] = []
     for shown in excerpt:
@@ -137,4 +137,4 @@ def stretches(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
 
 def excerpt_text(excerpt: Sequence[ExcerptLine]) -> str:
     """With each cut marked."""
-    return "\n…\n".join("\n".join(shown.text for shown in part) for part in stretches(excerpt))
+    return "\n…\n".join("\n".join(shown.text for shown in part) for part in excerpt_parts(excerpt))

@@ -72,7 +72,7 @@ def shape(text: str) -> str:
     return _masked(text[:MAX_SHAPE_CHARS], _MASKS)
 
 
-def wording(line: str, *, is_complaint: bool) -> str:
+def mask_line(line: str, *, is_complaint: bool) -> str:
     """Like `shape`, but codes stay, and so do a complaint's figures: one CVE is not another."""
     line = _masked(line, _WORDING_MASKS)
     return line if is_complaint else _masked(line, _COUNTS)

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from rules.redaction.finding import Span, placed_secrets
+from rules.redaction.detection import Span, secrets_by_context
 
 MARK = "[REDACTED:autofix]"
 """Stands where a secret stood. It is unlike anything that ordinary code holds."""
@@ -132,7 +132,7 @@ class Redactor:
     def _secrets(self, text: str) -> Iterator[Span]:
         yield from self._certain(text)
         yield from _matches(_LIKELY, text)
-        yield from placed_secrets(text)
+        yield from secrets_by_context(text)
 
     def _certain(self, text: str) -> Iterator[Span]:
         with self._lock:

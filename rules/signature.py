@@ -15,9 +15,9 @@ from rules.catalog import MAX_FINDINGS, Matches, Rank, match
 from rules.catalog.fallback import ERROR_LINE
 from rules.catalog.hits import Hit
 from rules.evidence import Cause, Evidence, Failure, Finding, Signature
-from rules.fingerprint import fingerprint, wording
-from rules.logs.patterns import any_of, first_matching, matching_lines
+from rules.fingerprint import fingerprint, mask_line
 from rules.logs.signals import COMPLAINT_WORD, FAILURE_WORD, SIGNAL, UNEVENTFUL, LineKind, kind_of
+from rules.patterns import any_of, first_matching, matching_lines
 
 _LAST_LINES = 40
 _AROUND_AN_ERROR = range(-3, 11)
@@ -95,12 +95,12 @@ def signature_of(evidence: Evidence) -> Signature:
 def _finding_digest(finding: Finding) -> str:
     if finding.rule == ERROR_LINE:  # Which of the lines was picked depends on their order.
         return ""
-    return fingerprint(finding.fingerprint or "", wording(finding.message, is_complaint=True))[:8]
+    return fingerprint(finding.fingerprint or "", mask_line(finding.message, is_complaint=True))[:8]
 
 
 def _digest(line: str) -> str:
     is_complaint = _holds(_COMPLAINT, line)
-    words = wording(line, is_complaint=is_complaint)
+    words = mask_line(line, is_complaint=is_complaint)
     if not is_complaint and _holds(_PROGRESS, line):  # Its words may still say where it went wrong.
         words = re.sub(r"\b\d+", "", words)
     return fingerprint(words)[:8]

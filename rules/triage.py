@@ -6,16 +6,16 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
-from rules.catalog import Matches, Rank, Rule, folded, match
+from rules.catalog import Matches, Rank, Rule, limit_failures, match
 from rules.evidence import Failure, Signature, Triage
-from rules.logs.excerpt import excerpt, legible, redacted
+from rules.logs.excerpt import excerpt, redacted, shortened
 from rules.logs.lines import Log
-from rules.logs.reading import UnreadableLog, read_log
+from rules.logs.reader import UnreadableLog, read_log
 from rules.logs.runners import FailedStep, failed_steps
 from rules.logs.terminal import printable
 from rules.secrets import Redactor
 from rules.signature import signatures
-from rules.tallies import passes_in, tally_of
+from rules.totals import passes_in, runner_totals
 
 __all__ = ["UnreadableLog", "triage"]
 
@@ -56,7 +56,7 @@ def triage(
     return replace(
         found,
         signatures=signatures(found.failures, [*map(partial(_as_read, lines), steps, matches)]),
-        tally=tally_of(f"{step.command}\n{output}"),
+        tally=runner_totals(f"{step.command}\n{output}"),
         passes=replace(passes_in(lines, output, redactor), on_retry=_flakes(matches)),
     )
 
@@ -77,7 +77,7 @@ def _flakes(matches: Sequence[Matches]) -> tuple[tuple[Failure, Signature], ...]
 
 def _match(log: Log, step: FailedStep, extra_rules: Sequence[Rule], redactor: Redactor) -> Matches:
     """Redacting costs more than matching, so it is done only if a quoted line holds a secret."""
-    lines = legible(log, step.output)
+    lines = shortened(log, step.output)
     matches = match(lines, extra_rules, step.command or "")
     rows = sorted(set(chain(*matches.quoted)))
     if redacted(log, [step.output[row] for row in rows], redactor) == [lines[row] for row in rows]:
@@ -101,4 +101,4 @@ def _failures(matches: Sequence[Matches], main: int) -> tuple[Failure, ...]:
     unique: dict[str, Failure] = {}
     for failure in failures:
         unique.setdefault(failure.fingerprint or failure.summary, failure)
-    return folded([*unique.values()])
+    return limit_failures([*unique.values()])

@@ -70,7 +70,7 @@ async def git(
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     finished = await call("git", *arguments, stdin=stdin, cwd=directory, environment=variables)
     if finished.exit not in accept:
-        raise GitError(finished.complaint or f"git {arguments[0]} exited with {finished.exit}")
+        raise GitError(finished.stderr or f"git {arguments[0]} exited with {finished.exit}")
     return finished.output
 
 

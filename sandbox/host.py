@@ -19,13 +19,13 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
-class Finished:
+class ProgramResult:
     exit: int
     output: bytes
-    complaint: str
+    stderr: str
 
 
-def program(name: str) -> str:
+def find_program(name: str) -> str:
     """The system's copy comes first: PATH may lead into the checkout."""
     if found := shutil.which(name, path=SYSTEM_PATH) or shutil.which(name):
         return found
@@ -48,11 +48,11 @@ async def call(
     cwd: Path | str = "/",
     environment: Mapping[str, str] | None = None,
     pass_fds: Sequence[int] = (),
-) -> Finished:
+) -> ProgramResult:
     """Runs a program with none of this process's environment."""
     with memory_file(stdin) as given:
         process = await asyncio.create_subprocess_exec(
-            program(name),
+            find_program(name),
             *arguments,
             stdin=given,
             stdout=asyncio.subprocess.PIPE,
@@ -63,22 +63,22 @@ async def call(
             start_new_session=True,
         )
     try:
-        output, complaint = await process.communicate()
+        output, stderr = await process.communicate()
     except BaseException:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        await to_the_end(process.communicate())
+        await shielded(process.communicate())
         raise
-    return Finished(await process.wait(), output, complaint.decode(errors="replace").strip())
+    return ProgramResult(await process.wait(), output, stderr.decode(errors="replace").strip())
 
 
-async def require(name: str, *arguments: str | Path) -> None:
+async def check_call(name: str, *arguments: str | Path) -> None:
     finished = await call(name, *arguments)
     if finished.exit:
-        raise SandboxError(f"{name} failed: {finished.complaint[:1000]}")
+        raise SandboxError(f"{name} failed: {finished.stderr[:1000]}")
 
 
-async def to_the_end(work: Awaitable[Value]) -> Value:
+async def shielded(work: Awaitable[Value]) -> Value:
     """Holds back a cancellation until the work is over."""
     task = asyncio.ensure_future(work)
     cancellation = None
@@ -96,7 +96,7 @@ async def to_the_end(work: Awaitable[Value]) -> Value:
 async def in_thread(
     function: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Value:
-    return await to_the_end(asyncio.to_thread(function, *args, **kwargs))
+    return await shielded(asyncio.to_thread(function, *args, **kwargs))
 
 
 async def size_of(folder: Path) -> int:
@@ -107,10 +107,10 @@ async def size_of(folder: Path) -> int:
 
 async def remove(folder: Path) -> None:
     """Deletes what a sandbox wrote, however deep or write-protected, and follows no link."""
-    await to_the_end(_remove(Path.cwd() / folder))
+    await shielded(_remove(Path.cwd() / folder))
 
 
 async def _remove(folder: Path) -> None:
     if (await call("rm", "-rf", folder)).exit:
         await call("chmod", "-R", "u+rwx", folder)
-        await require("rm", "-rf", folder)
+        await check_call("rm", "-rf", folder)

@@ -11,28 +11,26 @@ from pathlib import Path
 
 from sandbox.egress.network import Network
 from sandbox.egress.ports import forwarding_to
-from sandbox.engines.building import Build, build
-from sandbox.engines.protocol import CommandPlan, IsolationEngine, Tools
+from sandbox.engines.image_build import Build, build
+from sandbox.engines.protocol import CommandPlan, IsolationEngine, Toolset
+from sandbox.execution.limits import DiskMeter, ResourceLimits
+from sandbox.execution.prelude import FOLDER, HOME, write_prelude
+from sandbox.execution.supervisor import Watch, supervise
 from sandbox.files.baseline import Baseline
-from sandbox.files.disks import Disk
+from sandbox.files.disks import Disk, save_snapshot
 from sandbox.files.patches import apply_patch, make_patch
 from sandbox.files.scratch import Scratch
-from sandbox.files.snapshots import save_snapshot
 from sandbox.files.tree import Tree, folders_above
 from sandbox.git import GitError, join_paths
-from sandbox.host import in_thread, to_the_end
+from sandbox.host import in_thread, shielded
 from sandbox.protocol import MB, FileError, Mount, PatchError, Result, SandboxCommand, SandboxError
-from sandbox.running.limits import ResourceLimits
-from sandbox.running.prelude import FOLDER, HOME, write_prelude
-from sandbox.running.supervisor import Watch, supervise
-from sandbox.running.watchdog import DiskMeter
 
 # So that `git diff --exit-code` after a formatter sees the formatter's changes, not the patch.
 _STAGE = "git update-index --add --remove --replace -z --stdin"
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class WorkspaceConfig:
     """What a workspace shares with all of its forks."""
 
     engine: IsolationEngine
@@ -40,7 +38,7 @@ class Setting:
     network: Network
     limits: ResourceLimits
     root: str
-    tools: Tools
+    tools: Toolset
     mounts: Sequence[Mount]
     environment: Mapping[str, str]
     has_history: bool
@@ -55,11 +53,16 @@ class DiskWorkspace:
     home = HOME
 
     def __init__(
-        self, setting: Setting, scratch: Scratch, disk: Disk, baseline: Baseline, given: set[str]
+        self,
+        config: WorkspaceConfig,
+        scratch: Scratch,
+        disk: Disk,
+        baseline: Baseline,
+        given: set[str],
     ) -> None:
-        self.root = setting.root
-        self.environment = setting.environment
-        self._setting = setting
+        self.root = config.root
+        self.environment = config.environment
+        self._config = config
         self._scratch = scratch
         self._disk = disk
         self._baseline = baseline
@@ -67,7 +70,7 @@ class DiskWorkspace:
         """The files that came from the checkout or a patch, and not from a command."""
         self._for_forks: Baseline | None = None
         """Holds until this workspace is next written to."""
-        self._meter = DiskMeter(disk.written, scratch.path, setting.limits.disk)
+        self._meter = DiskMeter(disk.written, scratch.path, config.limits.disk)
         self._lock = asyncio.Lock()
         self._prelude = scratch.new_folder("prelude")
         self._prelude.chmod(0o755)
@@ -76,37 +79,37 @@ class DiskWorkspace:
     @asynccontextmanager
     async def opened(
         cls,
-        setting: Setting,
+        config: WorkspaceConfig,
         scratch: Scratch,
         layers: Sequence[Path],
         baseline: Baseline,
         given: set[str],
     ) -> AsyncIterator["DiskWorkspace"]:
-        disk = setting.new_disk(scratch)
+        disk = config.new_disk(scratch)
         try:
             await disk.fill(layers, baseline.originals)
-            yield cls(setting, scratch, disk, baseline, given)
+            yield cls(config, scratch, disk, baseline, given)
         finally:
             await disk.close()
 
     async def run(self, command: SandboxCommand) -> Result:
-        setting = self._setting
+        config = self._config
         handlers = {port: forwarding_to(path) for port, path in command.ports.items()}
         variables = {**self.environment, **command.environment}
-        mounts = [*setting.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
+        mounts = [*config.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
         refused: list[str] = []
         async with self._writing(), AsyncExitStack() as stack:
             stack.callback(self._clear_prelude)
             if command.online:
-                proxy = setting.network.proxy(self._prelude)
+                proxy = config.network.proxy(self._prelude)
                 handlers |= proxy.handlers
                 variables |= proxy.variables
                 mounts += proxy.mounts
                 refused = proxy.refused
-            write_prelude(self._prelude, command, variables, setting.limits)
+            write_prelude(self._prelude, command, variables, config.limits)
             plan = self._plan(mounts, command.seconds)
-            launch = await stack.enter_async_context(setting.engine.launch(plan))
-            watch = Watch(command.seconds, setting.limits, self._meter)
+            launch = await stack.enter_async_context(config.engine.launch(plan))
+            watch = Watch(command.seconds, config.limits, self._meter)
             result = await supervise(launch, watch, handlers)
         return replace(result, refused_hosts=tuple(refused))
 
@@ -119,9 +122,9 @@ class DiskWorkspace:
                 # The builder opens these on the host, so no link may lead to them.
                 for name in (".dockerignore", ".containerignore"):
                     tree.regular_file(f"{folder}/{name}")
-            limits = self._setting.limits
+            limits = self._config.limits
             job = Build(spare / "Dockerfile", tree.root / folder, seconds, limits, spare)
-            return await build(self._setting.engine, job)
+            return await build(self._config.engine, job)
 
     async def read(self, path: str, limit: int = 16 * MB) -> bytes:
         async with self._lock:
@@ -141,7 +144,7 @@ class DiskWorkspace:
                 paths = await apply_patch(patch, self._baseline, self._copy(), spare)
             self._given.update(paths)
             self._baseline = self._baseline.knowing(paths)
-        if self._setting.has_history:
+        if self._config.has_history:
             await self.run(SandboxCommand(_STAGE, seconds=60, stdin=join_paths(paths)))
 
     async def diff(self) -> str:
@@ -158,9 +161,9 @@ class DiskWorkspace:
             async with self._lock:
                 with _failing_as(SandboxError, "Cannot copy the workspace"):
                     baseline = await self._baseline_for_forks()
-                    layers = await to_the_end(self._disk.layers())
+                    layers = await shielded(self._disk.layers())
                     fork = await stack.enter_async_context(
-                        self.opened(self._setting, scratch, layers, baseline, set(self._given))
+                        self.opened(self._config, scratch, layers, baseline, set(self._given))
                     )
             yield fork
 
@@ -179,7 +182,7 @@ class DiskWorkspace:
         if self._for_forks is None:
             changes, store = await self._changes(), self._scratch.new_folder("originals")
             self._for_forks = await in_thread(
-                self._baseline.advanced, self._copy(), changes, store, self._setting.limits.disk
+                self._baseline.advanced, self._copy(), changes, store, self._config.limits.disk
             )
         return self._for_forks
 
@@ -202,18 +205,24 @@ class DiskWorkspace:
         return found
 
     def _on_disk(self, path: str) -> str | None:
-        for area, place in self._setting.areas.items():
+        for area, place in self._config.areas.items():
             if path.startswith(f"{place}/"):
                 return area + path.removeprefix(place)
         return None
 
     def _plan(self, mounts: Sequence[Mount], seconds: float) -> CommandPlan:
-        setting = self._setting
+        config = self._config
         writable = [
-            Mount(self._disk.mount_point / area, place) for area, place in setting.areas.items()
+            Mount(self._disk.mount_point / area, place) for area, place in config.areas.items()
         ]
         plan = CommandPlan(
-            setting.tools, mounts, writable, self.root, setting.limits, seconds, self._disk.entrance
+            config.tools,
+            mounts,
+            writable,
+            self.root,
+            config.limits,
+            seconds,
+            self._disk.command_prefix,
         )
         # An engine would follow a link that an earlier command left on the way to a mount point.
         tree = Tree(self._disk.path)

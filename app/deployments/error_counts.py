@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import groupby
 
 from app.domain.services import Cursor, ErrorCount, ErrorLog
-from rules.logs.entries import Entries
+from rules.logs.entries import EntrySplitter
 from rules.logs.grouping import LogGroup
 from rules.secrets import Redactor
-from rules.service.logs import groups_of, timed_lines
+from rules.service.output import groups_of, timed_lines
 
 MOST_TALLIES = 200
 BATCHES_REMEMBERED = 1000
@@ -49,7 +49,7 @@ def _unread(lines: Iterable[Line], cursor: Cursor) -> Iterator[Line]:
 
 
 def _start_of_last_entry(lines: list[Line]) -> int:
-    entries, start = Entries(), max(len(lines) - LOOK_BACK_LINES, 0)
+    entries, start = EntrySplitter(), max(len(lines) - LOOK_BACK_LINES, 0)
     for number, (_, line) in enumerate(lines[start:], start):
         if entries.push(line):
             start = number

@@ -14,8 +14,8 @@ from app.store.services import ServiceStore
 from app.tools.tool import CallFailedError
 from app.tools.workloads.examination import RECENT, Examination, examine
 from app.tools.workloads.platforms import Platform, platform_of
+from rules.logs.entries import Level
 from rules.logs.grouping import LogGroup
-from rules.logs.shapes import Level
 from rules.secrets import Redactor
 from rules.service.facts import Instance
 

@@ -23,9 +23,8 @@ from app.triage.recording import record
 from app.triage.scopes import ResultScope, scopes_of_commit
 from app.triage.workflow_runs import counts_as_failed, job_result, mark_time_out, was_rejected
 from rules.evidence import Cause, Evidence, Failure, Finding, Severity
-from rules.service.facts import Presence, Stage
+from rules.service.facts import Availability, Stage, stage_of
 from rules.service.findings import STAGES
-from rules.service.stages import stage_of
 
 JOB_ENDS_WITHIN = timedelta(seconds=30)
 """Of a status that one of its steps has posted."""
@@ -221,7 +220,7 @@ async def _examine(board: ServiceBoard) -> Examination | None:
 def _errors_of(found: Examination) -> list[Finding]:
     """Those of the workload itself. A health address alone explains nothing."""
     errors = [each for each in found.checkup.findings if each.severity is Severity.ERROR]
-    has_workload = found.condition.presence is not Presence.UNKNOWN
+    has_workload = found.condition.availability is not Availability.UNKNOWN
     return [each for each in errors if each.rule in STAGES and has_workload]
 
 

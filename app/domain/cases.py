@@ -8,7 +8,7 @@ from functools import cached_property
 from app.domain.incidents import Board, CheckResult, Flake, Incident
 from app.domain.posts import Post
 from app.domain.runs import Run
-from rules.comparison import is_reordered, is_repeated, said_in, subject, subjects
+from rules.comparison import digests_of, is_reordered, is_repeated, subject, subjects
 from rules.evidence import Cause, Finding
 from rules.signature import signature_of
 
@@ -108,7 +108,7 @@ class _Known:
 
     @cached_property
     def said(self) -> set[str]:
-        return said_in([signature_of(self.incident.evidence)])
+        return digests_of([signature_of(self.incident.evidence)])
 
 
 class BaseBranch:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from rules.service.facts import Rollout, Stage
-from rules.service.verdict import Checkup
+from rules.service.verdict import HealthReport
 
 MAX_REPORT_BYTES = 8 * 1024 * 1024
 INCIDENT_FROM = 5
@@ -51,7 +51,7 @@ class ServiceEvent(BaseModel):
 
 class ServiceStatus(BaseModel):
     repository: int | None = None
-    checkup: Checkup | None = None
+    checkup: HealthReport | None = None
     checked_at: datetime | None = None
     problem: str | None = None
     """Why it could not be checked the last time, in which case there is no checkup."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from app.errors import RefusedError
 from app.tools.tool import CheckedCall, split_words
-from rules.service.verdict import Checkup
+from rules.service.verdict import HealthReport
 
 
 @dataclass(frozen=True)
 class Diagnose:
     services: Sequence[str]
-    checkup: Callable[[str], Awaitable[Checkup]]
+    checkup: Callable[[str], Awaitable[HealthReport]]
     name: str = "diagnose"
 
     @property

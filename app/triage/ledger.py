@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from app.domain.incidents import Board, CheckResult, Closure, Incident, Opening, ScopeKind
-from rules.comparison import is_fixed, is_reordered, joined, subjects
+from rules.comparison import is_fixed, is_reordered, merge_signatures, subjects
 from rules.evidence import Cause, Evidence, Passes
 from rules.secrets import MARK
 
@@ -174,7 +174,7 @@ class Ledger:
             incident.source = result
         # One job's evidence is shown, and a verdict has to hold for all that failed on the commit.
         if is_beside_another and shown and observation.evidence.signature:
-            both = joined(shown, observation.evidence.signature)
+            both = merge_signatures(shown, observation.evidence.signature)
             incident.evidence = replace(incident.evidence, signature=both)
         incident.sightings[slot] = result
         self.board.ever_failed = True

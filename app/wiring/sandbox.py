@@ -14,9 +14,9 @@ from sandbox.egress.routes import Routes
 from sandbox.engines.bubblewrap import Bubblewrap
 from sandbox.engines.container import ContainerEngine
 from sandbox.engines.protocol import IsolationEngine
-from sandbox.opener import Opener
+from sandbox.execution.limits import ResourceLimits
+from sandbox.factory import WorkspaceFactory
 from sandbox.protocol import MB, Sandbox
-from sandbox.running.limits import ResourceLimits
 
 
 def build_sandbox(
@@ -24,7 +24,7 @@ def build_sandbox(
 ) -> Sandbox:
     """`registry_credentials` must be off for code from a fork."""
     chosen = settings.sandbox
-    return Opener(
+    return WorkspaceFactory(
         _engine(chosen, variables),
         Path(tempfile.gettempdir()) if local else variables.data_dir / "workspaces",
         network=_network(chosen, credentials=registry_credentials),

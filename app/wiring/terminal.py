@@ -19,7 +19,7 @@ from rules.secrets import Redactor
 
 if TYPE_CHECKING:
     from app.repo_context import RepoContext
-    from rules.service.verdict import Checkup
+    from rules.service.verdict import HealthReport
 
 
 @asynccontextmanager
@@ -62,7 +62,7 @@ async def _project(stack: AsyncExitStack, repository: str) -> "RepoContext":
     return await services.repo_named(repository)
 
 
-async def terminal_checkup(service: str) -> "Checkup":
+async def terminal_checkup(service: str) -> "HealthReport":
     """With what the App has stored of the service, where there is an App."""
     from app.wiring.server import Wiring
     from app.wiring.services import check_service

@@ -5,10 +5,10 @@ import shlex
 
 import re2
 
-from rules.catalog.patterns import compiled, fields_of
 from rules.catalog.rule import Rank, Rule
 from rules.catalog.templates import placeholders
 from rules.evidence import Cause
+from rules.patterns import compiled, fields_of
 
 MAX_PATTERN_CHARS = 1000
 MAX_TEMPLATE_CHARS = 500

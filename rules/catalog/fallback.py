@@ -3,11 +3,11 @@
 from itertools import islice
 
 from rules.catalog.findings import shorten
-from rules.catalog.text import Text
+from rules.catalog.text import StepText
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.fingerprint import fingerprint, shape
-from rules.logs.patterns import matching_lines
 from rules.logs.signals import FAULTS, STRONG_SIGNAL, kind_of
+from rules.patterns import matching_lines
 
 ERROR_LINE = "error-line"
 
@@ -51,7 +51,7 @@ _GENERIC = "(?i)" + "|".join(
 )
 
 
-def first_fault(text: Text) -> int | None:
+def first_fault(text: StepText) -> int | None:
     """The first line that names a failed test or a place in the code, in a form that tools share.
 
     It says more than the last error, which a test that went on to pass may have printed.
@@ -61,7 +61,7 @@ def first_fault(text: Text) -> int | None:
     return next((row for row in faults if not _is_generic(text, row)), None)
 
 
-def last_error(text: Text) -> int | None:
+def last_error(text: StepText) -> int | None:
     """The first line of the last run of errors: those after it tend to be its echoes."""
     start = max(len(text) - _LINES_READ, 0)
     annotated = [row for row in range(start, len(text)) if _is_annotation(text.lines[row])]
@@ -76,14 +76,14 @@ def last_error(text: Text) -> int | None:
     return None
 
 
-def unknown_failure(text: Text, row: int) -> Failure:
+def unknown_failure(text: StepText, row: int) -> Failure:
     message = shorten(text.row(row).strip())
     digest = fingerprint("unknown", shape(text.row(row)))
     finding = Finding(ERROR_LINE, Severity.ERROR, message, fingerprint=digest)
     return Failure(Cause.UNKNOWN, message, digest, (finding,))
 
 
-def last_words(text: Text) -> tuple[Failure, tuple[int, ...]]:
+def closing_failure(text: StepText) -> tuple[Failure, tuple[int, ...]]:
     """For a step with no telling error: how it ended, and the rows that say so."""
     rows = [row for row in range(max(len(text) - _LINES_READ, 0), len(text)) if text.row(row)]
     if not rows:
@@ -99,5 +99,5 @@ def _is_annotation(line: str) -> bool:
     return line.startswith(("##[error]", "::error"))
 
 
-def _is_generic(text: Text, row: int) -> bool:
+def _is_generic(text: StepText, row: int) -> bool:
     return text.first(_GENERIC, row, row + 1) is not None

@@ -6,23 +6,39 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rules.catalog.hits import Hit
-from rules.catalog.paths import repository_path
 from rules.catalog.templates import fill_command, fill_text, fill_with_gaps, placeholders
 from rules.evidence import Finding
 from rules.fingerprint import fingerprint, shape
+
+_CHECKOUT = (
+    r"^(?:(?:(?:/|[A-Za-z]:)(?:.*?/)?(?:work|_work|__w)|[A-Za-z]:/a)/([^/]+)/\1"  # GitHub Actions
+    r"|/github/workspace|/workspace"
+    r"|/(?:home|Users)/travis/(?:build|gopath/src/[^/]+)/[^/]+/[^/]+"
+    r"|/builds/[^/]+/[^/]+"  # GitLab
+    r"|/(?:home/circleci|root)/project"
+    r"|/opt/atlassian/pipelines/agent/build"
+    r"|/(?:.*?/)?\.?jenkins[^/]*/(?:agent/|jobs/[^/]+/(?=workspace/))?workspace/[^/]+"
+    r")/"
+)
+
+
+def repository_path(printed: str) -> str:
+    path = re.sub(r"\\+", "/", re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", printed))
+    return re.sub(_CHECKOUT, "", path).removeprefix("./")
+
 
 MAX_FINDING_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class MatchedFinding:
     hit: Hit
     finding: Finding
     identity: str | None
     """The text that its fingerprint stands for."""
 
 
-def findings_of(hits: Iterable[Hit]) -> Iterator[Found]:
+def findings_of(hits: Iterable[Hit]) -> Iterator[MatchedFinding]:
     """A complaint printed twice is one finding; the same words about another line are two."""
     printed = set()
     repeats: Counter[tuple[str, str]] = Counter()
@@ -48,7 +64,7 @@ def findings_of(hits: Iterable[Hit]) -> Iterator[Found]:
             fingerprint=digest,
             remedy=rule.remedy,
         )
-        yield Found(hit, finding, identity)
+        yield MatchedFinding(hit, finding, identity)
 
 
 def shorten(text: str) -> str:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from rules.catalog.loading import built_in
-from rules.catalog.patterns import compiled, fields_of
-from rules.catalog.rule import Block, Lookup, Rank, Rule, Where
-from rules.catalog.text import Seen, Text
+from rules.catalog.rule import Block, Lookup, Rank, Rule, Where, built_in
+from rules.catalog.text import LineMatch, StepText
+from rules.patterns import compiled, fields_of
 
 MAX_HITS_PER_RULE = 1000
 MAX_BLOCK_LINES = 2000
@@ -31,7 +30,7 @@ class Hit:
     """The other rows that its fields came from."""
 
 
-def find_hits(text: Text, extra_rules: Sequence[Rule]) -> tuple[list[Hit], bool]:
+def find_hits(text: StepText, extra_rules: Sequence[Rule]) -> tuple[list[Hit], bool]:
     """The matches in the order of the log, one a line at most, and whether that is all of them."""
     reader = _Reader(text)
     ranks = list(Rank)
@@ -46,12 +45,12 @@ def find_hits(text: Text, extra_rules: Sequence[Rule]) -> tuple[list[Hit], bool]
     return _without_yielding(_without_quoted(sorted(hits, key=lambda hit: hit.row))), is_all
 
 
-def _affordable(text: Text, rule: Rule, rule_count: int) -> range:
+def _affordable(text: StepText, rule: Rule, rule_count: int) -> range:
     """The end of the step that a repository's rule may read: all of it, for ordinary rules."""
     return text.tail(_CUSTOM_WORK // (rule_count * compiled(rule.pattern).programsize))
 
 
-def _candidates(text: Text) -> list[tuple[Rule, list[range]]]:
+def _candidates(text: StepText) -> list[tuple[Rule, list[range]]]:
     """The built-in rules that occur at all, in the catalog's order, and roughly where."""
     catalog = built_in()
     chunks = defaultdict(list)
@@ -63,10 +62,10 @@ def _candidates(text: Text) -> list[tuple[Rule, list[range]]]:
 
 
 class _Reader:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: StepText) -> None:
         self._text = text
         self._taken: set[int] = set()
-        self._twins: dict[str, dict[str, deque[Seen]]] = {}
+        self._twins: dict[str, dict[str, deque[LineMatch]]] = {}
 
     def hits(self, rule: Rule, chunks: list[range]) -> Iterator[Hit]:
         text = self._text
@@ -90,7 +89,7 @@ class _Reader:
             rule.unless and self._text.first(rule.unless, row, row + 1)
         )
 
-    def _complete(self, rule: Rule, seen: Seen) -> Hit | None:
+    def _complete(self, rule: Rule, seen: LineMatch) -> Hit | None:
         end = self._block_end(rule, seen.row)
         origin, fields = seen, seen.fields
         sources = []
@@ -121,7 +120,7 @@ class _Reader:
         after = self._text.first(rule.until, row + 1, stop)
         return (after.row if after else stop) - 1
 
-    def _look_up(self, lookup: Lookup, seen: Seen, end: int) -> Seen | None:
+    def _look_up(self, lookup: Lookup, seen: LineMatch, end: int) -> LineMatch | None:
         stop = (seen.row + lookup.within if lookup.within else end) + 1
         match lookup.where:
             case Where.HERE:
@@ -135,7 +134,7 @@ class _Reader:
             case Where.TWIN:
                 return self._twin(lookup.pattern, seen)
 
-    def _above(self, lookup: Lookup, row: int) -> Seen | None:
+    def _above(self, lookup: Lookup, row: int) -> LineMatch | None:
         if lookup.within:
             start = max(row - lookup.within, 0)
             return max(self._text.search(lookup.pattern, start, row), default=None)
@@ -143,7 +142,7 @@ class _Reader:
         before = bisect_left(everywhere, row, key=lambda seen: seen.row)
         return everywhere[before - 1] if before else None
 
-    def _twin(self, pattern: str, seen: Seen) -> Seen | None:
+    def _twin(self, pattern: str, seen: LineMatch) -> LineMatch | None:
         """Tests of one name, in different files, pair off in the order of the log."""
         if pattern not in self._twins:
             self._twins[pattern] = defaultdict(deque)
@@ -153,7 +152,7 @@ class _Reader:
         return waiting.popleft() if waiting else None
 
 
-def _test_name(seen: Seen) -> str:
+def _test_name(seen: LineMatch) -> str:
     return seen.fields.get("test", "").replace("::", ".")
 
 

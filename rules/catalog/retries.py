@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from rules.catalog.hits import Hit
-from rules.catalog.text import Seen, Text
+from rules.catalog.text import LineMatch, StepText
 from rules.logs.signals import LineKind, kind_of
 
 
-def passed_on_retry(hits: Sequence[Hit], text: Text) -> list[Hit]:
+def passed_on_retry(hits: Sequence[Hit], text: StepText) -> list[Hit]:
     flaky = []
     for rules, reader in _READERS.items():
         if own := [hit for hit in hits if hit.rule.id in rules]:
@@ -22,7 +22,9 @@ def passed_on_retry(hits: Sequence[Hit], text: Text) -> list[Hit]:
     return flaky
 
 
-def without(flaky: Sequence[Hit], hits: Sequence[Hit], text: Text) -> tuple[list[Hit], Text]:
+def without_flaky(
+    flaky: Sequence[Hit], hits: Sequence[Hit], text: StepText
+) -> tuple[list[Hit], StepText]:
     """The other matches, and the step with blank lines where it spoke of the flaky tests."""
     starts = {hit.row for hit in flaky}
     tests = [hit for hit in hits if "test" in hit.fields and hit.row not in starts]
@@ -48,16 +50,16 @@ def _goes_on(line: str) -> bool:
     )
 
 
-def _listed(text: Text, heading: str, end: str, entry: str) -> list[dict[str, str]]:
+def _listed(text: StepText, heading: str, end: str, entry: str) -> list[dict[str, str]]:
     """The entries of each list with that heading."""
-    entries: list[Seen] = []
+    entries: list[LineMatch] = []
     for start in text.everywhere(heading):
         stop = text.first(end, start.row + 1, len(text))
         entries += text.search(entry, start.row + 1, stop.row if stop else len(text))
     return [seen.fields for seen in entries]
 
 
-def _playwright(hits: list[Hit], text: Text) -> list[Hit]:
+def _playwright(hits: list[Hit], text: StepText) -> list[Hit]:
     """The same test can fail in one browser and be flaky in another, so all of its title counts."""
     title = r"(?P<title>\S.*?)(?: ─+)?$"
     listed = _listed(text, r"^ +\d+ flaky$", r"^ {0,2}\S", f"^ {{3,}}{title}")
@@ -70,7 +72,7 @@ def _playwright(hits: list[Hit], text: Text) -> list[Hit]:
     ]
 
 
-def _surefire(hits: list[Hit], text: Text) -> list[Hit]:
+def _surefire(hits: list[Hit], text: StepText) -> list[Hit]:
     listed = _listed(
         text,
         r"^(?:\[WARNING\] )?(?:Flakes|Flaked tests):$",
@@ -87,13 +89,13 @@ def _surefire(hits: list[Hit], text: Text) -> list[Hit]:
     return [hit for hit in hits if flaky & names(hit.fields)]
 
 
-def _nextest(hits: list[Hit], text: Text) -> list[Hit]:
+def _nextest(hits: list[Hit], text: StepText) -> list[Hit]:
     passes = r"^ *(?:TRY \d+ PASS|FLAKY \d+/\d+) \[.*?\] (?:\( *\S+\) )?(?P<name>\S+ \S+)$"
     flaky = {seen.fields["name"] for seen in text.everywhere(passes)}
     return [hit for hit in hits if "{suite} {test}".format_map(hit.fields) in flaky]
 
 
-def _gotestsum(hits: list[Hit], text: Text) -> list[Hit]:
+def _gotestsum(hits: list[Hit], text: StepText) -> list[Hit]:
     """Its summary numbers the reruns. What has not failed in the last one has passed."""
     for done in text.everywhere(r"^DONE (?P<runs>\d{1,3}) runs, ")[-1:]:
         last = rf"^=== FAIL: \S+ (?P<test>\S+) \(re-run {int(done.fields['runs']) - 1}\)"
@@ -103,7 +105,7 @@ def _gotestsum(hits: list[Hit], text: Text) -> list[Hit]:
     return []
 
 
-def _gradle(hits: list[Hit], text: Text) -> list[Hit]:
+def _gradle(hits: list[Hit], text: StepText) -> list[Hit]:
     """Each round runs what failed in the one before, and ends in a count. Passes are not shown."""
     ends = [seen.row for seen in text.everywhere(r"^\d+ tests? completed, \d+ failed")]
     tasks = {seen.fields["task"] for seen in text.everywhere(r"^> Task (?P<task>\S+) FAILED$")}
@@ -125,7 +127,7 @@ def _gradle(hits: list[Hit], text: Text) -> list[Hit]:
     return [*filter(has_passed, hits)]
 
 
-_READERS: dict[tuple[str, ...], Callable[[list[Hit], Text], list[Hit]]] = {
+_READERS: dict[tuple[str, ...], Callable[[list[Hit], StepText], list[Hit]]] = {
     ("playwright-failed",): _playwright,
     ("surefire-failed", "surefire-failed-older"): _surefire,
     ("cargo-nextest",): _nextest,

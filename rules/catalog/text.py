@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import accumulate
 from typing import NamedTuple
 
-from rules.catalog.patterns import compiled
+from rules.patterns import compiled
 
 MAX_LINE_CHARS = 1000
 
@@ -23,14 +23,14 @@ _TASK = (
 _LABEL = rb"\n(?:%s(?:%s)?|%s)" % (_ANNOTATION, _TASK, _TASK)
 
 
-class Seen(NamedTuple):
+class LineMatch(NamedTuple):
     """A pattern's match: the line's place in the step, and the named groups that took part."""
 
     row: int
     fields: dict[str, str]
 
 
-class Text:
+class StepText:
     def __init__(self, lines: Sequence[str], command: str) -> None:
         self.lines = lines
         self._command = command.encode(errors="replace")
@@ -39,7 +39,7 @@ class Text:
         self._buffer = re.sub(_LABEL, b"\n", self._labelled)[1:]
         self._starts = array("q", accumulate(map(len, BytesIO(self._buffer)), initial=0))
         self._clear: dict[str, range] = {}
-        self._everywhere: dict[str, list[Seen]] = {}
+        self._everywhere: dict[str, list[LineMatch]] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -50,22 +50,22 @@ class Text:
     def row(self, row: int) -> str:
         return self.rows(row, row + 1).decode()
 
-    def without(self, rows: set[int]) -> "Text":
+    def without(self, rows: set[int]) -> "StepText":
         """With those rows blank."""
         lines = ["" if row in rows else line for row, line in enumerate(self.lines)]
-        return Text(lines, self._command.decode())
+        return StepText(lines, self._command.decode())
 
     def tail(self, size: int) -> range:
         """The last rows, as many as fit in that many bytes."""
         return range(bisect_left(self._starts, len(self._buffer) - size), len(self))
 
-    def search(self, pattern: str, start: int, stop: int) -> Iterator[Seen]:
+    def search(self, pattern: str, start: int, stop: int) -> Iterator[LineMatch]:
         """The first match on each of the rows from `start` up to `stop`."""
         while seen := self.first(pattern, start, stop):
             yield seen
             start = seen.row + 1
 
-    def first(self, pattern: str, start: int, stop: int) -> Seen | None:
+    def first(self, pattern: str, start: int, stop: int) -> LineMatch | None:
         stop = min(stop, len(self))
         # Many matches may look for one distant line: the rows between are read only once.
         clear = self._clear.get(pattern, range(0))
@@ -78,7 +78,9 @@ class Text:
         if found is None:
             return None
         groups = found.groupdict().items()
-        return Seen(row, {k.decode(): v.decode(errors="replace").strip() for k, v in groups if v})
+        return LineMatch(
+            row, {k.decode(): v.decode(errors="replace").strip() for k, v in groups if v}
+        )
 
     def holds(self, pattern: str) -> bool:
         """Whether any line matches, with its label or without: a label may name the tool."""
@@ -87,7 +89,7 @@ class Text:
     def was_run(self, pattern: str) -> bool:
         return compiled(pattern).search(self._command) is not None
 
-    def everywhere(self, pattern: str) -> list[Seen]:
+    def everywhere(self, pattern: str) -> list[LineMatch]:
         if pattern not in self._everywhere:
             self._everywhere[pattern] = list(self.search(pattern, 0, len(self)))
         return self._everywhere[pattern]

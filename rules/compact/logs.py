@@ -2,8 +2,8 @@
 
 from rules.compact.secrets import hide_inline
 from rules.compact.truncation import shorten
+from rules.logs.entries import Level
 from rules.logs.grouping import LogGroup, group_lines
-from rules.logs.shapes import Level
 from rules.secrets import Redactor
 
 SHORT_LOG_CHARS = 1500

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from rules.redaction.finding import Span, is_secret, unnamed_passwords, values_under
+from rules.redaction.detection import Span, is_secret, unnamed_passwords, values_under
 from rules.redaction.names import SecretName, certainty_of, is_description, words_of
 from rules.redaction.syntaxes import Syntax
 from rules.secrets import MARK, Redactor, hide_spans

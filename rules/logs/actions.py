@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from rules.evidence import ExcerptLine
 from rules.logs.lines import Log
-from rules.logs.reading import read_log
+from rules.logs.reader import read_log
 
 _OPENING = "##[group]Run "
 _CLOSING = "##[endgroup]"

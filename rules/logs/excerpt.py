@@ -5,10 +5,10 @@ from heapq import nlargest
 
 from rules.evidence import ExcerptLine
 from rules.logs.lines import Log
-from rules.logs.patterns import position_of
-from rules.logs.ranking import MAX_EXCERPT_LINES, rank
 from rules.logs.runners import FailedStep
+from rules.logs.scores import MAX_EXCERPT_LINES, score_lines
 from rules.logs.signals import SIGNAL
+from rules.patterns import position_of
 from rules.secrets import Redactor
 
 MAX_EXCERPT_CHARS = 8000
@@ -22,7 +22,7 @@ def excerpt(
     log: Log, steps: Sequence[FailedStep], cited: Sequence[int], redactor: Redactor
 ) -> tuple[ExcerptLine, ...]:
     """`cited` are the lines that the main findings were made from."""
-    chosen = sorted(_one_for_each_line(log, rank(log, steps, cited)))
+    chosen = sorted(_one_for_each_line(log, score_lines(log, steps, cited)))
     lines = redacted(log, chosen, redactor)
     width = _fair_width([*map(len, lines)])
     return tuple(
@@ -31,7 +31,7 @@ def excerpt(
     )
 
 
-def legible(log: Log, within: range) -> list[str]:
+def shortened(log: Log, within: range) -> list[str]:
     """Those lines as `redacted` gives them where they hold no secret."""
     return _narrowed(log.lines[within.start : within.stop], _WIDEST_SHOWN)
 

@@ -1,13 +1,52 @@
 """A log as clean, numbered lines, and the ways to search them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, islice, repeat
 
-from rules.logs.cleaning import clean
-from rules.logs.patterns import matching_lines
-from rules.logs.signals import SIGNAL, STRONG_SIGNAL, LineKind, kind_of, shape
+from rules.logs.signals import SIGNAL, STRONG_SIGNAL, LineKind, kind_of, without_digits
+from rules.logs.terminal import clean_terminal
+from rules.patterns import matching_lines
+
+_TRAVIS_MARK = re.compile(r"travis_(?:fold|time):(?:start|end):[^\s\x1b]*\r?")
+_GITLAB_MARK = re.compile(r"section_(?:start|end):\d+:[^\s\x1b]*\r?")
+
+# Each prefix opens with a literal newline, which is several times faster to search for than ^.
+_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z"
+_GH_COLUMNS = re.compile(r"\n[^\t\n]{1,300}+\t[^\t\n]{1,300}+\t")
+_GH_SIGNATURE = re.compile(rf"\t[^\t\n]{{1,300}}+\t\ufeff?{_TIME}(?<=\.\d{{7}}Z)")
+_PREFIXES = re.compile(
+    rf"\n(?=[\d#\[\ufeff])(?>(?:(?:\ufeff?{_TIME}(?: \d\d[OE](?:\+|(?= |$)))?"  # Actions, GitLab
+    rf"|\[{_TIME}\]"  # Jenkins
+    r"|#\d+ \d+\.\d+"  # BuildKit
+    r")(?: |$|(?<=\+)))+)",
+    re.MULTILINE,
+)
+_CLOCK = re.compile(r"\n\d\d:\d\d:\d\d(?: {1,2}|$)", re.MULTILINE)  # Jenkins, as its pages show it
+_NARROW_CLOCK = re.compile(r"\n\d\d:\d\d:\d\d(?: |$)", re.MULTILINE)
+_BUILDKIT_RECAP = re.compile(r"\n > \[.*:(?:\n(?!------| > \[).*){1,100}")
+_COMPOSE_PREFIX = re.compile(r"\n[\w.-]{1,80}[-_]\d+ +\|(?: |$)", re.MULTILINE)
+_COMPOSE_SIGNATURE = re.compile(r"  \| (?<=\d  \| )")
+
+
+def clean_ci_output(text: str) -> str:
+    """What the job's programs printed, line for line."""
+    text = "\n" + clean_terminal(_GITLAB_MARK.sub("", _TRAVIS_MARK.sub("", text)))
+    text = text.replace("\xa0", " ")  # as in a log copied from a web page
+    if _GH_SIGNATURE.search(text):
+        text = _GH_COLUMNS.sub("\n", text)
+    text = _PREFIXES.sub("\n", text)
+    if _CLOCK.search(text):
+        is_narrow = re.search(r"\n\d\d:\d\d:\d\d \S", text)
+        text = (_NARROW_CLOCK if is_narrow else _CLOCK).sub("\n", text)
+    if _COMPOSE_SIGNATURE.search(text):
+        text = _COMPOSE_PREFIX.sub("\n", text)
+    return _BUILDKIT_RECAP.sub(
+        lambda recap: re.sub(r"\n\d+\.\d+(?: |(?=\n))", "\n", recap[0]), text
+    )[1:]
+
 
 _LONGEST_GAP = 10
 _LINES_PER_SEARCH = 500
@@ -15,7 +54,7 @@ _FLOOD = 1000
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Passage:
+class Chunk:
     """Consecutive lines of a log."""
 
     place: int
@@ -26,7 +65,7 @@ class Passage:
 class Log:
     """The lines that are not blank. `numbers[i]` is where `lines[i]` stands in the file."""
 
-    def __init__(self, passages: Iterable[Passage]) -> None:
+    def __init__(self, passages: Iterable[Chunk]) -> None:
         self.numbers: list[int] = []
         self.lines: list[str] = []
         self.last_cut = 0
@@ -36,7 +75,7 @@ class Log:
             if passage.place > place + 1:
                 self.last_cut = len(self.lines)
             place = passage.place
-            lines = [*map(str.rstrip, clean(passage.text).split("\n"))]
+            lines = [*map(str.rstrip, clean_ci_output(passage.text).split("\n"))]
             self.numbers += compress(count(passage.first_line), lines)
             self.lines += filter(None, lines)
         self._kinds: dict[int, LineKind] = {}
@@ -81,7 +120,9 @@ class Log:
             found = list(islice(self.find(SIGNAL, within), _FLOOD))
             if len(found) == _FLOOD:
                 rest = range(within.stop - 1, found[-1], -1)
-                distinct = sorted({shape(self.lines[index]): index for index in rest}.values())
+                distinct = sorted(
+                    {without_digits(self.lines[index]): index for index in rest}.values()
+                )
                 strong = islice(self.find(STRONG_SIGNAL, distinct), _FLOOD)
                 last = islice(self.find(SIGNAL, distinct[::-1]), _FLOOD)
                 found += sorted({*strong, *last})

@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from rules.logs.patterns import any_of, first_matching
+from rules.patterns import any_of, first_matching
 
 _CROSS = "(?:✗|✘|✖|✕|×|❌|⨯)"  # noqa: RUF001
 _TICK = "(?:✓|✔|√|✅)"
@@ -158,6 +158,6 @@ def kind_of(line: str) -> LineKind:
     return LineKind.PLAIN if place is None else _KINDS[place]
 
 
-def shape(line: str) -> bytes:
+def without_digits(line: str) -> bytes:
     """The same for lines that differ only in their numbers."""
     return line[:200].encode().translate(None, b"0123456789")

@@ -57,7 +57,7 @@ _PHRASES = {
 }
 
 
-def password_places(text: str) -> Iterator[ValueStart]:
+def password_starts(text: str) -> Iterator[ValueStart]:
     for option in _ANY_OPTION.finditer(text):
         start, earliest = option.start(), max(0, option.start() - LONGEST_JUDGED)
         for pattern, command in _COMMANDS:

@@ -99,7 +99,7 @@ _TAKES_A_SETTING = re.compile(
 _OPENS_AN_ARGUMENT = re.compile(r"""(?:-[\w-]+(?<!c)[= ]|[\[,-] ?|set |export )["']$""")
 
 
-def places_of(text: str, name: SecretName) -> Iterator[ValueStart]:
+def value_starts(text: str, name: SecretName) -> Iterator[ValueStart]:
     """Where the text gives the name a value, by the first syntax that fits."""
     before = line_before(text, name.start)
     if _LABEL.search(before[-80:]) and (pair := _paired(text, name)):

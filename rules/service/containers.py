@@ -7,14 +7,14 @@ from pydantic import AliasChoices, AwareDatetime, Field
 from pydantic.alias_generators import to_pascal
 
 from rules.evidence import Finding, Severity
-from rules.service.facts import Condition, Instance, Presence
+from rules.service.facts import Availability, Instance, WorkloadStatus
 from rules.service.findings import (
     REVISION_LABEL,
     as_commit,
     dangling,
-    found,
     references,
     restarted,
+    service_finding,
     since,
 )
 from rules.service.objects import KubernetesModel
@@ -85,7 +85,7 @@ class _Container(_Part):
         return ("podman" if self.oci_runtime else "docker", *words, self.own_name)
 
 
-def read_containers(items: Sequence[dict[str, object]], now: datetime | None) -> Condition:
+def read_containers(items: Sequence[dict[str, object]], now: datetime | None) -> WorkloadStatus:
     containers = [_Container.model_validate(item) for item in items]
     standings = [_standing(container) for container in containers]
     findings = [finding for _, finding in standings if finding]
@@ -93,45 +93,49 @@ def read_containers(items: Sequence[dict[str, object]], now: datetime | None) ->
         ago, logs = since(container.state.started_at, now), container.command("logs")
         findings += restarted(container.who, container.restart_count, ago, *logs)
         findings += _dangling_variables(container)
-    return Condition(
-        presence=max(presence for presence, _ in standings),
+    return WorkloadStatus(
+        availability=max(availability for availability, _ in standings),
         findings=tuple(findings),
         instances=tuple(
-            Instance(container.own_name, is_troubled=presence is Presence.DOWN)
-            for container, (presence, _) in zip(containers, standings, strict=True)
+            Instance(container.own_name, is_unhealthy=availability is Availability.DOWN)
+            for container, (availability, _) in zip(containers, standings, strict=True)
         ),
         logs_command=" ".join(containers[0].command("logs")),
         revision=as_commit(containers[0].config.labels.get(REVISION_LABEL)),
     )
 
 
-def _standing(container: _Container) -> tuple[Presence, Finding | None]:
+def _standing(container: _Container) -> tuple[Availability, Finding | None]:
     state = container.state
 
     def saying(rule: str, severity: Severity, words: str, *command: str) -> Finding:
         message = f"{container.who} {words}"
-        return found(rule, severity, message, *container.command(*command), about=container.name)
+        return service_finding(
+            rule, severity, message, *container.command(*command), about=container.name
+        )
 
     if state.status == "paused":
-        return Presence.ASLEEP, saying("asleep", Severity.NOTICE, "is paused.", "unpause")
+        return Availability.ASLEEP, saying("asleep", Severity.NOTICE, "is paused.", "unpause")
     if state.status == "running":
         if state.health.status == "unhealthy":
             said = "".join(check.output for check in state.health.log[-1:]).strip()[-300:]
             words = f"runs, but fails its health check. {said}"
-            return Presence.DOWN, saying("unhealthy", Severity.ERROR, words, "logs")
+            return Availability.DOWN, saying("unhealthy", Severity.ERROR, words, "logs")
         if state.health.status == "starting":
-            return Presence.STARTING, saying("starting", Severity.WARNING, "is starting.", "logs")
-        return Presence.SERVING, None
+            return Availability.STARTING, saying(
+                "starting", Severity.WARNING, "is starting.", "logs"
+            )
+        return Availability.SERVING, None
     if state.oom_killed or container.may_have_run_out:
         words = f"was killed, {'' if state.oom_killed else 'probably '}for running out of memory."
         mend = ("update", "--memory=SIZE")
-        return Presence.DOWN, saying("out-of-memory", Severity.ERROR, words, *mend)
+        return Availability.DOWN, saying("out-of-memory", Severity.ERROR, words, *mend)
     was_asked = state.stopped_by_user or (state.exit_code in _ASKED_TO_STOP and not state.error)
     if was_asked and state.status != "restarting":
         words = f"is not running (exit status {state.exit_code})."
-        return Presence.STOPPED, saying("stopped", Severity.NOTICE, words, "start")
+        return Availability.STOPPED, saying("stopped", Severity.NOTICE, words, "start")
     words = f"stopped by itself with exit status {state.exit_code}. {state.error}"
-    return Presence.DOWN, saying("exited", Severity.ERROR, words, "logs")
+    return Availability.DOWN, saying("exited", Severity.ERROR, words, "logs")
 
 
 def _dangling_variables(container: _Container) -> Iterator[Finding]:

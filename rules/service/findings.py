@@ -36,7 +36,9 @@ STAGES = OUTSIDE_THE_CODE | {
 _REFERENCE = re.compile(r"(?<!\$)\$(?:\((\w+)\)|\{(\w+)\}|\{\{ ?([\w.-]+) ?\}\})", re.ASCII)
 
 
-def found(rule: str, severity: Severity, message: str, *command: str, about: str = "") -> Finding:
+def service_finding(
+    rule: str, severity: Severity, message: str, *command: str, about: str = ""
+) -> Finding:
     """`about` tells this finding from others of its rule, and stays the same from pod to pod."""
     name = f"service.{rule}"
     return Finding(
@@ -52,7 +54,7 @@ def references(value: str) -> list[tuple[str, str]]:
 def dangling(variable: str, reference: str, why: str, *command: str) -> Finding:
     """Only the reference is quoted: the rest of the value may be a password."""
     message = f"`{variable}` refers to `{reference}`, {why}, so that text arrives as it is written."
-    return found("dangling-variable", Severity.WARNING, message, *command, about=variable)
+    return service_finding("dangling-variable", Severity.WARNING, message, *command, about=variable)
 
 
 def is_quoted(variable: Finding, log: str) -> bool:
@@ -65,7 +67,11 @@ def restarted(who: str, times: int, ago: timedelta | None, *command: str) -> lis
         return []
     is_old = ago is not None and ago > RESTARTS_MATTER_FOR
     message = f"{who} has restarted {times} times unasked{', over a day ago' if is_old else ''}."
-    return [found("restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command)]
+    return [
+        service_finding(
+            "restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command
+        )
+    ]
 
 
 def since(moment: datetime | None, now: datetime | None) -> timedelta | None:
@@ -77,7 +83,7 @@ def as_commit(label: str | None) -> str | None:
     return label if label and re.fullmatch(r"[0-9a-f]{7,40}", label) else None
 
 
-def once_each(findings: Iterable[Finding]) -> list[Finding]:
+def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
     """Twenty pods with one fault make one finding."""
     alike: dict[tuple[str | None, Severity], list[Finding]] = {}
     for finding in findings:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from rules.evidence import Finding, Severity
-from rules.service.facts import Condition, Presence, UnreadableState
-from rules.service.findings import REVISION_LABEL, as_commit, found, once_each
-from rules.service.objects import Object
+from rules.service.facts import Availability, UnreadableState, WorkloadStatus
+from rules.service.findings import REVISION_LABEL, as_commit, merge_duplicates, service_finding
+from rules.service.objects import KubernetesObject
 from rules.service.pods import Pod, dangling_variables
 
 WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "Job")
@@ -15,12 +15,14 @@ KINDS = (*WORKLOADS, "Pod", "Node", "PersistentVolumeClaim", "Service", "CronJob
 
 _Place = tuple[str, str]
 """A namespace, and a name in it."""
-_Standing = tuple[Presence, list[Finding]]
+_Standing = tuple[Availability, list[Finding]]
 
 
-def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Condition:
+def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> WorkloadStatus:
     """Other kinds are passed over: their fields may mean anything."""
-    objects = [Object.model_validate(i) for i in items if i.get("kind") in (*KINDS, "Event")]
+    objects = [
+        KubernetesObject.model_validate(i) for i in items if i.get("kind") in (*KINDS, "Event")
+    ]
     owned = _pods_by_owner(objects, now)
     pods = [pod for group in owned.values() for pod in group]
     standings = [
@@ -33,16 +35,20 @@ def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Co
     if not standings:
         raise UnreadableState(f"It holds none of the kinds that are judged: {', '.join(KINDS)}.")
     shown = [each for each in objects if each.kind in WORKLOADS] or [pod.object for pod in pods]
-    return Condition(
-        presence=max(presence for presence, _ in standings),
-        findings=tuple(once_each(finding for _, findings in standings for finding in findings)),
+    return WorkloadStatus(
+        availability=max(availability for availability, _ in standings),
+        findings=tuple(
+            merge_duplicates(finding for _, findings in standings for finding in findings)
+        ),
         instances=tuple(instance for pod in pods for instance in pod.instances()),
         logs_command=" ".join(shown[0].kubectl("logs", shown[0].title)) if shown else None,
         revision=_revision(pods),
     )
 
 
-def _pods_by_owner(objects: list[Object], now: datetime | None) -> dict[_Place, list[Pod]]:
+def _pods_by_owner(
+    objects: list[KubernetesObject], now: datetime | None
+) -> dict[_Place, list[Pod]]:
     events = defaultdict(list)
     for each in objects:
         if each.kind == "Event":
@@ -61,30 +67,30 @@ def _of_pods(pods: list[Pod]) -> _Standing:
     unfinished = [pod for pod in wanted if pod.object.status.phase != "Succeeded"]
     current = [pod for pod in unfinished if pod.object.status.phase != "Failed"] or unfinished
     if not current:
-        return Presence.STOPPED, []
+        return Availability.STOPPED, []
     findings = [finding for pod in current for finding in pod.findings()]
     variables = (f for pod in current for f in dangling_variables(pod.object, pod.object))
     findings += dict.fromkeys(variables)
     first = current[0].object
     if any(pod.is_ready for pod in current):
-        return Presence.SERVING, findings
+        return Availability.SERVING, findings
     if _has_error(findings):
-        return Presence.DOWN, findings
+        return Availability.DOWN, findings
     if first.status.phase == "Failed":
         message = f"`{first.title}` has failed. {first.status.message}"
-        return Presence.DOWN, [*findings, _error("exited", message, first)]
+        return Availability.DOWN, [*findings, _error("exited", message, first)]
     message = f"`{first.title}` is not ready yet."
-    return Presence.STARTING, [*findings, _warning("starting", message, first)]
+    return Availability.STARTING, [*findings, _warning("starting", message, first)]
 
 
-def _of_workload(workload: Object, pods: list[Pod]) -> _Standing:
-    presence, findings = _of_pods(pods)
+def _of_workload(workload: KubernetesObject, pods: list[Pod]) -> _Standing:
+    availability, findings = _of_pods(pods)
     if workload.spec.template:
         findings += (
             f for f in dangling_variables(workload, workload.spec.template) if f not in findings
         )
     if workload.kind == "Job":
-        return _of_job(workload, presence if pods else Presence.SERVING, findings)
+        return _of_job(workload, availability if pods else Availability.SERVING, findings)
     status, is_daemon = workload.status, workload.kind == "DaemonSet"
     wanted = status.desired_number_scheduled if is_daemon else workload.spec.replicas
     ready = max(status.number_ready, status.ready_replicas, sum(pod.is_ready for pod in pods))
@@ -92,20 +98,20 @@ def _of_workload(workload: Object, pods: list[Pod]) -> _Standing:
         message = f"`{workload.title}` is scaled to zero."
         wake = workload.kubectl("scale", workload.title, "--replicas=1")
         command = workload.describe if is_daemon else wake
-        return Presence.ASLEEP, [found("asleep", Severity.NOTICE, message, *command)]
+        return Availability.ASLEEP, [service_finding("asleep", Severity.NOTICE, message, *command)]
     findings += _of_rollout(workload, ready)
-    if ready < wanted and not (_has_error(findings) or presence is Presence.STARTING):
+    if ready < wanted and not (_has_error(findings) or availability is Availability.STARTING):
         # Progressing stays true for good once a rollout has ended. Only its reason changes.
         progress = status.condition("Progressing", "True")
         is_down = not ready and (not progress or progress.reason == "NewReplicaSetAvailable")
         message = f"`{workload.title}` has {ready} of {wanted} replicas ready."
         findings.append((_error if is_down else _warning)("replicas", message, workload))
     if ready:
-        return Presence.SERVING, findings
-    return (Presence.DOWN if _has_error(findings) else Presence.STARTING), findings
+        return Availability.SERVING, findings
+    return (Availability.DOWN if _has_error(findings) else Availability.STARTING), findings
 
 
-def _of_rollout(workload: Object, ready: int) -> Iterator[Finding]:
+def _of_rollout(workload: KubernetesObject, ready: int) -> Iterator[Finding]:
     if refused := workload.status.condition("ReplicaFailure", "True"):
         message = f"`{workload.title}` cannot create its pods. {refused.message}"
         yield _error("cannot-create", message, workload)
@@ -113,22 +119,29 @@ def _of_rollout(workload: Object, ready: int) -> Iterator[Finding]:
         behind = "The earlier version still serves." if ready else "Nothing serves."
         message = f"The rollout of `{workload.title}` has stalled. {behind} {stalled.message}"
         undo = workload.kubectl("rollout", "undo", workload.title)
-        yield found("stalled-rollout", Severity.ERROR, message, *undo, about=workload.title)
+        yield service_finding(
+            "stalled-rollout", Severity.ERROR, message, *undo, about=workload.title
+        )
 
 
-def _of_job(job: Object, presence: Presence, findings: list[Finding]) -> _Standing:
+def _of_job(
+    job: KubernetesObject, availability: Availability, findings: list[Finding]
+) -> _Standing:
     if failed := job.status.condition("Failed", "True"):
         message = f"`{job.title}` has failed ({failed.reason}). {failed.message}"
         logs = job.kubectl("logs", job.title)
-        return Presence.DOWN, [*findings, found("job-failed", Severity.ERROR, message, *logs)]
+        return Availability.DOWN, [
+            *findings,
+            service_finding("job-failed", Severity.ERROR, message, *logs),
+        ]
     if job.status.condition("Complete", "True"):
-        return Presence.STOPPED, []
-    return (Presence.ASLEEP if job.spec.suspend else presence), findings
+        return Availability.STOPPED, []
+    return (Availability.ASLEEP if job.spec.suspend else availability), findings
 
 
-def _of_node(node: Object) -> _Standing:
+def _of_node(node: KubernetesObject) -> _Standing:
     if not node.status.condition("Ready", "True"):
-        return Presence.DOWN, [_error("node", f"`{node.title}` is not ready.", node)]
+        return Availability.DOWN, [_error("node", f"`{node.title}` is not ready.", node)]
     troubles = [
         f"{each.type}. {each.message}"
         for each in node.status.conditions
@@ -136,30 +149,32 @@ def _of_node(node: Object) -> _Standing:
     ]
     if node.spec.unschedulable:
         troubles.append("a cordon.")
-    return Presence.SERVING, [_warning("node", f"`{node.title}` has {t}", node) for t in troubles]
+    return Availability.SERVING, [
+        _warning("node", f"`{node.title}` has {t}", node) for t in troubles
+    ]
 
 
-def _of_claim(claim: Object) -> _Standing:
+def _of_claim(claim: KubernetesObject) -> _Standing:
     if claim.status.phase == "Bound":
-        return Presence.SERVING, []
+        return Availability.SERVING, []
     if claim.status.phase == "Lost":
-        return Presence.DOWN, [_error("claim", f"`{claim.title}` has lost its volume.", claim)]
-    return Presence.STARTING, [_warning("claim", f"`{claim.title}` has no volume yet.", claim)]
+        return Availability.DOWN, [_error("claim", f"`{claim.title}` has lost its volume.", claim)]
+    return Availability.STARTING, [_warning("claim", f"`{claim.title}` has no volume yet.", claim)]
 
 
-def _of_service(service: Object) -> _Standing:
+def _of_service(service: KubernetesObject) -> _Standing:
     """A Service says nothing of whether anything runs behind it."""
     if service.spec.type == "LoadBalancer" and not service.status.load_balancer.get("ingress"):
         message = f"`{service.title}` has no outside address yet."
-        return Presence.UNKNOWN, [_warning("no-address", message, service)]
-    return Presence.UNKNOWN, []
+        return Availability.UNKNOWN, [_warning("no-address", message, service)]
+    return Availability.UNKNOWN, []
 
 
-def _of_schedule(schedule: Object) -> _Standing:
-    return (Presence.STOPPED if schedule.spec.suspend else Presence.ASLEEP), []
+def _of_schedule(schedule: KubernetesObject) -> _Standing:
+    return (Availability.STOPPED if schedule.spec.suspend else Availability.ASLEEP), []
 
 
-_SUPPORTS: dict[str, Callable[[Object], _Standing]] = {
+_SUPPORTS: dict[str, Callable[[KubernetesObject], _Standing]] = {
     "Node": _of_node,
     "PersistentVolumeClaim": _of_claim,
     "Service": _of_service,
@@ -178,9 +193,9 @@ def _has_error(findings: list[Finding]) -> bool:
     return any(finding.severity is Severity.ERROR for finding in findings)
 
 
-def _error(rule: str, message: str, about: Object) -> Finding:
-    return found(rule, Severity.ERROR, message, *about.describe, about=about.title)
+def _error(rule: str, message: str, about: KubernetesObject) -> Finding:
+    return service_finding(rule, Severity.ERROR, message, *about.describe, about=about.title)
 
 
-def _warning(rule: str, message: str, about: Object) -> Finding:
-    return found(rule, Severity.WARNING, message, *about.describe, about=message)
+def _warning(rule: str, message: str, about: KubernetesObject) -> Finding:
+    return service_finding(rule, Severity.WARNING, message, *about.describe, about=message)

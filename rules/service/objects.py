@@ -107,10 +107,10 @@ class Spec(KubernetesModel):
     selector: dict[str, Any] = {}
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()
-    template: "Object | None" = None
+    template: "KubernetesObject | None" = None
 
 
-class Object(KubernetesModel):
+class KubernetesObject(KubernetesModel):
     kind: str = ""
     metadata: Metadata = Field(default_factory=Metadata)
     spec: Spec = Field(default_factory=Spec)

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from rules.evidence import Finding, Severity
 from rules.service.facts import Instance
-from rules.service.findings import dangling, found, references, restarted, since
-from rules.service.objects import Container, ContainerStatus, Object, Readiness
+from rules.service.findings import dangling, references, restarted, service_finding, since
+from rules.service.objects import Container, ContainerStatus, KubernetesObject, Readiness
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _ON_ITS_WAY = ("", "ContainerCreating", "PodInitializing")
@@ -21,8 +21,8 @@ _SERVICE_LINK = r"\w+_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\w+)|KUBERNETES_P
 
 @dataclass(frozen=True)
 class Pod:
-    object: Object
-    events: Sequence[Object]
+    object: KubernetesObject
+    events: Sequence[KubernetesObject]
     now: datetime | None
 
     @property
@@ -45,7 +45,7 @@ class Pod:
         unfinished = [each for each in status.init_container_statuses if not each.ready]
         for each in (*unfinished, *status.container_statuses):
             if each.state.running or each.state.terminated or each.last_state.terminated:
-                yield Instance(name, each.name, each.restart_count, is_troubled=not each.ready)
+                yield Instance(name, each.name, each.restart_count, is_unhealthy=not each.ready)
 
     def findings(self) -> Iterator[Finding]:
         pod, status = self.object, self.object.status
@@ -92,7 +92,7 @@ class Pod:
             ago = since(ending.finished_at, self.now)
             severity = Severity.NOTICE if ago and ago.days else Severity.WARNING
             limit = ("set", "resources", pod.owner, "-c", container.name, "--limits=memory=SIZE")
-            yield found(
+            yield service_finding(
                 "out-of-memory",
                 severity if container.ready else Severity.ERROR,
                 f"{who} ran out of memory and was killed.",
@@ -124,11 +124,11 @@ class Pod:
             title, *create = _CREATING[kind]
             message = f"The {title} `{name}` does not exist."
             mend = self.object.kubectl("create", *create, name, "--from-literal=KEY=VALUE")
-            yield found("missing-config", Severity.ERROR, message, *mend, about=name)
+            yield service_finding("missing-config", Severity.ERROR, message, *mend, about=name)
         elif key := re.search(_MISSING_KEY, complaint):
             message = f"The {key[2]} `{key[3]}` has no key `{key[1]}`."
             mend = self.object.kubectl("edit", key[2].lower(), key[3])
-            yield found("missing-config", Severity.ERROR, message, *mend, about=key[0])
+            yield service_finding("missing-config", Severity.ERROR, message, *mend, about=key[0])
 
     def _logs(self, container: ContainerStatus) -> tuple[str, ...]:
         earlier = ["--previous"] if container.last_state.terminated else []
@@ -138,10 +138,10 @@ class Pod:
         return next((e.message for e in reversed(self.events) if e.reason == reason), "")
 
     def _error(self, rule: str, message: str, *command: str) -> Finding:
-        return found(rule, Severity.ERROR, message, *command, about=self.object.owner)
+        return service_finding(rule, Severity.ERROR, message, *command, about=self.object.owner)
 
 
-def dangling_variables(workload: Object, template: Object) -> Iterator[Finding]:
+def dangling_variables(workload: KubernetesObject, template: KubernetesObject) -> Iterator[Finding]:
     for container in (*template.spec.init_containers, *template.spec.containers):
         for variable, reference, why in _unexpanded(container):
             mend = ("set", "env", workload.owner, "-c", container.name, f"{variable}=VALUE")

@@ -8,8 +8,8 @@ from rules.evidence import Finding, Severity
 from rules.logs.grouping import LogGroup
 from rules.logs.terminal import printable
 from rules.secrets import Redactor
-from rules.service.facts import Condition, Presence, Probe, Rollout
-from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, STAGES, found, is_quoted
+from rules.service.facts import Availability, Probe, Rollout, WorkloadStatus
+from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, STAGES, is_quoted, service_finding
 
 REPEATS_FROM = 3
 ERRORS_LISTED = 5
@@ -25,7 +25,7 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Checkup:
+class HealthReport:
     verdict: Health
     findings: tuple[Finding, ...]
     """The gravest first, and causes before their consequences."""
@@ -46,23 +46,27 @@ class Checkup:
         return next((each for each in errors if each.rule in OUTSIDE_THE_CODE), None)
 
 
-def judge(
-    condition: Condition,
+def assess_health(
+    condition: WorkloadStatus,
     redactor: Redactor,
     *,
     logs: Sequence[LogGroup] = (),
     probe: Probe | None = None,
     rollout: Rollout | None = None,
-) -> Checkup:
+) -> HealthReport:
     """Everything in the result is redacted."""
-    presence, findings = condition.presence, list(condition.findings)
-    if probe and probe.problem and presence in (Presence.SERVING, Presence.UNKNOWN):
+    availability, findings = condition.availability, list(condition.findings)
+    if probe and probe.problem and availability in (Availability.SERVING, Availability.UNKNOWN):
         message = f"It fails its health check: {probe.url} {probe.problem}."
-        findings.append(found("unhealthy", Severity.ERROR, message, "curl", "-i", probe.url))
-        presence = Presence.DOWN
-    elif probe and presence is Presence.UNKNOWN:
-        presence = Presence.SERVING
-    is_serving = None if presence is Presence.UNKNOWN else presence is Presence.SERVING
+        findings.append(
+            service_finding("unhealthy", Severity.ERROR, message, "curl", "-i", probe.url)
+        )
+        availability = Availability.DOWN
+    elif probe and availability is Availability.UNKNOWN:
+        availability = Availability.SERVING
+    is_serving = (
+        None if availability is Availability.UNKNOWN else availability is Availability.SERVING
+    )
     errors = [group for group in logs if group.is_error]
     is_broken = any(each.severity is Severity.ERROR for each in findings)
     findings = [_as_cause(each, errors, is_broken=is_broken) for each in findings]
@@ -70,21 +74,21 @@ def judge(
     if rollout and not rollout.passed:
         still_serving = rollout.still_serving if is_serving is None else is_serving
         findings.append(_of_rollout(rollout, still_serving))
-        if presence is Presence.UNKNOWN and not still_serving:
-            presence = Presence.DOWN
+        if availability is Availability.UNKNOWN and not still_serving:
+            availability = Availability.DOWN
     findings.sort(key=_rank)
     sendable = tuple(_sendable(finding, redactor) for finding in findings)
-    return Checkup(_verdict(presence, findings), sendable, is_serving)
+    return HealthReport(_verdict(availability, findings), sendable, is_serving)
 
 
-def _verdict(presence: Presence, findings: list[Finding]) -> Health:
+def _verdict(availability: Availability, findings: list[Finding]) -> Health:
     needs_a_look = any(finding.severity is not Severity.NOTICE for finding in findings)
     return {
-        Presence.DOWN: Health.FAILING,
-        Presence.STARTING: Health.ATTENTION,
-        Presence.ASLEEP: Health.ASLEEP,
-        Presence.STOPPED: Health.STOPPED,
-    }.get(presence, Health.ATTENTION if needs_a_look else Health.HEALTHY)
+        Availability.DOWN: Health.FAILING,
+        Availability.STARTING: Health.ATTENTION,
+        Availability.ASLEEP: Health.ASLEEP,
+        Availability.STOPPED: Health.STOPPED,
+    }.get(availability, Health.ATTENTION if needs_a_look else Health.HEALTHY)
 
 
 def _as_cause(finding: Finding, errors: list[LogGroup], *, is_broken: bool) -> Finding:
@@ -120,7 +124,9 @@ def _of_rollout(rollout: Rollout, still_serving: bool | None) -> Finding:
         f"The last deployment, of {rollout.commit[:7]}, failed{where}: "
         f"{rollout.reason.rstrip('.')}.{behind[still_serving]}"
     )
-    return found("deployment-failed", Severity.ERROR, message, "git", "show", rollout.commit)
+    return service_finding(
+        "deployment-failed", Severity.ERROR, message, "git", "show", rollout.commit
+    )
 
 
 def _rank(finding: Finding) -> tuple[int, int]:

@@ -17,7 +17,7 @@ _BEFORE_LINK = b" \t\r\n\"'<>"
 
 
 @dataclass(frozen=True, slots=True)
-class Signed:
+class AuthorizedRequest:
     """A request as the registry gets it."""
 
     target: str = field(repr=False)
@@ -36,14 +36,14 @@ class RegistryCredentials:
     def private_at(self, origin: Origin) -> list[Registry]:
         return [registry for registry in self._private if registry.origin == origin]
 
-    def sign(self, origin: Origin, target: str) -> Signed | None:
+    def sign(self, origin: Origin, target: str) -> AuthorizedRequest | None:
         """None where the request gets no credentials."""
         here = self.private_at(origin)
         owner = credentials_for(target, [each for each in here if each.authorization])
         real = self._with_token(origin, target) if _is_for_packages(target) else None
         if not (owner or real):
             return None
-        return Signed(real or target, owner.authorization if owner else None)
+        return AuthorizedRequest(real or target, owner.authorization if owner else None)
 
     def scrub(self, text: bytes, source: str | None, *, has_links: bool) -> bytes:
         """The proxy will honour the links in a text from `source`. An error page has none."""

@@ -1,14 +1,52 @@
 """What online commands may reach."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.egress.credentials import RegistryCredentials
+from sandbox.egress.registries import Registry
 from sandbox.egress.routes import Routes
-from sandbox.egress.sources import Sources
-from sandbox.protocol import SandboxError
+from sandbox.files.tree import Tree
+from sandbox.protocol import MB, FileError, SandboxError
+
+# These managers call a lockfile stale unless it names a registry exactly as their settings do.
+_SETTINGS_OF_LOCKFILES = {"uv.lock": ".config/uv/uv.toml", "Cargo.lock": ".cargo/config.toml"}
+
+
+@dataclass(frozen=True, slots=True)
+class PackageSources:
+    registries: Sequence[Registry] = ()
+    home_files: Mapping[str, str] = field(default_factory=dict)
+    """Settings that send the sandbox's package managers to those registries."""
+    authorities: Sequence[str] = ()
+    """Files of CA certificates."""
+    problem: str | None = None
+    """Why the configuration cannot be used. Offline commands do not mind."""
+
+    def home_files_for(self, copy: Tree, files: Collection[str]) -> dict[str, str]:
+        """A token that the repository's own lockfile holds stays in its manager's settings."""
+        written = dict(self.home_files)
+        for registry in self.registries:
+            if (whole := registry.url_with_token) != registry.url:
+                for name in _settings_that_need(whole, copy, files):
+                    written[name] = written[name].replace(f'{registry.url}"', f'{whole}"')
+        return written
+
+    def without_credentials(self) -> "PackageSources":
+        return replace(self, registries=[Registry(registry.url) for registry in self.registries])
+
+
+def _settings_that_need(url: str, copy: Tree, files: Collection[str]) -> Iterator[str]:
+    for file in files:
+        if settings := _SETTINGS_OF_LOCKFILES.get(file.rpartition("/")[2]):
+            with suppress(FileError):
+                if url.rstrip("/").encode() in copy.read(file, 64 * MB):
+                    yield settings
+
 
 if TYPE_CHECKING:
     from sandbox.egress.proxy import Proxy
@@ -16,15 +54,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Network:
-    sources: Sources
+    sources: PackageSources
     routes: Routes
 
     def proxy(self, folder: Path) -> "Proxy":
         """For one command. The certificates that it should trust go into its prelude's folder."""
         # These are slow to import, and a proof never goes online.
+        from sandbox.egress.certificates import client_context
         from sandbox.egress.proxy import Proxy
         from sandbox.egress.relay import Relay
-        from sandbox.egress.trust import client_context
 
         if self.sources.problem:
             raise SandboxError(self.sources.problem)

@@ -117,6 +117,6 @@ async def _sockets_inside(process: int, count: int) -> list[socket.socket]:
             pass_fds=(network, owner, theirs.fileno()),
         )
         if finished.exit:
-            raise SandboxError(f"Cannot open a port in the sandbox: {finished.complaint}")
+            raise SandboxError(f"Cannot open a port in the sandbox: {finished.stderr}")
         _, descriptors, _, _ = socket.recv_fds(ours, 1, count)
         return [socket.socket(fileno=descriptor) for descriptor in descriptors]

@@ -14,14 +14,14 @@ from typing import cast
 import h11
 import httpx2
 
+from sandbox.egress.certificates import SYSTEM_BUNDLES, CertificateAuthority
 from sandbox.egress.ports import PROXY_PORT, Handler
-from sandbox.egress.reading import MAX_BODY_BYTES, ProxyRequest, UploadError, as_read
+from sandbox.egress.read_only import MAX_BODY_BYTES, ProxyRequest, UploadError, ensure_read_only
 from sandbox.egress.registries import Origin
 from sandbox.egress.relay import HostResponse, Relay
 from sandbox.egress.routes import HostRefusedError, Routes
-from sandbox.egress.trust import SYSTEM_BUNDLES, Authority
+from sandbox.execution.prelude import FOLDER, write_readable
 from sandbox.protocol import Mount
-from sandbox.running.prelude import FOLDER, share
 
 _BUNDLE, _JAVA_STORE = "ca.pem", "ca.p12"
 _MAX_REFUSED = 20
@@ -53,9 +53,9 @@ class Proxy:
     """Serves one command. It ends every TLS connection, so that no request passes unread."""
 
     def __init__(self, routes: Routes, new_relay: Callable[[], Relay], folder: Path) -> None:
-        authority = Authority()
-        share(folder / _BUNDLE, authority.as_pem())
-        share(folder / _JAVA_STORE, authority.as_java_store())
+        authority = CertificateAuthority()
+        write_readable(folder / _BUNDLE, authority.as_pem())
+        write_readable(folder / _JAVA_STORE, authority.as_java_store())
         self.refused: list[str] = []
         self.variables = _VARIABLES
         bundles = (path.resolve() for path in map(Path, SYSTEM_BUNDLES) if path.exists())
@@ -104,7 +104,7 @@ class Proxy:
                 request = replace(request, target=re.sub(r"^\w+://[^/?#]*/?", "/", request.target))
             if origin.scheme == "http" and origin not in self._routes.named:
                 raise HostRefusedError(origin.name)
-            async with relay.fetch(origin, as_read(request)) as reply:
+            async with relay.fetch(origin, ensure_read_only(request)) as reply:
                 await client.send(reply, with_body=request.method != "HEAD")
         except HostRefusedError as error:
             self._note(str(error))

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import httpx2
 
-from sandbox.egress.credentials import RegistryCredentials, Signed
-from sandbox.egress.reading import ProxyRequest
+from sandbox.egress.credentials import AuthorizedRequest, RegistryCredentials
+from sandbox.egress.read_only import ProxyRequest
 from sandbox.egress.registries import Origin
 from sandbox.egress.routes import Routes
 from sandbox.protocol import MB
@@ -90,7 +90,11 @@ class Relay:
         return bool(self._credentials.private_at(origin)) or self._routes.is_plain_registry(origin)
 
     async def _first(
-        self, stack: AsyncExitStack, origin: Origin, request: ProxyRequest, signed: Signed | None
+        self,
+        stack: AsyncExitStack,
+        origin: Origin,
+        request: ProxyRequest,
+        signed: AuthorizedRequest | None,
     ) -> httpx2.Response:
         headers = _only(_REQUEST_HEADERS | (set() if signed else _ANONYMOUS_HEADERS), request)
         if signed and signed.authorization:

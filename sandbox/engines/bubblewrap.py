@@ -8,14 +8,55 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
-from sandbox.engines.cures import cures
-from sandbox.engines.protocol import CommandPlan, Needs, Tools
+from sandbox.engines.protocol import CommandPlan, ToolRequest, Toolset
 from sandbox.engines.seccomp import compile_filter
 from sandbox.engines.toolchains import find_tools
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.prelude import START
 from sandbox.files.tree import folders_above, sandbox_uid
-from sandbox.host import SYSTEM_PATH, in_thread, memory_file, program
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.prelude import START
+from sandbox.host import SYSTEM_PATH, find_program, in_thread, memory_file
+
+_REFUSALS = ("namespace", "ermission", "not permitted")
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
+_CONTAINER_VARIABLES = {"container", "KUBERNETES_SERVICE_HOST"}
+
+_FOR_CONTAINERS = """\
+In a container, run Autofix as an ordinary user, with `--security-opt seccomp=unconfined \
+--security-opt apparmor=unconfined --security-opt systempaths=unconfined` or the same in the \
+pod's securityContext."""
+_FOR_APPARMOR = """\
+AppArmor forbids user namespaces here, as it does on Ubuntu. Allow them for bubblewrap{where}:
+  echo 'abi <abi/4.0>, profile bwrap {path} flags=(unconfined) {{ userns, }}' \
+| sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
+_FOR_OTHERS = """\
+It needs user namespaces. Set the sysctl user.max_user_namespaces above 0 and, where it exists, \
+kernel.unprivileged_userns_clone to 1."""
+
+
+def cures(stderr: str) -> list[str]:
+    """A container on an Ubuntu host needs two."""
+    if not any(word in stderr for word in _REFUSALS):
+        return []
+    found = [_FOR_CONTAINERS] if _in_container() else []
+    if _apparmor_restricts():
+        where = ", on the host" if found else ""
+        found.append(_FOR_APPARMOR.format(where=where, path=Path(find_program("bwrap")).resolve()))
+    return found or [_FOR_OTHERS]
+
+
+def _in_container() -> bool:
+    return bool(_CONTAINER_VARIABLES & set(os.environ)) or any(map(Path.exists, _CONTAINER_MARKS))
+
+
+def _apparmor_restricts() -> bool:
+    try:
+        return _APPARMOR_SWITCH.read_text().strip() == "1"
+    except FileNotFoundError:
+        return False
+    except PermissionError:  # Only a kernel that has the restriction has the file.
+        return True
+
 
 _ISOLATION = (
     *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
@@ -32,9 +73,9 @@ class Bubblewrap:
         self._hidden = hidden
         self._cgroups = cgroups
 
-    async def tools(self, needs: Needs) -> Tools:
+    async def tools(self, request: ToolRequest) -> Toolset:
         Cgroup.of(os.getpid()).sweep()
-        return await in_thread(find_tools, os.environ, needs, self._hidden)
+        return await in_thread(find_tools, os.environ, request, self._hidden)
 
     @asynccontextmanager
     async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
@@ -62,8 +103,8 @@ class _Launch:
         self.descriptors = (seccomp.fileno(), self._info.fileno(), *copies.values())
         self.arguments = [
             *(_joining(cgroup) if cgroup else ()),
-            *plan.entrance,
-            program("bwrap"),
+            *plan.command_prefix,
+            find_program("bwrap"),
             *_ISOLATION,
             *("--seccomp", str(seccomp.fileno()), "--info-fd", str(self._info.fileno())),
             *("--setenv", "PATH", SYSTEM_PATH),
@@ -76,13 +117,13 @@ class _Launch:
         self._info.seek(0)
         return json.load(self._info)["child-pid"], self._cgroup
 
-    def explain(self, complaint: str) -> str:
-        return "\n".join([f"Bubblewrap cannot start: {complaint}", *cures(complaint)])
+    def explain(self, stderr: str) -> str:
+        return "\n".join([f"Bubblewrap cannot start: {stderr}", *cures(stderr)])
 
 
 def _joining(cgroup: Cgroup) -> list[str]:
     steps = [f"echo 0 >{shlex.quote(str(door))}" for door in cgroup.doors]
-    return [program("sh"), "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
+    return [find_program("sh"), "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
 
 
 def _file_system(plan: CommandPlan, copies: Mapping[str, int]) -> Iterator[str]:

@@ -9,13 +9,13 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sandbox.engines.protocol import CommandPlan, Needs, Tools
+from sandbox.engines.protocol import CommandPlan, ToolRequest, Toolset
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.limits import ResourceLimits
+from sandbox.execution.prelude import START
 from sandbox.files.tree import sandbox_uid
-from sandbox.host import SYSTEM_PATH, Finished, call, program, to_the_end
+from sandbox.host import SYSTEM_PATH, ProgramResult, call, find_program, shielded
 from sandbox.protocol import SandboxError
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import ResourceLimits
-from sandbox.running.prelude import START
 
 DEFAULT_IMAGE = "docker.io/library/buildpack-deps:bookworm"
 
@@ -57,8 +57,8 @@ class ContainerEngine:
             if key.upper().startswith(_CLIENT_VARIABLES)
         }
 
-    async def tools(self, needs: Needs) -> Tools:
-        image = self._image or needs.image or DEFAULT_IMAGE
+    async def tools(self, request: ToolRequest) -> Toolset:
+        image = self._image or request.image or DEFAULT_IMAGE
         inspect = ("image", "inspect", "--format={{.Id}} {{json .Config.Env}}", "--", image)
         found = await self.call(*inspect)
         if found.exit:
@@ -66,7 +66,7 @@ class ContainerEngine:
             found = await self.require(*inspect)
         identity, _, settings = found.output.decode().partition(" ")
         variables = dict(setting.split("=", 1) for setting in json.loads(settings) or [])
-        return Tools({"PATH": SYSTEM_PATH, **variables}, image=identity)
+        return Toolset({"PATH": SYSTEM_PATH, **variables}, image=identity)
 
     @asynccontextmanager
     async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
@@ -76,18 +76,18 @@ class ContainerEngine:
             yield launch
         finally:
             if not launch.located:  # Otherwise it has been killed, and has removed itself.
-                await to_the_end(self.call("rm", "--force", name))
+                await shielded(self.call("rm", "--force", name))
 
     def command(self, *arguments: str) -> list[str]:
-        return [program(self.name), *self._options, *arguments]
+        return [find_program(self.name), *self._options, *arguments]
 
-    async def call(self, *arguments: str) -> Finished:
+    async def call(self, *arguments: str) -> ProgramResult:
         return await call(*self.command(*arguments), environment=self.environment)
 
-    async def require(self, *arguments: str) -> Finished:
+    async def require(self, *arguments: str) -> ProgramResult:
         finished = await self.call(*arguments)
         if finished.exit:
-            raise SandboxError(f"`{self.name} {arguments[0]}` failed: {finished.complaint[-1000:]}")
+            raise SandboxError(f"`{self.name} {arguments[0]}` failed: {finished.stderr[-1000:]}")
         return finished
 
     def note_ignored_limits(self) -> None:
@@ -150,8 +150,8 @@ class _Launch:
         self._engine.note_ignored_limits()
         return first, None
 
-    def explain(self, complaint: str) -> str:
-        return f"{self._engine.name} cannot start a container with bash in it: {complaint[-1000:]}"
+    def explain(self, stderr: str) -> str:
+        return f"{self._engine.name} cannot start a container with bash in it: {stderr[-1000:]}"
 
 
 def is_running(process: int, arguments: Sequence[str]) -> bool:

@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.limits import ResourceLimits
 from sandbox.files.tree import folders_above
 from sandbox.protocol import Mount
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import ResourceLimits
 
 
 @dataclass(frozen=True, slots=True)
-class Needs:
+class ToolRequest:
     """What an engine chooses a workspace's tools by."""
 
     checkout: Path
@@ -24,7 +24,7 @@ class Needs:
 
 
 @dataclass(frozen=True, slots=True)
-class Tools:
+class Toolset:
     """The programs that a workspace's commands can use."""
 
     environment: Mapping[str, str]
@@ -38,14 +38,14 @@ class Tools:
 class CommandPlan:
     """One command's view of the world."""
 
-    tools: Tools
+    tools: Toolset
     mounts: Sequence[Mount]
     """Read-only, besides the tools' own."""
     writable: Sequence[Mount]
     directory: str
     limits: ResourceLimits
     seconds: float
-    entrance: Sequence[str]
+    command_prefix: Sequence[str]
     """What to put before a program so that it finds the writable folders."""
 
     @cached_property
@@ -89,7 +89,7 @@ class Invocation(Protocol):
     async def locate(self) -> tuple[int, Cgroup | None]:
         """The host's id for the first process inside, and a cgroup that enforces the limits."""
 
-    def explain(self, complaint: str) -> str:
+    def explain(self, stderr: str) -> str:
         """What to tell the operator when the prelude did not start."""
 
 
@@ -97,6 +97,6 @@ class IsolationEngine(Protocol):
     @property
     def uses_images(self) -> bool: ...
 
-    async def tools(self, needs: Needs) -> Tools: ...
+    async def tools(self, request: ToolRequest) -> Toolset: ...
 
     def launch(self, plan: CommandPlan) -> AbstractAsyncContextManager[Invocation]: ...

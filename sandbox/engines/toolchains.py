@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from sandbox.engines.protocol import Needs, Tools
+from sandbox.engines.protocol import ToolRequest, Toolset
 from sandbox.files.private import private_in_installation
 from sandbox.host import SYSTEM_PATH
 from sandbox.protocol import Mount
@@ -38,7 +38,9 @@ _MANAGERS = {
 _MAX_LINKS = 10
 
 
-def find_tools(environment: Mapping[str, str], needs: Needs, hidden: Sequence[Path]) -> Tools:
+def find_tools(
+    environment: Mapping[str, str], request: ToolRequest, hidden: Sequence[Path]
+) -> Toolset:
     home = Path(environment.get("HOME") or Path.home())
     private = [path.resolve() for path in hidden]
     entries = _path_entries(environment.get("PATH", ""))
@@ -51,21 +53,21 @@ def find_tools(environment: Mapping[str, str], needs: Needs, hidden: Sequence[Pa
         variables["PYTHONUSERBASE"] = str(home / ".local")
     search = _Search(home)
     wanted.update(path for entry in entries for path in search.needs_of_folder(entry))
-    wanted.update(path for link in needs.interpreters for path in search.needs_of_link(link))
+    wanted.update(path for link in request.interpreters for path in search.needs_of_link(link))
     system = _system()
     shown = _outermost(
         path
         for path in wanted
         if os.access(path, os.R_OK)
-        and not _within(path, [*system, needs.checkout])
-        and not _within(path.resolve(), [needs.checkout, *private])
+        and not _within(path, [*system, request.checkout])
+        and not _within(path.resolve(), [request.checkout, *private])
         and not home.resolve().is_relative_to(path.resolve())
     )
     masks = _masks(shown, [home.resolve(), *private])
-    return Tools(
+    return Toolset(
         environment={**variables, "PATH": ":".join(map(str, entries))},
         mounts=tuple(Mount(path) for path in [*system, *shown]),
-        masked=tuple(Mount(path) for path in masks if not _within(path, [needs.checkout])),
+        masked=tuple(Mount(path) for path in masks if not _within(path, [request.checkout])),
     )
 
 

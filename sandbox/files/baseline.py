@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sandbox.files.checkout import IgnoreRules
 from sandbox.files.disks import Touched
-from sandbox.files.ignoring import IgnoreRules
 from sandbox.files.tree import Tree, is_file_or_link
 from sandbox.host import in_thread
 from sandbox.protocol import MB, FileError

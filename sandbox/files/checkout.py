@@ -1,14 +1,87 @@
 """What of a checkout goes into a sandbox."""
 
+import asyncio
 import os
+import shutil
 import stat
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.files.ignoring import DROPPINGS, IgnoreRules
-from sandbox.files.tree import Tree, is_file_or_link
-from sandbox.git import git, split_paths
+from sandbox.files.tree import Tree, chown_to_sandbox, folders_above, is_file_or_link
+from sandbox.git import git, join_paths, quote, split_paths
 from sandbox.host import in_thread
+
+_GENERATED = (
+    "__pycache__/",
+    "*.pyc",
+    "*.egg-info/",
+    ".coverage",
+    ".coverage.*",
+    ".eslintcache",
+    ".hypothesis/",
+    ".mypy_cache/",
+    ".nox/",
+    ".nyc_output/",
+    ".pytest_cache/",
+    ".ruff_cache/",
+    ".tox/",
+    ".turbo/",
+    ".venv",
+    "node_modules",
+    "**/.nx/cache/",
+    "**/.nx/workspace-data/",
+)
+
+
+class IgnoreRules:
+    """Git answers, in a model of the repository that holds only its .gitignore files."""
+
+    def __init__(self, model: Path, prefix: str) -> None:
+        """`model` is an empty repository. The checkout lies at `prefix` in the real one."""
+        self._model = model
+        self._prefix = prefix
+        self._excludes = model / ".git/excludes"
+        self._answers: dict[str, bool] = {}
+        self._lock = asyncio.Lock()
+
+    def learn(self, top: Path, files: Iterable[str], excludes: Iterable[Path]) -> None:
+        """Copies the rules that bear on the checkout's `files`, from the repository at `top`."""
+        folders = {(self._prefix + name).rpartition("/")[0] + "/" for name in files}
+        folders = {above + "/" for folder in folders for above in folders_above(folder)}
+        for name in (f"{folder}.gitignore" for folder in {"", *folders}):
+            if not (top / name).is_symlink() and (top / name).is_file():
+                (self._model / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._model / name).write_bytes((top / name).read_bytes())
+        own = [file.read_bytes() for file in excludes if file.is_file()]
+        self._excludes.write_bytes(b"\n".join([*own, *map(str.encode, _GENERATED)]))
+
+    async def ignored(self, paths: Collection[str]) -> set[str]:
+        """Folders end with a slash."""
+        async with self._lock:
+            if unknown := [path for path in paths if path not in self._answers]:
+                self._answers |= await self._ask_git(unknown)
+        return {path for path in paths if self._answers[path]}
+
+    async def _ask_git(self, paths: list[str]) -> dict[str, bool]:
+        names = {f"./{self._prefix}{path.rstrip('/')}": path for path in paths}
+        folders = [self._prefix + path for path in paths if path.endswith("/")]
+        with ExitStack() as stack:
+            # Git looks on the disk to see whether a name is a folder's.
+            for folder in (step for path in folders for step in folders_above(path)):
+                with suppress(FileExistsError, NotADirectoryError):
+                    (self._model / folder).mkdir()
+                    stack.callback((self._model / folder).rmdir)
+            found = await git(
+                self._model,
+                *("check-ignore", "--no-index", "--stdin", "-z"),
+                stdin=join_paths(names),
+                config={"core.excludesFile": str(self._excludes)},
+                accept=(0, 1),
+            )
+        ignored = set(split_paths(found))
+        return {path: name in ignored for name, path in names.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +155,7 @@ async def _list_files(
         path,
         *(("--git-dir", stand_in, "--work-tree", path) if stand_in else ()),
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-        *(f"--exclude={pattern}" for pattern in [*DROPPINGS, *environments]),
+        *(f"--exclude={pattern}" for pattern in [*_GENERATED, *environments]),
         config={"core.excludesFile": str(personal)},
     )
     files, folders = await in_thread(_sort_out, path, split_paths(listing))
@@ -112,3 +185,48 @@ def _sort_out(path: Path, names: list[str]) -> tuple[list[str], list[str]]:
         elif status and stat.S_ISDIR(status.st_mode):
             folders.append(name)
     return files, folders
+
+
+# Copies and overlays change inode numbers and change times, which would make git reread it all.
+_CONFIG = "[core]\n\tcheckStat = minimal\n\ttrustctime = false\n[gc]\n\tauto = 0\n"
+_REFS = ("refs/heads", "refs/tags", "refs/remotes")
+
+
+async def copy_history(checkout: Path, copy: Path) -> None:
+    facts = await git(
+        checkout,
+        *("rev-parse", "--show-object-format", "--git-path", "objects", "--git-path", "shallow"),
+    )
+    object_format, objects, shallow = map(os.fsdecode, facts.splitlines())
+    branch = await git(checkout, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
+    head = b"ref: " + branch if branch else await git(checkout, "rev-parse", "HEAD")
+    refs = await git(checkout, "for-each-ref", "--format=%(objectname) %(refname)", *_REFS)
+    index = await git(checkout, "ls-files", "--stage", "-z")
+
+    await git(copy, "init", "--quiet", f"--object-format={object_format}")
+    _write_state(copy / ".git", head, refs, checkout / shallow)
+    await git(copy, "update-index", "-z", "--index-info", stdin=index)
+    await git(
+        copy,
+        *("pack-objects", "--quiet", "--all", "--indexed-objects", "--missing=allow-any"),
+        *("--delta-base-offset", "--window=0", "--compression=1", ".git/objects/pack/pack"),
+        environment={"GIT_ALTERNATE_OBJECT_DIRECTORIES": quote(str(checkout / objects))},
+    )
+    await git(copy, "update-index", "-q", "--unmerged", "--refresh", accept=(0, 1))
+    await in_thread(_hand_over, copy / ".git")
+
+
+def _write_state(repository: Path, head: bytes, refs: bytes, shallow: Path) -> None:
+    (repository / "HEAD").write_bytes(head)
+    (repository / "packed-refs").write_bytes(refs)
+    (repository / "hooks").mkdir()
+    (repository / "info").mkdir(exist_ok=True)
+    with (repository / "config").open("a") as config:
+        config.write(_CONFIG)
+    if shallow.exists():
+        shutil.copyfile(shallow, repository / "shallow")
+
+
+def _hand_over(repository: Path) -> None:
+    for path in (repository, *repository.rglob("*")):
+        chown_to_sandbox(path)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from sandbox.files.scratch import Scratch
-from sandbox.files.tree import Tree, hand_over
-from sandbox.host import SYSTEM_PATH, in_thread, program, require, size_of, to_the_end
+from sandbox.files.tree import Tree, chown_to_sandbox
+from sandbox.host import SYSTEM_PATH, check_call, find_program, in_thread, remove, shielded, size_of
 from sandbox.protocol import SandboxError
 
 Touched = Callable[[str], bool]
@@ -24,7 +24,7 @@ class Disk(Protocol):
         """Where this process finds the files."""
 
     @property
-    def entrance(self) -> Sequence[str]:
+    def command_prefix(self) -> Sequence[str]:
         """What to put before a program so that it finds the files at `mount_point`."""
 
     @property
@@ -46,7 +46,7 @@ class Disk(Protocol):
 
 
 class CopiedDisk:
-    entrance: Sequence[str] = ()
+    command_prefix: Sequence[str] = ()
 
     def __init__(self, scratch: Scratch) -> None:
         self.path = self.mount_point = scratch.path / "files"
@@ -54,7 +54,7 @@ class CopiedDisk:
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
-        await require("cp", "--archive", "--reflink=auto", layers[0], self.path)
+        await check_call("cp", "--archive", "--reflink=auto", layers[0], self.path)
         for layer in layers[1:]:
             await in_thread(self._lay_over, layer)
         self._initial_size = await size_of(self.path)
@@ -68,7 +68,7 @@ class CopiedDisk:
 
     async def layers(self) -> Sequence[Path]:
         if os.geteuid():  # Tests leave unreadable files there, which only root could copy.
-            await require("chmod", "-R", "u+rX", self.path / "tmp")
+            await check_call("chmod", "-R", "u+rX", self.path / "tmp")
         return [self.path]
 
     async def close(self) -> None:
@@ -113,16 +113,16 @@ class OverlayDisk:
         return Path(f"/proc/{self._holder_id()}/root{self.mount_point}")
 
     @property
-    def entrance(self) -> Sequence[str]:
+    def command_prefix(self) -> Sequence[str]:
         user = ["--user", "--preserve-credentials"] if os.geteuid() else []
-        return [program("nsenter"), f"--target={self._holder_id()}", "--mount", *user]
+        return [find_program("nsenter"), f"--target={self._holder_id()}", "--mount", *user]
 
     async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
         self.mount_point.mkdir()
         for layer in layers:
             self._add_layer(layer)
         self._inherited = len(layers)
-        await to_the_end(self._mount())
+        await shielded(self._mount())
 
     def touched(self) -> Touched:
         """The kernel copies whatever is changed into the top layer, with the folders above it."""
@@ -145,7 +145,7 @@ class OverlayDisk:
             self._holder = None
             assert holder.stdin
             holder.stdin.close()
-            await to_the_end(holder.communicate())
+            await shielded(holder.communicate())
 
     def _own_layers(self) -> list[Path]:
         return [*self._lower[self._inherited :], self._upper]
@@ -157,14 +157,14 @@ class OverlayDisk:
 
     async def _mount(self) -> None:
         self._upper.mkdir()
-        hand_over(self._upper)
+        chown_to_sandbox(self._upper)
         lower = ":".join(map(str, reversed(range(len(self._lower)))))
         work = self._scratch.new_folder("overlay").name
         # Without `volatile`, unmounting waits until the host's whole disk is flushed.
         options = f"lowerdir={lower},upperdir=upper,workdir={work},userxattr,volatile"
         self._holder = await asyncio.create_subprocess_exec(
             # Not `unshare`: on Ubuntu, only bubblewrap has leave to make a user namespace.
-            program("bwrap"),
+            find_program("bwrap"),
             *(["--unshare-user", "--uid", "0", "--gid", "0"] if os.geteuid() else []),
             *("--cap-add", "ALL", "--dev-bind", "/", "/", "--", "sh", "-c"),
             *('mount -t overlay -o "$0" overlay files && echo $$ && read _', options),
@@ -204,3 +204,38 @@ async def overlays_work(base: Path) -> bool:
         except (SandboxError, OSError):
             return False
     return True
+
+
+async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder: Path) -> int:
+    layer = await in_thread(_start, folder)
+    try:
+        await check_call("cp", "--archive", "--reflink=auto", disk / "work", disk / "home", layer)
+        await remove(layer / "work/.git")
+        await in_thread(_finish, layer, root, left_out)
+    except BaseException:
+        await remove(folder)
+        raise
+    return await size_of(layer)
+
+
+def read_snapshot(folder: Path) -> tuple[Path, str]:
+    """Its layer, and the root that the paths within it assume."""
+    try:
+        return folder.resolve() / "files", os.fsdecode((folder / "root").read_bytes())
+    except OSError:
+        raise SandboxError(f"{folder} holds no finished snapshot.") from None
+
+
+def _start(folder: Path) -> Path:
+    if folder.exists() and any(folder.iterdir()):
+        raise SandboxError(f"Cannot keep a snapshot in {folder}: it is not empty.")
+    (folder / "files").mkdir(parents=True)
+    folder.chmod(0o700)
+    return folder.absolute() / "files"
+
+
+def _finish(layer: Path, root: str, left_out: Collection[str]) -> None:
+    tree = Tree(layer / "work")
+    for path in left_out:
+        tree.remove(path)
+    (layer.parent / "root").write_bytes(os.fsencode(root))

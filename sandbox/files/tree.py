@@ -20,7 +20,7 @@ def sandbox_uid() -> int:
     return os.geteuid() or _SPARE_UID
 
 
-def hand_over(path: Path | str) -> None:
+def chown_to_sandbox(path: Path | str) -> None:
     if os.geteuid() == 0:
         os.lchown(path, _SPARE_UID, _SPARE_UID)
 
@@ -59,7 +59,7 @@ class Tree:
         target = Path(self._clear(path))
         target.write_bytes(content)
         target.chmod(status.st_mode & 0o777 if status else 0o644)
-        hand_over(target)
+        chown_to_sandbox(target)
 
     def place(self, path: str, source: Path | str) -> None:
         """Copies a file or a link here, over whatever file or link is in the way."""
@@ -69,7 +69,7 @@ class Tree:
         else:
             _copy_file(source, target, status.st_mode & 0o777)
         os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
-        hand_over(target)
+        chown_to_sandbox(target)
 
     def make_folder(self, path: str) -> None:
         if path in self._real_folders:
@@ -78,7 +78,7 @@ class Tree:
             if not self._is_folder(folder):
                 (self.root / folder).unlink(missing_ok=True)
                 (self.root / folder).mkdir()
-                hand_over(self.root / folder)
+                chown_to_sandbox(self.root / folder)
 
     def make_file(self, path: str) -> None:
         status = self.status(path)

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rules.comparison import is_fixed, is_repeated, said_in
+from rules.comparison import digests_of, is_fixed, is_repeated
 from rules.evidence import Evidence
 from rules.signature import signature_of
 from rules.triage import triage
-from tests.rules.logs import made
+from tests.rules.logs import builders
 
 PAIRS = yaml.safe_load(Path(__file__).with_name("pairs.yaml").read_text())
 # The first two have no fingerprint. The others print a varying number in a form that is not masked.
@@ -39,7 +39,7 @@ def printed(template, fault, seed):
 
 
 def read(output, command="./ci.sh"):
-    found = triage(made.actions(command, output).encode(), comparable=True)
+    found = triage(builders.actions(command, output).encode(), comparable=True)
     evidence = [
         Evidence("", "", (failure,), found.excerpt, found.command, signature, found.tally)
         for failure, signature in zip(found.failures, found.signatures, strict=True)
@@ -48,7 +48,7 @@ def read(output, command="./ci.sh"):
 
 
 def is_excused(output, by):
-    said = said_in(signature_of(each) for each in read(by)[0])
+    said = digests_of(signature_of(each) for each in read(by)[0])
     return all(is_repeated(each, said) for each in read(output)[0])
 
 
@@ -91,11 +91,11 @@ def test_one_row_changed_in_a_long_table_is_not_excused():
 
 def test_a_second_failed_step_that_no_rule_knows_is_not_excused():
     def log(*more):
-        steps = made.travis_command("pytest", failing([1]), 1), *more
+        steps = builders.travis_command("pytest", failing([1]), 1), *more
         return triage("".join(steps).encode(), comparable=True).signatures
 
-    other = made.travis_command("./smoke", "Error: nobody home\n", 1)
-    assert not said_in(log()).issuperset(log(other)[0].lines)
+    other = builders.travis_command("./smoke", "Error: nobody home\n", 1)
+    assert not digests_of(log()).issuperset(log(other)[0].lines)
 
 
 def test_the_order_of_failing_tests_changes_no_fingerprint():

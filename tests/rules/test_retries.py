@@ -3,7 +3,7 @@
 import pytest
 
 from rules.triage import triage
-from tests.rules.logs import made
+from tests.rules.logs import builders
 
 PLAYWRIGHT_LOCK = """\
   1) [webkit] › door.spec.ts:8:1 › lock ────
@@ -124,7 +124,7 @@ rspec ./spec/till_spec.rb:4 # Till total
 
 
 def read(output):
-    found = triage(made.actions("./test", output).encode(), comparable=True)
+    found = triage(builders.actions("./test", output).encode(), comparable=True)
     flakes = [failure.summary for failure, _ in found.passes.on_retry]
     return [finding.message for failure in found.failures for finding in failure.findings], flakes
 

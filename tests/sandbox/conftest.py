@@ -7,8 +7,8 @@ import pytest
 
 from sandbox.engines.bubblewrap import Bubblewrap
 from sandbox.engines.container import ContainerEngine
-from sandbox.opener import Opener
-from sandbox.running.limits import ResourceLimits
+from sandbox.execution.limits import ResourceLimits
+from sandbox.factory import WorkspaceFactory
 from tests.sandbox.support import commit, network
 
 IMAGE = os.environ.get("AUTOFIX_TEST_IMAGE", "localhost/autofix-test:1")
@@ -34,7 +34,9 @@ def make_sandbox(backend, podman, tmp_path):
     def make(limits=None, **details):
         details.setdefault("network", network(tmp_path / "nobody"))
         engine = podman if backend == "podman" else Bubblewrap(cgroups=best)
-        return Opener(engine, folder, limits=limits or ResourceLimits(), overlays=best, **details)
+        return WorkspaceFactory(
+            engine, folder, limits=limits or ResourceLimits(), overlays=best, **details
+        )
 
     yield make
     assert not list(folder.glob("*"))

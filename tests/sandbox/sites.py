@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from aiohttp import web
 
-from sandbox.egress.trust import Authority
+from sandbox.egress.certificates import CertificateAuthority
 from sandbox.protocol import SandboxCommand
 from tests.sandbox.support import write
 
@@ -60,7 +60,7 @@ async def serving(answer, scheme, folder):
         return real("127.0.0.1", *details, **more)
 
     assert isinstance(asyncio.get_running_loop(), asyncio.BaseEventLoop), "uvloop skips the patch"
-    real, authority = socket.getaddrinfo, Authority()
+    real, authority = socket.getaddrinfo, CertificateAuthority()
     write(folder, {"corporate.pem": authority.as_pem()})
     tls = authority.server_context(*HOSTS) if scheme == "https" else None
     runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=0.1)

@@ -4,10 +4,10 @@ import secrets
 import pytest
 
 from sandbox.engines.container import ContainerEngine
-from sandbox.engines.protocol import Needs
+from sandbox.engines.protocol import ToolRequest
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.limits import ResourceLimits
 from sandbox.protocol import MB, FileError, Options, SandboxError, Stop
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import ResourceLimits
 from tests.sandbox.conftest import IMAGE, PODMAN_OPTIONS
 from tests.sandbox.support import output, processes_with, write
 
@@ -19,7 +19,7 @@ in_podman = pytest.mark.parametrize("backend", [pytest.param("podman", marks=pyt
 async def test_the_callers_image_is_used_unless_one_is_configured(make_sandbox, checkout):
     async with make_sandbox().open(checkout, Options(image="localhost/never-asked-for")) as fixed:
         assert await output(fixed, "command -v python3") == "/usr/bin/python3\n"
-    tools = await ContainerEngine("podman", PODMAN_OPTIONS).tools(Needs(checkout, IMAGE))
+    tools = await ContainerEngine("podman", PODMAN_OPTIONS).tools(ToolRequest(checkout, IMAGE))
     assert tools == fixed._setting.tools
 
 

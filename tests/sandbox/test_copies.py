@@ -4,10 +4,10 @@ import venv
 
 import pytest
 
+from sandbox.execution.limits import ResourceLimits
 from sandbox.files.scratch import Scratch, sweep
 from sandbox.host import remove
 from sandbox.protocol import MB, FileError, Options, SandboxCommand, SandboxError
-from sandbox.running.limits import ResourceLimits
 from tests.sandbox.support import commit, git, in_each_engine, output, write
 
 LIST = "find . -path ./.git -prune -o ! -type d -printf '%P\\n' | sort"

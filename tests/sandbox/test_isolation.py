@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.engines import bubblewrap, cures
+from sandbox.engines import bubblewrap
 from sandbox.protocol import Mount, Options, SandboxCommand, SandboxError
 from tests.sandbox.support import in_each_engine, network, output, write
 
@@ -114,24 +114,26 @@ async def test_a_link_left_on_the_way_to_a_mount_point_is_not_followed(workspace
     assert await output(workspace, "cat ~/way/tools/note; ls ~/elsewhere", mounts=(mount,)) == "n\n"
 
 
-async def test_a_refusal_by_the_kernel_names_the_cure(sandbox, checkout, tmp_path, monkeypatch):
+async def test_a_refusal_by_the_kernel_says_what_to_do(sandbox, checkout, tmp_path, monkeypatch):
     refusing = write(
         tmp_path, {"bwrap": "#!/bin/sh\necho 'uid map: Permission denied' >&2; exit 1"}
     )
     (refusing / "bwrap").chmod(0o755)
     write(tmp_path, {"switch": "1\n"})
-    real = bubblewrap.program
+    real = bubblewrap.find_program
     monkeypatch.setattr(
-        bubblewrap, "program", lambda name: str(tmp_path / name) if name == "bwrap" else real(name)
+        bubblewrap,
+        "find_program",
+        lambda name: str(tmp_path / name) if name == "bwrap" else real(name),
     )
-    monkeypatch.setattr(cures, "_APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(bubblewrap, "_APPARMOR_SWITCH", tmp_path / "switch")
     async with sandbox.open(checkout) as workspace:
-        for marks, cure in (
+        for marks, advice in (
             ((), "AppArmor forbids.*apparmor_parser"),
             ((tmp_path,), "seccomp=unconfined.*on the host.*apparmor_parser"),
         ):
-            monkeypatch.setattr(cures, "_CONTAINER_MARKS", marks)
-            monkeypatch.setattr(cures, "_CONTAINER_VARIABLES", set())
-            with pytest.raises(SandboxError, match=rf"(?s)Permission denied.*{cure}"):
+            monkeypatch.setattr(bubblewrap, "_CONTAINER_MARKS", marks)
+            monkeypatch.setattr(bubblewrap, "_CONTAINER_VARIABLES", set())
+            with pytest.raises(SandboxError, match=rf"(?s)Permission denied.*{advice}"):
                 await workspace.run(SandboxCommand("touch ran", 60))
         assert await workspace.diff() == ""

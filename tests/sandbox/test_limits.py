@@ -6,9 +6,9 @@ import time
 
 import pytest
 
+from sandbox.execution.limits import ResourceLimits
+from sandbox.execution.supervisor import HEAD_BYTES, TAIL_BYTES, OutputBuffer
 from sandbox.protocol import MB, SandboxCommand, Stop
-from sandbox.running.limits import ResourceLimits
-from sandbox.running.output import HEAD_BYTES, TAIL_BYTES, Output
 from tests.sandbox.support import in_each_engine, output, processes_with
 
 SMALL = ResourceLimits(memory=64 * MB, processes=32, disk=8 * MB, output=6 * MB)
@@ -98,7 +98,7 @@ async def test_a_command_cannot_announce_its_own_success(workspace):
 
 
 def test_long_output_keeps_its_head_and_tail():
-    kept = Output()
+    kept = OutputBuffer()
     for chunk in (b"h" * HEAD_BYTES, b"m" * 1234, b"t" * TAIL_BYTES):
         kept.add(chunk)
     head, cut, tail = kept.text().split("\n")

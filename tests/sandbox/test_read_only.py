@@ -8,7 +8,7 @@ import shutil
 import pytest
 from aiohttp import web
 
-from sandbox.egress.reading import ProxyRequest, UploadError, as_read
+from sandbox.egress.read_only import ProxyRequest, UploadError, ensure_read_only
 from sandbox.protocol import SandboxCommand
 from tests.sandbox.sites import fetch, serving
 from tests.sandbox.support import commit, git, network, output
@@ -169,8 +169,10 @@ async def test_java_finds_and_trusts_the_proxy(online, forge):
 )
 def test_an_upload_cannot_pass_for_gits_fetch(target, headers, body):
     assert (
-        as_read(ProxyRequest("POST", "/a/git-upload-pack", ZIPPED, gzip.compress(WANT))).body
+        ensure_read_only(
+            ProxyRequest("POST", "/a/git-upload-pack", ZIPPED, gzip.compress(WANT))
+        ).body
         == WANT
     )
     with pytest.raises(UploadError):
-        as_read(ProxyRequest("POST", target, headers, body))
+        ensure_read_only(ProxyRequest("POST", target, headers, body))

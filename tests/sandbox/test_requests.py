@@ -13,11 +13,10 @@ import httpx2
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from sandbox.egress.network import Network
+from sandbox.egress.network import Network, PackageSources
 from sandbox.egress.ports import PROXY_PORT
 from sandbox.egress.registries import Registry
 from sandbox.egress.routes import Routes
-from sandbox.egress.sources import Sources
 
 PUBLIC = "93.184.216.34"
 REGISTRIES = [
@@ -79,9 +78,9 @@ async def attempts(sent, chained):
         ours,
         tempfile.TemporaryDirectory() as folder,
         patch("httpx2.AsyncHTTPTransport", lambda **_: httpx2.MockTransport(fetch)),
-        patch("sandbox.egress.trust.client_context"),
+        patch("sandbox.egress.certificates.client_context"),
     ):
-        proxy = Network(Sources(REGISTRIES), routes).proxy(Path(folder))
+        proxy = Network(PackageSources(REGISTRIES), routes).proxy(Path(folder))
         ours.sendall(sent.encode())
         ours.shutdown(socket.SHUT_WR)
         await proxy.handlers[PROXY_PORT](reader, writer)

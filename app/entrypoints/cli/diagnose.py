@@ -10,7 +10,7 @@ from app.entrypoints.cli.common import refuse, refusing
 from app.entrypoints.cli.saved import read_saved
 
 if TYPE_CHECKING:
-    from rules.service.verdict import Checkup
+    from rules.service.verdict import HealthReport
 
 
 def diagnose(
@@ -38,12 +38,11 @@ def diagnose(
         raise typer.Exit(1)
 
 
-def _of_files(saved: str, logs: str | None) -> "Checkup":
+def _of_files(saved: str, logs: str | None) -> "HealthReport":
     from rules.secrets import Redactor
     from rules.service.facts import UnreadableState
-    from rules.service.logs import groups_of, without_times
-    from rules.service.reading import read_state
-    from rules.service.verdict import judge
+    from rules.service.output import groups_of, read_state, without_times
+    from rules.service.verdict import assess_health
 
     if saved == logs == "-":
         refuse("Only one of --from and --logs can be standard input.")
@@ -52,10 +51,10 @@ def _of_files(saved: str, logs: str | None) -> "Checkup":
     except UnreadableState as error:
         refuse(f"{saved}: {error}")
     log, redactor = without_times(read_saved(logs)) if logs else "", Redactor()
-    return judge(condition, redactor, logs=groups_of(log, redactor))
+    return assess_health(condition, redactor, logs=groups_of(log, redactor))
 
 
-def _live(name: str) -> "Checkup":
+def _live(name: str) -> "HealthReport":
     import asyncio
 
     from app.tools.tool import CallFailedError

@@ -13,7 +13,7 @@ from typing import Annotated, Any, BinaryIO, NamedTuple, cast
 import typer
 
 from app.report.causes import CAUSES
-from rules.evidence import Cause, Failure, Finding, Triage, stretches
+from rules.evidence import Cause, Failure, Finding, Triage, excerpt_parts
 
 _ADDRESSES = ("https://", "http://")
 _FINDINGS_SHOWN = 5
@@ -140,7 +140,7 @@ def _triage_as_text(result: Triage) -> Iterator[str]:
     if not result.excerpt:
         return
     width = len(str(result.excerpt[-1].line))
-    for place, stretch in enumerate(stretches(result.excerpt)):
+    for place, stretch in enumerate(excerpt_parts(result.excerpt)):
         if place:
             yield typer.style(f"{'':>{width}} ┆", dim=True)
         for line in stretch:

@@ -143,7 +143,7 @@ async def _create(name: str, wanted: str, folder: Path, destination: Path) -> No
         environment=_variables(_FOR_MICROMAMBA),
     )
     if finished.exit:
-        raise SandboxError(finished.complaint)
+        raise SandboxError(finished.stderr)
     await remove(folder / "downloads")
 
 

@@ -13,9 +13,16 @@ from app.tools.tool import CallFailedError
 from app.tools.workloads.platforms import Platform, platform_of
 from rules.logs.grouping import LogGroup
 from rules.secrets import Redactor
-from rules.service.facts import Condition, Instance, Presence, Probe, Rollout, UnreadableState
-from rules.service.logs import groups_of, without_times
-from rules.service.verdict import Checkup, judge
+from rules.service.facts import (
+    Availability,
+    Instance,
+    Probe,
+    Rollout,
+    UnreadableState,
+    WorkloadStatus,
+)
+from rules.service.output import groups_of, without_times
+from rules.service.verdict import HealthReport, assess_health
 
 HEALTH_SECONDS = 10
 LOG_SECONDS = 30
@@ -73,8 +80,8 @@ INSTANCES_READ = 3
 
 @dataclass(frozen=True)
 class Examination:
-    checkup: Checkup
-    condition: Condition
+    checkup: HealthReport
+    condition: WorkloadStatus
     log: str
     """Of the instance in most trouble, if any is in trouble. Not yet redacted."""
 
@@ -87,26 +94,28 @@ async def examine(
     reported: Sequence[LogGroup] = (),
 ) -> Examination:
     """`reported` are errors from logs that Autofix cannot read itself. Raises CallFailedError."""
-    platform, condition, logs = platform_of(settings, service), Condition(), []
+    platform, condition, logs = platform_of(settings, service), WorkloadStatus(), []
     if platform:
         try:
             condition = await platform.condition()
         except UnreadableState as error:
             raise CallFailedError(f"The platform's answer cannot be read. {error}") from None
-        instances = sorted(condition.instances, key=lambda each: not each.is_troubled)
+        instances = sorted(condition.instances, key=lambda each: not each.is_unhealthy)
         logs = await asyncio.gather(*(_log(platform, one) for one in instances[:INSTANCES_READ]))
     # A request would wake a service that sleeps.
-    is_awake = condition.presence in (Presence.SERVING, Presence.UNKNOWN)
+    is_awake = condition.availability in (Availability.SERVING, Availability.UNKNOWN)
     answer = await probe(str(service.health)) if service.health and is_awake else None
     groups = await asyncio.to_thread(groups_of, "\n".join(logs), redactor)
-    checkup = judge(condition, redactor, logs=[*groups, *reported], probe=answer, rollout=rollout)
-    is_troubled = any(each.is_troubled for each in condition.instances) or not checkup.is_serving
-    return Examination(checkup, condition, logs[0] if logs and is_troubled else "")
+    checkup = assess_health(
+        condition, redactor, logs=[*groups, *reported], probe=answer, rollout=rollout
+    )
+    is_unhealthy = any(each.is_unhealthy for each in condition.instances) or not checkup.is_serving
+    return Examination(checkup, condition, logs[0] if logs and is_unhealthy else "")
 
 
 async def _log(platform: Platform, instance: Instance) -> str:
     """A container that fell over yesterday still has its last words read."""
-    since = None if instance.is_troubled else datetime.now(UTC) - RECENT
+    since = None if instance.is_unhealthy else datetime.now(UTC) - RECENT
     try:
         streams = await platform.logs(instance, since, lines=LINES, previous=instance.restarts > 0)
     except CallFailedError:

@@ -12,15 +12,15 @@ from app.settings.services import Kubernetes, Service
 from app.settings.tools import Cluster
 from app.tools.process import kubectl_argv, run_kubectl, run_program
 from app.tools.tool import CallFailedError
-from rules.service.facts import Condition, Instance
-from rules.service.objects import Object
-from rules.service.reading import items_of, judge_items, read_state
+from rules.service.facts import Instance, WorkloadStatus
+from rules.service.objects import KubernetesObject
+from rules.service.output import items_of, read_items, read_state
 
 
 class Platform(Protocol):
     """Its calls raise CallFailedError, or UnreadableState for an answer of another form."""
 
-    async def condition(self) -> Condition: ...
+    async def condition(self) -> WorkloadStatus: ...
 
     async def logs(
         self, instance: Instance, since: datetime | None, *, lines: int, previous: bool
@@ -45,16 +45,16 @@ class _Kubernetes:
     cluster: Cluster
     place: Kubernetes
 
-    async def condition(self) -> Condition:
+    async def condition(self) -> WorkloadStatus:
         workload = self.place.workload
         items = await self._get(workload)
         if not workload.startswith("pod/"):
             # A migration's Job or a canary often bears the same labels.
             pods = await self._get("pods", selector=_selector(items[0]))
-            items += (pod for pod in pods if Object.model_validate(pod).owner == workload)
+            items += (pod for pod in pods if KubernetesObject.model_validate(pod).owner == workload)
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
-        condition = judge_items(items, datetime.now(UTC))
+        condition = read_items(items, datetime.now(UTC))
         findings = tuple(replace(each, next=self._aimed(each.next)) for each in condition.findings)
         return replace(
             condition, findings=findings, logs_command=self._aimed(condition.logs_command)
@@ -92,7 +92,7 @@ class _Engine:
     program: str
     name: str
 
-    async def condition(self) -> Condition:
+    async def condition(self) -> WorkloadStatus:
         output, _ = await self._run("container", "inspect")
         return read_state(output, datetime.now(UTC))
 

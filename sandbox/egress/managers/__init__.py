@@ -11,15 +11,12 @@ from xml.etree import ElementTree
 
 import yaml
 
-from sandbox.egress.managers.cargo import read_cargo
-from sandbox.egress.managers.conda import read_conda
-from sandbox.egress.managers.go import read_go
-from sandbox.egress.managers.maven import read_maven
 from sandbox.egress.managers.npm import read_npm
+from sandbox.egress.managers.others import read_cargo, read_conda, read_go, read_maven
 from sandbox.egress.managers.python import read_python
-from sandbox.egress.managers.worker import Worker
+from sandbox.egress.managers.worker_config import WorkerConfig
+from sandbox.egress.network import PackageSources
 from sandbox.egress.registries import Registry
-from sandbox.egress.sources import Sources
 from sandbox.protocol import SandboxError
 
 # The hosts that a public registry hands its downloads to, or that other clients know it by.
@@ -46,21 +43,21 @@ def read_sources(
     python: Sequence[Registry] = (),
     npm: Mapping[str, Registry] | None = None,
     system: Path = Path("/"),
-) -> Sources:
+) -> PackageSources:
     """`python` and `npm` add the operator's own. npm's are keyed by scope, the default by ""."""
-    worker = Worker(environment, system)
+    worker = WorkerConfig(environment, system)
     try:
         parts = [read_python(worker, python), read_npm(worker, npm or {})]
         parts += [read(worker) for read in (read_cargo, read_go, read_conda, read_maven)]
     except _SIGNS_OF_A_BROKEN_FILE:  # Their messages quote the file, which may hold a token.
-        return Sources(problem=f"{worker.last_read} is not valid. Mend or remove it.")
+        return PackageSources(problem=f"{worker.last_read} is not valid. Mend or remove it.")
     except SandboxError as error:
-        return Sources(problem=str(error))
+        return PackageSources(problem=str(error))
     registries = [registry for part in parts for registry in part.registries]
     hosts = sorted({registry.origin.host for registry in registries})
     companions = [other for host in hosts for other in _COMPANIONS.get(host, ())]
     authorities = [file for part in parts for file in part.authorities]
-    return Sources(
+    return PackageSources(
         [*registries, *(Registry(f"https://{host}/") for host in companions)],
         {name: text for part in parts for name, text in part.home_files.items()},
         [*authorities, *(environment[name] for name in _CA_VARIABLES if name in environment)],

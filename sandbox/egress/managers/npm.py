@@ -6,15 +6,15 @@ from collections.abc import Mapping
 
 import yaml
 
-from sandbox.egress.managers.worker import Worker, read_assignments, write_assignments
+from sandbox.egress.managers.worker_config import WorkerConfig, read_assignments, write_assignments
+from sandbox.egress.network import PackageSources
 from sandbox.egress.registries import Registry, basic
-from sandbox.egress.sources import Sources
 
 _NPM = Registry("https://registry.npmjs.org/")
 _QUIET = {"audit": "false", "fund": "false", "update-notifier": "false"}
 
 
-def read_npm(worker: Worker, configured: Mapping[str, Registry]) -> Sources:
+def read_npm(worker: WorkerConfig, configured: Mapping[str, Registry]) -> PackageSources:
     options = _npm_options(worker)
     scopes = {"": _NPM, **_yarn_scopes(worker)}
     for key, url in options.items():
@@ -31,10 +31,12 @@ def read_npm(worker: Worker, configured: Mapping[str, Registry]) -> Sources:
         # Such a lockfile works with whichever address CI has for the registry.
         npmrc["omit-lockfile-registry-resolved"] = "true"
     files = {".npmrc": write_assignments(npmrc), ".yarnrc.yml": _yarn_settings(scopes)}
-    return Sources([*scopes.values()], files, [options["cafile"]] if "cafile" in options else [])
+    return PackageSources(
+        [*scopes.values()], files, [options["cafile"]] if "cafile" in options else []
+    )
 
 
-def _npm_options(worker: Worker) -> dict[str, str]:
+def _npm_options(worker: WorkerConfig) -> dict[str, str]:
     variables = worker.options("npm_config_")
     options: dict[str, str] = {}
     for file in (
@@ -62,7 +64,7 @@ def _with_credentials(registry: Registry, options: Mapping[str, str]) -> Registr
     return registry
 
 
-def _yarn_scopes(worker: Worker) -> dict[str, Registry]:
+def _yarn_scopes(worker: WorkerConfig) -> dict[str, Registry]:
     classic = re.findall(
         r'(?m)^"?(?:(@[^:]+):)?registry"?\s+"?([^"\s]+)', worker.text(worker.home / ".yarnrc")
     )

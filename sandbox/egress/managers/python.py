@@ -8,14 +8,14 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sandbox.egress.managers.worker import Worker
+from sandbox.egress.managers.worker_config import WorkerConfig
+from sandbox.egress.network import PackageSources
 from sandbox.egress.registries import Registry, basic
-from sandbox.egress.sources import Sources
 
 _PYPI = Registry("https://pypi.org/simple")
 
 
-def read_python(worker: Worker, configured: Sequence[Registry]) -> Sources:
+def read_python(worker: WorkerConfig, configured: Sequence[Registry]) -> PackageSources:
     pip = _pip_options(worker)
     uv_default, uv_extra = _uv_indexes(worker)
     defaults = worker.registries(pip.get("index-url", "").split()) or uv_default or [_PYPI]
@@ -33,10 +33,10 @@ def read_python(worker: Worker, configured: Sequence[Registry]) -> Sources:
     if default != _PYPI.url:
         uv_toml += f"[[index]]\nurl = {json.dumps(default)}\ndefault = true\n"
     files = {".config/pip/pip.conf": pip_conf, ".config/uv/uv.toml": uv_toml}
-    return Sources(indexes, files, [pip["cert"]] if "cert" in pip else [])
+    return PackageSources(indexes, files, [pip["cert"]] if "cert" in pip else [])
 
 
-def _pip_options(worker: Worker) -> dict[str, str]:
+def _pip_options(worker: WorkerConfig) -> dict[str, str]:
     options: dict[str, str] = {}
     for file in (
         *(worker.system / "etc/xdg/pip/pip.conf", worker.system / "etc/pip.conf"),
@@ -50,7 +50,7 @@ def _pip_options(worker: Worker) -> dict[str, str]:
     return options | worker.options("pip_")
 
 
-def _uv_indexes(worker: Worker) -> tuple[list[Registry], list[Registry]]:
+def _uv_indexes(worker: WorkerConfig) -> tuple[list[Registry], list[Registry]]:
     """The default index, where one is set, and the others."""
     get = worker.variables.get
     defaults = _uv_entries(worker, get("UV_DEFAULT_INDEX") or get("UV_INDEX_URL", ""))
@@ -66,19 +66,19 @@ def _uv_indexes(worker: Worker) -> tuple[list[Registry], list[Registry]]:
     return defaults[:1], extra
 
 
-def _uv_entries(worker: Worker, text: str) -> list[Registry]:
+def _uv_entries(worker: WorkerConfig, text: str) -> list[Registry]:
     """Each word is an address, or `name=address`."""
     entries = re.findall(r"(?:([\w.-]+)=)?(\S+)", text)
     return [index for name, url in entries for index in _uv_index(worker, name, url)]
 
 
-def _uv_index(worker: Worker, name: str, url: str) -> list[Registry]:
+def _uv_index(worker: WorkerConfig, name: str, url: str) -> list[Registry]:
     prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
     user, password = (worker.variables.get(f"{prefix}_{key}") for key in ("USERNAME", "PASSWORD"))
     return worker.registries([url], basic(user or "", password) if password else None)
 
 
-def _with_netrc(worker: Worker, index: Registry) -> Registry:
+def _with_netrc(worker: WorkerConfig, index: Registry) -> Registry:
     file = worker.variables.get("NETRC") or worker.home / ".netrc"
     if index.authorization or not worker.text(file):
         return index

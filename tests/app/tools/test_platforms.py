@@ -3,7 +3,7 @@ import json
 from app.settings.operator import Settings
 from app.settings.services import Service
 from app.tools.workloads import platforms
-from rules.service.facts import Presence
+from rules.service.facts import Availability
 
 
 def pod(name, owner, phase):
@@ -29,4 +29,4 @@ async def test_a_failed_job_with_the_same_labels_is_not_the_service(monkeypatch)
     monkeypatch.setattr(platforms, "run_kubectl", kubectl)
     service = Service(repository="acme/shop", kubernetes={"workload": "statefulset/db"})
     condition = await platforms.platform_of(Settings(), service).condition()
-    assert (condition.presence, condition.findings) == (Presence.SERVING, ())
+    assert (condition.availability, condition.findings) == (Availability.SERVING, ())

@@ -10,7 +10,7 @@ from app.triage.ledger import Ledger, Observation
 from rules.evidence import Cause, Evidence, Failure
 from rules.secrets import Redactor
 from rules.triage import triage
-from tests.rules.logs import made
+from tests.rules.logs import builders
 from tests.rules.test_comparison import failing
 
 
@@ -27,7 +27,7 @@ def result(run, *, passed=False):
 
 
 def seen(output, *secrets):
-    log = made.actions("pytest", output).encode()
+    log = builders.actions("pytest", output).encode()
     found = triage(log, redactor=Redactor(secrets), comparable=True)
     return observations(found, "job and step", Evidence())
 

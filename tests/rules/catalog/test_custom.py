@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rules.catalog import custom_rule
 from rules.catalog.hits import find_hits
 from rules.catalog.templates import fill_command
-from rules.catalog.text import Text
+from rules.catalog.text import StepText
 from rules.evidence import Cause
 
 DRIFT = r"^DRIFT (?P<path>\S+):(?P<line>\w+) (?P<table>\w+)(?: in (?P<schema>\w+))?"
@@ -59,7 +59,7 @@ PIECES = ["a", "b", ".", r"\S+", r"\s", "[^a]", "^", "$", r"\b", "é?", "(?:a|;)
 def test_a_rule_matches_the_lines_that_python_would_and_quotes_them(pieces, lines):
     pattern = f"(?P<text>{''.join(pieces)}.)"
     rule = custom_rule("own", pattern, Cause.LINT, "found", "echo {text}")
-    hits, _ = find_hits(Text(lines, ""), [rule])
+    hits, _ = find_hits(StepText(lines, ""), [rule])
     found = {row: re.search(pattern, line, re.ASCII) for row, line in enumerate(lines)}
     assert [hit.row for hit in hits] == [row for row in found if found[row]]
     for hit in hits:

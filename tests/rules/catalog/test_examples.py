@@ -9,10 +9,10 @@ import pytest
 import yaml
 
 from rules.catalog import match
-from rules.catalog.loading import built_in
-from rules.catalog.patterns import compiled, fields_of
+from rules.catalog.rule import built_in
 from rules.catalog.templates import placeholders
 from rules.evidence import Cause
+from rules.patterns import compiled, fields_of
 from rules.secrets import Redactor
 from rules.triage import triage
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.catalog import folded, match
+from rules.catalog import limit_failures, match
 from rules.evidence import Cause
 
 DNS = "curl: (6) Could not resolve host: get.shop.dev"
@@ -104,7 +104,7 @@ class TestGrouping:
 
     def test_failures_of_one_cause_are_one_when_there_are_more_than_five(self, explain):
         lines = [failed(f"test_a.py::test_{n}", f"assert {n} == 0") for n in range(12)]
-        failures = folded(explain(log(*lines)).failures)
+        failures = limit_failures(explain(log(*lines)).failures)
         assert [len(failure.findings) for failure in failures] == [12]
         assert failures[-1].summary.endswith("; also 11 other failures")
 

@@ -14,9 +14,8 @@ from rules.compact.truncation import MAX_CHARS, fit
 from rules.compact.web import compact_response
 from rules.secrets import MARK, Redactor
 from rules.service.facts import UnreadableState
-from rules.service.logs import groups_of
-from rules.service.reading import read_state
-from rules.service.verdict import judge
+from rules.service.output import groups_of, read_state
+from rules.service.verdict import assess_health
 
 QUICK = settings(max_examples=100)
 TOKEN = "ghp_" + "a1B2c3" * 5 + "S3cr3t"
@@ -95,7 +94,7 @@ def test_compaction(chance, damaged):
 def test_verdict(chance):
     saved, logs = damaged_document(chance), groups_of(damaged_text(chance), Redactor())
     with suppress(UnreadableState):
-        checkup = judge(read_state(saved), Redactor(), logs=logs)
-        assert checkup == judge(read_state(saved), Redactor(), logs=logs)
+        checkup = assess_health(read_state(saved), Redactor(), logs=logs)
+        assert checkup == assess_health(read_state(saved), Redactor(), logs=logs)
         assert checkup.findings or checkup.verdict not in ("attention", "failing")
         assert_no_secret(checkup.text)

@@ -1,5 +1,5 @@
 from rules.logs import actions_steps
-from tests.rules.logs.made import job, step
+from tests.rules.logs.builders import job, step
 
 SETUP = """\
 ##[group]Run actions/setup-node@v4

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rules.logs.made import (
+from tests.rules.logs.builders import (
     COMPILE_ERROR,
     PYTEST_FAILURE,
     actions,

@@ -1,24 +1,24 @@
 import pytest
 
-from tests.rules.logs import made
-from tests.rules.logs.made import COMPILE_ERROR, PYTEST_FAILURE, explain, job, shown, step
+from tests.rules.logs import builders
+from tests.rules.logs.builders import COMPILE_ERROR, PYTEST_FAILURE, explain, job, shown, step
 
 
 def fingerprints(log):
     return [each.fingerprint for failure in explain(log).failures for each in failure.findings]
 
 
-@pytest.mark.parametrize("form", made.FORMS)
+@pytest.mark.parametrize("form", builders.FORMS)
 @pytest.mark.parametrize("output", [PYTEST_FAILURE, COMPILE_ERROR], ids=["pytest", "gcc"])
 def test_every_form_reads_like_the_terminal(form, output):
     log = form("make check", output)
     assert fingerprints(log) == fingerprints(output) != []
     assert explain(log).command == "make check"
     assert set(output.splitlines()) - {""} <= set(shown(log).splitlines())
-    assert made.TIDYING_ERROR not in shown(log)
+    assert builders.TIDYING_ERROR not in shown(log)
 
 
-@pytest.mark.parametrize("form", made.FORMS)
+@pytest.mark.parametrize("form", builders.FORMS)
 def test_line_numbers_are_the_files(form):
     log = form("make check", PYTEST_FAILURE)
     lines = log.split("\n")
@@ -28,8 +28,8 @@ def test_line_numbers_are_the_files(form):
 
 
 def test_ghs_columns_are_removed_after_a_long_message_without_timestamps():
-    message = made.prefixed("test (3.12)\tRun tests\t", made.chatter(200))
-    assert fingerprints(message + made.gh_run_view("make", PYTEST_FAILURE)) == fingerprints(
+    message = builders.prefixed("test (3.12)\tRun tests\t", builders.chatter(200))
+    assert fingerprints(message + builders.gh_run_view("make", PYTEST_FAILURE)) == fingerprints(
         PYTEST_FAILURE
     )
 
@@ -40,11 +40,11 @@ def test_a_programs_own_columns_are_not_taken_for_ghs():
 
 def test_a_programs_own_timestamps_do_not_tell_ci_from_a_replay():
     output = "10:00:01 starting\n10:00:02 ERROR the schema is out of date\n"
-    assert fingerprints(made.actions("./migrate", output)) == fingerprints(output) != []
+    assert fingerprints(builders.actions("./migrate", output)) == fingerprints(output) != []
 
 
 def test_clean_up_errors_after_the_real_one_are_left_out():
-    tidying = step("docker compose down", made.TIDYING_ERROR * 80, 1)
+    tidying = step("docker compose down", builders.TIDYING_ERROR * 80, 1)
     log = job(step("make", COMPILE_ERROR, 2), tidying, "Post job cleanup.\n##[error]No cache\n")
     assert [failure.cause for failure in explain(log).failures] == ["compile"]
     assert shown(log) == COMPILE_ERROR + "##[error]Process completed with exit code 2.\n"
@@ -101,36 +101,36 @@ def test_a_silent_step_is_shown_without_the_runners_preamble():
 
 
 def test_travis_goes_on_after_the_command_that_failed():
-    log = made.travis_command("make", COMPILE_ERROR, 2)
-    log += made.travis_command("make docs", made.chatter(300), 0)
+    log = builders.travis_command("make", COMPILE_ERROR, 2)
+    log += builders.travis_command("make docs", builders.chatter(300), 0)
     assert explain(log).command == "make"
     assert COMPILE_ERROR in shown(log)
 
 
 def test_a_report_that_travis_prints_after_a_long_step_is_shown():
-    log = made.travis_command("make check", made.chatter(300), 2)
+    log = builders.travis_command("make check", builders.chatter(300), 2)
     assert "E       assert 3 == 4" in shown(f"{log}$ cat check.log\n{PYTEST_FAILURE}")
 
 
 def test_travis_command_of_several_lines():
     command = "if true; then\n  make\nfi"
-    assert explain(made.travis(command, COMPILE_ERROR)).command == command
+    assert explain(builders.travis(command, COMPILE_ERROR)).command == command
 
 
 def test_travis_gives_up_on_a_silent_job():
-    log = made.travis_command("make", "ready\n", 0) + "$ make test\n" + made.chatter(100)
+    log = builders.travis_command("make", "ready\n", 0) + "$ make test\n" + builders.chatter(100)
     assert "No output has" in shown(log + "No output has been received in the last 10m0s\n")
 
 
 def test_the_runners_verdict_after_the_clean_up_is_read():
     verdict = "ERROR: Job failed: execution took longer than 1h0m0s seconds\n"
-    log = made.gitlab("make", "working\n").replace("ERROR: Job failed: exit code 1\n", verdict)
+    log = builders.gitlab("make", "working\n").replace("ERROR: Job failed: exit code 1\n", verdict)
     assert [failure.cause for failure in explain(log).failures] == ["infrastructure"]
     assert verdict in shown(log)
 
 
 def test_a_line_of_a_diff_is_no_command():
-    log = made.jenkins("make check", "AssertionError: 'old' != 'new'\n- old\n+ new\n")
+    log = builders.jenkins("make check", "AssertionError: 'old' != 'new'\n- old\n+ new\n")
     assert explain(log).command == "make check"
 
 

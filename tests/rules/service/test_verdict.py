@@ -6,11 +6,9 @@ import pytest
 
 from rules.evidence import Cause, Failure
 from rules.secrets import Redactor
-from rules.service.facts import Condition, Probe, Rollout, Stage, UnreadableState
-from rules.service.logs import groups_of
-from rules.service.reading import read_state
-from rules.service.stages import stage_of
-from rules.service.verdict import judge
+from rules.service.facts import Probe, Rollout, Stage, UnreadableState, WorkloadStatus, stage_of
+from rules.service.output import groups_of, read_state
+from rules.service.verdict import assess_health
 
 SAVED = Path(__file__).resolve().parents[4] / "shared/data/tool-output/kubectl-json"
 NOW = datetime(2027, 1, 2, tzinfo=UTC)
@@ -22,8 +20,8 @@ CRASHING = {
 
 
 def outline(*items, log="", now=None, **facts):
-    condition = read_state(json.dumps(items), now) if items else Condition()
-    checkup = judge(condition, Redactor(), logs=groups_of(log, Redactor()), **facts)
+    condition = read_state(json.dumps(items), now) if items else WorkloadStatus()
+    checkup = assess_health(condition, Redactor(), logs=groups_of(log, Redactor()), **facts)
     rules = (f"{each.rule.removeprefix('service.')}:{each.severity}" for each in checkup.findings)
     return " ".join([checkup.verdict, *rules])
 
@@ -144,7 +142,7 @@ def test_a_dangling_variable_is_blamed_only_where_nothing_else_explains():
     assert "dangling-variable:error" in outline(crashed)
     assert "dangling-variable:error" in outline(crashed, log=trace.format("$(HOST)"))
     assert "dangling-variable:warning" in outline(crashed, log=trace.format("vat"))
-    assert "swordfish" not in judge(read_state(json.dumps(crashed)), Redactor()).text
+    assert "swordfish" not in assess_health(read_state(json.dumps(crashed)), Redactor()).text
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.rules.logs import made
+from tests.rules.logs import builders
 
 AUTOFIX = Path(sys.executable).with_name("autofix")
-LOG = made.actions("pytest", made.PYTEST_FAILURE).encode()
+LOG = builders.actions("pytest", builders.PYTEST_FAILURE).encode()
 
 
 @pytest.fixture

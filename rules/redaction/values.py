@@ -6,7 +6,7 @@ from enum import IntEnum
 from rules.redaction.names import certainty_of, words_of
 
 
-class Look(IntEnum):
+class ValueKind(IntEnum):
     NONE = 0
     WORD = 1  # swordfish
     WORDS = 2  # correct-horse
@@ -74,20 +74,20 @@ _EXPRESSION = re.compile(
 _TYPE = re.compile(r"\w*(?:Str|String|Bytes|Type|Field|Like|Data|Info|Config|Error)|Optional")
 
 
-def look_of(value: str) -> Look:
+def value_kind(value: str) -> ValueKind:
     value = value.strip()
     if len(value) < _SHORTEST or any(pattern.fullmatch(value) for pattern in _NO_SECRETS):
-        return Look.NONE
+        return ValueKind.NONE
     literal = _TEMPLATE.sub(" ", value)
     if any(map(_is_random, re.findall(r"[\w+/=%-]{16,}", literal))):
-        return Look.RANDOM
+        return ValueKind.RANDOM
     if len(literal) >= 6 and _MIXED.search(literal):
-        return Look.MIXED
+        return ValueKind.MIXED
     if literal != value or _is_message(value):
-        return Look.NONE
+        return ValueKind.NONE
     if _is_gibberish(value):
-        return Look.MIXED
-    return Look.WORD if value.isalpha() else Look.WORDS
+        return ValueKind.MIXED
+    return ValueKind.WORD if value.isalpha() else ValueKind.WORDS
 
 
 def is_ordinary_word(value: str) -> bool:

@@ -1,22 +1,48 @@
-"""An engine's process, with the prelude inside it."""
+"""Lets a command go, and watches it until it ends or passes a limit."""
 
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, suppress
+from dataclasses import dataclass
 
+from sandbox.egress.ports import Handler, serving
 from sandbox.engines.protocol import Invocation
-from sandbox.host import to_the_end
-from sandbox.protocol import MB, SandboxError
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.output import Output
-from sandbox.running.prelude import DONE, READY
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.limits import DiskMeter, ProcessMeter, ResourceLimits
+from sandbox.execution.prelude import DONE, READY
+from sandbox.host import shielded
+from sandbox.protocol import MB, Result, SandboxError, Stop
+
+HEAD_BYTES = 1 * MB
+TAIL_BYTES = 3 * MB
+
+
+class OutputBuffer:
+    def __init__(self) -> None:
+        self.size = 0
+        self._head = bytearray()
+        self._tail = bytearray()
+
+    def add(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        room = HEAD_BYTES - len(self._head)
+        self._head += chunk[:room]
+        self._tail += chunk[room:]
+        del self._tail[:-TAIL_BYTES]
+
+    def text(self) -> str:
+        missing = self.size - len(self._head) - len(self._tail)
+        cut = f"\n[... {missing:,} bytes of output left out ...]\n" if missing else ""
+        return (self._head + cut.encode() + self._tail).decode(errors="replace")
+
 
 _START_SECONDS = 120
 
 
-class Process:
+class _Process:
     first: int
     """The host's id for the first process inside. When it dies, the kernel kills the others."""
     cgroup: Cgroup | None
@@ -29,7 +55,7 @@ class Process:
         self._pidfd: int | None = None
         self._listener: asyncio.Task[None] | None = None
         self._news = asyncio.Event()
-        self.output = Output()
+        self.output = OutputBuffer()
         self.paused = False
         """Whether the prelude says that the command is over. Forging this gains nothing."""
         asyncio.get_running_loop().add_reader(pipe, self._read)
@@ -56,8 +82,8 @@ class Process:
         try:
             await asyncio.wait_for(self._stderr.readuntil(READY), _START_SECONDS)
         except asyncio.IncompleteReadError as error:
-            complaint = error.partial.decode(errors="replace").strip()
-            raise SandboxError(launch.explain(complaint)) from None
+            stderr = error.partial.decode(errors="replace").strip()
+            raise SandboxError(launch.explain(stderr)) from None
         except TimeoutError:
             raise SandboxError(launch.explain(f"no answer in {_START_SECONDS} seconds")) from None
         self._listener = asyncio.create_task(self._listen())
@@ -93,11 +119,11 @@ class Process:
 
 
 @asynccontextmanager
-async def started(launch: Invocation) -> AsyncIterator[Process]:
+async def _started(launch: Invocation) -> AsyncIterator[_Process]:
     """Yields once the prelude is ready, and leaves nothing running."""
-    process: Process | None = None
+    process: _Process | None = None
 
-    async def start(reading: int, writing: int) -> Process:
+    async def start(reading: int, writing: int) -> _Process:
         nonlocal process
         child = await asyncio.create_subprocess_exec(
             *launch.arguments,
@@ -109,7 +135,7 @@ async def started(launch: Invocation) -> AsyncIterator[Process]:
             pass_fds=launch.descriptors,
             start_new_session=True,
         )
-        process = Process(child, reading)
+        process = _Process(child, reading)
         await process.wait_until_ready(launch)
         return process
 
@@ -121,10 +147,10 @@ async def started(launch: Invocation) -> AsyncIterator[Process]:
         os.fchmod(writing, 0o666)  # Or a command could not open its own /dev/stdout.
         try:
             # An engine that is killed while it starts leaves a child that nobody knows of.
-            yield await to_the_end(start(reading, writing))
+            yield await shielded(start(reading, writing))
         finally:
             if process:
-                await to_the_end(process.end())
+                await shielded(process.end())
 
 
 async def _kill_and_wait(pidfd: int) -> None:
@@ -136,3 +162,53 @@ async def _kill_and_wait(pidfd: int) -> None:
     await gone.wait()
     loop.remove_reader(pidfd)
     os.close(pidfd)
+
+
+_TICK_SECONDS = 0.05
+_KILLED = 128 + signal.SIGKILL
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    seconds: float
+    limits: ResourceLimits
+    disk: DiskMeter
+
+
+async def supervise(launch: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
+    async with AsyncExitStack() as stack:
+        process = await stack.enter_async_context(_started(launch))
+        meter = process.cgroup or stack.enter_context(
+            closing(ProcessMeter(process.first, watch.limits))
+        )
+        await stack.enter_async_context(serving(ports, process.first))
+        watch.disk.begin()
+        began = time.monotonic()
+        # The rlimit is a backstop, set above the limit so that the census sees that passed.
+        process.begin(None if process.cgroup else 2 * watch.limits.processes)
+        ending = await _watch(process, watch, meter)
+        seconds = time.monotonic() - began
+    if ending is Stop.DISK:
+        await watch.disk.count()
+    if isinstance(ending, Stop):
+        return Result(_KILLED, process.output.text(), seconds, stopped=ending)
+    return Result(ending, process.output.text(), seconds)
+
+
+async def _watch(process: _Process, watch: Watch, meter: Cgroup | ProcessMeter) -> Stop | int:
+    deadline = time.monotonic() + watch.seconds
+    while True:
+        await process.wait(_TICK_SECONDS)
+        status, paused = process.exit, process.paused
+        if stop := meter.exceeded():
+            return stop
+        if process.output.size > watch.limits.output:
+            return Stop.OUTPUT
+        if await watch.disk.exceeded():
+            return Stop.DISK
+        if status is not None:
+            return status
+        if time.monotonic() > deadline:
+            return Stop.TIME
+        if paused:
+            process.let_go()

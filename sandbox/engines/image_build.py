@@ -15,13 +15,12 @@ from pathlib import Path
 
 from sandbox.engines.container import ContainerEngine, is_running
 from sandbox.engines.protocol import IsolationEngine
-from sandbox.host import in_thread, program, to_the_end
+from sandbox.execution.cgroups import Cgroup
+from sandbox.execution.limits import DiskMeter, ResourceLimits
+from sandbox.execution.prelude import write_prelude
+from sandbox.execution.supervisor import Watch, supervise
+from sandbox.host import find_program, in_thread, shielded
 from sandbox.protocol import Result, SandboxCommand, SandboxError
-from sandbox.running.cgroups import Cgroup
-from sandbox.running.limits import ResourceLimits
-from sandbox.running.prelude import write_prelude
-from sandbox.running.supervisor import Watch, supervise
-from sandbox.running.watchdog import DiskMeter
 
 _NAMESPACES = ("--net", "--pid", "--fork", "--kill-child", "--mount-proc")
 
@@ -51,11 +50,11 @@ async def build(engine: IsolationEngine, job: Build) -> Result:
         command = SandboxCommand(await _script(engine, job, storage, state), job.seconds)
         write_prelude(job.spare, command, await _variables(engine), job.limits, str(job.spare))
         prelude = ("bash", str(job.spare / "start"))
-        arguments = engine.command("unshare", program("unshare"), *_NAMESPACES, *prelude)
+        arguments = engine.command("unshare", find_program("unshare"), *_NAMESPACES, *prelude)
         watch = Watch(job.seconds, job.limits, DiskMeter(written, job.spare, job.limits.disk))
         return await supervise(_Launch(arguments, engine.environment, prelude), watch, {})
     finally:
-        await to_the_end(engine.call("unshare", "rm", "-rf", str(storage), state))
+        await shielded(engine.call("unshare", "rm", "-rf", str(storage), state))
 
 
 async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
@@ -87,8 +86,8 @@ class _Launch:
     async def locate(self) -> tuple[int, Cgroup | None]:
         return await in_thread(self._find_prelude), None
 
-    def explain(self, complaint: str) -> str:
-        return f"podman cannot start a build: {complaint}"
+    def explain(self, stderr: str) -> str:
+        return f"podman cannot start a build: {stderr}"
 
     def _find_prelude(self) -> int:
         processes = (int(folder.name) for folder in Path("/proc").glob("[0-9]*"))

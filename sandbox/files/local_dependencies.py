@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.execution.prelude import write_readable
 from sandbox.files.checkout import SourceFiles
 from sandbox.files.private import private_in_packages
 from sandbox.files.tree import Tree
 from sandbox.protocol import Mount
-from sandbox.running.prelude import share
 
 _PROJECT_FILES = {"package.json", "pyproject.toml", "setup.py", "requirements.txt"}
 _USUAL_NAMES = (".venv", "venv", "node_modules")
@@ -24,7 +24,7 @@ deactivate() {{ PATH=${{PATH#"$VIRTUAL_ENV/bin:"}}; unset VIRTUAL_ENV; }}
 
 
 @dataclass(frozen=True, slots=True)
-class Borrowed:
+class LocalDependencies:
     mounts: tuple[Mount, ...] = ()
     path: tuple[str, ...] = ()
     interpreters: tuple[Path, ...] = ()
@@ -32,7 +32,9 @@ class Borrowed:
     masked: tuple[Mount, ...] = ()
 
 
-def borrow(checkout: SourceFiles, root: Path, copy: Tree, spare: Path) -> Borrowed:
+def find_local_dependencies(
+    checkout: SourceFiles, root: Path, copy: Tree, spare: Path
+) -> LocalDependencies:
     """`spare` is a folder for files that are shown instead of the checkout's own."""
     projects = {Path(), *_folders_with(_PROJECT_FILES, checkout)}
     usual = [project / name for project in sorted(projects) for name in _USUAL_NAMES]
@@ -54,7 +56,7 @@ def borrow(checkout: SourceFiles, root: Path, copy: Tree, spare: Path) -> Borrow
     ]
     # What lies right in a folder that is lent part by part is simply left out.
     masked = (path for path in hidden if not set(parts).isdisjoint(path.parents))
-    return Borrowed(
+    return LocalDependencies(
         mounts=tuple(mounts),
         masked=tuple(Mount(checkout.path / path, str(root / path)) for path in masked),
         path=tuple(
@@ -67,7 +69,7 @@ def borrow(checkout: SourceFiles, root: Path, copy: Tree, spare: Path) -> Borrow
 
 
 def _plain_activation(venv: Path, file: Path) -> Mount:
-    share(file, os.fsencode(_ACTIVATE.format(shlex.quote(str(venv)))))
+    write_readable(file, os.fsencode(_ACTIVATE.format(shlex.quote(str(venv)))))
     return Mount(file, str(venv / "bin/activate"))
 
 

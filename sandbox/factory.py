@@ -5,30 +5,27 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import replace
 from pathlib import Path
 
-from sandbox.egress.network import Network
-from sandbox.egress.sources import Sources
-from sandbox.engines.protocol import IsolationEngine, Needs
+from sandbox.egress.network import Network, PackageSources
+from sandbox.engines.protocol import IsolationEngine, ToolRequest
+from sandbox.execution.limits import ResourceLimits
+from sandbox.execution.prelude import HOME, write_identity
 from sandbox.files.baseline import Baseline
-from sandbox.files.borrowing import Borrowed, borrow
-from sandbox.files.checkout import SourceFiles, read_checkout
-from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work
-from sandbox.files.history import copy_history
+from sandbox.files.checkout import SourceFiles, copy_history, read_checkout
+from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work, read_snapshot
+from sandbox.files.local_dependencies import LocalDependencies, find_local_dependencies
 from sandbox.files.private import private_in_installation
 from sandbox.files.scratch import Scratch, sweep
-from sandbox.files.snapshots import read_snapshot
 from sandbox.files.tree import Tree
 from sandbox.git import GitError
 from sandbox.host import in_thread
 from sandbox.protocol import Mount, Options, SandboxError
-from sandbox.running.limits import ResourceLimits
-from sandbox.running.prelude import HOME, write_identity
-from sandbox.workspace import DiskWorkspace, Setting
+from sandbox.workspace import DiskWorkspace, WorkspaceConfig
 
 _ENVIRONMENT = {"HOME": HOME, "USER": "sandbox", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
 _GIT_IDENTITY = "[user]\n\tname = Autofix\n\temail = autofix@localhost\n"
 
 
-class Opener:
+class WorkspaceFactory:
     def __init__(
         self,
         engine: IsolationEngine,
@@ -75,15 +72,17 @@ class Opener:
             below, root = read_snapshot(options.snapshot)
             layers, beneath = [below, layer], below / "work"
         await _fill_layer(layer, checkout, self._network.sources)
-        borrowed = Borrowed()
+        borrowed = LocalDependencies()
         if self._local and options.borrow:
             copy, spare = Tree(layer / "work"), scratch.new_folder("borrowed")
-            borrowed = await in_thread(borrow, checkout, Path(root), copy, spare)
-        tools = await self._engine.tools(Needs(checkout.path, options.image, borrowed.interpreters))
+            borrowed = await in_thread(find_local_dependencies, checkout, Path(root), copy, spare)
+        tools = await self._engine.tools(
+            ToolRequest(checkout.path, options.image, borrowed.interpreters)
+        )
         masked = await in_thread(_private_within, options.mounts)
         tools = replace(tools, masked=(*tools.masked, *borrowed.masked, *masked))
         path = ":".join([*options.path, *borrowed.path, tools.environment["PATH"]])
-        setting = Setting(
+        config = WorkspaceConfig(
             engine=self._engine,
             new_disk=await self._choose_disk(),
             network=self._network,
@@ -97,7 +96,7 @@ class Opener:
         baseline = await in_thread(
             Baseline.of, checkout.files, layer / "work", checkout.rules, beneath
         )
-        return DiskWorkspace.opened(setting, scratch, layers, baseline, set(checkout.files))
+        return DiskWorkspace.opened(config, scratch, layers, baseline, set(checkout.files))
 
     async def _choose_disk(self) -> Callable[[Scratch], Disk]:
         if self._new_disk is None:
@@ -124,7 +123,7 @@ def _private_within(toolchains: Sequence[Mount]) -> list[Mount]:
     ]
 
 
-async def _fill_layer(layer: Path, checkout: SourceFiles, sources: Sources) -> None:
+async def _fill_layer(layer: Path, checkout: SourceFiles, sources: PackageSources) -> None:
     tree = Tree(layer)
     for area in ("work", "home", "tmp", "shm"):
         tree.make_folder(area)

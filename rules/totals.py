@@ -6,8 +6,8 @@ from itertools import islice
 from rules.evidence import Passes, RunnerTotals
 from rules.logs import actions
 from rules.logs.lines import Log
-from rules.logs.patterns import any_of, first_matching, matching_lines
 from rules.logs.terminal import printable
+from rules.patterns import any_of, first_matching, matching_lines
 from rules.secrets import Redactor
 
 _MOST_RUNS = 1000
@@ -54,7 +54,7 @@ _STOPPED_EARLY = any_of(
 _PASSED_TEST = r"^(\S+::\S+) PASSED|PASSED (\S+::\S+)$|^test (\S+) \.\.\. ok$"
 
 
-def tally_of(output: str) -> RunnerTotals:
+def runner_totals(output: str) -> RunnerTotals:
     """Of a step's output, which may begin with its command."""
     runners, patterns = [*_SUMMARIES], tuple(_SUMMARIES.values())
     lines = [line for _, line in islice(matching_lines(any_of(*patterns), output), _MOST_RUNS)]

@@ -9,9 +9,9 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
+from sandbox.execution.limits import ResourceLimits
 from sandbox.files.tree import sandbox_uid
 from sandbox.protocol import MB, Mount, SandboxCommand, SandboxError
-from sandbox.running.limits import ResourceLimits
 
 FOLDER = "/run/autofix"
 HOME = "/home/sandbox"
@@ -52,10 +52,10 @@ def write_prelude(
         folder=shlex.quote(seen_at),
         stdin=shlex.quote(f"{seen_at}/stdin") if command.stdin else os.devnull,
     )
-    share(folder / "start", start.encode(errors="surrogateescape"))
-    share(folder / "script", command.script.encode(errors="surrogateescape"))
+    write_readable(folder / "start", start.encode(errors="surrogateescape"))
+    write_readable(folder / "script", command.script.encode(errors="surrogateescape"))
     if command.stdin:
-        share(folder / "stdin", command.stdin)
+        write_readable(folder / "stdin", command.stdin)
 
 
 def write_identity(folder: Path) -> list[Mount]:
@@ -67,10 +67,10 @@ def write_identity(folder: Path) -> list[Mount]:
         "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
     }
     for name, text in files.items():
-        share(folder / name, text.encode())
+        write_readable(folder / name, text.encode())
     return [Mount(folder / name, f"/etc/{name}") for name in files]
 
 
-def share(file: Path, content: bytes) -> None:
+def write_readable(file: Path, content: bytes) -> None:
     file.write_bytes(content)
     file.chmod(0o644)

@@ -1,21 +1,32 @@
-"""Measures what the kernel is not limiting for us."""
+"""How much one command may use."""
 
 import os
 import re
 import shutil
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.protocol import MB, Stop
-from sandbox.running.limits import ResourceLimits
+
+
+@dataclass(frozen=True, slots=True)
+class ResourceLimits:
+    memory: int = 4096 * MB
+    processes: int = 2048
+    """Threads count too."""
+    disk: int = 10_240 * MB
+    """What all of a workspace's commands together may add to it."""
+    output: int = 64 * MB
+
 
 _DISK_RESERVE = 256 * MB
 _DISK_SLACK = 1 * MB
 _SECONDS_BETWEEN_COUNTS = 2.0
 
 
-class Census:
+class ProcessMeter:
     """Counts processes and their memory in the sandbox's own /proc, where no cgroup does."""
 
     def __init__(self, process: int, limits: ResourceLimits) -> None:

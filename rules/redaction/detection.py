@@ -3,19 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from rules.redaction.commands import password_places
-from rules.redaction.looks import (
-    Look,
+from rules.redaction.commands import password_starts
+from rules.redaction.names import Certainty, SecretName, certainty_of, secret_names, words_of
+from rules.redaction.quoting import line_before, read_value
+from rules.redaction.syntaxes import Syntax, ValueStart, value_starts
+from rules.redaction.values import (
+    ValueKind,
     is_a_name,
     is_code,
     is_more_than_a_word,
     is_ordinary_word,
     is_prose,
-    look_of,
+    value_kind,
 )
-from rules.redaction.names import Certainty, SecretName, certainty_of, secret_names, words_of
-from rules.redaction.quoting import line_before, read_value
-from rules.redaction.syntaxes import Syntax, ValueStart, places_of
 
 Span = tuple[int, int]
 Judge = Callable[[str, Syntax, str], bool]
@@ -25,30 +25,30 @@ _GO_ADDRESS = re.compile(r"@(?:tcp|unix)\(")
 _RESOURCE = re.compile(r"[a-z]+(?:[-/][a-z]+)+(?:-[a-z\d]{1,10})?")
 _LEAST_LOOK = {
     Syntax.SETTING: {
-        Certainty.CERTAIN: Look.WORD,
-        Certainty.LIKELY: Look.WORD,
-        Certainty.FAINT: Look.MIXED,
+        Certainty.CERTAIN: ValueKind.WORD,
+        Certainty.LIKELY: ValueKind.WORD,
+        Certainty.FAINT: ValueKind.MIXED,
     },
     Syntax.QUOTED: {
-        Certainty.CERTAIN: Look.WORD,
-        Certainty.LIKELY: Look.WORDS,
-        Certainty.FAINT: Look.RANDOM,
+        Certainty.CERTAIN: ValueKind.WORD,
+        Certainty.LIKELY: ValueKind.WORDS,
+        Certainty.FAINT: ValueKind.RANDOM,
     },
     Syntax.LINE: {
-        Certainty.CERTAIN: Look.WORD,
-        Certainty.LIKELY: Look.WORDS,
-        Certainty.FAINT: Look.RANDOM,
+        Certainty.CERTAIN: ValueKind.WORD,
+        Certainty.LIKELY: ValueKind.WORDS,
+        Certainty.FAINT: ValueKind.RANDOM,
     },
     Syntax.BARE: {
-        Certainty.CERTAIN: Look.WORDS,
-        Certainty.LIKELY: Look.MIXED,
-        Certainty.FAINT: Look.RANDOM,
+        Certainty.CERTAIN: ValueKind.WORDS,
+        Certainty.LIKELY: ValueKind.MIXED,
+        Certainty.FAINT: ValueKind.RANDOM,
     },
-    Syntax.NEARBY: {Certainty.CERTAIN: Look.MIXED, Certainty.LIKELY: Look.RANDOM},
+    Syntax.NEARBY: {Certainty.CERTAIN: ValueKind.MIXED, Certainty.LIKELY: ValueKind.RANDOM},
 }
 
 
-def placed_secrets(text: str) -> Iterator[Span]:
+def secrets_by_context(text: str) -> Iterator[Span]:
     yield from values_under(secret_names(text), text, is_secret)
     yield from unnamed_passwords(text)
 
@@ -59,7 +59,7 @@ def unnamed_passwords(text: str) -> Iterator[Span]:
         if password := re.search(r":(?![$%{<*])([^\s:]+)$", line_before(text, address.start())):
             yield address.start() - len(password[1]), address.start()
     position = 0
-    for place in sorted(password_places(text), key=lambda place: place.start):
+    for place in sorted(password_starts(text), key=lambda place: place.start):
         if place.start >= position and (span := _judged(text, "PASSWORD", place, is_secret)):
             position = span[1]
             yield span
@@ -70,7 +70,7 @@ def values_under(names: Iterable[SecretName], text: str, judge: Judge) -> Iterat
     position = 0
     for name in names:
         if name.start >= position:
-            for place in places_of(text, name):
+            for place in value_starts(text, name):
                 if span := _judged(text, name.text, place, judge):
                     position = max(position, span[1])
                     yield span
@@ -80,15 +80,15 @@ def is_secret(name: str, syntax: Syntax, value: str) -> bool:
     least = _LEAST_LOOK[syntax].get(certainty_of(name))
     if least is None or is_a_name(value, name) or _means_something_else(name, syntax, value):
         return False
-    look = look_of(value)
+    look = value_kind(value)
     if "pass" in name.lower() and value.isdigit() and len(value) >= 4:
-        look = max(look, Look.WORD)
+        look = max(look, ValueKind.WORD)
     # A long word counts for more, unless it may be a type, a constant or part of a message.
     may_be_code = value.isupper() or (
         syntax is Syntax.LINE and name[0] != "-" and value[0].isupper()
     )
-    if look is Look.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
-        look = Look.WORD if is_ordinary_word(value) else Look.WORDS
+    if look is ValueKind.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
+        look = ValueKind.WORD if is_ordinary_word(value) else ValueKind.WORDS
     return look >= least
 
 

@@ -48,7 +48,7 @@ def client_context(files: Iterable[str]) -> ssl.SSLContext:
     return context
 
 
-class Authority:
+class CertificateAuthority:
     """Vouches for the proxy, to one command. Its key is never stored."""
 
     def __init__(self) -> None:

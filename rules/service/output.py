@@ -1,20 +1,26 @@
 """Reads saved `kubectl get -o json`, `podman inspect` or `docker inspect` output."""
 
 import json
+import re
+from collections.abc import Iterator
 from datetime import datetime
 
 from pydantic import ValidationError
 
+from rules.compact.secrets import hide_inline
+from rules.logs.grouping import LogGroup, group_lines
+from rules.logs.terminal import clean_terminal
+from rules.secrets import Redactor
 from rules.service.containers import read_containers
-from rules.service.facts import Condition, UnreadableState
+from rules.service.facts import UnreadableState, WorkloadStatus
 from rules.service.kubernetes import read_objects
 
 _EXPECTED = "Give the output of `kubectl get -o json`, `podman inspect` or `docker inspect`."
 
 
-def read_state(output: str, now: datetime | None = None) -> Condition:
+def read_state(output: str, now: datetime | None = None) -> WorkloadStatus:
     """Raises UnreadableState."""
-    return judge_items(items_of(output), now)
+    return read_items(items_of(output), now)
 
 
 def items_of(output: str) -> list[dict[str, object]]:
@@ -28,7 +34,7 @@ def items_of(output: str) -> list[dict[str, object]]:
     return items
 
 
-def judge_items(items: list[dict[str, object]], now: datetime | None = None) -> Condition:
+def read_items(items: list[dict[str, object]], now: datetime | None = None) -> WorkloadStatus:
     try:
         if items and all("State" in item for item in items):
             return read_containers(items, now)
@@ -39,3 +45,25 @@ def judge_items(items: list[dict[str, object]], now: datetime | None = None) -> 
         field = ".".join(map(str, problem["loc"]))
         raise UnreadableState(f"Its field {field} is wrong: {problem['msg']}.") from None
     raise UnreadableState(f"It holds no workload and no container. {_EXPECTED}")
+
+
+_TIME = re.compile(r"(?m)^(\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))(?: |$)")
+
+
+def without_times(log: str) -> str:
+    return _TIME.sub("", log)
+
+
+def timed_lines(log: str) -> Iterator[tuple[datetime, str]]:
+    """A line with no time is the client's own remark."""
+    for line in log.split("\n"):
+        if time := _TIME.match(line):
+            yield datetime.fromisoformat(time[1]), line[time.end() :]
+
+
+def redacted(log: str, redactor: Redactor) -> str:
+    return redactor.redact(hide_inline(clean_terminal(log)))
+
+
+def groups_of(log: str, redactor: Redactor) -> list[LogGroup]:
+    return group_lines(redacted(log, redactor).split("\n")).groups()

@@ -1,7 +1,7 @@
 """Patterns over lines. RE2 runs them, so no log can make one slow."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import re2
@@ -19,13 +19,13 @@ def first_matching(patterns: tuple[str, ...], line: str) -> int | None:
 def position_of(pattern: str, line: str) -> int:
     """Where the pattern is first found in the line, or 0."""
     data = line.encode()
-    match = _compiled(pattern).search(data)
+    match = _byte_regex(pattern).search(data)
     return len(data[: match.start()].decode(errors="ignore")) if match else 0
 
 
 def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
     """The place and text of each line in which the pattern is found."""
-    regex, data = _compiled(pattern), text.encode()
+    regex, data = _byte_regex(pattern), text.encode()
     place = position = 0
     while position <= len(data) and (match := regex.search(data, position)):
         found = match.end()
@@ -37,20 +37,20 @@ def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
 
 
 @cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(f"(?m){pattern}".encode(), _options())
+def _byte_regex(pattern: str) -> Any:
+    return re2.compile(f"(?m){pattern}".encode(), _byte_options())
 
 
 @cache
 def _compiled_set(patterns: Sequence[str]) -> Any:
-    compiled = re2.Set.SearchSet(_options())
+    compiled = re2.Set.SearchSet(_byte_options())
     for pattern in patterns:
         compiled.Add(pattern.encode())
     compiled.Compile()
     return compiled
 
 
-def _options() -> Any:
+def _byte_options() -> Any:
     options = re2.Options()
     # Reading UTF-8 byte by byte keeps the automata small. A class cannot hold "é"; a group can.
     options.encoding = re2.Options.Encoding.LATIN1
@@ -58,3 +58,32 @@ def _options() -> Any:
     options.never_nl = True
     options.max_mem = 48 << 20
     return options
+
+
+# A compiled pattern grows as it is used, up to this size, and repositories supply patterns too.
+_PATTERN_BYTES = 512 * 1024
+_PATTERNS_KEPT = 1024
+
+
+def options() -> Any:
+    chosen = re2.Options()
+    chosen.never_nl = True
+    chosen.log_errors = False
+    return chosen
+
+
+def by_line(pattern: str) -> bytes:
+    """The pattern, with `^` and `$` meaning the ends of a line."""
+    return f"(?m){pattern}".encode()
+
+
+@lru_cache(maxsize=_PATTERNS_KEPT)
+def compiled(pattern: str) -> Any:
+    limited = options()
+    limited.max_mem = _PATTERN_BYTES
+    return re2.compile(by_line(pattern), limited)
+
+
+@lru_cache(maxsize=_PATTERNS_KEPT)
+def fields_of(pattern: str) -> frozenset[str]:
+    return frozenset(name.decode() for name in compiled(pattern).groupindex)

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.catalog.paths import repository_path
+from rules.catalog.findings import repository_path
 
 
 @pytest.mark.parametrize(

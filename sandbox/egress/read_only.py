@@ -34,7 +34,7 @@ class ProxyRequest:
     body: bytes = b""
 
 
-def as_read(request: ProxyRequest) -> ProxyRequest:
+def ensure_read_only(request: ProxyRequest) -> ProxyRequest:
     """The request as it may be passed on. Raises UploadError."""
     head = len(request.target) + sum(map(len, request.headers.values()))
     if (

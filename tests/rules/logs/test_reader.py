@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from rules.logs import reading
+from rules.logs import reader
 from rules.triage import UnreadableLog, triage
-from tests.rules.logs import made
+from tests.rules.logs import builders
 
-OUTPUT = "Größe ✓\n" + made.PYTEST_FAILURE
+OUTPUT = "Größe ✓\n" + builders.PYTEST_FAILURE
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -31,7 +31,7 @@ def test_a_log_reads_the_same_however_it_was_saved(save):
 
 def test_a_progress_bar_is_not_taken_for_lines():
     bar = "".join(f"\rReceiving objects: {n}" for n in range(9000))
-    assert made.explain(f"{bar}\n{made.COMPILE_ERROR}").excerpt[-1].line == 2
+    assert builders.explain(f"{bar}\n{builders.COMPILE_ERROR}").excerpt[-1].line == 2
 
 
 def test_a_stray_byte_spoils_nothing():
@@ -56,14 +56,14 @@ def test_a_binary_file_is_refused(log):
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.log").open("wb+") as log:
-        log.truncate(reading.MAX_LOG_BYTES + 1)
+        log.truncate(reader.MAX_LOG_BYTES + 1)
         with pytest.raises(UnreadableLog, match="512 MB"):
             triage(log)
         assert log.tell() == 0
 
 
 def test_a_stream_is_refused_as_it_passes_the_limit(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LOG_BYTES", 200_000)
+    monkeypatch.setattr(reader, "MAX_LOG_BYTES", 200_000)
     stream = io.BytesIO(b"fine\n" * 1_000_000)
     with pytest.raises(UnreadableLog, match="over the limit"):
         triage(stream)
@@ -73,10 +73,12 @@ def test_a_stream_is_refused_as_it_passes_the_limit(monkeypatch):
 @pytest.mark.parametrize("line", ["test_{} PASSED\n", "ERROR: attempt {} went unanswered\n"])
 def test_the_middle_of_a_very_large_log_is_kept_with_its_line_numbers(line):
     noise = "".join(map(line.format, range(100_000)))
-    cause = f"\x1b[31m{made.COMPILE_ERROR}"
-    log = made.job(made.step("setup", noise), made.step("make", noise + cause + noise, 2))
-    result = made.explain(log)
+    cause = f"\x1b[31m{builders.COMPILE_ERROR}"
+    log = builders.job(
+        builders.step("setup", noise), builders.step("make", noise + cause + noise, 2)
+    )
+    result = builders.explain(log)
     assert (result.command, result.failures[0].cause) == ("make", "compile")
     (number,) = (each.line for each in result.excerpt if "undeclared" in each.text)
     assert number == log.count("\n", 0, log.index("undeclared")) + 1
-    assert len(reading.read_log(log.encode()).lines) < 100_000
+    assert len(reader.read_log(log.encode()).lines) < 100_000

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.execution.limits import ResourceLimits
 from sandbox.protocol import Stop
-from sandbox.running.limits import ResourceLimits
 
 _MOUNT = Path("/sys/fs/cgroup")
 _PREFIX = "autofix-command-"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rules.catalog.findings import Found, error_kind
+from rules.catalog.findings import MatchedFinding, error_kind
 from rules.catalog.hits import MAX_HITS_PER_RULE
 from rules.evidence import Failure
 from rules.fingerprint import fingerprint, shape
@@ -14,7 +14,7 @@ MAX_FAILURES = 5
 MAX_FINDINGS = MAX_HITS_PER_RULE
 
 
-def group(found: Iterable[Found]) -> list[list[Found]]:
+def group_findings(found: Iterable[MatchedFinding]) -> list[list[MatchedFinding]]:
     """A tool's complaints go together, and so do the tests that fail with one error."""
     groups = defaultdict(list)
     errors: dict[tuple[str, str | None, str], str] = {}
@@ -28,11 +28,11 @@ def group(found: Iterable[Found]) -> list[list[Found]]:
     return list(groups.values())
 
 
-def failures_of(groups: list[list[Found]]) -> tuple[Failure, ...]:
+def failures_of(groups: list[list[MatchedFinding]]) -> tuple[Failure, ...]:
     return tuple(map(_failure, groups))
 
 
-def folded(failures: Sequence[Failure]) -> tuple[Failure, ...]:
+def limit_failures(failures: Sequence[Failure]) -> tuple[Failure, ...]:
     """Past MAX_FAILURES, those of one cause become one, the most numerous first.
 
     Which are folded never depends on their order, which many test runners shuffle.
@@ -69,13 +69,13 @@ def _with_one_for(members: list[Failure], failures: list[Failure]) -> list[Failu
     return [whole if each is first else each for each in failures if each not in gone]
 
 
-def _failure(members: list[Found]) -> Failure:
+def _failure(members: list[MatchedFinding]) -> Failure:
     rule = members[0].hit.rule
     findings = tuple(each.finding for each in members[:MAX_FINDINGS])
     return Failure(rule.cause, _summary(members), _fingerprint(members), findings, rule.in_code)
 
 
-def _summary(members: list[Found]) -> str:
+def _summary(members: list[MatchedFinding]) -> str:
     first, others = members[0].finding, len(members) - 1
     is_test = "test" in members[0].hit.fields
     summary = first.message
@@ -87,7 +87,7 @@ def _summary(members: list[Found]) -> str:
     return f"{summary} (and {'at least ' if len(members) >= MAX_HITS_PER_RULE else ''}{more})"
 
 
-def _fingerprint(members: list[Found]) -> str | None:
+def _fingerprint(members: list[MatchedFinding]) -> str | None:
     """Chosen so that it outlasts a change of order, and most changes in the number of findings."""
     first = min(members, key=lambda each: each.identity or "")
     tool = first.hit.rule.tool
@@ -102,23 +102,23 @@ def _fingerprint(members: list[Found]) -> str | None:
     return fingerprint(tool, min(identities))
 
 
-def _error(found: Found) -> str:
+def _error(found: MatchedFinding) -> str:
     """An exception is the same fault wherever it shows; `assert False` only within one file."""
     error = found.hit.fields.get("error", "")
     return shape(error) if error_kind(error) else f"{found.finding.path} {shape(error)}"
 
 
-def _test_key(found: Found) -> tuple[str, str | None, str]:
+def _test_key(found: MatchedFinding) -> tuple[str, str | None, str]:
     return found.hit.rule.tool, found.finding.path, _test_function(found)
 
 
-def _test_function(found: Found) -> str:
+def _test_function(found: MatchedFinding) -> str:
     """The test's name without its parameters, or nothing where the finding is not a test's."""
     fields = found.hit.fields
     return fields.get("parent") or re.sub(r"(?<=\w)[\[(].*", "", fields.get("test", ""))
 
 
-def _without_parent_tests(found: list[Found]) -> list[Found]:
+def _without_parent_tests(found: list[MatchedFinding]) -> list[MatchedFinding]:
     """Go reports a test as failed beside each of its subtests that failed."""
     fields = [each.hit.fields for each in found]
     parents = {(each.get("suite"), each["parent"]) for each in fields if "parent" in each}

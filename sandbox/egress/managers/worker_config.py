@@ -13,7 +13,7 @@ from sandbox.egress.registries import Registry
 _NAME_OF_SECRET = re.compile(r"(?i)TOKEN|SECRET|PASS|KEY")
 
 
-class Worker:
+class WorkerConfig:
     def __init__(self, environment: Mapping[str, str], system: Path) -> None:
         self.variables = {name: value for name, value in environment.items() if value}
         self.system = system

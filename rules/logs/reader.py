@@ -1,0 +1,148 @@
+"""Reads a log of any permitted size in one pass, in bounded memory."""
+
+import codecs
+import io
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, count, islice
+from typing import BinaryIO
+
+from rules.logs.lines import Chunk, Log, clean_ci_output
+from rules.logs.signals import ERROR, STRONG_SIGNAL, without_digits
+from rules.patterns import matching_lines
+
+_PASSAGES_AT_START = 8
+_PASSAGES_AT_END = 56
+_SIGHTINGS_KEPT = 6  # of each kind: so many of the first, and so many of the last
+_LINES_READ = 12
+
+_STEP_MARK = r'##\[group\]Run |##\[error\]Process|The command "|Post job cleanup'
+# Plain words, because this runs before colours and timestamps are removed.
+_SUSPECT = (
+    r"(?i:error|fail|fatal|panic|not ok|exception|traceback|denied|killed|timed out|cannot"
+    r"|could not|unable to|not found|no such|no space|out of memory|segmentation|undefined)"
+    rf"|✗|✘|✖|✕|❌|●|\.\w+:\d+:\d+|{_STEP_MARK}"
+)
+_DIGITS_AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
+
+
+class _Sightings:
+    """The first and the last passages in which a pattern found something new."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+        self._seen: set[int] = set()
+        self._first: list[list[Chunk]] = []
+        self._last: deque[list[Chunk]] = deque(maxlen=_SIGHTINGS_KEPT)
+
+    def consider(self, suspects: str, passages: list[Chunk]) -> None:
+        found = islice(matching_lines(self._pattern, suspects), _LINES_READ)
+        shapes = {hash(without_digits(line)) for _, line in found}
+        if not shapes <= self._seen:
+            self._seen |= shapes
+            (self._first if len(self._first) < _SIGHTINGS_KEPT else self._last).append(passages)
+
+    def passages(self) -> list[Chunk]:
+        return [passage for kept in (*self._first, *self._last) for passage in kept]
+
+
+def condense(passages: Iterator[Chunk]) -> list[Chunk]:
+    """Both ends, and from between them the steps' bounds and the failures that are not repeats."""
+    start = list(islice(passages, _PASSAGES_AT_START))
+    end = deque(islice(passages, _PASSAGES_AT_END))
+    kinds = [_Sightings(pattern) for pattern in (_STEP_MARK, STRONG_SIGNAL, ERROR)]
+    for passage in passages:
+        end.append(passage)
+        leaving = end.popleft()
+        if suspects := _suspect_lines(leaving.text):
+            for sightings in kinds:
+                sightings.consider(suspects, [leaving, end[0]])  # A report may run on.
+    return sorted({*start, *end}.union(*(sightings.passages() for sightings in kinds)))
+
+
+def _suspect_lines(text: str) -> str:
+    lines = [line for _, line in islice(matching_lines(_SUSPECT, text), _LINES_READ)]
+    if len(lines) < _LINES_READ:
+        return clean_ci_output("\n".join(lines))
+    # Too many to pick out one by one. In a flood, most differ only in their numbers and ids.
+    distinct = dict.fromkeys(text.encode().translate(_DIGITS_AS_ONES).split(b"\n"))
+    without_ids = {line.translate(None, b"1abcdef"): line for line in distinct}
+    return clean_ci_output(b"\n".join(without_ids.values()).decode())
+
+
+MAX_LOG_BYTES = 512 * 1000 * 1000
+
+_PASSAGE_BYTES = 64 * 1024
+
+
+class UnreadableLog(ValueError):  # noqa: N818
+    """The log is empty, binary or too large. The message says which."""
+
+
+def read_log(source: bytes | BinaryIO) -> Log:
+    """Raises UnreadableLog."""
+    log = Log(condense(_passages(_texts(source))))
+    if not log.lines:
+        raise UnreadableLog("the log is empty")
+    return log
+
+
+def _texts(source: bytes | BinaryIO) -> Iterator[str]:
+    chunks = _chunks(source)
+    head = next(chunks, b"")
+    texts = codecs.iterdecode(chain([head], chunks), json.detect_encoding(head), "replace")
+    first = next(texts, "")
+    sample = first[:1000]
+    if len(re.findall("[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd]", sample)) > len(sample) / 4:
+        raise UnreadableLog(
+            "the log is binary, not UTF-8 or UTF-16 text; if it is an archive, unpack it first"
+        )
+    if _ends_lines_with_cr(first):
+        return (text.replace("\r", "\n") for text in chain([first], texts))
+    return chain([first], texts)
+
+
+def _ends_lines_with_cr(head: str) -> bool:
+    """A progress bar has carriage returns too, but only its numbers change."""
+    return "\n" not in head and len({without_digits(line) for line in head.split("\r") if line}) > 1
+
+
+def _chunks(source: bytes | BinaryIO) -> Iterator[bytes]:
+    if isinstance(source, bytes):
+        _check_size(len(source))
+        source = io.BytesIO(source)
+    with suppress(OSError):  # Only a file knows its size beforehand.
+        _check_size(os.fstat(source.fileno()).st_size)
+    size = 0
+    while chunk := source.read(_PASSAGE_BYTES):
+        size += len(chunk)
+        _check_size(size)
+        yield chunk
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_LOG_BYTES:
+        raise UnreadableLog(
+            f"the log is over the limit of {MAX_LOG_BYTES // 10**6} MB; "
+            "pass the failed step's part of it"
+        )
+
+
+def _passages(texts: Iterator[str]) -> Iterator[Chunk]:
+    """Cut at line ends. A line that is longer than a passage goes on in the next one."""
+    places, number, rest = count(), 1, ""
+    for text in texts:
+        rest += text
+        cut = rest.rfind("\n") + 1
+        if not cut and len(rest) >= _PASSAGE_BYTES:
+            # At a comma if it can be, which never parts a secret from its name.
+            cut = rest.rfind(",") + 1 or rest.rfind(" ") + 1 or len(rest)
+        if cut:
+            yield Chunk(next(places), number, rest[:cut])
+            number += text.count("\n")
+            rest = rest[cut:]
+    yield Chunk(next(places), number, rest)
