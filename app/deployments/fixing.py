@@ -4,7 +4,7 @@ import posixpath
 from contextlib import suppress
 from pathlib import Path
 
-from app.domain.fixing import Launching, Outcome, RunEnded
+from app.domain.fixing import LaunchTarget, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob, Recipe, Script
 from app.domain.runs import Run
@@ -53,12 +53,12 @@ async def _cause_now(
     return None
 
 
-def launching_of(repo: RepoContext, incident: Incident) -> Launching | None:
+def launching_of(repo: RepoContext, incident: Incident) -> LaunchTarget | None:
     """A recurring error comes from a service that starts, so only a test can show it."""
     service, source = service_in(repo, incident.scope), incident.source
     if service is None or source is None or source.occurrences:
         return None
-    return Launching(service, source.stage)
+    return LaunchTarget(service, source.stage)
 
 
 def recipe_for(

@@ -114,7 +114,7 @@ def patch_hash(patch: str) -> str:
 
 
 @dataclass(frozen=True)
-class Launching:
+class LaunchTarget:
     """A failed deployment, which building and starting the service may show again."""
 
     service: Service
@@ -134,7 +134,7 @@ class FixTask:
     """Runs with the same scope share environments. None, as for a fork, shares nothing."""
     from_fork: bool = False
     remedies_only: bool = False
-    launching: Launching | None = None
+    launching: LaunchTarget | None = None
     revises: FixResult | None = None
     """An earlier fix of this checkout, which `hint` gives feedback on."""
     rejected_patches: tuple[str, ...] = ()

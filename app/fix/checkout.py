@@ -3,13 +3,18 @@
 import os
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Outcome, RunEnded
+from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
+from app.fix.context import FixResources, time_limit
+from app.fix.proof.sandbox_prover import prove
+from app.fix.proof.validation import validate_patch
 from rules.evidence import Evidence
 from sandbox.git import APPLY_VERBATIM, GitError, git
+from sandbox.protocol import FileError
 
 # These keep a project's virtual environment in the home folder, which the sandbox does not show.
 _INSTALLS = {"poetry": "poetry install", "pipenv": "pipenv sync --dev"}
@@ -81,3 +86,26 @@ def _conventions(root: Path) -> str:
         for file in dict.fromkeys(files)
         if file.is_relative_to(root) and file.is_file()
     )
+
+
+async def prove_on_checkout(
+    patch: str, task: FixTask, resources: FixResources, journal: Journal
+) -> FixResult:
+    """A blocked patch costs no set-up and no sandbox. Raises PatchFormatError and RunEnded."""
+    redactor, limits = resources.redactor, resources.limits
+    inspection = await validate_patch(patch, partial(_read, task.checkout), redactor)
+    if inspection.errors or not task.recipe.check:
+        return inspection.unproven(redactor)
+    async with time_limit(limits.run_minutes, "The run"):
+        environment = await resources.prepare(task, journal)
+        return await prove(environment, inspection.patch, journal=journal, redactor=redactor)
+
+
+async def _read(root: Path, path: str) -> bytes:
+    file = root / path
+    try:
+        if file.resolve() != file or not file.is_file():
+            raise FileError(path)
+        return file.read_bytes()
+    except OSError as error:
+        raise FileError(path) from error

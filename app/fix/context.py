@@ -1,11 +1,12 @@
 """What the steps of one run share."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, Step
+from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.engines.protocol import Engine
 from app.fix.environment import Environment, Environments
 from app.fix.proof import CheckExecution
@@ -48,7 +49,7 @@ class FixContext:
         self.budget = budget
         self.journal = journal
         self.redactor = resources.redactor
-        self.learned = FixResult(
+        self.result = FixResult(
             outcome=Outcome.FAILED, reason="", not_replayed=task.recipe.not_replayed
         )
         """The result so far, which is kept however the run ends."""
@@ -58,20 +59,32 @@ class FixContext:
         self._engine = self._engine or await self.resources.engine()
         return self._engine
 
-    def learn(self, **facts: Any) -> None:
-        self.learned = self.learned.model_copy(update=facts)
+    def update(self, **facts: Any) -> None:
+        self.result = self.result.model_copy(update=facts)
 
-    async def tell(self, step: Step, note: str) -> None:
+    async def progress(self, step: Step, note: str) -> None:
         await self.journal.progress(step, self.redactor.redact(note))
 
 
 @dataclass(frozen=True)
-class Replay:
+class Baseline:
     """The project, set up, and what is known of its failure."""
 
     environment: Environment
     evidence: Evidence
-    baseline: CheckExecution | None
+    execution: CheckExecution | None
     """The check on the untouched checkout, where there is one."""
     replayed: bool
     """Whether that check shows the incident's failure."""
+
+
+@asynccontextmanager
+async def time_limit(minutes: float, what: str) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(minutes * 60) as limit:
+            yield
+    except TimeoutError:
+        if not limit.expired():
+            raise
+        reason = f"{what} took longer than its limit of {minutes:g} minutes."
+        raise RunEnded(Outcome.TIMED_OUT, reason) from None

@@ -1,8 +1,7 @@
 """Judges a patch, whoever made it: not offered before, valid, and proven."""
 
 from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded
-from app.fix.asking import time_limit
-from app.fix.context import FixContext, FixResources, Replay
+from app.fix.context import Baseline, FixContext, FixResources, time_limit
 from app.fix.gather import gather
 from app.fix.launch import launching
 from app.fix.proof import prove
@@ -10,23 +9,23 @@ from rules.patch import is_test_file, parse_patch
 from sandbox.protocol import SandboxError
 
 
-async def judge(run: FixContext, scene: Replay, patch: str) -> FixResult:
+async def verify(context: FixContext, baseline: Baseline, patch: str) -> FixResult:
     """What the run would end in, were this its last patch."""
-    if any(same_fix(patch, rejected) for rejected in run.task.rejected_patches):
+    if any(same_fix(patch, rejected) for rejected in context.task.rejected_patches):
         verdict = FixResult(
             outcome=Outcome.REJECTED, reason="This very fix was offered before, and turned down."
         )
     else:
         verdict = await prove(
-            scene.environment,
+            baseline.environment,
             patch,
-            failures=scene.evidence.failures,
-            reproduction=run.learned.reproduction,
-            baseline=scene.baseline,
-            journal=run.journal,
-            redactor=run.redactor,
+            failures=baseline.evidence.failures,
+            reproduction=context.result.reproduction,
+            baseline=baseline.execution,
+            journal=context.journal,
+            redactor=context.redactor,
         )
-    return with_verdict(run.learned, verdict).model_copy(update={"patch": verdict.patch})
+    return with_verdict(context.result, verdict).model_copy(update={"patch": verdict.patch})
 
 
 def with_verdict(result: FixResult, verdict: FixResult) -> FixResult:
@@ -64,11 +63,11 @@ async def prove_again(
 
     The outcome is `not_needed` only where the failure is gone without the patch.
     """
-    run = FixContext(task, resources, budget, journal)
-    run.learned = fixed
+    context = FixContext(task, resources, budget, journal)
+    context.result = fixed
     try:
         async with time_limit(resources.limits.run_minutes, "The second proof"):
-            return await _prove(run, fixed)
+            return await _prove(context, fixed)
     except RunEnded as ended:
         verdict = FixResult(outcome=ended.outcome, reason=resources.redactor.redact(ended.reason))
     except SandboxError as error:
@@ -76,14 +75,16 @@ async def prove_again(
     return with_verdict(fixed, verdict)
 
 
-async def _prove(run: FixContext, fixed: FixResult) -> FixResult:
-    prepared = await run.resources.prepare(run.task, run.journal)
-    scene = await gather(run, prepared if fixed.reproduction else await launching(run, prepared))
-    if run.task.launching and not (fixed.reproduction or scene.replayed):
+async def _prove(context: FixContext, fixed: FixResult) -> FixResult:
+    prepared = await context.resources.prepare(context.task, context.journal)
+    baseline = await gather(
+        context, prepared if fixed.reproduction else await launching(context, prepared)
+    )
+    if context.task.launching and not (fixed.reproduction or baseline.replayed):
         raise RunEnded(Outcome.NOT_NEEDED, "The service does not fail in that way there.")
-    if not fixed.reproduction and scene.baseline and scene.baseline.exit == 0:
-        raise RunEnded(Outcome.NOT_NEEDED, f"`{scene.baseline.script.run}` passes there.")
-    result = await judge(run, scene, fixed.patch)
+    if not fixed.reproduction and baseline.execution and baseline.execution.exit == 0:
+        raise RunEnded(Outcome.NOT_NEEDED, f"`{baseline.execution.script.run}` passes there.")
+    result = await verify(context, baseline, fixed.patch)
     if fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE:
         command = fixed.reproduction.command
         if any((e.command, e.when, e.exit) == (command, "before", 0) for e in result.proof):

@@ -27,7 +27,7 @@ from app.agent.budget import MemoryBudget
 from app.domain.fixing import FixResult, FixTask, Outcome
 from app.domain.recipe import CiJob, CiStep
 from app.fix import pipeline
-from app.fix.proof import check_runner
+from app.fix.proof import checks
 from app.fix.replay import derive_recipe
 from app.settings.operator import Settings, Variables
 from app.settings.repository import RepositoryConfig
@@ -136,14 +136,14 @@ def measure(case, sources, folder, registry):
     for bare_seconds in (bare.cold, bare.warm):
         with (
             ScriptedModel(script_for(case, cure)) as model,
-            patch.object(check_runner, "record", wraps=check_runner.record) as checks,
+            patch.object(checks, "record", wraps=checks.record) as record,
         ):
             journal, started = Notes(), time.monotonic()
             task = task_from(case, checkout, bare.log)
             result = asyncio.run(fix(task, settings_for(registry), model, folder / "data", journal))
             seconds = time.monotonic() - started
         print(f"  {result.reason}", *(f.message for f in result.findings), file=sys.stderr)
-        yield Attempt(result, seconds, bare_seconds, checks.call_count, journal.setup_steps)
+        yield Attempt(result, seconds, bare_seconds, record.call_count, journal.setup_steps)
     if registry and registry.downloads != 2:
         raise ValueError("The private package was not downloaded once bare and once by Autofix.")
 

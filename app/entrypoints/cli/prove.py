@@ -40,9 +40,8 @@ def prove(
     from app.entrypoints.cli.common import refuse
     from app.entrypoints.cli.fix_output import TerminalJournal, exit_status, print_result
     from app.entrypoints.cli.local import run_locally
-    from app.fix.checkout import local_task
+    from app.fix.checkout import local_task, prove_on_checkout
     from app.fix.context import FixResources
-    from app.fix.proof.local import prove_on_checkout
     from rules.patch import PatchFormatError
     from rules.patch.safety import MAX_PATCH_CHARS
 

@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass, replace
 from importlib.resources import files
 
-from app.domain.fixing import Launching
+from app.domain.fixing import LaunchTarget
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.launch.dockerfile import Startup, read_startup
@@ -19,7 +19,7 @@ _WITH_START = "Dockerfile.autofix"
 
 @dataclass(frozen=True)
 class Launcher:
-    launching: Launching
+    launching: LaunchTarget
     seconds: float
     """The limit on a command."""
 

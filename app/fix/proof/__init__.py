@@ -1,8 +1,8 @@
 """The proof: commands that Autofix itself runs on fresh copies, before and after a patch."""
 
-from app.fix.proof.check_runner import CheckExecution, observe
-from app.fix.proof.proving import prove, reproduction_script
-from app.fix.proof.recognition import reproduction_flaw, shows_failure
+from app.fix.proof.checks import CheckExecution, observe
+from app.fix.proof.failures import reproduction_flaw, shows_failure
+from app.fix.proof.sandbox_prover import prove, reproduction_script
 
 __all__ = [
     "CheckExecution",

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from app.fix.proof.check_runner import CheckExecution
+from app.fix.proof.checks import CheckExecution
+from app.fix.proof.failures import findings_of
 from app.fix.proof.harness import programs
-from app.fix.proof.inspection import read_text
-from app.fix.proof.recognition import findings_of
+from app.fix.proof.validation import read_text
 from rules.patch.change import Change
 from rules.patch.definitions import definitions
 from rules.patch.paths import is_code_file, is_product_code, is_test_code
@@ -43,7 +43,7 @@ _CHANCE = f"{_RANDOMNESS}|{_CLOCKS}|{_DATES}|{_PROCESSES}|{_HASH_ORDER}"
 
 
 @dataclass(frozen=True)
-class Culprits:
+class FailingTests:
     code: dict[str, str]
     """Of each failing test, by its own name. A file's path stands in where tests have none."""
     data: str = ""
@@ -59,9 +59,9 @@ class Culprits:
         return [name for name, code in self.code.items() if edited & words(code)]
 
 
-async def find_culprits(
+async def find_failing_tests(
     workspace: Workspace, before: CheckExecution, new_tests: Sequence[Change]
-) -> Culprits:
+) -> FailingTests:
     """`workspace` is unpatched, and `new_tests` is what the run had on top of it."""
     names = list(dict.fromkeys(map(own_name, before.tests.failing)))[:_MOST_TESTS]
     named = [finding.path or "" for finding in findings_of(before.triage.failures)]
@@ -79,7 +79,7 @@ async def find_culprits(
     data = _follow(code.values(), [file for file in homes if is_test_code(file.path)], 1)
     data += await _fixtures(workspace, data)
     by_chance = await _reaches_chance(workspace, before.script.run + "".join(code.values()), homes)
-    return Culprits(code, data, by_chance, homes)
+    return FailingTests(code, data, by_chance, homes)
 
 
 async def _fixtures(workspace: Workspace, tests: str) -> str:

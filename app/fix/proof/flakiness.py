@@ -8,9 +8,8 @@ from math import comb
 
 from app.domain.fixing import RunEnded
 from app.domain.recipe import Script
-from app.fix.proof.check_runner import CheckExecution, CheckRunner
-from app.fix.proof.recording import only
-from app.fix.proof.verdict import mark, unproven
+from app.fix.proof.checks import CheckExecution, CheckRunner, only
+from app.fix.proof.requirements import review_finding, unproven
 from rules.evidence import Finding
 from rules.patch.change import Change
 from rules.patch.definitions import lines_of
@@ -80,14 +79,18 @@ class RepeatCounts:
         """Raises RunEnded where the pass could be luck. Returns what needs review."""
         if not self.comes_and_goes:
             message = f"Chance may have a part, and {self.rounds} rounds cannot rule out luck."
-            return [mark("few-runs", message)] if self.doubtful and not self.is_convincing else []
+            return (
+                [review_finding("few-runs", message)]
+                if self.doubtful and not self.is_convincing
+                else []
+            )
         count = (
             f"The failure comes and goes: it showed in {self.failures_before} of {self.rounds} "
             f"runs without the patch, and in none of {self.rounds} with it."
         )
         if not self.is_convincing:
             raise unproven(f"{count} That could be luck.")
-        return [mark("comes-and-goes", count)]
+        return [review_finding("comes-and-goes", count)]
 
 
 def may_matter(change: Change, failure: str) -> bool:
@@ -116,27 +119,27 @@ class Repeats:
     judge: Callable[[CheckExecution], object]
     """Raises RunEnded where a whole run with the patch does not hold."""
 
-    async def fill(self, tally: RepeatCounts) -> None:
+    async def fill(self, counts: RepeatCounts) -> None:
         """Doubt takes many rounds, so those run only the mended tests, if these work alone."""
-        if tally.wants_another():
-            await self.runs.tell("Running both again, in case the failure comes and goes")
+        if counts.wants_another():
+            await self.runs.progress("Running both again, in case the failure comes and goes")
         whole = self.before.script
         mended = compare(self.before.tests, self.after.tests).mended
         is_named = all(name in self.after.tests.named for name in mended)
-        script = only(whole, mended) if is_named and tally.doubtful else whole
-        while tally.wants_another():
+        script = only(whole, mended) if is_named and counts.doubtful else whole
+        while counts.wants_another():
             started = time.monotonic()
             self.runs.reseed()
             after = await self.runs.again(script, self.patch_after)
             if script is whole or self._ran_everything(after):
                 self._require_same_pass(after)
-                failed = await self._fails_without_patch(script, show=not tally.comes_and_goes)
-                tally.count(failed_before=failed, seconds=time.monotonic() - started)
+                failed = await self._fails_without_patch(script, show=not counts.comes_and_goes)
+                counts.count(failed_before=failed, seconds=time.monotonic() - started)
             elif await self._holds_alone(script, mended, after):
-                tally.count(failed_before=True, seconds=time.monotonic() - started)
+                counts.count(failed_before=True, seconds=time.monotonic() - started)
             else:
                 script = whole
-                tally.start_again(self.before.seconds + self.after.seconds)
+                counts.start_again(self.before.seconds + self.after.seconds)
 
     def _ran_everything(self, after: CheckExecution) -> bool:
         """As a runner does that cannot be told which tests to run."""

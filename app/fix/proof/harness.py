@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.domain.recipe import Script
-from app.fix.proof.check_runner import CheckExecution
-from app.fix.proof.inspection import Inspection
-from app.fix.proof.verdict import unproven
+from app.fix.proof.checks import CheckExecution
+from app.fix.proof.requirements import unproven
+from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Finding
 from rules.patch import FilePatch, is_test_file
 from rules.patch.change import Change
@@ -37,7 +37,7 @@ _WAY_TO_FAIL = (
 _IGNORES_FAILURE = r"\|\|\s*(?:true|:)|\bset \+e|\bexit 0"
 
 
-def split(inspection: Inspection) -> tuple[list[FilePatch], list[FilePatch]]:
+def split(inspection: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
     """The code, and the harness: tests, scripts and tools' settings.
 
     A manifest whose dependencies change counts as code, since the code needs them. A Rust file
@@ -75,7 +75,7 @@ def _leaving_alone(numbers: range, hunk: Hunk) -> Hunk | None:
     return replace(hunk, lines=tuple(lines)) if any(line[0] != " " for line in lines) else None
 
 
-def require_sound(
+def require_not_weakened(
     findings: Sequence[Finding], before: CheckExecution, after: CheckExecution
 ) -> None:
     """Raises RunEnded where the pass depends on these findings, and one makes it worthless.
@@ -98,7 +98,7 @@ def require_sound(
             )
 
 
-def mends_imports(inspection: Inspection, before: CheckExecution) -> bool:
+def only_fixes_imports(inspection: ValidatedPatch, before: CheckExecution) -> bool:
     """Whether the patch only points tests that could not load at code that was there already."""
     changes = inspection.changes
     if inspection.findings or not all(is_test_code(change.path) for change in changes):

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from app.domain.fixing import ChangeSummary
 from app.domain.recipe import Script
 from app.fix.environment import Environment
-from app.fix.remedies.invocations import as_checked, locking, plainly
-from app.fix.remedies.tools import FIXERS, LOCKERS, Fixer, Locker
+from app.fix.remedies.tools import FIXERS, LOCKERS, Fixer, Locker, as_checked, locking, plainly
 from rules.evidence import Failure
 from rules.patch import FilePatch, parse_patch, render_patch
 from sandbox.egress.path_tokens import PLACEHOLDER

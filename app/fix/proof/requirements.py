@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from app.domain.fixing import Outcome, RunEnded
-from app.fix.proof.check_runner import CheckExecution
-from app.fix.proof.recognition import findings_of, fingerprints, words_of
+from app.fix.proof.checks import CheckExecution
+from app.fix.proof.failures import findings_of, fingerprints, messages_of
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.results import Comparison, Status, compare, family, own_name
 from sandbox.protocol import Stop
@@ -22,7 +22,7 @@ def unproven(reason: str) -> RunEnded:
     return RunEnded(Outcome.UNPROVEN, reason)
 
 
-def mark(rule: str, message: str) -> Finding:
+def review_finding(rule: str, message: str) -> Finding:
     return Finding(f"proof.{rule}", Severity.WARNING, message)
 
 
@@ -37,7 +37,7 @@ def require_finished(run: CheckExecution, when: str, otherwise: Outcome) -> None
         raise RunEnded(Outcome.TIMED_OUT if run.stopped is Stop.TIME else otherwise, reason)
 
 
-def require_no_harm(before: CheckExecution, after: CheckExecution) -> list[Finding]:
+def require_no_regression(before: CheckExecution, after: CheckExecution) -> list[Finding]:
     """Raises RunEnded where a test newly fails or goes missing. Returns what needs review."""
     require_finished(after, "With the patch", Outcome.UNPROVEN)
     tests = compare(before.tests, after.tests)
@@ -51,16 +51,20 @@ def require_no_harm(before: CheckExecution, after: CheckExecution) -> list[Findi
         raise unproven("With the patch, the test runner ends before it has written its report.")
     if after.exit and _complaints(after) - _complaints(before):
         raise _still_fails(after)
-    marks = []
+    findings = []
     if changed := sorted(set(tests.replaced).intersection(before.tests.failing)):
-        marks.append(mark("cases-replaced", f"Other cases took the place of {listed(changed)}."))
+        findings.append(
+            review_finding("cases-replaced", f"Other cases took the place of {listed(changed)}.")
+        )
     if not after.is_green:
         left = listed(tests.still_failing) or after.triage.failures[0].summary
-        marks.append(mark("still-failing", f"Failing before the patch, and still: {left}."))
-    return marks
+        findings.append(
+            review_finding("still-failing", f"Failing before the patch, and still: {left}.")
+        )
+    return findings
 
 
-def require_cure(
+def require_failure_gone(
     before: CheckExecution,
     after: CheckExecution,
     incident: Sequence[Failure],
@@ -98,7 +102,7 @@ def _complaints(run: CheckExecution) -> set[str]:
 
 
 def _left_of(incident: Sequence[Failure], tests: Comparison) -> list[str]:
-    words = words_of(incident)
+    words = messages_of(incident)
     return [name for name in tests.still_failing if _is_named(name, words)]
 
 

@@ -1,8 +1,7 @@
 import pytest
 
 from app.agent.tools import ToolError
-from app.fix.engines.editing import replace_once
-from app.fix.files import numbered_lines
+from app.fix.engines.files import numbered_lines, replace_once
 from rules.secrets import MARK, Redactor
 
 REDACTOR = Redactor(["first-secret", "second-secret"])

@@ -18,7 +18,7 @@ Reader = Callable[[str], Awaitable[bytes]]
 
 
 @dataclass(frozen=True)
-class Inspection:
+class ValidatedPatch:
     patch: str
     """As it was understood. This, and never the text that came in, is what gets applied."""
     changes: list[Change]
@@ -42,13 +42,13 @@ class Inspection:
         )
 
 
-async def inspect(patch: str, read: Reader, redactor: Redactor) -> Inspection:
+async def validate_patch(patch: str, read: Reader, redactor: Redactor) -> ValidatedPatch:
     """Raises PatchFormatError, also where the patch does not fit the project."""
     if refusals := await asyncio.to_thread(screen, patch):
-        return Inspection("", [], refusals)
+        return ValidatedPatch("", [], refusals)
     changes = await read_changes(patch, read)
     findings = await asyncio.to_thread(check_changes, changes, redactor)
-    return Inspection(render_patch(change.file for change in changes), changes, findings)
+    return ValidatedPatch(render_patch(change.file for change in changes), changes, findings)
 
 
 async def read_changes(patch: str, read: Reader) -> list[Change]:

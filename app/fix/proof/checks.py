@@ -1,20 +1,59 @@
 """Runs a command once on a fresh copy, and notes what it showed."""
 
 import asyncio
+import re
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+import shlex
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib.resources import files
 
 from app.domain.fixing import Journal, ProofEntry, Step
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
-from app.fix.proof.recording import record
 from rules.evidence import Cause, Failure, Triage
-from rules.results import Results
+from rules.results import Results, own_name, read_results
 from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
-from sandbox.protocol import Stop, Workspace
+from sandbox.protocol import MB, FileError, Result, Stop, Workspace
+
+_FOLDER = "/tmp/.autofix"
+_LARGEST_REPORT = 64 * MB
+_MOST_CHOSEN = 50
+_REPORT_NOTICE = r"(?m)^.{0,60}(?:generated xml file:|written to:?) \S*/\.autofix/.*\n"
+
+
+async def record(
+    environment: Environment, workspace: Workspace, script: Script, seed: int
+) -> tuple[Result, Results]:
+    """Once in each workspace."""
+    for file in (files("app.fix.proof") / "recorder").iterdir():
+        await workspace.write(f"{_FOLDER}/{file.name.removesuffix('.txt')}", file.read_bytes())
+    shell = f"bash {_FOLDER}/record.sh {shlex.quote(workspace.root)} {seed} {script.shell}"
+    result = await environment.run(workspace, script.model_copy(update={"shell": shell}))
+    # What the sandbox returns is cut in the middle, where a large suite names most of its tests.
+    output = await _read(workspace, "output") or result.output
+    reports = {name: await _read(workspace, name) for name in ("junit", "jest", "tap", "found")}
+    tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
+    return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
+
+
+def only(script: Script, tests: Iterable[str]) -> Script:
+    """The script, with a request to run just these tests. Not every runner can heed it."""
+    names = {own_name(test) for test in tests}
+    if not 0 < len(names) <= _MOST_CHOSEN:
+        return script
+    # A wildcard for the rest saves escaping a title for each runner's kind of pattern.
+    chosen = "|".join(sorted(re.sub(r"[^A-Za-z0-9_]+", ".+", name) for name in names))
+    return script.model_copy(update={"environment": script.environment | {"AUTOFIX_ONLY": chosen}})
+
+
+async def _read(workspace: Workspace, name: str) -> str:
+    with suppress(FileError):
+        return (await workspace.read(f"{_FOLDER}/{name}", _LARGEST_REPORT)).decode(errors="replace")
+    return ""
 
 
 @dataclass(frozen=True)
@@ -135,7 +174,7 @@ class CheckRunner:
         for done_script, done_patch, run in self._done:
             if (done_script, done_patch) == (script, patch):
                 return run
-        await self.tell(f"Running {script.run} {what}")
+        await self.progress(f"Running {script.run} {what}")
         run = await self.again(script, patch)
         self._done.append((script, patch, run))
         self.show(run, patched=patched)
@@ -153,7 +192,7 @@ class CheckRunner:
             redactor=self._redactor,
         )
 
-    async def tell(self, note: str) -> None:
+    async def progress(self, note: str) -> None:
         await self._journal.progress(Step.PROVE, self._redactor.redact(note))
 
     def show(self, run: CheckExecution, *, patched: bool, note: str = "") -> None:

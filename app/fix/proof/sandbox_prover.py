@@ -8,12 +8,12 @@ from app.domain.fixing import FixResult, Journal, Outcome, Reproduction, RunEnde
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
-from app.fix.proof.check_runner import CheckExecution, CheckRunner, observe_in
-from app.fix.proof.failing_tests import find_culprits
-from app.fix.proof.inspection import Inspection, inspect, read_changes
-from app.fix.proof.recognition import reproduction_flaw, shows_failure
-from app.fix.proof.trial import Trial
-from app.fix.proof.verdict import mark, require_finished, unproven
+from app.fix.proof.before_after import BeforeAndAfter
+from app.fix.proof.checks import CheckExecution, CheckRunner, observe_in
+from app.fix.proof.failing_tests import find_failing_tests
+from app.fix.proof.failures import reproduction_flaw, shows_failure
+from app.fix.proof.requirements import require_finished, review_finding, unproven
+from app.fix.proof.validation import ValidatedPatch, read_changes, validate_patch
 from rules.evidence import Failure, Finding
 from rules.patch import PatchFormatError, is_test_file, render_patch
 from rules.patch.change import Change
@@ -46,7 +46,7 @@ async def prove(
     await journal.progress(Step.VALIDATE, "Validating the patch")
     async with environment.copy() as unpatched:
         try:
-            inspection = await inspect(patch, unpatched.read, redactor)
+            inspection = await validate_patch(patch, unpatched.read, redactor)
         except PatchFormatError as error:
             reason = redactor.redact(f"The patch cannot be used: {error}.")
             return FixResult(outcome=Outcome.UNPROVEN, reason=reason, patch=patch)
@@ -59,7 +59,7 @@ async def prove(
         try:
             check = environment.recipe.check
             if check and not baseline:
-                await runs.tell(f"Running {check.run} without the patch")
+                await runs.progress(f"Running {check.run} without the patch")
                 baseline = await observe_in(environment, unpatched, check, redactor)
             marks = await proof.hold(baseline and runs.known(baseline), reproduction)
             outcome, reason = Outcome.FIXED, proof.account
@@ -86,7 +86,7 @@ class _Proof:
         self,
         environment: Environment,
         unpatched: Workspace,
-        inspection: Inspection,
+        inspection: ValidatedPatch,
         runs: CheckRunner,
         incident: Sequence[Failure],
     ) -> None:
@@ -133,7 +133,9 @@ class _Proof:
         if failing := [name for name in after.tests.failing if own_name(name) in names]:
             raise unproven(f"The new test still fails with the patch: {failing[0]}.")
         if not after.tests.from_runner:
-            marks.append(mark("no-runner", "No known test runner reported on the new test."))
+            marks.append(
+                review_finding("no-runner", "No known test runner reported on the new test.")
+            )
         return marks
 
     async def _beside(
@@ -146,25 +148,25 @@ class _Proof:
             message = (
                 "The command that failed could not be run, so only the new test vouches for this."
             )
-            return [mark("not-replayed", message)]
+            return [review_finding("not-replayed", message)]
         after = await self._after(baseline.script)
         if self._incident and shows_failure(after, self._incident):
             raise unproven(f"With the patch, `{baseline.script.run}` still shows the failure.")
         added = [change.file for change in tests if not change.removed]
-        marks = await Trial(self._runs, self._inspection, baseline, added).hold(after)
+        marks = await BeforeAndAfter(self._runs, self._inspection, baseline, added).hold(after)
         if self._incident and not shows_failure(baseline, self._incident):
             message = f"`{baseline.script.run}` does not show the failure in the sandbox."
-            marks.append(mark("not-replayed", message))
+            marks.append(review_finding("not-replayed", message))
         return marks
 
     async def _try(
         self, before: CheckExecution, tests: Sequence[Change], incident: Sequence[Failure]
     ) -> list[Finding]:
-        culprits = await find_culprits(self._unpatched, before, tests)
+        failing_tests = await find_failing_tests(self._unpatched, before, tests)
         files = [change.file for change in tests]
         after = await self._after(before.script)
         self.account = _account(before, after)
-        trial = Trial(self._runs, self._inspection, before, files, incident, culprits)
+        trial = BeforeAndAfter(self._runs, self._inspection, before, files, incident, failing_tests)
         return await trial.hold(after)
 
     async def _after(self, script: Script) -> CheckExecution:

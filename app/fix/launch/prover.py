@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import partial
 
-from app.domain.fixing import Launching, Outcome, RunEnded, Step
+from app.domain.fixing import LaunchTarget, Outcome, RunEnded, Step
 from app.domain.recipe import Recipe, Script
 from app.fix.context import FixContext
 from app.fix.environment import Environment
@@ -13,7 +13,7 @@ from app.fix.environment.steps import Extras
 from app.fix.launch.dockerfile import read_startup
 from app.fix.launch.launcher import STARTED, Launcher
 from app.fix.proof import CheckExecution, observe, shows_failure
-from app.fix.proof.verdict import require_no_harm
+from app.fix.proof.requirements import require_no_regression
 from app.fix.replay.commands import ShellCommand
 from rules.evidence import Cause, Evidence
 from rules.secrets import Redactor
@@ -75,7 +75,7 @@ class Launched:
         if result.exit or not (patch and tests):
             return result
         try:
-            require_no_harm(await self._test(tests, ""), await self._test(tests, patch))
+            require_no_regression(await self._test(tests, ""), await self._test(tests, patch))
         except RunEnded as harm:
             return replace(
                 result, exit=1, output=f"{result.output}\nautofix: error: {harm.reason}\n"
@@ -91,29 +91,31 @@ class Launched:
         return self._tested[patch]
 
 
-async def launching(run: FixContext, environment: Environment) -> Environment:
+async def launching(context: FixContext, environment: Environment) -> Environment:
     """Gives `environment` back where a regression test has to be the proof instead."""
-    wanted, evidence = run.task.launching, run.task.evidence
+    wanted, evidence = context.task.launching, context.task.evidence
     if wanted is None or evidence is None:
         return environment
-    for launched in await _ways(run, environment, wanted):
-        await run.tell(Step.GATHER, f"Trying to {launched.check.run}")
+    for launched in await _ways(context, environment, wanted):
+        await context.progress(Step.GATHER, f"Trying to {launched.check.run}")
         try:
-            seen = await observe(launched, launched.check, redactor=run.redactor)
+            seen = await observe(launched, launched.check, redactor=context.redactor)
         except (SandboxError, FileError) as error:
             if wanted.stage is Stage.BUILD and _blames_the_recipe(evidence):
                 raise RunEnded(Outcome.NOT_REPRODUCIBLE, str(error)) from None
             continue
         if shown := _as_shown(evidence, seen, wanted.stage):
             message = f"{evidence.message[:1800]}\n\n{FOR_THE_MODEL}".strip()
-            run.task = replace(run.task, evidence=replace(shown, message=message))
+            context.task = replace(context.task, evidence=replace(shown, message=message))
             return launched
     return environment
 
 
-async def _ways(run: FixContext, environment: Environment, wanted: Launching) -> list[Launched]:
+async def _ways(
+    context: FixContext, environment: Environment, wanted: LaunchTarget
+) -> list[Launched]:
     """The image first. Its build has no network, so one that downloads leaves the second way."""
-    launcher = Launcher(wanted, run.resources.limits.command_minutes * 60)
+    launcher = Launcher(wanted, context.resources.limits.command_minutes * 60)
     async with environment.copy() as workspace:
         dockerfile = await launcher.read_dockerfile(workspace)
     command = launcher.command(read_startup(dockerfile))
@@ -121,10 +123,12 @@ async def _ways(run: FixContext, environment: Environment, wanted: Launching) ->
     ways = []
     if dockerfile:
         name = f"build {launcher.dockerfile}" + (f", start the image{asking}" if command else "")
-        ways.append(Launched(environment, name, launcher.in_image, [], run.redactor))
+        ways.append(Launched(environment, name, launcher.in_image, [], context.redactor))
     if command and wanted.stage is not Stage.BUILD:
         start, notes = partial(launcher.in_workspace, environment), [NO_IMAGE] * bool(dockerfile)
-        ways.append(Launched(environment, f"start the service{asking}", start, notes, run.redactor))
+        ways.append(
+            Launched(environment, f"start the service{asking}", start, notes, context.redactor)
+        )
     return ways
 
 

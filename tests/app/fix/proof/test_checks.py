@@ -3,7 +3,7 @@
 import pytest
 
 from app.domain.recipe import Script
-from app.fix.proof.recording import only
+from app.fix.proof.checks import only
 from rules.results import Status, own_name
 
 PYTHON = """\

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from app.fix.proof.check_runner import CheckExecution
+from app.fix.proof.checks import CheckExecution
 from rules.evidence import Cause, Failure, Finding
 from rules.fingerprint import shape
 from rules.results import Status
@@ -53,7 +53,7 @@ def reproduction_flaw(observation: CheckExecution, failures: Sequence[Failure] =
         return "The new test does not fail on the code as it is."
     if _is_sandbox_error(observation):
         return f"The new test cannot run in the sandbox: {main.summary}"
-    reported, seen = words_of(failures), words_of(observation.triage.failures)
+    reported, seen = messages_of(failures), messages_of(observation.triage.failures)
     if failures and (shows_failure(observation, failures) or _same_error(reported, seen)):
         return None
     if tests.having(Status.UNLOADED) or main.cause in (Cause.COMPILE, Cause.DEPENDENCY):
@@ -74,15 +74,15 @@ def fingerprints(failures: Iterable[Failure]) -> set[str]:
     return {finding.fingerprint for finding in findings_of(failures) if finding.fingerprint}
 
 
-def words_of(failures: Sequence[Failure]) -> str:
+def messages_of(failures: Sequence[Failure]) -> str:
     summaries = [failure.summary for failure in failures]
     return "\n".join([*summaries, *(finding.message for finding in findings_of(failures))])
 
 
-def complaint_of(observation: CheckExecution) -> str:
+def error_text(observation: CheckExecution) -> str:
     """The errors in the words of the run, without the source that it quotes, which is indented."""
     said = (shown.text for shown in observation.triage.excerpt if not shown.text[:1].isspace())
-    return "\n".join([words_of(observation.triage.failures), *said])
+    return "\n".join([messages_of(observation.triage.failures), *said])
 
 
 def _same_error(reported: str, seen: str) -> bool:

@@ -4,7 +4,7 @@ from itertools import chain, cycle
 import pytest
 
 from app.domain.fixing import Outcome
-from app.fix.proof import check_runner, flakiness
+from app.fix.proof import checks, flakiness
 from app.fix.proof.flakiness import RepeatCounts
 
 LUCK = "import random\ndef draw():\n    return random.choice([1])\n"
@@ -30,10 +30,10 @@ class Dice(unittest.TestCase):
 """
 
 
-def rounds(tally, failures_before):
-    while tally.wants_another():
-        tally.count(failed_before=next(failures_before), seconds=tally.round_seconds)
-    return tally.rounds
+def rounds(counts, failures_before):
+    while counts.wants_another():
+        counts.count(failed_before=next(failures_before), seconds=counts.round_seconds)
+    return counts.rounds
 
 
 @pytest.mark.parametrize(
@@ -46,9 +46,9 @@ def test_repeats_cost_little_unless_there_is_doubt(seconds, doubtful, expected):
 
 @pytest.mark.parametrize(("pattern", "convinces"), [([False, True], True), ([False], False)])
 def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, convinces):
-    tally = RepeatCounts(0.1, doubtful=False)
-    assert rounds(tally, cycle(pattern)) > 10
-    assert tally.is_convincing == convinces
+    counts = RepeatCounts(0.1, doubtful=False)
+    assert rounds(counts, cycle(pattern)) > 10
+    assert counts.is_convincing == convinces
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,13 @@ def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, conv
 )
 async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, edit, outcome):
     """The first run with the patch is lucky, and no other."""
-    lucky, observe = chain(["yes"], cycle([""])), check_runner.observe
+    lucky, observe = chain(["yes"], cycle([""])), checks.observe
 
     async def loaded(environment, script, **options):
         rigged = script.model_copy(update={"environment": {"LUCKY": next(lucky)}})
         return replace(await observe(environment, rigged, **options), script=script)
 
-    monkeypatch.setattr(check_runner, "observe", loaded)
+    monkeypatch.setattr(checks, "observe", loaded)
     project.write({"dice.py": DICE, "lib/luck.py": LUCK, "test_dice.py": TEST.format(function)})
     patch = project.patch({"dice.py": edit})
     result = await project.prove("python -m unittest", patch)
@@ -84,14 +84,14 @@ async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, 
 async def test_repeats_leave_out_the_other_tests_where_they_can(
     project, monkeypatch, condition, sizes
 ):
-    seen, record = [], check_runner.record
+    seen, record = [], checks.record
 
     async def counted(*arguments):
         result, tests = await record(*arguments)
         seen.append(len(tests.named))
         return result, tests
 
-    monkeypatch.setattr(check_runner, "record", counted)
+    monkeypatch.setattr(checks, "record", counted)
     tests = TEST.replace('dice.{}() and os.environ.get("LUCKY")', f"dice.roll() and {condition}")
     first = "\n    def test_first(self):\n        dice.ready = True\n"
     project.write({"dice.py": LUCK.replace("draw", "roll").replace("1", "0")})
