@@ -4,7 +4,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
+from app.domain.incidents import CheckResult, Incident, ResultKind, Scope, ScopeKind
 from app.domain.services import ErrorCount
 from app.repo_context import RepoContext
 from app.settings.services import Service
@@ -61,8 +61,8 @@ class ServiceBoard:
         """Closes failed deployments, whoever reported them, and errors whose fix this brings."""
         incidents = self.repo.store.incidents
         for incident in await incidents.get_many((await incidents.board(self.scope)).open):
-            for check in incident.sightings:
-                if check.startswith(ERROR_CHECK):
+            for check, failed in incident.sightings.items():
+                if failed.kind is ResultKind.LOGGED_ERROR:
                     async with self._errors_lease():
                         await self._mend(incident, check, commit)
                 else:
@@ -111,6 +111,7 @@ class ServiceBoard:
         failure = replace(found.failures[0], summary=tally.summary, fingerprint=key)
         result = CheckResult(
             check=ERROR_CHECK + key,
+            kind=ResultKind.LOGGED_ERROR,
             name=f"The log of {self.name}",
             commit=commit,
             passed=False,
@@ -142,7 +143,7 @@ class ServiceBoard:
         if last := (await self.repo.store.incidents.board(self.scope)).results.get(check):
             order = (last.order[0], last.order[1] + 1)
             passed = CheckResult(
-                check=check, name=last.name, commit=commit, passed=True, order=order
+                check=check, kind=last.kind, name=last.name, commit=commit, passed=True, order=order
             )
             await enter(self.repo, self.scope, passed, [])
 

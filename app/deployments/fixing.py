@@ -45,7 +45,7 @@ async def _cause_now(
         return None
     with suppress(CallFailedError):  # The incident's own evidence still stands.
         cause = (await examine(repo.settings, service, repo.redactor)).checkup.outside_cause
-        if cause and source.occurrences:
+        if cause and incident.is_logged_error:
             # One pod that cannot be scheduled does not explain an exception in another.
             logged = "\n".join(line.text for line in incident.evidence.excerpt)
             return cause if cause.rule == DANGLING and is_quoted(cause, logged) else None
@@ -56,7 +56,7 @@ async def _cause_now(
 def launching_of(repo: RepoContext, incident: Incident) -> LaunchTarget | None:
     """A recurring error comes from a service that starts, so only a test can show it."""
     service, source = service_in(repo, incident.scope), incident.source
-    if service is None or source is None or source.occurrences:
+    if service is None or source is None or incident.is_logged_error:
         return None
     return LaunchTarget(service, source.stage)
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from app.deployments.board import ServiceBoard, enter, order_at
 from app.domain.ids import digest
-from app.domain.incidents import CheckResult, Scope, ScopeKind
+from app.domain.incidents import CheckResult, ResultKind, Scope, ScopeKind
 from app.domain.services import DeploymentReport
 from app.errors import UnavailableError
 from app.github.api import NotFoundError
@@ -42,6 +42,7 @@ async def triage_deployment(repo: RepoContext, deployment_id: int) -> None:
         return  # A deployment has no state for either, so GitHub calls it failed.
     result = CheckResult(
         check=f"deployment:{deployment.environment}",
+        kind=ResultKind.DEPLOYMENT,
         name=f"Deployment to {deployment.environment}",
         commit=deployment.sha,
         passed=status.state == PASSED,
@@ -95,6 +96,7 @@ async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datet
         return
     result = CheckResult(
         check="reported-deployment",
+        kind=ResultKind.DEPLOYMENT,
         name=f"Deployment of {board.name}",
         commit=await board.commit(report.commit or board.repo.repository.default_branch),
         passed=report.status == "success",

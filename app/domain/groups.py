@@ -74,15 +74,11 @@ def _began_together(one: Incident, other: Incident) -> bool:
     if one.scope.kind is other.scope.kind is ScopeKind.ENVIRONMENT and apart <= SAME_OUTAGE:
         return True
     # A running service's error has little to do with the commit that it happens to run.
-    is_of_a_push = not (_is_logged_error(one) or _is_logged_error(other))
+    is_of_a_push = not (one.is_logged_error or other.is_logged_error)
     return is_of_a_push and one.opening.commit == other.opening.commit and apart <= SAME_PUSH
 
 
 def _count(incidents: list[Incident]) -> int:
     """The failures, or the scopes if those are more. One service's errors count as one."""
-    failures = {each.scope if _is_logged_error(each) else each.identity for each in incidents}
+    failures = {each.scope if each.is_logged_error else each.identity for each in incidents}
     return max(len(failures), len({each.scope for each in incidents}))
-
-
-def _is_logged_error(incident: Incident) -> bool:
-    return bool(incident.source and incident.source.occurrences)

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.domain.ids import digest
 from rules.evidence import Evidence, Failure
@@ -59,11 +59,29 @@ class ActionsJob(BaseModel, frozen=True):
     event: str
 
 
+class ResultKind(StrEnum):
+    CHECK = "check"
+    """A job of GitHub Actions, or another CI system's check."""
+    DEPLOYMENT = "deployment"
+    LOGGED_ERROR = "logged_error"
+    """An error that recurs in a running service's log."""
+
+
+def _kind_in_format_1(fields: dict[str, Any]) -> ResultKind:
+    """Format 1 stored no kind, but named its checks by it."""
+    return {
+        "deployment": ResultKind.DEPLOYMENT,
+        "reported-deployment": ResultKind.DEPLOYMENT,
+        "error": ResultKind.LOGGED_ERROR,
+    }.get(fields.get("check", "").partition(":")[0], ResultKind.CHECK)
+
+
 class CheckResult(BaseModel):
-    """How a job, another system's check or a deployment ended."""
+    """How a check or a deployment ended, or the state of an error in a service's log."""
 
     check: str
     """Names the check on every commit and branch."""
+    kind: ResultKind = Field(default_factory=_kind_in_format_1)
     name: str
     commit: str
     passed: bool
@@ -83,7 +101,7 @@ class CheckResult(BaseModel):
     still_serving: bool | None = None
     """For a failed deployment: how far it got, and whether an earlier one serves."""
     occurrences: int = 0
-    """For a recurring error: how often it has been logged."""
+    """How often a logged error has occurred."""
     has_service_log: bool = False
     """Whether its evidence may hold what strangers have sent to a running service."""
 
@@ -171,6 +189,10 @@ class Incident(BaseModel):
     @property
     def failure(self) -> Failure:
         return self.evidence.failures[0]
+
+    @property
+    def is_logged_error(self) -> bool:
+        return self.source is not None and self.source.kind is ResultKind.LOGGED_ERROR
 
     @property
     def in_merge_queue(self) -> bool:

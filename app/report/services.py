@@ -22,7 +22,7 @@ def title(incident: Incident) -> str:
     service, environment = incident.scope.service, incident.scope.name
     if _is_public_view(incident):
         return f"{service} needs attention in {environment}"
-    is_error = incident.source and incident.source.occurrences
+    is_error = incident.is_logged_error
     what = f"Recurring error in {service}" if is_error else f"Deployment of {service} failed"
     return f"{what} ({environment}): {incident.failure.summary}"
 
@@ -34,7 +34,7 @@ def sighting(incident: Incident, repository: Repository) -> str:
     if source is None or _is_public_view(incident):
         return f"Seen in {where}."
     times = md.times(incident.occurrences)
-    if source.occurrences:
+    if incident.is_logged_error:
         return f"Logged at least {times} by {where}."
     return f"{md.link('The deployment', source.url)} of {where}, failed. Seen {times}."
 

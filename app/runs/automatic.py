@@ -121,7 +121,7 @@ def _is_error_ready(case: Case) -> bool:
         bool(run.pull and run.pull.state == "merged") for run in case.runs
     )
     return (
-        bool(incident.source and incident.source.occurrences)
+        incident.is_logged_error
         and incident.failure.in_code
         and not (is_in_hand or case.open_fix or awaits_deployment)
     )

@@ -167,7 +167,9 @@ class Ledger:
         if all(known.attempt != result.attempt for known in incident.sightings.values()):
             incident.evidence, incident.gap = observation.evidence, observation.gap
             incident.source, incident.last_seen = result, self.now
-            incident.occurrences = result.occurrences or incident.occurrences + 1
+            incident.occurrences = (
+                result.occurrences if incident.is_logged_error else incident.occurrences + 1
+            )
             incident.streak += 1
         elif incident.gap and not observation.gap:  # Its log has come since.
             incident.evidence, incident.gap = observation.evidence, observation.gap

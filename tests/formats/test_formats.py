@@ -150,3 +150,12 @@ async def test_format_1s_flags_are_found_under_the_same_keys(migrated):
     ):
         assert await flag.is_set(), flag.key
     assert not await migrated.issue_being_opened("config").is_set()
+
+
+async def test_format_1s_results_get_their_kind(migrated):
+    incidents = await migrated.incidents.still_open()
+    assert {each.source.name: each.source.kind for each in incidents} == {
+        "test": "check",
+        "Deployment to production": "deployment",
+        "The log of api": "logged_error",
+    }
