@@ -9,6 +9,7 @@ from app.errors import RefusedError
 from app.operations.request import Answer, Request
 from app.operations.topic import Topic, runs_about
 from app.queue.jobs import JobKind
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 from app.report import replies
 from app.report.runs import PATCH_CHARS
@@ -57,7 +58,7 @@ async def cancel_fix(repo: RepoContext, request: Request) -> Answer:
             continue
         if not run.finished:
             run = await repo.store.runs.update(run.id, lambda r: r.cancel(cancellation)) or run
-            await repo.announce_run(run)
+            await refresh_run(repo, run)
         if run.cancellation == cancellation:
             is_stopped = run.outcome is Outcome.CANCELLED
             answer = Answer(None if is_stopped else replies.CANCELLING_LATE, run=run.id)
@@ -94,7 +95,7 @@ async def apply_patch(repo: RepoContext, request: Request) -> Answer:
         except BaseMovedError:
             await runs.reopen(run.id, setting(approved=True, finished=False, starts=0, outages=0))
             await repo.jobs.wake(JobKind.RUN, run.id)
-    await repo.announce_run(run)
+    await refresh_run(repo, run)
     return Answer(run=run.id)
 
 

@@ -17,6 +17,7 @@ from app.github.tokens import Purpose
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished, upsert
 from app.queue.jobs import JobKind
+from app.refresh import refresh_incidents
 from app.repo_context import RepoContext
 from app.report import groups
 from app.report import issues as report
@@ -41,7 +42,7 @@ async def publish_issue(repo: RepoContext, subject: str) -> Post | None:
             await being_opened.set()
         issue = await _keep_issue(repo, subject, text)
     if issue and (is_begun or before is None or before.ref != issue.ref):
-        await repo.announce(await incidents_of(repo, subject))  # They link to it.
+        await refresh_incidents(repo, await incidents_of(repo, subject))  # They link to it.
         await being_opened.clear()
     return issue
 

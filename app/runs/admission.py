@@ -6,6 +6,7 @@ from app.domain.runs import Run
 from app.errors import RefusedError
 from app.github.registration import Registration
 from app.queue.jobs import JobKind
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 from app.settings.operator import Settings
 from app.settings.tools import covers
@@ -34,7 +35,7 @@ async def admit(repo: RepoContext, run: Run) -> Run | None:
                 if not other.finished and claims & {*other.incidents, *other.conversations}:
                     return other
             await runs.add(run)
-    await repo.announce_run(run)
+    await refresh_run(repo, run)
     await repo.jobs.wake(JobKind.RUN, run.id)
     return None
 

@@ -8,6 +8,7 @@ from app.domain.ids import digest
 from app.domain.incidents import Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, Run
 from app.publish.issues import publish_issue_of
+from app.repo_config import read_config, triage_config
 from app.repo_context import RepoContext
 from app.runs.admission import admit, choose_incidents, conversations_of
 from app.triage.scopes import ResultScope
@@ -24,7 +25,7 @@ async def start_automatic_fix(repo: RepoContext, place: ResultScope) -> None:
     failed = [result for result in board.results.values() if result.settled and not result.passed]
     if not (board.open and failed):
         return
-    config = await repo.triage_config(max(failed, key=lambda result: result.order).commit)
+    config = await triage_config(repo, max(failed, key=lambda result: result.order).commit)
     if not {"remedies", "checks"} & set(config.automatic):
         return
     cases = await repo.store.open_cases(board)
@@ -88,7 +89,7 @@ async def start_error_fix(board: ServiceBoard) -> None:
     ripe = sorted(filter(_is_error_ready, cases), key=lambda case: -case.incident.occurrences)
     if not ripe:
         return
-    config = await repo.config()
+    config = await read_config(repo)
     if not (board.service.automatic or "errors" in config.automatic):
         return
     lead, now = ripe[0].incident, datetime.now(UTC)

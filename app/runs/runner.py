@@ -18,6 +18,8 @@ from app.fix.pipeline import fix
 from app.fix.verify import prove_again
 from app.queue.consumer import backoff
 from app.queue.jobs import JobKind
+from app.refresh import refresh_run
+from app.repo_config import read_config
 from app.repo_context import RepoContext
 from app.runs.admission import check_account
 from app.runs.preconditions import BaseMovedError, check_not_cancelled, note_if_rewritten
@@ -148,7 +150,7 @@ class Runner:
     async def _prepare(self, run: Run) -> tuple[Target, FixTask, FixResources, Budget, Journal]:
         repo = self.repo
         await self._reach(Step.GATHER)
-        config = await repo.config()
+        config = await read_config(repo)
         limits = repo.settings.limits_of(run.scope.service).lowered_by(config.limits)
         service = service_in(repo, run.scope)
         model = (service and service.model) or config.model
@@ -171,7 +173,7 @@ class Runner:
 
     async def _reach(self, step: Step) -> None:
         if run := await self._change(setting(step=step)):
-            await self.repo.announce_run(run)
+            await refresh_run(self.repo, run)
 
     async def _end(self, outcome: Outcome, reason: str) -> None:
         await self._change(lambda run: run.end(outcome, self.repo.redactor.redact(reason)))
@@ -191,7 +193,7 @@ class Runner:
 
         run = await store.runs.update(self.run_id, note_cost)
         if run:
-            await self.repo.announce_run(run)
+            await refresh_run(self.repo, run)
         if run and not run.finished:
             return  # `apply` has reopened it.
         if await store.runs.retire(self.run_id) and run and run.outcome:

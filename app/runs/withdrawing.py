@@ -8,6 +8,7 @@ from app.domain.incidents import Scope
 from app.domain.runs import Run, Target
 from app.github.models import PullRequest
 from app.github.tokens import Purpose
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 from app.runs.preconditions import is_rewritten, rewritten_reason
 from app.store.tables import setting
@@ -42,4 +43,4 @@ async def _withdraw(repo: RepoContext, run: Run, target: Target, pull: PullReque
         run.end(Outcome.NOT_NEEDED, reason)
 
     await runs.update(run.id, end)
-    await repo.announce_run(run)
+    await refresh_run(repo, run)

@@ -1,7 +1,8 @@
 """One repository's incidents, with the history that says whose fault each is."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from datetime import timedelta
 
 from redis.asyncio import Redis
@@ -9,6 +10,7 @@ from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Board, Flake, Incident, Scope
 from app.store.keys import CHANGED_INCIDENTS, repository_prefix, stage_entry
+from app.store.leases import LEASE_SECONDS
 from app.store.listings import incident_list, list_incident
 from app.store.scores import score_incident
 from app.store.tables import Table
@@ -84,3 +86,34 @@ class IncidentStore:
                 incident.last_seen.timestamp(),
             )
             stage_entry(transaction, recent, incident.source.attempt, seen, RECENT)
+
+
+# One that was saved again meanwhile stays, for that writer to refresh.
+UNLIST = """
+for at = 1, #ARGV, 2 do
+  if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[at])) == tonumber(ARGV[at + 1]) then
+    redis.call('ZREM', KEYS[1], ARGV[at])
+  end
+end
+"""
+
+
+@asynccontextmanager
+async def refreshing(
+    redis: Redis, repository: int, incidents: Sequence[str]
+) -> AsyncIterator[None]:
+    """Saving lists an incident as changed. This unlists these, unless the block fails."""
+    members = [f"{repository}:{incident}" for incident in incidents]
+    saved_at = await redis.zmscore(CHANGED_INCIDENTS, members) if members else []
+    yield
+    listed = [(member, at) for member, at in zip(members, saved_at, strict=True) if at]
+    if listed:
+        fields = [field for pair in listed for field in pair]
+        await redis.register_script(UNLIST)([CHANGED_INCIDENTS], fields)
+
+
+async def unrefreshed(redis: Redis) -> list[tuple[int, str]]:
+    """The repository and id of each incident that its writer has failed to refresh in time."""
+    members = await redis.zrangebyscore(CHANGED_INCIDENTS, "-inf", time.time() - LEASE_SECONDS)
+    pairs = (member.decode().split(":") for member in members)
+    return [(int(repository), incident) for repository, incident in pairs]

@@ -15,6 +15,7 @@ from app.github.models import (
     WorkflowRun,
     may_stand_for,
 )
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 
 GREEN = frozenset({PASSED, "neutral", "skipped"})
@@ -44,7 +45,7 @@ async def update_standing(repo: RepoContext, board: Board, incidents: Collection
                 run.pull.standing = standing
 
         await repo.store.runs.update(fix.id, note_standing)
-        await repo.announce_run(fix)
+        await refresh_run(repo, fix)
 
 
 def _state_of(pull: PullRequest) -> PullState:

@@ -14,6 +14,7 @@ from app.errors import RefusedError, UnavailableError
 from app.github.api import NotFoundError
 from app.github.models import Job
 from app.github.reader import Reader
+from app.repo_config import read_config, triage_config
 from app.repo_context import RepoContext
 from app.settings.loading import SettingsError
 from app.triage.ledger import Observation
@@ -40,7 +41,7 @@ class Readable(Protocol):
 async def own_rules(repo: RepoContext, commit: str | None = None) -> list[Rule]:
     """They are read once for all the results of one commit."""
     try:
-        config = await (repo.triage_config(commit) if commit else repo.config())
+        config = await (triage_config(repo, commit) if commit else read_config(repo))
     except (SettingsError, RefusedError):
         return []  # The built-in rules still have something to say.
     return [rule.compiled() for rule in config.rules]

@@ -5,6 +5,7 @@ from typing import Literal
 from app.domain.fixing import Outcome, Step
 from app.domain.runs import Run
 from app.github.models import FAILED, PullRequest
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 from app.triage.ci_status import of_other_systems
 from app.triage.fix_merges import follow_merge
@@ -61,7 +62,7 @@ async def _follow_own_fix(repo: RepoContext, pull: PullRequest) -> None:
 
     if fix and fix.pull and fix.pull.state != state:
         await repo.store.runs.update(fix.id, note_state)
-        await repo.announce_run(fix)
+        await refresh_run(repo, fix)
 
 
 async def _end_superseded_runs(repo: RepoContext, pull: PullRequest) -> None:
@@ -78,4 +79,4 @@ async def _end_superseded_runs(repo: RepoContext, pull: PullRequest) -> None:
     for run in await repo.store.runs.of_scope(scope_of(pull).scope):
         if not run.finished:
             await repo.store.runs.update(run.id, end)
-            await repo.announce_run(run)
+            await refresh_run(repo, run)

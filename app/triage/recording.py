@@ -10,6 +10,7 @@ from app.domain.ids import digest
 from app.domain.incidents import Board, CheckResult, Closure, Flake, Scope, ScopeKind, incident_id
 from app.domain.posts import FLAKY_ISSUE
 from app.queue.jobs import JobKind
+from app.refresh import refresh_incidents
 from app.repo_context import RepoContext
 from app.triage.ci_status import follow_pull, update_standing
 from app.triage.ledger import Ledger, Observation
@@ -46,8 +47,8 @@ async def changing(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIt
     if ledger.flaked:
         await repo.jobs.wake(JobKind.ISSUE, FLAKY_ISSUE)
     for identity in ledger.flaked:  # Its verdict changes wherever it shows.
-        await repo.announce(await store.sharing(identity))
-    await repo.announce(changed)
+        await refresh_incidents(repo, await store.sharing(identity))
+    await refresh_incidents(repo, changed)
 
 
 async def record(

@@ -18,10 +18,11 @@ from app.github.webhooks import MalformedPayloadError
 from app.publish.slack import Outbox
 from app.queue.consumer import LONGEST_SECONDS
 from app.queue.jobs import JobKind, enqueue_delivery
+from app.refresh import refresh_incidents
 from app.report.credit import warning
-from app.store.announcements import announcing, unannounced
 from app.store.credit import CreditStore
 from app.store.inbox import Inbox
+from app.store.incidents import refreshing, unrefreshed
 from app.store.leases import LeaseHeldError
 from app.store.slack import SlackStore
 from app.worker.context import WorkerContext
@@ -56,7 +57,7 @@ async def keep_up(services: WorkerContext, environments: Path) -> None:
         (1, _wake_runs),
         (1, _wake_slack_events),
         (5, warn_of_low_credit),
-        (30, _announce_the_rest),
+        (30, _refresh_the_rest),
         (services.settings.worker.catch_up_seconds, catch_up),
         (600, lambda services: sweep(services.scratch)),
         (600, partial(_sweep_environments, folder=environments)),
@@ -101,13 +102,13 @@ async def _wake_slack_events(services: WorkerContext) -> None:
         await Inbox(services.redis).wake_due()
 
 
-async def _announce_the_rest(services: WorkerContext) -> None:
+async def _refresh_the_rest(services: WorkerContext) -> None:
     """A worker can die between saving an incident and saying so."""
-    for repository_id, incident in await unannounced(services.redis):
-        async with announcing(services.redis, repository_id, [incident]):
+    for repository_id, incident in await unrefreshed(services.redis):
+        async with refreshing(services.redis, repository_id, [incident]):
             if repository := await services.registry.get(repository_id):
                 repo = services.repo(repository)
-                await repo.announce(await repo.store.incidents.get_many([incident]))
+                await refresh_incidents(repo, await repo.store.incidents.get_many([incident]))
 
 
 async def _sweep_environments(services: WorkerContext, folder: Path) -> None:
