@@ -42,7 +42,7 @@ async def approve_commit(repo: RepoContext, issue: int, approver: str) -> bool:
             return False
         approval.approver = approver
         for gate in approval.waiting:
-            await _review(repo, gate, report.vouched(approver, "approved"), approve=True)
+            await _review(repo, gate, report.approved_by(approver, "approved"), approve=True)
         approval.waiting = []
         await stored.put(approval.commit, approval)
     await repo.jobs.wake(JobKind.ISSUE, subject)
@@ -52,17 +52,17 @@ async def approve_commit(repo: RepoContext, issue: int, approver: str) -> bool:
 async def _voucher(repo: RepoContext, approval: Approval) -> str | None:
     """Who stands behind the commit, in a sentence. A bot never does, Autofix least of all."""
     if approval.approver:
-        return report.vouched(approval.approver, "approved")
+        return report.approved_by(approval.approver, "approved")
     read = repo.read
     for deed, find in (("merged", read.mergers), ("pushed", read.pushers)):
         for user in await find(approval.commit):
             if user.type == "User" and await read.can_write(user.login):
-                return report.vouched(user.login, deed)
+                return report.approved_by(user.login, deed)
     return None
 
 
 async def _review(repo: RepoContext, gate: Gate, comment: str, *, approve: bool) -> None:
-    async with repo.github.writer(Purpose.VOUCH) as writer:
+    async with repo.github.writer(Purpose.APPROVE_DEPLOYMENT) as writer:
         try:
             await writer.review_deployment(gate.run, gate.environment, comment, approve=approve)
         except GitHubRefusedError as refusal:

@@ -11,7 +11,7 @@ from app.settings.services import Service
 from app.store.services import ServiceStore
 from app.triage.job_logs import own_rules, triage_log
 from app.triage.ledger import Observation
-from app.triage.recording import record
+from app.triage.results import record_results
 from app.triage.scopes import ResultScope
 from rules.evidence import Evidence
 from rules.service.facts import Rollout
@@ -173,4 +173,4 @@ async def enter(
     async def observed(_: CheckResult) -> list[Observation]:
         return seen
 
-    await record(repo, [ResultScope(scope)], [result], observed)
+    await record_results(repo, [ResultScope(scope)], [result], observed)

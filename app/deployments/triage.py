@@ -19,7 +19,7 @@ from app.tools.workloads.examination import Examination, examine, fetch_log
 from app.triage.job_logs import observations, observe_job, observe_message, own_rules, triage_log
 from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
-from app.triage.recording import record
+from app.triage.results import record_results
 from app.triage.scopes import ResultScope, scopes_of_commit
 from app.triage.workflow_runs import counts_as_failed, job_result, mark_time_out, was_rejected
 from rules.evidence import Cause, Evidence, Failure, Finding, Severity
@@ -74,7 +74,7 @@ async def _record(
     scope = Scope(kind=ScopeKind.ENVIRONMENT, name=deployment.environment)
     if (deployment.is_preview or previews) and not _is_configured(repo, boards):
         # A pull request's preview is that pull request's business.
-        await record(repo, previews, [result], observe_preview)
+        await record_results(repo, previews, [result], observe_preview)
     elif result.passed:
         await enter(repo, scope, result, [])
         for board in boards:

@@ -48,7 +48,7 @@ class Purpose(Enum):
     ISSUE = dict.fromkeys(("issues",), "write")
     PUBLISH = dict.fromkeys(("contents", "pull_requests"), "write")
     RERUN = dict.fromkeys(("actions",), "write")
-    VOUCH = dict.fromkeys(("deployments",), "write")
+    APPROVE_DEPLOYMENT = dict.fromkeys(("deployments",), "write")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from app.publish.issues import publish_issue_of
 from app.repo_context import RepoContext
 from app.report import replies
 from app.report import services as report
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 
 
 async def rerun(repo: RepoContext, topic: Topic) -> Answer:
@@ -123,7 +123,7 @@ async def _open_issues(repo: RepoContext, topic: Topic) -> Answer:
 
 
 async def _want_issue(repo: RepoContext, incident: Incident) -> None:
-    async with changing(repo, incident.scope, incident.identity) as ledger:
+    async with open_ledger(repo, incident.scope, incident.identity) as ledger:
         ledger.want_issue(ledger.incidents[incident.identity], wanted=True)
 
 

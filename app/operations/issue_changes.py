@@ -4,10 +4,10 @@ from datetime import datetime
 
 from app.domain.events import IssueChanged
 from app.domain.incidents import Closure, Incident, Scope, ScopeKind, report_identity
-from app.publish.issues import incidents_of, subject_of, touched_by_hand
+from app.publish.issues import following_manual_edit, incidents_of, subject_of
 from app.repo_context import RepoContext
 from app.triage.ledger import Ledger
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 
 
 async def follow_issue(repo: RepoContext, changed: IssueChanged) -> None:
@@ -19,9 +19,9 @@ async def follow_issue(repo: RepoContext, changed: IssueChanged) -> None:
     if closer == await repo.github.app.login():
         return
     subject = await subject_of(repo, issue) or report
-    async with touched_by_hand(repo, subject):
+    async with following_manual_edit(repo, subject):
         for scope, identities in (await _identities_by_scope(repo, subject)).items():
-            async with changing(repo, scope, *identities) as ledger:
+            async with open_ledger(repo, scope, *identities) as ledger:
                 for incident in [ledger.incidents[identity] for identity in identities]:
                     if issue.closed_at:
                         _close(repo, ledger, incident, issue.closed_at)

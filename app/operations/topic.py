@@ -9,12 +9,12 @@ from app.domain.runs import Run
 from app.errors import RefusedError
 from app.github.models import Issue, PullRequest
 from app.publish.issues import subject_of, tracked_cases
-from app.publish.mirror import cases_of_thread
+from app.publish.threads import cases_of_thread
 from app.repo_context import RepoContext
 from app.triage import pull_requests
 from app.triage.job_logs import own_rules, triage_message
 from app.triage.ledger import Observation
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 from app.triage.scopes import scope_of
 from rules.evidence import MAX_MESSAGE_CHARS, Cause, Evidence, Failure
 
@@ -94,5 +94,5 @@ async def _report(repo: RepoContext, scope: Scope, issue: Issue) -> Incident:
         excerpt=pasted.excerpt,
     )
     identity = report_identity(scope)
-    async with changing(repo, scope, identity) as ledger:
+    async with open_ledger(repo, scope, identity) as ledger:
         return ledger.describe(Observation(identity, evidence))

@@ -59,7 +59,7 @@ async def incidents_of(repo: RepoContext, subject: str) -> list[Incident]:
 
 
 @asynccontextmanager
-async def touched_by_hand(repo: RepoContext, subject: str) -> AsyncIterator[None]:
+async def following_manual_edit(repo: RepoContext, subject: str) -> AsyncIterator[None]:
     """Holds the issue still while the store follows a person, and then doubts what it says."""
     async with repo.store.lease(f"issue:{subject}"):
         yield

@@ -67,7 +67,7 @@ def approval(approval: Approval, repository: Repository) -> str:
     )
 
 
-def vouched(login: str, deed: str) -> str:
+def approved_by(login: str, deed: str) -> str:
     return f"{md.code(login)} {deed} this commit."
 
 

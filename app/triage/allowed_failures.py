@@ -16,7 +16,7 @@ from app.fix.replay.workflow import Workflow, read
 from app.github.models import FAILED, PASSED, Job, WorkflowRun
 from app.github.reader import Reader
 from app.repo_context import RepoContext
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 from app.triage.scopes import ResultScope
 
 MOST_WORKFLOWS = 50
@@ -55,7 +55,7 @@ async def drop_allowed_failures(
             and (place.pull or await repo.read.is_ancestor(failed.commit, of=run.head_sha))
         ]
         if dropped:
-            async with changing(repo, place.scope) as ledger:
+            async with open_ledger(repo, place.scope) as ledger:
                 for failed in dropped:
                     ledger.drop(failed, Closure.ALLOWED)
 

@@ -16,7 +16,7 @@ from app.settings.repository import CONFIG_PATH, RepositoryConfig
 from app.triage.allowed_failures import allowed_to_fail
 from app.triage.job_logs import observe_job
 from app.triage.ledger import Ledger, Observation
-from app.triage.recording import LOGS_AT_ONCE
+from app.triage.results import LOGS_AT_ONCE
 from app.triage.workflow_runs import (
     failure_to_start,
     job_result,

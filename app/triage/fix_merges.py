@@ -7,7 +7,7 @@ from app.domain.runs import FixMerge, Run
 from app.github.models import PullRequest, WorkflowRun
 from app.repo_context import RepoContext
 from app.store.scores import last_opened
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 
 _REVERTED_COMMIT = r"This reverts commit ([0-9a-f]{40})"
 
@@ -46,7 +46,7 @@ async def _note_landing(repo: RepoContext, fix: Run, pull: PullRequest) -> None:
 async def _close_report(repo: RepoContext, fix: Run, pull: PullRequest) -> None:
     """A bug report has no check that could pass, so its merged fix closes it."""
     identity = report_identity(fix.scope)
-    async with changing(repo, fix.scope, identity) as ledger:
+    async with open_ledger(repo, fix.scope, identity) as ledger:
         if report := ledger.incidents.get(identity):
             ledger.close(report, Closure.RECOVERED, pull.merge_commit_sha)
 

@@ -8,7 +8,7 @@ from app.github.models import ENDED, PASSED, CheckRun, CommitStatus
 from app.repo_context import RepoContext
 from app.triage.job_logs import annotated_errors, observe_message
 from app.triage.ledger import Observation
-from app.triage.recording import record
+from app.triage.results import record_results
 from app.triage.scopes import ResultScope, scopes_of_commit
 
 
@@ -41,7 +41,7 @@ async def record_checks(
         return await observe_message(repo, result, message, is_telling=is_telling)
 
     if checks:
-        await record(repo, places, results, observe)
+        await record_results(repo, places, results, observe)
 
 
 async def record_statuses(repo: RepoContext, places: list[ResultScope], commit: str) -> None:
@@ -53,7 +53,7 @@ async def record_statuses(repo: RepoContext, places: list[ResultScope], commit: 
         return await observe_message(repo, result, message, is_telling=False)
 
     if results := [_status_result(commit, status) for status in ended.values()]:
-        await record(repo, places, results, observe)
+        await record_results(repo, places, results, observe)
 
 
 def _check_result(check: CheckRun) -> CheckResult:

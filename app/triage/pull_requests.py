@@ -10,7 +10,7 @@ from app.repo_context import RepoContext
 from app.triage.ci_status import of_other_systems
 from app.triage.fix_merges import follow_merge
 from app.triage.other_ci import record_checks, record_statuses
-from app.triage.recording import record_no_result
+from app.triage.results import record_no_result
 from app.triage.scopes import ResultScope, note_head, queued_behind, scope_of
 from app.triage.workflow_runs import triage_run
 

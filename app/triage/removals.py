@@ -3,7 +3,7 @@
 from app.domain.incidents import CheckResult, Closure, Scope
 from app.github.models import ENDED, Job, WorkflowRun, may_stand_for
 from app.repo_context import RepoContext
-from app.triage.recording import changing
+from app.triage.results import open_ledger
 
 WORKFLOWS = ".github/workflows"
 
@@ -12,7 +12,7 @@ async def follow_deletion(repo: RepoContext, branch: str) -> None:
     scope = Scope.branch(branch)
     board = await repo.store.incidents.board(scope)
     if board.open and await repo.read.branch_head(branch) is None:
-        async with changing(repo, scope) as ledger:
+        async with open_ledger(repo, scope) as ledger:
             ledger.close_all(Closure.REMOVED)
 
 
@@ -29,7 +29,7 @@ async def drop_removed_jobs(
     }
     removed = [each for each in failures.values() if await _is_removed(repo, each, run, jobs)]
     if removed:
-        async with changing(repo, scope) as ledger:
+        async with open_ledger(repo, scope) as ledger:
             for failed in removed:
                 ledger.drop(failed)
 

@@ -17,8 +17,8 @@ from app.triage.job_logs import Readable, annotated_errors, observe_job, own_rul
 from app.triage.late_logs import await_missing_log
 from app.triage.ledger import Observation
 from app.triage.passes import job_matters, unread_passes
-from app.triage.recording import record
 from app.triage.removals import WORKFLOWS, drop_removed_jobs
+from app.triage.results import record_results
 from app.triage.scopes import ResultScope, scopes_of_run
 from rules.evidence import Cause, Evidence, Failure
 
@@ -140,7 +140,7 @@ async def _record_jobs(
         seen = _beside_namesakes(seen, job, jobs)
         return await await_missing_log(repo, subject, job, seen, opens_issue=opens_issue)
 
-    await record(repo, places, results, observe)
+    await record_results(repo, places, results, observe)
     is_in_doubt = not run.has_ended and any(allowed[name] is None for name in failed)
     if is_in_doubt and (await repo.read.workflow_run(run.id)).conclusion == PASSED:
         # Its end may have been handled before there was this failure to drop.

@@ -20,7 +20,7 @@ from app.domain.events import Event
 from app.errors import RefusedError, UnavailableError
 from app.publish.conversation import publish_conversation
 from app.publish.issues import publish_issue
-from app.publish.mirror import publish_thread
+from app.publish.threads import publish_thread
 from app.queue.consumer import RenewingWorker, backoff
 from app.queue.jobs import DELIVERY, JobKind, QueueName, delivery_of
 from app.repo_context import RepoContext

@@ -29,7 +29,7 @@ Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
 
 
 @asynccontextmanager
-async def changing(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
+async def open_ledger(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
     """The scope's open incidents and those named. What changes is then saved and announced."""
     store = repo.store.incidents
     async with repo.store.lease(scope.key):
@@ -51,7 +51,7 @@ async def changing(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIt
     await refresh_incidents(repo, changed)
 
 
-async def record(
+async def record_results(
     repo: RepoContext,
     places: Sequence[ResultScope],
     results: Sequence[CheckResult],
@@ -74,7 +74,7 @@ async def record_no_result(repo: RepoContext, place: ResultScope) -> None:
     async def nothing(_: CheckResult) -> list[Observation]:
         return []
 
-    await record(repo, [place], [], nothing)
+    await record_results(repo, [place], [], nothing)
 
 
 def _as_seen_from(place: ResultScope, result: CheckResult) -> CheckResult:
@@ -89,13 +89,13 @@ class _Recorder:
     observed: dict[str, list[Observation]] = field(default_factory=dict)
     ancestry: dict[tuple[str, str], bool] = field(default_factory=dict)
 
-    async def record(self, place: ResultScope, results: list[CheckResult]) -> None:
+    async def record_results(self, place: ResultScope, results: list[CheckResult]) -> None:
         repo = self.repo
         board = await repo.store.incidents.board(place.scope)
         news = [result for result in results if await self._is_news(board, result)]
         await self._observe_all([result for result in news if not result.passed])
         seen = [each.identity for found in self.observed.values() for each in found]
-        async with changing(repo, place.scope, *seen) as ledger:
+        async with open_ledger(repo, place.scope, *seen) as ledger:
             board = ledger.board
             if place.pull:
                 await follow_pull(repo, board, place.pull)
