@@ -1,64 +1,29 @@
-"""The investigator's tools: one harmless read of everything that is configured."""
+"""Checks the investigator's tools, with one harmless read of each thing that is configured."""
 
 import asyncio
-import shlex
-from collections.abc import AsyncIterator, Awaitable, Iterator
+from collections.abc import AsyncIterator
 
 from app.doctor.checks import Check, CheckState
 from app.errors import RefusedError
 from app.settings.tools import ToolGrant
-from app.tools.atlassian.api import AtlassianApi
-from app.tools.tool import CallFailedError
+from app.tools.tool import AccessCheck, CallFailedError, ReadTool
 from app.wiring.server import Wiring
 from app.wiring.tools import build_tools
 
-_Probe = tuple[str, Awaitable[object], str]
-"""What is read, the reading, and the cure should it fail."""
-
 
 async def check_tools(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
-    checks = await asyncio.gather(*(_try(wiring, *probe) for probe in _probes(wiring)))
-    for check in checks or [
-        Check(CheckState.OK, "No cluster, subscription or site is configured.")
-    ]:
+    tools = build_tools(wiring.settings, wiring.variables, wiring.redactor, ToolGrant.everything())
+    reads = [_try(tool, access) for tool in tools for access in tool.source.access_checks()]
+    if not reads:
+        yield Check(CheckState.OK, "No cluster, subscription or site is configured.")
+    for check in await asyncio.gather(*reads):
         yield check
 
 
-def _probes(wiring: Wiring) -> Iterator[_Probe]:
-    settings, variables = wiring.settings.tools, wiring.variables
-    built = build_tools(wiring.settings, variables, wiring.redactor, ToolGrant.everything())
-    tools = {tool.name: tool for tool in built}
-
-    async def use(name: str, *words: str) -> str:
-        return await tools[name].run(tools[name].check(shlex.join(words)))
-
-    for name in settings.clusters:
-        cure = f"Install kubectl, and check the kubeconfig and context of tools.clusters.{name}."
-        yield f"The cluster {name}", use("kubectl", "api-resources", "--context", name), cure
-    for name in settings.subscriptions:
-        cure = f"Install az, and `az login` as a Reader of tools.subscriptions.{name}."
-        yield f"The subscription {name}", use("az", "group", "list", "--subscription", name), cure
-    if settings.bitbucket:
-        bitbucket = AtlassianApi("Bitbucket", settings.bitbucket, variables.bitbucket_token)
-        for name in settings.bitbucket.repositories:
-            path = f"/repositories/{name.partition('/')[0] if '*' in name else name}"
-            yield f"Bitbucket's {name}", bitbucket.json(path), _site_cure("bitbucket")
-    if settings.jira:
-        jira = AtlassianApi("Jira", settings.jira, variables.jira_token)
-        yield "Jira", jira.json("/rest/api/2/myself"), _site_cure("jira")
-    if settings.confluence:
-        yield "Confluence", use("confluence", "search", "autofix"), _site_cure("confluence")
-
-
-def _site_cure(name: str) -> str:
-    return f"Check tools.{name} and AUTOFIX_{name.upper()}_TOKEN."
-
-
-async def _try(wiring: Wiring, what: str, reading: Awaitable[object], cure: str) -> Check:
+async def _try(tool: ReadTool, access: AccessCheck) -> Check:
     try:
-        await reading
+        await access.read()
     except (CallFailedError, RefusedError) as error:
-        return Check(
-            CheckState.FAILED, wiring.redactor.redact(f"{what} cannot be read. {error}"), cure
-        )
-    return Check(CheckState.OK, f"{what} can be read.")
+        problem = tool.sanitize(f"{access.target} cannot be read. {error}")
+        return Check(CheckState.FAILED, problem, access.advice)
+    return Check(CheckState.OK, f"{access.target} can be read.")

@@ -14,7 +14,14 @@ from app.investigate.evidence import describe_failures, describe_incident, incid
 from app.repo_context import RepoContext
 from app.settings.services import REPOSITORY_NAME
 from app.settings.tools import covers
-from app.tools.tool import CallFailedError, CheckedCall, checked, split_words
+from app.tools.tool import (
+    CallFailedError,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    checked,
+    split_words,
+)
 from rules.compact import code
 from rules.compact.truncation import shorten
 from rules.triage import UnreadableLog, triage
@@ -123,7 +130,7 @@ def _browser(repo: RepoContext) -> ActivityReader:
 class _Command:
     read: Callable[..., Awaitable[str]]
     operands: str
-    rest: str = "ask for less"
+    hint: str = "ask for less"
 
 
 _COMMANDS = {
@@ -142,10 +149,10 @@ def _usage() -> str:
 
 
 @dataclass(frozen=True)
-class GitHubSource:
+class GitHubSource(ToolSource):
     repositories: list[str]
     find: FindRepo
-    name: str = "github"
+    name = "github"
 
     @property
     def description(self) -> str:
@@ -182,6 +189,9 @@ class GitHubSource:
             except (RefusedError, UnavailableError, UnreadableLog) as error:
                 raise CallFailedError(str(error)) from None
 
-        return CheckedCall(
-            shlex.join([self.name, *words]), fetch, lambda text, _: text, command.rest
-        )
+        return CheckedCall(shlex.join([self.name, *words]), fetch, hint=command.hint)
+
+
+def build(context: ToolContext) -> GitHubSource | None:
+    find = context.find_repo
+    return GitHubSource(context.grant.repositories, find) if find else None

@@ -7,7 +7,7 @@ from pathlib import Path
 import structlog
 
 from app.errors import RefusedError
-from app.tools.tool import CheckedCall, split_search
+from app.tools.tool import CheckedCall, ToolContext, ToolSource, split_search
 from rules.compact.truncation import fit
 from rules.secrets import Redactor
 
@@ -22,11 +22,11 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Notes:
+class Notes(ToolSource):
     """A source for the `notes` tool. A call can only name what was read here, never a path."""
 
     notes: dict[str, str]
-    name: str = "notes"
+    name = "notes"
 
     @property
     def overview(self) -> str:
@@ -47,9 +47,7 @@ class Notes:
         async def fetch() -> str:
             return found
 
-        return CheckedCall(
-            f"notes {verb} {rest}", fetch, lambda text, _: text, "search for more words"
-        )
+        return CheckedCall(f"notes {verb} {rest}", fetch, hint="search for more words")
 
     def _page(self, wanted: str) -> str:
         name, page = wanted, 1
@@ -74,6 +72,11 @@ class Notes:
         scored = ((sum(word in line.lower() for word in words), line) for line in lines)
         hits = sorted((hit for hit in scored if hit[0]), key=lambda hit: -hit[0])
         return "\n".join(line for _, line in hits) or "No note has any of these words."
+
+
+def build(context: ToolContext) -> Notes:
+    folder = context.settings.investigator.knowledge_in(context.variables.data_dir)
+    return read_notes(folder, context.redactor)
 
 
 def read_notes(folder: Path, redactor: Redactor) -> Notes:

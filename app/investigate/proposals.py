@@ -13,7 +13,14 @@ from app.settings.slack import Channel
 from app.settings.tools import covers
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import resolve_kind
-from app.tools.tool import CallFailedError, CheckedCall, checked, choose, split_words
+from app.tools.tool import (
+    CallFailedError,
+    CheckedCall,
+    ToolSource,
+    checked,
+    choose,
+    split_words,
+)
 
 PROPOSE = "propose"
 WORKLOADS = ("deployments.apps", "statefulsets.apps", "daemonsets.apps")
@@ -22,14 +29,14 @@ _RESTART = "`restart KIND/NAME -n NAMESPACE --context CLUSTER`"
 
 
 @dataclass
-class ProposalTool:
+class ProposalTool(ToolSource):
     environments: Mapping[str, ActionEnvironment]
     channel: Channel
     read_rerun: Mapping[str, Callable[[str, int], Awaitable[Rerun]]]
     """By system. Each takes a repository and a run."""
     is_cooling_down: Callable[[ProposedAction], Awaitable[bool]]
     deed: ProposedAction | None = None
-    name: str = PROPOSE
+    name = PROPOSE
 
     @property
     def allowed(self) -> list[ActionEnvironment]:
@@ -69,7 +76,7 @@ class ProposalTool:
             case _:
                 raise RefusedError(self.description)
         shown = shlex.join([self.name, *words])
-        return CheckedCall(shown, partial(self._take_note, read), lambda text, _: text, "")
+        return CheckedCall(shown, partial(self._take_note, read))
 
     def _restart(self, words: list[str]) -> Restart:
         plain, flags = read_flags(words)

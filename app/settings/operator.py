@@ -24,7 +24,7 @@ from app.settings.models import ModelSettings
 from app.settings.sandbox import EnvironmentSettings, SandboxSettings
 from app.settings.services import Name, Service
 from app.settings.slack import SlackSettings
-from app.settings.tools import Patterns, ToolSettings, at_home
+from app.settings.tools import Patterns, ToolSettings, ToolTokens, at_home
 
 NOT_THE_API = "AUTOFIX_GITHUB_API_URL does not lead to GitHub's API. Does it lack /api/v3?"
 
@@ -99,6 +99,7 @@ _Path = Annotated[Path, AfterValidator(lambda path: Path(expanduser(path)))]  # 
 
 class Variables(
     BaseSettings,
+    ToolTokens,
     env_prefix="AUTOFIX_",
     env_ignore_empty=True,
     str_strip_whitespace=True,
@@ -123,10 +124,7 @@ class Variables(
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     slack_api_url: str = "https://slack.com/api/"
-    bitbucket_token: SecretStr | None = None
     bitbucket_actions_token: SecretStr | None = None
-    jira_token: SecretStr | None = None
-    confluence_token: SecretStr | None = None
 
     @property
     def github_url(self) -> str:

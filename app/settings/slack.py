@@ -47,8 +47,6 @@ class SlackRoute(Section):
 class Channel(ToolGrant):
     """A channel in which people may ask, and what the investigator may read for them."""
 
-    repositories: Patterns = []
-    """On GitHub."""
     actions: Patterns = []
     """The environments in which actions may be proposed."""
     owner: Who | None = None

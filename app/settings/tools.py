@@ -1,14 +1,16 @@
 """What the investigator's tools may read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, SecretStr
 
 from app.settings.loading import Section, one_or_many
+
+Value = TypeVar("Value")
 
 
 def matching(pattern: str, expected: str) -> AfterValidator:
@@ -94,6 +96,14 @@ class ToolSettings(Section):
     """For health checks. These may have private addresses."""
 
 
+class ToolTokens(BaseModel):
+    """The tools' part of `Variables`. The redactor hides the value of every `SecretStr`."""
+
+    bitbucket_token: SecretStr | None = None
+    jira_token: SecretStr | None = None
+    confluence_token: SecretStr | None = None
+
+
 class ToolGrant(Section):
     """The share of the configured tools that one channel has. Names may hold `*`."""
 
@@ -102,21 +112,16 @@ class ToolGrant(Section):
     bitbucket: Patterns = []
     hosts: Patterns = []
     services: Patterns = []
+    repositories: Patterns = []
+    """On GitHub."""
     jira: bool = False
     confluence: bool = False
 
     @classmethod
     def everything(cls) -> Self:
-        every = ["*"]
-        return cls(
-            clusters=every,
-            subscriptions=every,
-            bitbucket=every,
-            hosts=every,
-            services=every,
-            jira=True,
-            confluence=True,
-        )
+        fields = ToolGrant.model_fields.items()
+        every = {name: True if field.annotation is bool else "*" for name, field in fields}
+        return cls.model_validate(every | {"repositories": "*/*"})
 
 
 def covers(patterns: Iterable[str], name: str) -> bool:
@@ -125,3 +130,15 @@ def covers(patterns: Iterable[str], name: str) -> bool:
         fnmatchcase(name.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
         for pattern in patterns
     )
+
+
+def granted(configured: Mapping[str, Value], patterns: list[str]) -> dict[str, Value]:
+    """The entries whose names the patterns cover."""
+    return {name: value for name, value in configured.items() if covers(patterns, name)}
+
+
+def overlap(configured: list[str], patterns: list[str]) -> list[str]:
+    """What both lists allow: of each two patterns where one covers the other, the narrower."""
+    whole = [pattern for pattern in configured if covers(patterns, pattern)]
+    parts = [pattern.lower() for pattern in patterns if covers(configured, pattern)]
+    return list(dict.fromkeys(whole + parts))

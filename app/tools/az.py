@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
@@ -15,49 +15,22 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 
 from app.errors import RefusedError
-from app.settings.tools import Subscription
+from app.settings.tools import Subscription, granted
 from app.tools.process import run_program
-from app.tools.tool import CheckedCall, checked, choose, split_words
+from app.tools.tool import (
+    AccessCheck,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    checked,
+    choose,
+    split_words,
+)
 from rules.compact.azure import Query, compact_azure
 
 MAX_GROWTH = 200
 
 _CHAINS = ("pipe", "subexpression", "index_expression", "projection", "value_projection")
-
-
-def compile_query(expression: str) -> Query:
-    try:
-        compiled = jmespath.compile(expression)
-        growth = _growth(compiled.parsed)
-    except (JMESPathError, RecursionError) as error:
-        raise RefusedError(f"Write --query in JMESPath, as in [].name. {error}") from None
-    if growth > MAX_GROWTH:
-        raise RefusedError("--query copies its input too many times. Select each field once.")
-
-    def query(document: Any) -> Any:
-        try:
-            return compiled.search(document)
-        except (JMESPathError, TypeError, ValueError) as error:
-            return f"--query failed: {error}"
-
-    return query
-
-
-def _growth(node: dict[str, Any]) -> int:
-    """How many copies of its input an expression can make: `[@,@]|[@,@]` makes four."""
-    if node["type"] == "literal":  # A list that is spelt out can be projected over like any other.
-        return 1 if isinstance(node["value"], str) else 1 + json.dumps(node["value"]).count(",")
-    children = [_growth(child) for child in node["children"] if isinstance(child, dict)]
-    if node["type"] == "filter_projection":
-        return children[0] * max(children[1:])
-    if node["type"] == "function_expression":
-        # These can multiply: one by its separator, the other by escaping quotes.
-        if node["value"] == "join" and [one["type"] for one in node["children"][:1]] != ["literal"]:
-            raise RefusedError("Give `join` its separator in quotes, as in join(',', [].name).")
-        return prod(children) * (4 if node["value"] in ("join", "to_string") else 1)
-    return prod(children) if node["type"] in _CHAINS else max(1, sum(children))
-
-
 _SHOW_AND_LIST = """
 account, group, deployment group, vm, vm extension, vmss, disk, snapshot, identity
 aks, aks nodepool, acr, container, containerapp, containerapp revision, containerapp env
@@ -84,22 +57,10 @@ storage account network-rule list, network dns record-set list
 network private-dns record-set list, deployment operation group list
 monitor activity-log list, monitor metrics list, monitor metrics list-definitions
 """
-
 _PUBLISHING = (
     "also fetches publishing passwords. Use `{} list -g GROUP --query \"[?name=='NAME']\"`."
 )
 INSTEAD = {f"{kind} show": _PUBLISHING.format(kind) for kind in ("webapp", "functionapp")}
-
-
-def allowed_commands() -> list[str]:
-    pairs = [f"{group} {verb}" for group in _entries(_SHOW_AND_LIST) for verb in ("show", "list")]
-    return [*pairs, *_entries(_OTHERS)]
-
-
-def _entries(text: str) -> list[str]:
-    return text.strip().replace("\n", ", ").split(", ")
-
-
 # No `@`, which makes az read a file, and no `/` or `..`, which would lead to another resource.
 _SEGMENT = r"\w(?:[\w()-]|\.(?!\.))*"
 _TEXT = r"\w[\w .,:+=/-]*"
@@ -139,10 +100,10 @@ _ENVIRONMENT = {
 
 
 @dataclass(frozen=True)
-class Azure:
+class Azure(ToolSource):
     subscriptions: Mapping[str, Subscription]
     """With none, the caller's current subscription."""
-    name: str = "az"
+    name = "az"
 
     @property
     def description(self) -> str:
@@ -177,6 +138,14 @@ class Azure:
             "narrow it with -g, or with --query",
         )
 
+    def access_checks(self) -> Iterator[AccessCheck]:
+        for name in self.subscriptions:
+            yield AccessCheck(
+                f"The subscription {name}",
+                partial(self.fetch, "group", "list", "--subscription", name),
+                f"Install az, and `az login` as a Reader of tools.subscriptions.{name}.",
+            )
+
     def _check_command(self, command: str) -> None:
         if command in INSTEAD:
             raise RefusedError(f"`az {command}` {INSTEAD[command]}")
@@ -204,6 +173,13 @@ class Azure:
         if len(chosen) > 1:
             raise RefusedError("Read one subscription at a time.")
         return self.subscriptions[chosen.pop()]
+
+
+def build(context: ToolContext) -> Azure | None:
+    """With no subscription configured, the tool uses the caller's current one."""
+    configured, patterns = context.settings.tools.subscriptions, context.grant.subscriptions
+    subscriptions = granted(configured, patterns)
+    return Azure(subscriptions) if subscriptions or (not configured and "*" in patterns) else None
 
 
 def _read_flags(words: list[str]) -> dict[str, list[str]]:
@@ -237,3 +213,45 @@ async def _run(argv: list[str], variables: dict[str, str]) -> str:
     # az reads settings from the folder that it starts in, which may be anyone's repository.
     output, _ = await run_program(argv, variables, folder="/")
     return output
+
+
+def compile_query(expression: str) -> Query:
+    try:
+        compiled = jmespath.compile(expression)
+        growth = _growth(compiled.parsed)
+    except (JMESPathError, RecursionError) as error:
+        raise RefusedError(f"Write --query in JMESPath, as in [].name. {error}") from None
+    if growth > MAX_GROWTH:
+        raise RefusedError("--query copies its input too many times. Select each field once.")
+
+    def query(document: Any) -> Any:
+        try:
+            return compiled.search(document)
+        except (JMESPathError, TypeError, ValueError) as error:
+            return f"--query failed: {error}"
+
+    return query
+
+
+def _growth(node: dict[str, Any]) -> int:
+    """How many copies of its input an expression can make: `[@,@]|[@,@]` makes four."""
+    if node["type"] == "literal":  # A list that is spelt out can be projected over like any other.
+        return 1 if isinstance(node["value"], str) else 1 + json.dumps(node["value"]).count(",")
+    children = [_growth(child) for child in node["children"] if isinstance(child, dict)]
+    if node["type"] == "filter_projection":
+        return children[0] * max(children[1:])
+    if node["type"] == "function_expression":
+        # These can multiply: one by its separator, the other by escaping quotes.
+        if node["value"] == "join" and [one["type"] for one in node["children"][:1]] != ["literal"]:
+            raise RefusedError("Give `join` its separator in quotes, as in join(',', [].name).")
+        return prod(children) * (4 if node["value"] in ("join", "to_string") else 1)
+    return prod(children) if node["type"] in _CHAINS else max(1, sum(children))
+
+
+def allowed_commands() -> list[str]:
+    pairs = [f"{group} {verb}" for group in _entries(_SHOW_AND_LIST) for verb in ("show", "list")]
+    return [*pairs, *_entries(_OTHERS)]
+
+
+def _entries(text: str) -> list[str]:
+    return text.strip().replace("\n", ", ").split(", ")

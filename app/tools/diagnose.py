@@ -4,15 +4,16 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from app.errors import RefusedError
-from app.tools.tool import CheckedCall, split_words
+from app.settings.tools import granted
+from app.tools.tool import CheckedCall, ToolContext, ToolSource, split_words
 from rules.service.verdict import HealthReport
 
 
 @dataclass(frozen=True)
-class Diagnose:
+class Diagnose(ToolSource):
     services: Sequence[str]
     checkup: Callable[[str], Awaitable[HealthReport]]
-    name: str = "diagnose"
+    name = "diagnose"
 
     @property
     def description(self) -> str:
@@ -29,4 +30,9 @@ class Diagnose:
         async def fetch() -> str:
             return (await self.checkup(words[0])).text
 
-        return CheckedCall(f"diagnose {words[0]}", fetch, lambda output, _: output, "")
+        return CheckedCall(f"diagnose {words[0]}", fetch)
+
+
+def build(context: ToolContext) -> Diagnose | None:
+    services = list(granted(context.settings.services, context.grant.services))
+    return Diagnose(services, context.check_service) if services else None

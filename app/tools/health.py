@@ -12,7 +12,14 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx2
 
 from app.errors import RefusedError
-from app.tools.tool import CallFailedError, CheckedCall, split_words
+from app.settings.tools import overlap
+from app.tools.tool import (
+    CallFailedError,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    split_words,
+)
 from rules.compact.web import compact_response
 
 TIMEOUT_SECONDS = 15
@@ -38,12 +45,12 @@ async def resolve(host: str, port: int) -> list[str]:
 
 
 @dataclass(frozen=True)
-class HealthCheck:
+class HealthCheck(ToolSource):
     hosts: Sequence[str]
     internal_hosts: Sequence[str] = ()
     resolver: Resolver = resolve
     transport: httpx2.AsyncBaseTransport | None = None
-    name: str = "http"
+    name = "http"
 
     @property
     def description(self) -> str:
@@ -59,7 +66,7 @@ class HealthCheck:
         if len(words) != 1:
             raise RefusedError("Give one URL and nothing else. It is fetched with GET.")
         url = self._permitted(words[0] if "://" in words[0] else f"https://{words[0]}")
-        return CheckedCall(f"GET {url}", partial(self._fetch, url), compact_response, "")
+        return CheckedCall(f"GET {url}", partial(self._fetch, url), compact_response)
 
     def _permitted(self, text: str, base: httpx2.URL | None = None) -> httpx2.URL:
         try:
@@ -139,6 +146,12 @@ class HealthCheck:
         )
         location = response.headers["location"] if response.has_redirect_location else None
         return "; ".join([head, *headers]), location, body[:MAX_BODY_BYTES].decode(errors="replace")
+
+
+def build(context: ToolContext) -> HealthCheck | None:
+    tools, patterns = context.settings.tools, context.grant.hosts
+    hosts, internal_hosts = overlap(tools.hosts, patterns), overlap(tools.internal_hosts, patterns)
+    return HealthCheck(hosts, internal_hosts) if hosts or internal_hosts else None
 
 
 def _matches(entry: str, url: httpx2.URL) -> bool:

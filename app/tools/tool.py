@@ -3,14 +3,20 @@
 import asyncio
 import re
 import shlex
-from collections.abc import Awaitable, Callable, Collection
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Any
 
 from app.errors import RefusedError
+from app.settings.operator import Settings, Variables
+from app.settings.tools import ToolGrant
 from rules.compact.truncation import fit
 from rules.logs.terminal import clean_terminal, printable
 from rules.secrets import Redactor
+
+if TYPE_CHECKING:
+    from rules.service.verdict import HealthReport
 
 MAX_CALL_CHARS = 2000
 
@@ -24,6 +30,21 @@ class NoAnswerError(CallFailedError):
 
 
 @dataclass(frozen=True)
+class ToolContext:
+    """What the `build` function of a tool's module is given."""
+
+    settings: Settings
+    variables: Variables
+    redactor: Redactor
+    grant: ToolGrant
+    local: bool
+    """Whether the caller is at a terminal, where their own sign-ins may be used."""
+    check_service: Callable[[str], Awaitable["HealthReport"]]
+    find_repo: Callable[[str], Awaitable[Any]] | None
+    """Gives a `RepoContext`, which is a layer above this one. None where there is no App."""
+
+
+@dataclass(frozen=True)
 class CheckedCall:
     """A call that has passed every check."""
 
@@ -31,23 +52,42 @@ class CheckedCall:
     """The call as it was rebuilt, for people to read."""
     fetch: Callable[[], Awaitable[str]]
     """Returns the raw output, or raises CallFailedError."""
-    compact: Callable[[str, Redactor], str]
+    compact: Callable[[str, Redactor], str] = lambda output, _: output
     """Parses, redacts and compacts the raw output."""
-    rest: str
+    hint: str = ""
     """How to get what did not fit."""
 
 
-class ToolSource(Protocol):
-    """One outside system."""
+@dataclass(frozen=True)
+class AccessCheck:
+    """A harmless read, by which `autofix doctor` sees that a tool's credentials work."""
+
+    target: str
+    read: Callable[[], Awaitable[object]]
+    advice: str
+    """What to do if it fails."""
+
+
+class ToolSource(ABC):
+    """The part of a tool that is specific to one outside system."""
+
+    name: str
 
     @property
-    def name(self) -> str: ...
+    @abstractmethod
+    def description(self) -> str:
+        """Tells the model how to call the tool."""
 
-    @property
-    def description(self) -> str: ...
-
+    @abstractmethod
     def check(self, arguments: str) -> CheckedCall:
-        """Starts no process and opens no connection. Raises RefusedError."""
+        """Parses and checks a call, starting no process or connection. Raises RefusedError."""
+
+    def access_checks(self) -> Iterable[AccessCheck]:
+        return ()
+
+    async def fetch(self, *words: str) -> str:
+        """Checks and makes a call, and returns its output unredacted."""
+        return await self.check(shlex.join(words)).fetch()
 
 
 @dataclass(frozen=True)
@@ -75,22 +115,23 @@ class ReadTool:
         try:
             return self.source.check(arguments)
         except RefusedError as error:
-            raise RefusedError(self._sendable(str(error))) from None
+            raise RefusedError(self.sanitize(str(error))) from None
 
     async def run(self, call: CheckedCall) -> str:
         """Raises CallFailedError."""
         try:
             output = await call.fetch()
         except CallFailedError as error:
-            raise CallFailedError(self._sendable(str(error))) from None
+            raise CallFailedError(self.sanitize(str(error))) from None
         return await asyncio.to_thread(self.present, call, output) or "The output is empty."
 
     def present(self, call: CheckedCall, output: str) -> str:
-        return self._sendable(call.compact(clean_terminal(output), self.redactor), call.rest)
+        return self.sanitize(call.compact(clean_terminal(output), self.redactor), call.hint)
 
-    def _sendable(self, text: str, rest: str = "") -> str:
+    def sanitize(self, text: str, hint: str = "") -> str:
+        """Makes text printable, redacts it and caps it."""
         text = printable(text).encode(errors="replace").decode()
-        return fit(self.redactor.redact(text), rest)
+        return fit(self.redactor.redact(text), hint)
 
 
 _SHELL_OPERATOR = re.compile(r"[|;&]+|\d?[<>].*")

@@ -4,21 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from redis.asyncio import Redis
-
 from app.agent.meter import Tariff
 from app.chat.pipelines import BitbucketPipelines, Pipelines
 from app.domain.llm import Model
-from app.investigate.github import FindRepo, GitHubSource
 from app.investigate.investigator import Investigator
 from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
-from app.settings.slack import Channel
 from app.settings.tools import Cluster
 from app.tools.atlassian.api import AtlassianApi
-from app.tools.tool import ReadTool
 from app.wiring.models import build_model, choose_model
-from app.wiring.tools import build_tools
 from rules.secrets import Redactor
 
 
@@ -47,22 +41,6 @@ def build_investigator(
     knowledge = settings.investigator.knowledge_in(variables.data_dir)
     owners = {name: service.owner for name, service in settings.services.items()}
     return Investigator(settings.investigator, connect, knowledge, redactor, owners)
-
-
-def channel_tools(
-    settings: Settings,
-    variables: Variables,
-    redactor: Redactor,
-    channel: Channel,
-    find: FindRepo | None,
-    *,
-    local: bool = False,
-    redis: Redis | None = None,
-) -> list[ReadTool]:
-    tools = build_tools(settings, variables, redactor, channel, local=local, redis=redis)
-    if find and channel.repositories:
-        tools.append(ReadTool(GitHubSource(channel.repositories, find), redactor))
-    return tools
 
 
 def build_pipelines(settings: Settings, variables: Variables) -> dict[str, Pipelines]:

@@ -98,7 +98,8 @@ class Wiring:
         from app.github import api
         from app.slack import client as slack
         from app.wiring.fix import open_fix_resources
-        from app.wiring.investigator import build_investigator, build_pipelines, channel_tools
+        from app.wiring.investigator import build_investigator, build_pipelines
+        from app.wiring.tools import build_tools
         from app.worker.context import WorkerContext
 
         variables, redactor = self.variables, self.redactor
@@ -117,7 +118,7 @@ class Wiring:
                 slack=mirror,
                 fix_resources=partial(open_fix_resources, self.settings, variables, redactor),
                 investigator=build_investigator(self.settings, variables, redactor),
-                tools=partial(channel_tools, self.settings, variables, redactor, redis=redis),
+                tools=partial(build_tools, self.settings, variables, redactor, redis=redis),
                 pipelines=build_pipelines(self.settings, variables),
                 redactor=redactor,
                 scratch=scratch,

@@ -1,80 +1,94 @@
-"""Builds the investigator's read-only tools, importing the slow ones only when it gets to them."""
+"""The registry of the investigator's tools.
 
-from collections.abc import Iterator
+Slack's channels, `autofix ask`, `autofix tool` and `autofix doctor` all get their tools from here.
+The command line imports this module at every start, so it imports nothing of the app's at the top.
+"""
+
+from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from operator import attrgetter
 from typing import TYPE_CHECKING
-
-from app.settings.operator import Settings, Variables
-from app.settings.tools import Cluster, ToolGrant, ToolSettings, covers
-from app.tools.az import Azure
-from app.tools.kubectl.tool import Kubectl
-from app.tools.tool import ReadTool, ToolSource
-from rules.secrets import Redactor
 
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
+    from app.investigate.github import FindRepo
+    from app.settings.operator import Settings, Variables
+    from app.settings.tools import ToolGrant
+    from app.tools.tool import ReadTool, ToolContext
+    from rules.secrets import Redactor
+    from rules.service.verdict import HealthReport
+
+
+@dataclass(frozen=True)
+class ToolEntry:
+    module: str
+    """Has `build(context: ToolContext) -> ToolSource | None`."""
+    grant: str | None
+    """The field of `ToolGrant` that gives a channel the tool."""
+    settings: str = ""
+    """The settings that configure it, separated by spaces. Any one of them is enough."""
+    local: bool = False
+    """Whether it works in a terminal without them, on the caller's own sign-in."""
+    needs_app: bool = False
+
+    def is_granted(self, grant: "ToolGrant") -> bool:
+        return bool(self.grant and getattr(grant, self.grant))
+
+    def build(self, context: "ToolContext") -> "ReadTool | None":
+        """Builds the tool if it is configured. Its module is imported only then."""
+        from app.tools.tool import ReadTool
+
+        values = [attrgetter(key)(context.settings) for key in self.settings.split()]
+        is_configured = any(values) or not values or (self.local and context.local)
+        if not is_configured or (self.needs_app and context.find_repo is None):
+            return None
+        source = import_module(self.module).build(context)
+        return ReadTool(source, context.redactor) if source else None
+
+
+TOOLS = {
+    "kubectl": ToolEntry("app.tools.kubectl.tool", "clusters", "tools.clusters", local=True),
+    "az": ToolEntry("app.tools.az", "subscriptions", "tools.subscriptions", local=True),
+    "bitbucket": ToolEntry("app.tools.atlassian.bitbucket", "bitbucket", "tools.bitbucket"),
+    "http": ToolEntry("app.tools.health", "hosts", "tools.hosts tools.internal_hosts"),
+    "jira": ToolEntry("app.tools.atlassian.jira", "jira", "tools.jira"),
+    "confluence": ToolEntry("app.tools.atlassian.confluence", "confluence", "tools.confluence"),
+    "diagnose": ToolEntry("app.tools.diagnose", "services", "services"),
+    "github": ToolEntry("app.investigate.github", "repositories", needs_app=True),
+    # No channel grants this one: the investigator adds it wherever there are notes.
+    "notes": ToolEntry("app.investigate.notes", grant=None),
+}
+
 
 def build_tools(
-    settings: Settings,
-    variables: Variables,
-    redactor: Redactor,
-    grant: ToolGrant,
+    settings: "Settings",
+    variables: "Variables",
+    redactor: "Redactor",
+    grant: "ToolGrant",
+    find_repo: "FindRepo | None" = None,
     *,
     local: bool = False,
     redis: "Redis | None" = None,
-) -> list[ReadTool]:
-    """The tools that are both configured and granted. Cheap, and holds nothing open."""
-    from app.tools.diagnose import Diagnose
-    from app.wiring.services import check_service
+) -> list["ReadTool"]:
+    """Builds the tools that are both granted and configured. They hold nothing open."""
+    from app.tools.tool import ToolContext
 
-    sources = list(configured_sources(settings.tools, variables, grant, local=local))
-    if services := [name for name in settings.services if covers(grant.services, name)]:
-        sources.append(Diagnose(services, partial(check_service, settings, redactor, redis)))
-    return [ReadTool(source, redactor) for source in sources]
-
-
-def configured_sources(
-    tools: ToolSettings, variables: Variables, grant: ToolGrant, *, local: bool
-) -> Iterator[ToolSource]:
-    """With `local`, kubectl and az use the caller's current context where none is configured."""
-    yield from _programs(tools, grant, local=local)
-    yield from _sites(tools, variables, grant)
+    checkup = partial(check_service, settings, redactor, redis)
+    context = ToolContext(settings, variables, redactor, grant, local, checkup, find_repo)
+    tools = (entry.build(context) for entry in TOOLS.values() if entry.is_granted(grant))
+    return list(filter(None, tools))
 
 
-def _programs(tools: ToolSettings, grant: ToolGrant, *, local: bool) -> Iterator[ToolSource]:
-    clusters = tools.clusters or ({"": Cluster()} if local else {})
-    if granted := {name: one for name, one in clusters.items() if covers(grant.clusters, name)}:
-        yield Kubectl(granted, tools.kinds)
-    subscriptions = {
-        name: one for name, one in tools.subscriptions.items() if covers(grant.subscriptions, name)
-    }
-    if subscriptions or (local and not tools.subscriptions and "*" in grant.subscriptions):
-        yield Azure(subscriptions)
+async def check_service(
+    settings: "Settings", redactor: "Redactor", redis: "Redis | None", name: str
+) -> "HealthReport":
+    """Diagnoses a service. Raises UnknownServiceError and CallFailedError."""
+    from app.deployments.monitoring import diagnose
+    from app.settings.services import require_service
+    from app.store.services import ServiceStore
 
-
-def _sites(tools: ToolSettings, variables: Variables, grant: ToolGrant) -> Iterator[ToolSource]:
-    from app.tools.atlassian.api import AtlassianApi
-    from app.tools.atlassian.bitbucket import Bitbucket
-    from app.tools.atlassian.confluence import Confluence
-    from app.tools.atlassian.jira import Jira
-    from app.tools.health import HealthCheck
-
-    site = tools.bitbucket
-    if site and (repositories := _overlap(site.repositories, grant.bitbucket)):
-        yield Bitbucket(AtlassianApi("Bitbucket", site, variables.bitbucket_token), repositories)
-    hosts = _overlap(tools.hosts, grant.hosts)
-    internal_hosts = _overlap(tools.internal_hosts, grant.hosts)
-    if hosts or internal_hosts:
-        yield HealthCheck(hosts, internal_hosts)
-    if tools.jira and grant.jira:
-        yield Jira(AtlassianApi("Jira", tools.jira, variables.jira_token), tools.jira.data_center)
-    if tools.confluence and grant.confluence:
-        yield Confluence(AtlassianApi("Confluence", tools.confluence, variables.confluence_token))
-
-
-def _overlap(configured: list[str], granted: list[str]) -> list[str]:
-    """Of each two patterns where one covers the other, the narrower."""
-    whole = [pattern for pattern in configured if covers(granted, pattern)]
-    parts = [pattern.lower() for pattern in granted if covers(configured, pattern)]
-    return list(dict.fromkeys(whole + parts))
+    service = require_service(settings.services, name)
+    store = ServiceStore(redis, name) if redis else None
+    return (await diagnose(settings, service, redactor, store)).checkup

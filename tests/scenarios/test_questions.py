@@ -332,7 +332,7 @@ def test_the_first_request_with_every_tool_is_under_11_kb(unstarted):
     rerun = [{"repository": "acme/shop", "pipelines": "*"}]
     stage.settings["actions"] = {"dev": {"mode": "auto", "restart": restart, "rerun": rerun}}
     everything = ToolGrant.everything().model_dump(mode="json")
-    channel = open_channel(stage, **everything, repositories="acme/*", actions="*")
+    channel = open_channel(stage, **everything, actions="*")
     (notes := stage.data / "knowledge").mkdir(parents=True)
     for name in ["README", *(f"runbook-{number}" for number in range(100))]:
         (notes / f"{name}.md").write_text("What the team knows, at length.\n" * 1000)

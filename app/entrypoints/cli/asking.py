@@ -24,8 +24,9 @@ from app.settings.loading import SettingsError
 from app.settings.slack import Channel
 from app.store.access import AuditTrail
 from app.store.budget import StoredBudget
-from app.wiring.investigator import build_investigator, channel_tools
+from app.wiring.investigator import build_investigator
 from app.wiring.server import Wiring
+from app.wiring.tools import build_tools
 from rules.logs.terminal import printable
 
 
@@ -64,7 +65,7 @@ async def _means(
             budget = StoredBudget.of_question(redis, request, usd, settings.limits)
             audit = AuditTrail(redis, wiring.redactor, settings.investigator.audit_days)
             record = audit.of(request, getpass.getuser(), "terminal")
-        tools = channel_tools(
+        tools = build_tools(
             settings,
             wiring.variables,
             wiring.redactor,
@@ -81,7 +82,7 @@ async def _means(
 
 def _channel(wiring: Wiring, channel_id: str | None) -> Channel:
     if channel_id is None:
-        return Channel.everything().model_copy(update={"repositories": ["*/*"]})
+        return Channel.everything()
     if channel := wiring.settings.slack.channels.get(channel_id):
         return channel
     raise SettingsError(f"{channel_id} is not listed under slack.channels.")

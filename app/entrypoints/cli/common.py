@@ -14,8 +14,6 @@ def refuse(message: str) -> NoReturn:
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    from redis.exceptions import RedisError
-
     from app.errors import RefusedError
     from app.settings.loading import SettingsError
 
@@ -23,8 +21,6 @@ def refusing() -> Iterator[None]:
         yield
     except (RefusedError, SettingsError) as error:
         refuse(str(error))
-    except RedisError as error:
-        refuse(f"Redis cannot be reached: {error}")
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

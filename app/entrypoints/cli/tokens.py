@@ -73,6 +73,7 @@ def _in_store(use: Callable[["TokenStore"], Awaitable[Value]]) -> Value:
     from app.settings.loading import SettingsError
     from app.store.access import TokenStore
     from app.wiring.server import Wiring
+    from app.wiring.terminal import terminal_redis
 
     async def connected() -> Value:
         wiring = Wiring.from_environment()
@@ -81,7 +82,7 @@ def _in_store(use: Callable[["TokenStore"], Awaitable[Value]]) -> Value:
                 "No Autofix server keeps its data here. "
                 "Run `autofix tokens` on the server, with the server's environment."
             )
-        async with wiring.redis() as redis:
+        async with terminal_redis(wiring) as redis:
             return await use(TokenStore(redis))
 
     with refusing():

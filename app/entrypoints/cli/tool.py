@@ -1,29 +1,16 @@
 """`autofix tool`: one of the investigator's tools, exactly as the model gets it."""
 
-from contextlib import nullcontext
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from app.entrypoints.cli.common import refuse, refusing
+from app.entrypoints.cli.common import refuse
 from app.entrypoints.cli.saved import read_saved
-
-
-class ToolName(StrEnum):
-    KUBECTL = "kubectl"
-    AZ = "az"
-    HTTP = "http"
-    GITHUB = "github"
-    BITBUCKET = "bitbucket"
-    JIRA = "jira"
-    CONFLUENCE = "confluence"
-    DIAGNOSE = "diagnose"
-    NOTES = "notes"
+from app.wiring.tools import TOOLS
 
 
 def tool(
-    name: Annotated[ToolName, typer.Argument(metavar="NAME", help=", ".join(ToolName))],
+    name: Annotated[str, typer.Argument(metavar="NAME", help=", ".join(TOOLS))],
     arguments: Annotated[str, typer.Argument(metavar='"ARGS"', help="The call, in quotes.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the call.")] = False,
     saved: Annotated[
@@ -49,6 +36,9 @@ def tool(
     from app.tools.tool import CallFailedError
     from app.wiring.terminal import terminal_tool
 
+    if name not in TOOLS:
+        raise typer.BadParameter(f"{name} is not one of {', '.join(TOOLS)}.")
+
     async def use() -> str:
         async with terminal_tool(name) as chosen:
             call = chosen.check(arguments)
@@ -56,9 +46,7 @@ def tool(
                 return chosen.redactor.redact(call.shown)
             if saved:
                 return chosen.present(call, read_saved(saved))
-            # Only these two use Redis, whose client is slow to import.
-            with refusing() if name in (ToolName.GITHUB, ToolName.DIAGNOSE) else nullcontext():
-                return await chosen.run(call)
+            return await chosen.run(call)
 
     try:
         typer.echo(asyncio.run(use()))

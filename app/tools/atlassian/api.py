@@ -86,6 +86,10 @@ class AtlassianApi:
             onward = following(page)
         return {key: items[:most], "more": onward is not None or len(items) > most}
 
+    @property
+    def advice(self) -> str:
+        return f"Check tools.{self.product.lower()} and {self._variable}."
+
     def token_refused(self) -> CallFailedError:
         advice = _ADVICE[401].format(variable=self._variable)
         return CallFailedError(f"{self.product} did not sign Autofix in. {advice}")

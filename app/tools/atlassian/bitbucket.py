@@ -3,16 +3,24 @@
 import json
 import re
 import shlex
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from app.errors import RefusedError
-from app.settings.tools import covers
+from app.settings.tools import covers, overlap
 from app.tools.atlassian.api import AtlassianApi, Query, query_of
-from app.tools.tool import CallFailedError, CheckedCall, checked, split_words
+from app.tools.tool import (
+    AccessCheck,
+    CallFailedError,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    checked,
+    split_words,
+)
 from rules.compact import atlassian, code
 from rules.secrets import Redactor
 
@@ -29,10 +37,10 @@ _Plan = tuple[Callable[[], Awaitable[str]], Callable[[str, Redactor], str]]
 
 
 @dataclass(frozen=True)
-class Bitbucket:
+class Bitbucket(ToolSource):
     api: AtlassianApi
     repositories: Sequence[str]
-    name: str = "bitbucket"
+    name = "bitbucket"
 
     @property
     def description(self) -> str:
@@ -52,6 +60,11 @@ class Bitbucket:
         return CheckedCall(
             shlex.join([self.name, *words]), fetch, compact, "give a PATH or a BRANCH"
         )
+
+    def access_checks(self) -> Iterator[AccessCheck]:
+        for name in self.repositories:
+            path = f"/repositories/{name.partition('/')[0] if '*' in name else name}"
+            yield AccessCheck(f"Bitbucket's {name}", partial(self.api.json, path), self.api.advice)
 
     def _plan(self, root: str, verb: str, operands: list[str]) -> _Plan:
         match verb, operands:
@@ -99,6 +112,14 @@ class Bitbucket:
         if "/" in ref:  # in the file's address, it would be read as the start of the path
             ref = (await self.api.json(f"{root}/refs/branches/{quote(ref)}"))["target"]["hash"]
         return await self.api.text(f"{root}/src/{quote(ref, safe='')}/{quote(path)}")
+
+
+def build(context: ToolContext) -> Bitbucket | None:
+    site = context.settings.tools.bitbucket
+    if not site or not (repositories := overlap(site.repositories, context.grant.bitbucket)):
+        return None
+    api = AtlassianApi("Bitbucket", site, context.variables.bitbucket_token)
+    return Bitbucket(api, repositories)
 
 
 def _pipeline(root: str, number: str) -> str:

@@ -2,13 +2,21 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from app.errors import RefusedError
 from app.tools.atlassian.api import AtlassianApi, Query, query_of
-from app.tools.tool import CallFailedError, CheckedCall, split_search
+from app.tools.tool import (
+    AccessCheck,
+    CallFailedError,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    split_search,
+)
 from rules.compact import atlassian
 
 MOST_RESULTS = 15
@@ -19,10 +27,10 @@ _PAGE = re.compile(r"(?:\S*(?:/pages/|pageId=))?([0-9]{1,20})(?:[/&#?]\S*)?(?: +
 
 
 @dataclass(frozen=True)
-class Confluence:
+class Confluence(ToolSource):
     api: AtlassianApi
-    name: str = "confluence"
-    description: str = f"Read Confluence: {_USAGE}."
+    name = "confluence"
+    description = f"Read Confluence: {_USAGE}."
 
     def check(self, arguments: str) -> CheckedCall:
         verb, rest = split_search(arguments, self.name)
@@ -30,13 +38,14 @@ class Confluence:
             words = re.sub(r'["\\]', " ", rest)
             cql = rest if _CQL.match(rest) else f'type = page AND text ~ "{words}"'
             fetch = partial(self._search, cql)
-            return CheckedCall(f"confluence search {cql}", fetch, atlassian.confluence_results, "")
+            return CheckedCall(f"confluence search {cql}", fetch, atlassian.confluence_results)
         if verb == "page" and (page := _PAGE.fullmatch(rest)):
             compact = partial(atlassian.confluence_page, first_line=int(page[2] or 1))
-            return CheckedCall(
-                f"confluence page {page[1]}", partial(self._page, page[1]), compact, ""
-            )
+            return CheckedCall(f"confluence page {page[1]}", partial(self._page, page[1]), compact)
         raise RefusedError(f"Confluence is only read. Use {_USAGE}.")
+
+    def access_checks(self) -> Iterator[AccessCheck]:
+        yield AccessCheck("Confluence", partial(self.fetch, "search", "autofix"), self.api.advice)
 
     async def _search(self, cql: str) -> str:
         query: Query = {"cql": cql, "limit": MOST_RESULTS}
@@ -59,6 +68,11 @@ class Confluence:
             return  # A token that may search need not have the scope for this.
         if user.get("type") == "anonymous":
             raise self.api.token_refused()
+
+
+def build(context: ToolContext) -> Confluence | None:
+    site, token = context.settings.tools.confluence, context.variables.confluence_token
+    return Confluence(AtlassianApi("Confluence", site, token)) if site else None
 
 
 def _following(page: Any) -> Query | None:

@@ -1,13 +1,14 @@
 """The jira tool."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from app.errors import RefusedError
 from app.tools.atlassian.api import AtlassianApi, Query
-from app.tools.tool import CheckedCall, checked, split_search
+from app.tools.tool import AccessCheck, CheckedCall, ToolContext, ToolSource, checked, split_search
 from rules.compact import atlassian
 
 MOST_ISSUES = 30
@@ -19,11 +20,11 @@ _ALL_FIELDS = f"{_LISTED_FIELDS},description,reporter,created,labels,resolution,
 
 
 @dataclass(frozen=True)
-class Jira:
+class Jira(ToolSource):
     api: AtlassianApi
     data_center: bool = False
-    name: str = "jira"
-    description: str = (
+    name = "jira"
+    description = (
         f"Read Jira: {_USAGE}. JQL needs a restriction, as in "
         '`search text ~ "checkout" AND updated >= -14d ORDER BY updated DESC`.'
     )
@@ -44,6 +45,9 @@ class Jira:
             f"jira {verb} {rest}", fetch, compact, "narrow the search, or open it in Jira"
         )
 
+    def access_checks(self) -> Iterator[AccessCheck]:
+        yield AccessCheck("Jira", partial(self.api.json, "/rest/api/2/myself"), self.api.advice)
+
     # Version 2 of the API gives descriptions and comments as text, where 3 gives a tree.
     async def _issue(self, key: str) -> str:
         return json.dumps(await self.api.json(f"/rest/api/2/issue/{key}", {"fields": _ALL_FIELDS}))
@@ -59,6 +63,11 @@ class Jira:
         path = "/rest/api/2/search" if self.data_center else "/rest/api/3/search/jql"
         following = partial(_by_offset, "issues") if self.data_center else _by_token
         return json.dumps(await self.api.pages(path, query, "issues", MOST_ISSUES, following))
+
+
+def build(context: ToolContext) -> Jira | None:
+    site, token = context.settings.tools.jira, context.variables.jira_token
+    return Jira(AtlassianApi("Jira", site, token), site.data_center) if site else None
 
 
 def _by_token(page: Any) -> Query | None:

@@ -2,16 +2,24 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from app.errors import RefusedError
-from app.settings.tools import Cluster
+from app.settings.tools import Cluster, granted
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import ALL, resolve_kind
 from app.tools.process import kubectl_argv, run_kubectl
-from app.tools.tool import CheckedCall, checked, choose, split_words
+from app.tools.tool import (
+    AccessCheck,
+    CheckedCall,
+    ToolContext,
+    ToolSource,
+    checked,
+    choose,
+    split_words,
+)
 from rules.compact.jsonpath import Columns, PathError, Template
 from rules.compact.kubectl import compact_kubectl
 from rules.compact.logs import compact_log
@@ -38,6 +46,10 @@ _FLAGS_OF = {
 _IGNORED = ("timeout", "request-timeout", "chunk-size", "show-managed-fields", "short")
 # An order would tell something of a value that is hidden.
 _UNSORTABLE = re.compile(r"\b(env|data|binaryData|annotations|args|command|value)\b")
+_REST = {
+    "logs": "narrow it with --since, --tail or -c",
+    "describe": "describe one object, or read a field with get -o jsonpath",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,47 @@ class KubectlCommand:
     def words(self) -> list[str]:
         flags = (f"--{name}={value}" for name, value in self.flags.items())
         return [*self.verb.split(), *self.targets, *flags]
+
+
+@dataclass(frozen=True)
+class Kubectl(ToolSource):
+    clusters: Mapping[str, Cluster]
+    extra_kinds: Sequence[str] = ()
+    name = "kubectl"
+
+    @property
+    def description(self) -> str:
+        which = f" Choose the cluster with --context: {', '.join(self.clusters)}."
+        return (
+            "Read Kubernetes: get, describe, logs, top, events, rollout history|status, version, "
+            "api-resources. Example: `logs deploy/api -n shop --previous`. No Secrets, pipes or "
+            "watching. Output is summarised, unhealthy first; -o jsonpath gives exact fields."
+        ) + (which if any(self.clusters) else "")
+
+    def check(self, arguments: str) -> CheckedCall:
+        command = parse_command(arguments, self.extra_kinds)
+        cluster = self.clusters[choose(command.cluster, self.clusters, "--context")]
+        return CheckedCall(
+            shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
+            partial(run_kubectl, cluster, command.words),
+            partial(_compact, command),
+            _REST.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
+        )
+
+    def access_checks(self) -> Iterator[AccessCheck]:
+        for name in self.clusters:
+            yield AccessCheck(
+                f"The cluster {name}",
+                partial(self.fetch, "api-resources", "--context", name),
+                f"Install kubectl, and check the kubeconfig and context of tools.clusters.{name}.",
+            )
+
+
+def build(context: ToolContext) -> Kubectl | None:
+    """With no cluster configured, the tool uses the caller's current context."""
+    tools = context.settings.tools
+    clusters = granted(tools.clusters or {"": Cluster()}, context.grant.clusters)
+    return Kubectl(clusters, tools.kinds) if clusters else None
 
 
 def parse_command(arguments: str, extra_kinds: Sequence[str] = ()) -> KubectlCommand:
@@ -158,38 +211,6 @@ def _one_object(operand: str, extra_kinds: Sequence[str]) -> str:
 
 def _names(words: list[str]) -> list[str]:
     return [checked(word, NAME, "KIND NAME, or KIND/NAME") for word in words]
-
-
-_REST = {
-    "logs": "narrow it with --since, --tail or -c",
-    "describe": "describe one object, or read a field with get -o jsonpath",
-}
-
-
-@dataclass(frozen=True)
-class Kubectl:
-    clusters: Mapping[str, Cluster]
-    extra_kinds: Sequence[str] = ()
-    name: str = "kubectl"
-
-    @property
-    def description(self) -> str:
-        which = f" Choose the cluster with --context: {', '.join(self.clusters)}."
-        return (
-            "Read Kubernetes: get, describe, logs, top, events, rollout history|status, version, "
-            "api-resources. Example: `logs deploy/api -n shop --previous`. No Secrets, pipes or "
-            "watching. Output is summarised, unhealthy first; -o jsonpath gives exact fields."
-        ) + (which if any(self.clusters) else "")
-
-    def check(self, arguments: str) -> CheckedCall:
-        command = parse_command(arguments, self.extra_kinds)
-        cluster = self.clusters[choose(command.cluster, self.clusters, "--context")]
-        return CheckedCall(
-            shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
-            partial(run_kubectl, cluster, command.words),
-            partial(_compact, command),
-            _REST.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
-        )
 
 
 def _compact(command: KubectlCommand, output: str, redactor: Redactor) -> str:

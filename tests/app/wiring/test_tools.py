@@ -1,12 +1,15 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
 from app.errors import RefusedError
 from app.settings.loading import SettingsError, load_yaml
 from app.settings.operator import Settings, Variables
-from app.settings.tools import ToolGrant
-from app.wiring.tools import build_tools
+from app.settings.tools import ToolGrant, ToolTokens
+from app.tools.tool import ToolContext
+from app.wiring.tools import TOOLS, build_tools
 from rules.secrets import Redactor
 
 EVERYTHING = b"""
@@ -20,6 +23,8 @@ tools:
   confluence: {url: "https://acme.example/wiki"}
   hosts: "*.example.com"
   internal_hosts: [db.corp, "[fd12::1]:8080"]
+services:
+  api: {repository: acme/shop, docker: api}
 """
 
 
@@ -39,10 +44,47 @@ def test_a_tool_needs_both_settings_and_a_grant():
     assert set(tools(ToolGrant.everything(), b"", local=True)) == {"kubectl", "az"}
 
 
+@pytest.mark.parametrize("name", TOOLS)
+def test_an_entry_builds_its_tool_and_its_grant_gives_no_other(name, tmp_path):
+    entry, everything = TOOLS[name], ToolGrant.everything()
+    settings, variables = load_yaml(Settings, EVERYTHING, ""), Variables(data_dir=tmp_path)
+    context = ToolContext(settings, variables, Redactor(), everything, False, None, object())
+    assert entry.build(context).name == name
+    grant = ToolGrant(**everything.model_dump(include={entry.grant or ""}))
+    assert list(tools(grant, find_repo=object())) == ([name] if entry.grant else [])
+
+
+def test_only_the_modules_of_granted_and_configured_tools_are_imported():
+    code = """
+import sys
+from app.settings.operator import Settings, Variables
+from app.settings.tools import ToolGrant
+from app.wiring.tools import TOOLS, build_tools
+settings = Settings(tools={"jira": {"url": "https://acme.example"}, "clusters": {"dev": {}}})
+build_tools(settings, Variables(), None, ToolGrant(jira=True, confluence=True, repositories="*"))
+print(*(name for name, entry in TOOLS.items() if entry.module in sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "jira\n"
+
+
+@pytest.mark.parametrize("token", ToolTokens.model_fields)
+def test_a_tools_token_is_known_to_the_redactor(token, monkeypatch):
+    monkeypatch.setenv(f"AUTOFIX_{token.upper()}", "plain-looking")
+    assert "plain-looking" in Variables().secrets()
+
+
 def test_all_descriptions_are_small():
     descriptions = {name: tool.description for name, tool in tools(ToolGrant.everything()).items()}
-    assert set(descriptions) == {"kubectl", "az", "bitbucket", "http", "jira", "confluence"}
-    assert len(json.dumps(descriptions)) < 2000
+    assert set(descriptions) == {
+        "kubectl",
+        "az",
+        "bitbucket",
+        "http",
+        "jira",
+        "confluence",
+        "diagnose",
+    }
+    assert len(json.dumps(descriptions)) < 2200
 
 
 @pytest.mark.parametrize(
