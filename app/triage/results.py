@@ -89,7 +89,7 @@ class _Recorder:
     observed: dict[str, list[Observation]] = field(default_factory=dict)
     ancestry: dict[tuple[str, str], bool] = field(default_factory=dict)
 
-    async def record_results(self, place: ResultScope, results: list[CheckResult]) -> None:
+    async def record(self, place: ResultScope, results: list[CheckResult]) -> None:
         repo = self.repo
         board = await repo.store.incidents.board(place.scope)
         news = [result for result in results if await self._is_news(board, result)]
