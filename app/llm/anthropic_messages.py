@@ -22,11 +22,10 @@ _ENDINGS: dict[str | None, StopReason] = {
 
 
 class AnthropicMessages:
-    def __init__(self, name: str, key: str, base_url: str) -> None:
+    def __init__(self, name: str, client: anthropic.AsyncAnthropic) -> None:
         self.name = name
-        self._client = anthropic.AsyncAnthropic(
-            api_key=key, base_url=base_url, max_retries=0, timeout=TIMEOUT
-        )
+        self.client = client
+        client.max_retries, client.timeout = 0, TIMEOUT
 
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with expecting("Anthropic Messages"):
@@ -34,7 +33,7 @@ class AnthropicMessages:
 
     async def _create(self, conversation: MessageHistory, max_tokens: int) -> Message:
         try:
-            return await self._client.messages.create(
+            return await self.client.messages.create(
                 model=self.name,
                 max_tokens=max_tokens,
                 system=conversation.system,
@@ -50,7 +49,7 @@ class AnthropicMessages:
             raise connection_error(error.__cause__) from error
 
     async def close(self) -> None:
-        await self._client.close()
+        await self.client.close()
 
 
 def _messages(turns: list[Turn]) -> list[Any]:

@@ -27,7 +27,7 @@ _ENDINGS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
 class ChatCompletions(OpenAIClient):
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with named_errors("Chat Completions"):
-            completion = await self._client.chat.completions.create(
+            completion = await self.client.chat.completions.create(
                 model=self.name,
                 # Several servers silently ignore its newer name, and the cost cap depends on it.
                 max_tokens=max_tokens,

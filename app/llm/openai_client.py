@@ -14,10 +14,10 @@ from app.llm.errors import connection_error, expecting, status_error
 class OpenAIClient:
     def __init__(self, name: str, key: str, base_url: str) -> None:
         self.name = name
-        self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, max_retries=0)
+        self.client = openai.AsyncOpenAI(api_key=key, base_url=base_url, max_retries=0)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self.client.close()
 
 
 @contextmanager

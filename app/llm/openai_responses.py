@@ -14,7 +14,7 @@ from app.llm.replies import checked, counted
 class OpenAIResponses(OpenAIClient):
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
         with named_errors("OpenAI Responses"):
-            response = await self._client.responses.create(
+            response = await self.client.responses.create(
                 model=self.name,
                 max_output_tokens=max_tokens,
                 instructions=conversation.system,

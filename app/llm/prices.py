@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 
-import genai_prices
-
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.llm import Usage
 from app.settings.models import Price
@@ -13,12 +11,12 @@ from app.settings.models import Price
 Pricing = Callable[[Usage], float]
 
 
-def pricing_of(model: str, configured: Mapping[str, Price]) -> Pricing:
+def pricing_of(model: str, configured: Mapping[str, Price], published: Pricing) -> Pricing:
     """The operator's price, or else the published one. An unknown price is never taken as zero."""
     if model in configured:
         return partial(_configured_cost, configured[model])
     try:
-        known = _published_cost(model, Usage(input_tokens=0, output_tokens=1000)) > 0
+        known = published(Usage(input_tokens=0, output_tokens=1000)) > 0
     except LookupError:
         known = False
     if not known:
@@ -27,10 +25,13 @@ def pricing_of(model: str, configured: Mapping[str, Price]) -> Pricing:
             f"The price of {model} is not known, so no budget could be kept. "
             "Give it under model.prices in the settings.",
         )
-    return partial(_published_cost, model)
+    return published
 
 
-def _published_cost(model: str, usage: Usage) -> float:
+def list_price(model: str, usage: Usage) -> float:
+    """What genai-prices says that a call costs. Raises LookupError."""
+    import genai_prices
+
     return float(genai_prices.calc_price(genai_prices.Usage(**asdict(usage)), model).total_price)
 
 

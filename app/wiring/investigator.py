@@ -12,7 +12,8 @@ from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
 from app.settings.tools import Cluster
 from app.tools.atlassian.api import AtlassianApi
-from app.wiring.models import build_model, choose_model
+from app.wiring.models import build_tariff
+from app.wiring.providers import choose_provider
 from rules.secrets import Redactor
 
 
@@ -22,11 +23,9 @@ def build_investigator(
     """Raises SettingsError."""
 
     def build() -> tuple[Model, Tariff]:
-        from app.llm.prices import pricing_of
-
-        choice = choose_model(settings.model, variables, settings.investigator.model)
-        tariff = Tariff(pricing_of(choice.name, settings.model.prices), settings.model.max_tokens)
-        return build_model(choice), tariff
+        provider = choose_provider(settings.model, variables, settings.investigator.model)
+        tariff = build_tariff(settings.model, provider)
+        return provider.connect(redactor), tariff
 
     @asynccontextmanager
     async def connect() -> AsyncIterator[tuple[Model, Tariff]]:

@@ -5,12 +5,12 @@ import pytest
 
 from app.agent.budget import MemoryBudget
 from app.agent.gateway import Gateway
-from app.agent.meter import Meter, Tariff
+from app.agent.meter import Meter
 from app.llm.anthropic_relay import AnthropicRelay
-from app.llm.prices import pricing_of
 from app.settings.limits import Limits
 from app.settings.models import Price
 from rules.secrets import MARK, Redactor
+from tests.app.llm.providers import tariff_of
 from tests.world.models import HttpError, ScriptedModel, cut_off
 
 SECRET = "correct-horse-battery"
@@ -30,9 +30,10 @@ async def gateway_to(model, usd=2):
     async def transcribe(role, text):
         assert SECRET not in text
 
-    pricing = pricing_of("m", {"m": Price(input=2, output=10)})
     relay = AnthropicRelay("m", model.key, model.url)
-    meter = Meter(Tariff(pricing, 16_000), MemoryBudget(Limits(incident_usd=usd)))
+    meter = Meter(
+        tariff_of("m", m=Price(input=2, output=10)), MemoryBudget(Limits(incident_usd=usd))
+    )
     gateway = Gateway(relay, meter, Redactor([SECRET]).redact, transcribe)
     async with gateway.serve() as socket:
         transport = httpx2.AsyncHTTPTransport(uds=str(socket))

@@ -8,15 +8,14 @@ from pydantic import BaseModel
 from app.agent import meter
 from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
-from app.agent.meter import Meter, Tariff
+from app.agent.meter import Meter
 from app.agent.tools import Tool, ToolError
 from app.domain.fixing import RunEnded
 from app.domain.llm import MessageHistory
-from app.llm.prices import pricing_of
 from app.settings.limits import Limits
 from app.settings.models import Price
-from app.wiring.models import ModelChoice, build_model
 from rules.secrets import MARK, Redactor
+from tests.app.llm.providers import connect, tariff_of
 from tests.world.models import (
     HttpError,
     Raw,
@@ -68,7 +67,7 @@ class Rig:
 
     def connect(self, api, url=None):
         url = url or (self.server.url if api == "anthropic" else self.server.openai_url)
-        model = build_model(ModelChoice(api, "m", url, self.server.key))
+        model = connect(api, url, self.server.key)
         self._stack.push_async_callback(model.close)
         return model
 
@@ -77,7 +76,7 @@ class Rig:
         self.budget = MemoryBudget(Limits(incident_usd=usd))
         agent = Agent(
             self.connect(api, url),
-            Meter(Tariff(pricing_of("m", PRICES), 16_000), self.budget),
+            Meter(tariff_of("m", **PRICES), self.budget),
             tools or [Tool("echo", Echo, echo)],
             Redactor([SECRET]).redact,
             self._transcribe,

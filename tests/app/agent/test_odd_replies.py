@@ -13,12 +13,11 @@ from pydantic import BaseModel
 
 from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
-from app.agent.meter import Meter, Tariff
+from app.agent.meter import Meter
 from app.agent.tools import Tool
 from app.domain.fixing import RunEnded
-from app.llm.prices import pricing_of
 from app.settings.limits import Limits
-from app.wiring.models import DEFAULT_GPT, ModelChoice, build_model
+from tests.app.llm.providers import connect, tariff_of
 
 CAP_USD = 0.5
 ARGUMENTS = '{"text": "a"}'
@@ -92,9 +91,9 @@ async def converse(model, body):
         return httpx2.Response(200, text=body, headers={"content-type": "application/json"})
 
     http = httpx2.AsyncClient(transport=httpx2.MockTransport(answer))
-    model._client = model._client.with_options(http_client=http)
+    model.client = model.client.with_options(http_client=http)
     budget = MemoryBudget(Limits(incident_usd=CAP_USD))
-    meter = Meter(Tariff(pricing_of(DEFAULT_GPT, {}), 16_000), budget)
+    meter = Meter(tariff_of("gpt-6.2-sol"), budget)
     agent = Agent(model, meter, [Tool("echo", Text, echo)], str, transcribe, most_calls=1)
     with suppress(RunEnded):
         await agent.ask("Be brief.", "Which text?", Text)
@@ -103,7 +102,7 @@ async def converse(model, body):
 
 @pytest.fixture(scope="module", params=REPLIES)
 def connected(request):
-    return request.param, build_model(ModelChoice(request.param, "m", "http://a.invalid", "key"))
+    return request.param, connect(request.param, "http://a.invalid", "key")
 
 
 @settings(max_examples=40)

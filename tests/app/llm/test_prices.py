@@ -2,22 +2,22 @@ import pytest
 
 from app.domain.fixing import RunEnded
 from app.domain.llm import Usage
-from app.llm.prices import pricing_of
 from app.settings.models import Price
-from app.wiring.models import DEFAULT_CLAUDE, DEFAULT_GPT
+from app.wiring.providers import DEFAULTS
+from tests.app.llm.providers import tariff_of
 
 HALF_CACHED = Usage(100_000, 10_000, cache_read_tokens=50_000)
 
 
-@pytest.mark.parametrize("model", [DEFAULT_CLAUDE, DEFAULT_GPT])
+@pytest.mark.parametrize("model", [provider.default_model for provider in DEFAULTS])
 def test_the_default_models_have_published_prices(model):
-    cost = pricing_of(model, {})
+    cost = tariff_of(model).pricing
     assert 0 < cost(HALF_CACHED) < cost(Usage(100_000, 10_000))
 
 
 def test_an_unknown_model_is_refused():
     with pytest.raises(RunEnded, match=r"price of our-deployment is not known.*model\.prices"):
-        pricing_of("our-deployment", {})
+        tariff_of("our-deployment")
 
 
 @pytest.mark.parametrize(
@@ -29,4 +29,5 @@ def test_an_unknown_model_is_refused():
     ],
 )
 def test_the_operators_price_comes_first(price, usd):
-    assert pricing_of(DEFAULT_CLAUDE, {DEFAULT_CLAUDE: price})(HALF_CACHED) == pytest.approx(usd)
+    model = DEFAULTS[0].default_model
+    assert tariff_of(model, **{model: price}).pricing(HALF_CACHED) == pytest.approx(usd)

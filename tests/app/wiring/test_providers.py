@@ -4,15 +4,19 @@ from pydantic import SecretStr
 from app.domain.fixing import RunEnded
 from app.settings.models import ModelSettings
 from app.settings.operator import Variables
-from app.wiring.models import DEFAULT_CLAUDE, DEFAULT_GPT, choose_model
+from app.wiring.providers import PROVIDERS, choose_provider
 
+DEFAULT_CLAUDE, DEFAULT_GPT = "claude-sonnet-5-6", "gpt-6.2-sol"
+PREFIXES = {provider: prefix for prefix, provider in PROVIDERS.items()}
 ANTHROPIC = {"anthropic_api_key": SecretStr("a")}
 OPENAI = {"openai_api_key": SecretStr("o")}
 
 
-def choose(variables, wish=None, **settings):
-    choice = choose_model(ModelSettings(**settings), Variables.model_construct(**variables), wish)
-    return choice.api, choice.name
+def choose(variables, requested=None, **settings):
+    provider = choose_provider(
+        ModelSettings(**settings), Variables.model_construct(**variables), requested
+    )
+    return PREFIXES[type(provider)], provider.model
 
 
 def test_the_default_follows_the_keys():

@@ -1,0 +1,1 @@
+"""One module for each provider. Each imports its SDK only when it connects."""

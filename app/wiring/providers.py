@@ -1,0 +1,42 @@
+"""The table of model providers, and everything that follows from it."""
+
+from app.llm.providers.anthropic import AnthropicProvider
+from app.llm.providers.base import ModelSetupError, Provider, missing_key
+from app.llm.providers.openai import ChatProvider, OpenAIProvider
+from app.settings.models import ModelSettings
+from app.settings.operator import Variables
+
+PROVIDERS: dict[str, type[Provider]] = {
+    "anthropic": AnthropicProvider,
+    "openai": OpenAIProvider,
+    "chat": ChatProvider,
+}
+"""By the prefix of a model's name."""
+
+DEFAULTS = (AnthropicProvider, OpenAIProvider)
+"""Where the settings name no model, the first of these that has a key is used."""
+ANY_KEY = " or ".join(f"{provider.vendor}_API_KEY" for provider in DEFAULTS)
+
+
+def default_model(settings: ModelSettings, variables: Variables) -> str | None:
+    keyed = (each.default_model for each in DEFAULTS if each(each.default_model, variables).key)
+    return settings.default or next(keyed, None)
+
+
+def choose_provider(
+    settings: ModelSettings, variables: Variables, requested: str | None
+) -> Provider:
+    """The provider of the requested model, or else of the default. Raises ModelSetupError."""
+    default = default_model(settings, variables)
+    if not (name := requested or default):
+        raise missing_key(ANY_KEY)
+    allowed = dict.fromkeys([default or DEFAULTS[0].default_model, *settings.allowed])
+    if name not in allowed:
+        reason = f"The model {name} is not on the operator's list: {', '.join(allowed)}."
+        raise ModelSetupError(reason)
+    prefix, _, model = name.partition(":")
+    if not (model and prefix in PROVIDERS):
+        prefix, model = "anthropic" if name.startswith("claude") else "openai", name
+    provider = PROVIDERS[prefix](model, variables)
+    provider.check()
+    return provider
