@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -24,9 +25,11 @@ from app.settings.operator import InvestigatorSettings
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 
-PROMPTS = Path(__file__).with_name("prompts")
 CALLS_OF_GRACE = 10
 """Calls past the limit are refused, which lets the model still say what it found."""
+DRAFTING_CALLS = 60
+
+PROMPTS = Path(__file__).with_name("prompts")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,24 @@ class InvestigationContext:
     budget: Budget
     record: Record
     on_call: Callable[[list[str]], None]
+
+
+class Note(BaseModel):
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9-]{0,40}\.md$")
+    text: str
+
+
+class Draft(BaseModel):
+    """The notes, as Markdown files."""
+
+    notes: list[Note] = Field(min_length=1, max_length=12)
+
+    @field_validator("notes")
+    @classmethod
+    def _have_different_names(cls, notes: list[Note]) -> list[Note]:
+        if len({note.name.lower() for note in notes}) < len(notes):
+            raise ValueError("each note needs a name of its own")
+        return notes
 
 
 @dataclass(frozen=True)
@@ -50,10 +71,10 @@ class Investigator:
 
     async def answer(self, question: Question, context: InvestigationContext) -> Investigation:
         incident = describe_incident(*question.incident) if question.incident else ""
-        prompt = self.render("question", question=question, incident=incident)
-        runner, conclusion, stopped = self.runner(context), None, ""
+        prompt = self._render("question", question=question, incident=incident)
+        runner, conclusion, stopped = self._runner(context), None, ""
         try:
-            found = await self.explore(prompt, runner, Conclusion)
+            found = await self._explore(prompt, runner, Conclusion)
             conclusion = Conclusion.model_validate(self.redactor.redact_nested(found.model_dump()))
         except RunEnded as ending:
             stopped = self.redactor.redact(ending.reason)
@@ -67,18 +88,34 @@ class Investigator:
             cost_usd=await context.budget.spent(),
         )
 
-    def runner(self, context: InvestigationContext) -> ToolRunner:
+    async def draft_notes(self, focus: str, context: InvestigationContext) -> list[Path]:
+        """Explores, and writes notes for the team to correct, in a new folder each time."""
+        folder = self.knowledge / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+        folder.parent.mkdir(parents=True, exist_ok=True)  # Fails before any money is spent.
+        prompt = self._render("draft", focus=focus, overview_chars=OVERVIEW_CHARS)
+        draft = await self._explore(prompt, self._runner(context), Draft)
+        folder.mkdir()
+        for note in draft.notes:
+            (folder / note.name).write_text(self.redactor.redact(note.text).strip() + "\n")
+        return [folder / note.name for note in draft.notes]
+
+    def for_drafting(self, usd: float) -> Self:
+        """Raises the limits, since drafting notes takes more than a question does."""
+        wider = self.settings.model_copy(update={"calls": DRAFTING_CALLS, "usd": usd})
+        return replace(self, settings=wider)
+
+    def _runner(self, context: InvestigationContext) -> ToolRunner:
         limits = self.settings
         return ToolRunner(
             context.tools, context.budget, limits.usd, limits.calls, context.record, context.on_call
         )
 
-    async def explore(self, prompt: str, runner: ToolRunner, shape: type[Answer]) -> Answer:
+    async def _explore(self, prompt: str, runner: ToolRunner, shape: type[Answer]) -> Answer:
         """Raises RunEnded."""
         knowledge = await asyncio.to_thread(read_notes, self.knowledge, self.redactor)
         if knowledge.notes:
             runner.sources = [*runner.sources, ReadTool(knowledge, self.redactor)]
-        system = self.render(
+        system = self._render(
             "system",
             now=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             calls=self.settings.calls,
@@ -101,50 +138,9 @@ class Investigator:
             reason = f"The limit of {self.settings.minutes:g} minutes was reached."
             raise RunEnded(Outcome.TIMED_OUT, reason) from None
 
-    def render(self, name: str, **facts: object) -> str:
+    def _render(self, name: str, **facts: object) -> str:
         return render_prompt(PROMPTS / f"{name}.md", self.redactor, **facts)
 
 
 async def _forget(_role: str, _text: str) -> None:
     """No transcript is kept. The audit trail has the calls and the answer."""
-
-
-DRAFTING_CALLS = 60
-
-
-class Note(BaseModel):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9-]{0,40}\.md$")
-    text: str
-
-
-class Draft(BaseModel):
-    """The notes, as Markdown files."""
-
-    notes: list[Note] = Field(min_length=1, max_length=12)
-
-    @field_validator("notes")
-    @classmethod
-    def _have_different_names(cls, notes: list[Note]) -> list[Note]:
-        if len({note.name.lower() for note in notes}) < len(notes):
-            raise ValueError("each note needs a name of its own")
-        return notes
-
-
-def for_drafting(investigator: Investigator, usd: float) -> Investigator:
-    """A survey takes more than a question does."""
-    wider = investigator.settings.model_copy(update={"calls": DRAFTING_CALLS, "usd": usd})
-    return replace(investigator, settings=wider)
-
-
-async def draft_notes(
-    investigator: Investigator, focus: str, context: InvestigationContext
-) -> list[Path]:
-    """Each draft gets a folder of its own, so that no correction is ever written over."""
-    folder = investigator.knowledge / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    folder.parent.mkdir(parents=True, exist_ok=True)  # Fails before any money is spent.
-    prompt = investigator.render("draft", focus=focus, overview_chars=OVERVIEW_CHARS)
-    draft = await investigator.explore(prompt, investigator.runner(context), Draft)
-    folder.mkdir()
-    for note in draft.notes:
-        (folder / note.name).write_text(investigator.redactor.redact(note.text).strip() + "\n")
-    return [folder / note.name for note in draft.notes]

@@ -30,14 +30,16 @@ async def terminal_tool(name: str) -> AsyncIterator[ReadTool]:
     settings, redactor = read_settings(variables), Redactor(variables.secrets())
     async with AsyncExitStack() as stack:
         find = partial(_find_repo, stack)
-        context = ToolContext(settings, variables, redactor, grant, True, terminal_checkup, find)
+        context = ToolContext(
+            settings, variables, redactor, grant, True, check_service_in_terminal, find
+        )
         if not (tool := entry.build(context)):
             key = entry.settings.partition(" ")[0]
             raise SettingsError(f"{name} is not configured. Set {key} in the settings.")
         yield tool
 
 
-async def terminal_checkup(service: str) -> "HealthReport":
+async def check_service_in_terminal(service: str) -> "HealthReport":
     """Diagnoses a service, using what the App has stored of it where there is an App."""
     from app.wiring.server import Wiring
 

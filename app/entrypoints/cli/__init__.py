@@ -5,28 +5,10 @@ from typing import Annotated
 
 import typer
 
-from app.entrypoints.cli import (
-    ask,
-    backtest,
-    credit,
-    diagnose,
-    doctor,
-    fix,
-    incidents,
-    mcp,
-    prove,
-    report,
-    schema,
-    serve,
-    stats,
-    tokens,
-    tool,
-    triage,
-)
-from app.entrypoints.cli.trailing import TrailingCommand
+from app.entrypoints.cli import admin, fix, investigate, remote, triage
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""Imports make many objects and little garbage. Python's 700 has them gone over again and again."""
+"""Imports make many objects and little garbage, which the default of 700 would scan repeatedly."""
 
 
 def main() -> None:
@@ -40,25 +22,25 @@ def main() -> None:
     )
     cli.callback()(_options)
     cli.command()(triage.triage)
-    cli.command(cls=TrailingCommand)(fix.fix)
-    cli.command(cls=TrailingCommand)(prove.prove)
-    cli.command()(diagnose.diagnose)
-    cli.command()(report.report)
-    cli.command()(ask.ask)
-    cli.command()(backtest.backtest)
-    cli.command()(serve.serve)
-    cli.command()(doctor.doctor)
-    cli.command()(schema.schema)
-    cli.command(context_settings={"ignore_unknown_options": True})(tool.tool)
-    cli.command()(stats.stats)
-    cli.command()(mcp.mcp)
-    cli.add_typer(incidents.commands(), name="incidents")
-    cli.add_typer(credit.commands(), name="credit")
-    cli.add_typer(tokens.commands(), name="tokens")
+    cli.command(cls=fix.TrailingCommand)(fix.fix)
+    cli.command(cls=fix.TrailingCommand)(fix.prove)
+    cli.command()(investigate.diagnose)
+    cli.command()(remote.report)
+    cli.command()(investigate.ask)
+    cli.command()(triage.backtest)
+    cli.command()(admin.serve)
+    cli.command()(admin.doctor)
+    cli.command()(admin.schema)
+    cli.command(context_settings={"ignore_unknown_options": True})(investigate.tool)
+    cli.command()(remote.stats)
+    cli.command()(admin.mcp)
+    cli.add_typer(remote.incident_commands(), name="incidents")
+    cli.add_typer(remote.credit_commands(), name="credit")
+    cli.add_typer(admin.token_commands(), name="tokens")
     try:
         cli(prog_name="autofix")
     finally:
-        gc.freeze()  # Or leaving would go over them all once more.
+        gc.freeze()  # Spares the collection at exit.
 
 
 def _show_version(asked: bool) -> None:
@@ -74,4 +56,4 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Those that come before the command."""
+    """The options that come before the command."""

@@ -1,4 +1,4 @@
-"""`autofix triage`: explains saved logs, and those of a run or a job on GitHub."""
+"""`autofix triage` and `autofix backtest`: explain failed jobs, from saved logs or from GitHub."""
 
 import gzip
 import json
@@ -6,26 +6,30 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import partial
-from typing import Annotated, Any, BinaryIO, NamedTuple, cast
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, NamedTuple, cast
 
 import typer
 
+from app.entrypoints.cli.common import AsJson, refuse, refusing
 from app.report.causes import CAUSES
 from rules.evidence import Cause, Failure, Finding, Triage, excerpt_parts
+
+if TYPE_CHECKING:
+    from app.domain.scorecard import Backtest
+
 
 _ADDRESSES = ("https://", "http://")
 _FINDINGS_SHOWN = 5
 _LOGS_PER_WORKER = 25  # A process takes as long to warm up as about so many logs take.
-
 _Render = Callable[[str, Triage | str], str]
 """From a log's name and its triage, or the reason why it has none, to what is printed."""
 
 
-class _Report(NamedTuple):
-    output: str
-    complaint: str | None
+class _Output(NamedTuple):
+    text: str
+    error: str | None
 
 
 def triage(
@@ -41,48 +45,75 @@ def triage(
     """Explain why each log's job failed. It uses no model."""
     render = _json_line if as_json else partial(_as_text, arguments=logs)
     all_read = True
-    for report in _reports(logs, render):
-        if report.complaint:
+    for output in _outputs(logs, render):
+        if output.error:
             all_read = False
-            typer.echo(f"autofix: {report.complaint}", err=True)
-        typer.echo(report.output, nl=False)
+            typer.echo(f"autofix: {output.error}", err=True)
+        typer.echo(output.text, nl=False)
     if not all_read:
         raise typer.Exit(2)
 
 
-def _reports(names: list[str], render: _Render) -> Iterator[_Report]:
-    files = _file_reports([name for name in names if not name.startswith(_ADDRESSES)], render)
+def backtest(
+    repository: Annotated[str, typer.Argument(metavar="OWNER/REPO", help="Or its address.")],
+    runs: Annotated[int, typer.Option(min=1, max=1000, help="How many failed runs to read.")] = 30,
+    branch: Annotated[str | None, typer.Option(help="Only this branch's runs.")] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print a report, with each log's excerpt.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Triage a repository's recent failed runs. Needs only GH_TOKEN; writes nothing."""
+    import asyncio
+
+    from app.errors import UnavailableError
+    from app.report.backtest import document
+
+    if markdown and as_json:
+        refuse("Choose --markdown or --json.")
+    try:
+        with refusing():
+            found = asyncio.run(_run_backtest(repository, runs, branch))
+    except UnavailableError as outage:
+        typer.echo(f"Error: {outage}", err=True)
+        raise typer.Exit(1) from None
+    if as_json:
+        typer.echo(json.dumps(_backtest_as_json(found)))
+    else:
+        typer.echo(document(found) if markdown else "\n".join(_backtest_as_text(found)))
+
+
+def _outputs(names: list[str], render: _Render) -> Iterator[_Output]:
+    files = _file_outputs([name for name in names if not name.startswith(_ADDRESSES)], render)
     for name in names:
         if name.startswith(_ADDRESSES):
-            from app.entrypoints.cli.fetching import explain_address
-
-            yield from (_report(job, result, render) for job, result in explain_address(name))
+            yield from (_output(job, result, render) for job, result in _explain_address(name))
         else:
             yield next(files)
 
 
-def _file_reports(names: list[str], render: _Render) -> Iterator[_Report]:
-    """Workers hand back text, which is far cheaper to pass on than findings are."""
-    report = partial(_file_report, render=render)
+def _file_outputs(names: list[str], render: _Render) -> Iterator[_Output]:
+    """Explains files, in several processes if they are many. Text is cheapest to pass back."""
+    explain = partial(_file_output, render=render)
     workers = min(len(names) // _LOGS_PER_WORKER, os.cpu_count() or 1)
     if workers < 2 or "-" in names:
-        yield from map(report, names)
+        yield from map(explain, names)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(workers) as pool:
-        yield from pool.map(report, names, chunksize=4)
+        yield from pool.map(explain, names, chunksize=4)
 
 
-def _file_report(name: str, render: _Render) -> _Report:
-    return _report(name, _explain(name), render)
+def _file_output(name: str, render: _Render) -> _Output:
+    return _output(name, _explain_file(name), render)
 
 
-def _report(name: str, result: Triage | str, render: _Render) -> _Report:
-    return _Report(render(name, result), f"{name}: {result}" if isinstance(result, str) else None)
+def _output(name: str, result: Triage | str, render: _Render) -> _Output:
+    return _Output(render(name, result), f"{name}: {result}" if isinstance(result, str) else None)
 
 
-def _explain(name: str) -> Triage | str:
+def _explain_file(name: str) -> Triage | str:
     """The log's triage, or the reason why it cannot be read."""
     from rules import triage as rules
 
@@ -133,22 +164,22 @@ def _as_text(name: str, result: Triage | str, arguments: list[str]) -> str:
 
 def _triage_as_text(result: Triage) -> Iterator[str]:
     for failure in result.failures:
-        yield from failure_as_text(failure)
+        yield from _failure_as_text(failure)
         yield ""
     if result.command:
         yield "Failed command: " + result.command.replace("\n", "\n  ") + "\n"
     if not result.excerpt:
         return
     width = len(str(result.excerpt[-1].line))
-    for place, stretch in enumerate(excerpt_parts(result.excerpt)):
-        if place:
+    for index, part in enumerate(excerpt_parts(result.excerpt)):
+        if index:
             yield typer.style(f"{'':>{width}} ┆", dim=True)
-        for line in stretch:
+        for line in part:
             yield f"{typer.style(f'{line.line:>{width}} │', dim=True)} {line.text}"
     yield ""
 
 
-def failure_as_text(failure: Failure) -> Iterator[str]:
+def _failure_as_text(failure: Failure) -> Iterator[str]:
     from rules.logs.terminal import printable  # A check's annotation has not been cleaned.
 
     verdict = typer.style(f"{CAUSES[failure.cause]}:", fg="red", bold=True)
@@ -160,9 +191,84 @@ def failure_as_text(failure: Failure) -> Iterator[str]:
 
 
 def _finding_as_text(finding: Finding, *, alone: bool) -> Iterator[str]:
-    place = ":".join(str(part) for part in (finding.path, finding.line) if part)
+    location = ":".join(str(part) for part in (finding.path, finding.line) if part)
     # A failure's summary is its only finding's message.
-    if words := "  ".join(filter(None, (place, None if alone else finding.message))):
+    if words := "  ".join(filter(None, (location, None if alone else finding.message))):
         yield f"  {words}"
     if finding.next:
         yield f"    next: {typer.style(finding.next, fg='cyan')}"
+
+
+def _explain_address(address: str) -> list[tuple[str, Triage | str]]:
+    """Each failed job's address with its triage, or else this address with what is wrong."""
+    import asyncio
+
+    from app.errors import RefusedError, UnavailableError
+    from app.settings.loading import SettingsError
+
+    try:
+        return asyncio.run(_fetch_jobs(address))
+    except (RefusedError, SettingsError, UnavailableError) as error:
+        return [(address, str(error))]
+
+
+async def _fetch_jobs(typed: str) -> list[tuple[str, Triage | str]]:
+    from app.triage.backtest import observe_address
+    from app.wiring.terminal import visiting
+
+    async with visiting(typed) as (visit, address):
+        seen = await observe_address(visit, address)
+    explained: list[tuple[str, Triage | str]] = []
+    for result, observations in seen:
+        name, first = result.url or typed, observations[0]
+        if first.gap:
+            typer.echo(f"autofix: {name}: {first.gap}", err=True)
+        failures = tuple(each.evidence.failures[0] for each in observations)
+        explained.append((name, Triage(failures, first.evidence.excerpt, first.evidence.command)))
+    return explained
+
+
+async def _run_backtest(repository: str, runs: int, branch: str | None) -> "Backtest":
+    from rich.console import Console
+
+    from app.triage.backtest import backtest
+    from app.wiring.terminal import visiting
+
+    with Console(stderr=True).status("Listing runs") as status:
+        async with visiting(repository) as (visit, _):
+            return await backtest(
+                visit, runs, branch, lambda done, of: status.update(f"Run {done + 1} of {of}")
+            )
+
+
+def _backtest_as_text(found: "Backtest") -> Iterator[str]:
+    from app.report.backtest import frequency, overview
+
+    for case in found.cases:
+        incident = case.incident
+        yield from _failure_as_text(incident.failure)
+        last = f" Last: {incident.source.url}" if incident.source else ""
+        for note in filter(None, (incident.gap, frequency(case) + last)):
+            yield typer.style(f"  {note}", dim=True)
+        yield ""
+    yield typer.style(overview(found), bold=True)
+
+
+def _backtest_as_json(found: "Backtest") -> dict[str, Any]:
+    return {
+        "repository": found.repository.full_name,
+        "runs_seen": found.runs_seen,
+        "runs_failed": found.runs_failed,
+        "failures": [
+            {
+                **asdict(case.incident.failure),
+                "occurrences": case.incident.occurrences,
+                "flakes": case.flakes,
+                "first_seen": case.incident.first_seen.isoformat(),
+                "last_seen": case.incident.last_seen.isoformat(),
+                "url": case.incident.source and case.incident.source.url,
+                "gap": case.incident.gap,
+            }
+            for case in found.cases
+        ],
+    }

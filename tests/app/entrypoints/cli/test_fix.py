@@ -123,7 +123,7 @@ def test_an_interrupted_run_ends_cancelled_and_leaves_no_copy(tmp_path, model, s
 
 
 def test_no_sdk_is_imported_until_a_model_is_needed():
-    code = "import sys, app.entrypoints.cli.local, app.fix.pipeline; print(*sys.modules)"
+    code = "import sys, app.wiring.fix, app.fix.pipeline; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"anthropic", "openai", "genai_prices"} & set(imported) == set()
 
