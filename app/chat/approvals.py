@@ -17,13 +17,13 @@ from app.domain.proposals import (
 )
 from app.errors import RefusedError, UnavailableError
 from app.publish.slack import Outbox
+from app.queue.inbox import Inbox
 from app.report import proposals as report
 from app.settings.allowed_actions import ActionEnvironment, Mode
 from app.settings.operator import Settings
 from app.settings.slack import Channel
 from app.slack.people import People
 from app.store.access import AuditTrail
-from app.store.inbox import Inbox
 from app.store.slack import SlackStore
 from app.tools.process import run_kubectl
 from app.tools.tool import CallFailedError, NoAnswerError

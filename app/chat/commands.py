@@ -69,6 +69,8 @@ async def _decide(chat: ChatContext, press: Press) -> Response:
     action = await chat.store.action_at(press.channel, press.message)
     if action is None:  # People tick all sorts of messages.
         return Response()
-    if await chat.actions.decide(action, press.user, chat.people, approves=press.button == APPROVE):
+    if await chat.approvals.decide(
+        action, press.user, chat.people, approves=press.button == APPROVE
+    ):
         return Response()
     return Response(reply=proposals.not_an_approver(press.user), thread=action.thread)

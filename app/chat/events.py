@@ -1,4 +1,7 @@
-"""Sees one stored Slack event through: work out the response once, and post it once."""
+"""The job for one stored Slack event: it works out the response once, and posts it once."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 
 import structlog
 from redis.exceptions import RedisError
@@ -9,58 +12,56 @@ from app.chat.questions import reply_key, respond_to_mention
 from app.domain.chat import Expiry, Mention, Press, Received, Response
 from app.domain.posts import SlackMessage
 from app.errors import RefusedError, UnavailableError
-from app.queue.consumer import backoff
+from app.queue.retries import DurableJob
 from app.report import answers
-from app.store.inbox import Inbox
-
-MOST_STARTS = 300
-"""About a day, at the longest back-off."""
+from app.store.tables import setting
 
 log = structlog.get_logger()
 
 
-async def deal_with(chat: ChatContext, key: str) -> None:
-    """Raises LeaseHeldError where another worker has the event."""
-    inbox = Inbox(chat.services.redis)
-    async with inbox.lease(key):
-        received = await inbox.get(key)
-        if received and not received.done and received.starts < MOST_STARTS:
-            received.starts += 1
-            await inbox.save(received)
-            try:
-                await _see_through(chat, inbox, received)
-            except UnavailableError as outage:
-                log.warning("Slack event postponed", cause=str(outage))
-                await inbox.postpone(key, backoff(received.starts, outage))
-                return
-            except RefusedError as refusal:
-                log.warning("Slack event refused", cause=str(refusal))
-            received.done = True
-            await inbox.save(received)
-        await inbox.retire(key)
+class ChatJob(DurableJob[Received]):
+    def __init__(self, chat: ChatContext, key: str) -> None:
+        super().__init__(chat.inbox.schedule, key)
+        self._chat = chat
+
+    def lease(self) -> AbstractAsyncContextManager[None]:
+        return self._chat.inbox.lease(self.name)
+
+    async def update(self, change: Callable[[Received], object]) -> Received | None:
+        received = await self._chat.inbox.events.update(
+            self.name, lambda received: received.done or change(received)
+        )
+        return None if received is None or received.done else received
+
+    async def work(self, record: Received) -> None:
+        chat, event = self._chat, record.event
+        if isinstance(event, Expiry):
+            await chat.approvals.expire(event.action)
+        else:
+            response = record.response or await _respond(chat, event)
+            await self.update(setting(response=response))
+            await _post(chat, event, response)
+        await self.update(setting(done=True))
+
+    async def give_up(self, reason: str) -> None:
+        """Posts nothing: `_respond` has already turned what it could into a reply."""
+        await self.update(setting(done=True))
 
 
-async def _see_through(chat: ChatContext, inbox: Inbox, received: Received) -> None:
-    event = received.event
-    if isinstance(event, Expiry):
-        await chat.actions.expire(event.action)
-        return
-    if received.response is None:
-        received.response = await _respond(chat, event)
-        await inbox.save(received)
-    response, channel, thread = received.response, event.channel, event.thread
+async def _post(chat: ChatContext, event: Mention | Press, response: Response) -> None:
+    channel, thread = event.channel, event.thread
     if response.reply:
         await _reply(chat, event, response.reply, response.thread or thread)
     if response.hand_over:
         await chat.outbox.post(f"hand-over:{event.key}", channel, response.hand_over, thread)
     if response.action:
-        await chat.actions.open(response.action)
+        await chat.approvals.open(response.action)
 
 
 async def _reply(
     chat: ChatContext, event: Mention | Press, reply: SlackMessage, thread: str
 ) -> None:
-    """Slack may not like the blocks, and somebody may have deleted the progress message."""
+    """Falls back to plainer blocks, and to a new message if the progress message was deleted."""
     for key in (reply_key(event), f"anew:{event.key}"):
         for message in (reply, answers.simplified(reply)):
             try:
@@ -72,7 +73,7 @@ async def _reply(
 
 
 async def _respond(chat: ChatContext, event: Mention | Press) -> Response:
-    """Whatever goes wrong, the person hears of it."""
+    """Works out the response. Any error but an outage becomes a reply that says so."""
     try:
         if isinstance(event, Mention):
             return await respond_to_mention(chat, event)

@@ -83,7 +83,7 @@ async def respond_to_mention(chat: ChatContext, mention: Mention) -> Response:
 
 
 async def _refusal(chat: ChatContext, mention: Mention) -> SlackMessage | None:
-    channel = chat.services.settings.slack.channels.get(mention.channel)
+    channel = chat.app.settings.slack.channels.get(mention.channel)
     if not (await chat.people.person(mention.user)).is_member:
         return answers.NOT_A_MEMBER
     if channel is None:
@@ -101,21 +101,21 @@ async def _thread_before(chat: ChatContext, mention: Mention) -> list[ThreadMess
 
 
 async def _investigate(chat: ChatContext, mention: Mention, question: Question) -> Response:
-    services, settings = chat.services, chat.services.settings
+    app, settings = chat.app, chat.app.settings
     channel = settings.slack.channels[mention.channel]
-    readers = {system: pipelines.read for system, pipelines in chat.actions.pipelines.items()}
+    readers = {system: pipelines.read for system, pipelines in chat.approvals.pipelines.items()}
     proposals = ProposalTool(settings.actions, channel, readers, chat.store.is_cooling_down)
-    tools = services.tools(channel, services.repo_named)
+    tools = chat.resources.tools(channel, app.repo_named)
     if proposals.allowed:
-        tools.append(ReadTool(proposals, services.redactor))
+        tools.append(ReadTool(proposals, app.redactor))
     usd, limits = settings.investigator.usd, settings.limits
-    budget = StoredBudget.of_question(services.redis, mention.key, usd, limits)
+    budget = StoredBudget.of_question(app.redis, mention.key, usd, limits)
     record = chat.audit.of(mention.key, mention.user, mention.channel)
     post = await chat.outbox.post(
         reply_key(mention), mention.channel, answers.progress([]), mention.thread
     )
     async with showing_progress(chat.slack, post) as on_call:
-        found = await services.investigator.answer(
+        found = await chat.resources.investigator.answer(
             question, InvestigationContext(tools, budget, record, on_call)
         )
     await record(Audited.ANSWER, answers.answer_text(found), answers.usage_line(found))
@@ -130,7 +130,7 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
 def _action(
     chat: ChatContext, mention: Mention, channel: Channel, deed: ProposedAction
 ) -> Proposal:
-    environments = chat.services.settings.actions
+    environments = chat.app.settings.actions
     name = environment_of(deed, environments, channel)
     environment = environments[name]
     return Proposal(

@@ -72,6 +72,7 @@ class Response(BaseModel):
 class Received(BaseModel):
     event: ChatEvent
     starts: int = 0
+    outages: int = 0
     response: Response | None = None
     """Stored before it is posted, so that an outage does not cost a second investigation."""
     done: bool = False

@@ -130,9 +130,6 @@ class Run(BaseModel):
             return patch_hash(self.result.patch)
         return None
 
-    def count_start(self) -> None:
-        self.starts += 1
-
     def cancel(self, cancellation: Cancellation) -> None:
         """A run that is publishing stops itself before its next write, so that none is lost."""
         if not (self.finished or self.asked_at.is_after(cancellation.moment)):

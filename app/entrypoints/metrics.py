@@ -15,8 +15,8 @@ from starlette.routing import Route
 
 from app import telemetry
 from app.domain.fixing import Outcome
-from app.queue.jobs import QueueName
-from app.store.metrics import Backlog, Counters, Series, read_backlog, read_counts
+from app.queue.jobs import Backlog, QueueName, read_backlog
+from app.store.metrics import Counters, Series, read_counts
 from app.telemetry import Work
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def metrics_route(redis: Redis) -> Route:
     async def metrics(_: Request) -> Response:
         from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-        backlogs = {lane: await read_backlog(redis, lane) for lane in QueueName}
+        backlogs = {queue: await read_backlog(redis, queue) for queue in QueueName}
         snapshot = _Snapshot(dict.fromkeys(FROM_ZERO, 0) | await read_counts(redis), backlogs)
         return Response(generate_latest(snapshot), media_type=CONTENT_TYPE_LATEST)
 
@@ -116,8 +116,8 @@ class _Snapshot:
         age = GaugeMetricFamily(
             "autofix_queue_age_seconds", "The longest that a job has been waiting.", labels=["lane"]
         )
-        for lane, backlog in self.backlogs.items():
-            name = lane.name.lower()
+        for queue, backlog in self.backlogs.items():
+            name = queue.name.lower()
             jobs.add_metric([name, "waiting"], backlog.waiting)
             jobs.add_metric([name, "running"], backlog.running)
             jobs.add_metric([name, "postponed"], backlog.postponed)

@@ -70,12 +70,12 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
             wiring = wiring.reloaded()
         stack.enter_context(tracing())
         counters = await stack.enter_async_context(counting(redis))
-        work = await stack.enter_async_context(wiring.workers(redis)) if works else None
+        worker = await stack.enter_async_context(wiring.worker(redis)) if works else None
         server = _Server(web_app(wiring, redis, counters, setup_routes)) if listener else None
         # Whatever can refuse the settings has done so by now, and not from inside the group.
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
-        if work:
-            stack.callback(tasks.create_task(work()).cancel)
+        if worker:
+            stack.callback(tasks.create_task(worker.run()).cancel)
             log.info("workers started")
         if server and listener:
             stack.callback(tasks.create_task(_listen_to_slack(wiring, redis)).cancel)

@@ -4,10 +4,10 @@ import structlog
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
+from app.queue.inbox import Inbox
 from app.slack.blocks import Json
 from app.slack.events import read_event
 from app.slack.socket import listen
-from app.store.inbox import Inbox
 from app.wiring.server import Wiring
 
 log = structlog.get_logger()

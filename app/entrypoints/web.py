@@ -22,7 +22,7 @@ from app.wiring.server import Wiring
 
 _MODULES = (
     *("app.entrypoints.api.routes", "app.entrypoints.dashboard.routes"),
-    *("app.wiring.investigator", "app.wiring.fix", "app.worker.context"),  # For commands.
+    *("app.context", "app.operations.mutations"),  # For commands.
 )
 
 

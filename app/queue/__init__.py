@@ -1,1 +1,1 @@
-"""The job queues, which wake workers. What there is to do is in the store."""
+"""The job queues, and the rules for trying a job again. No other package imports arq."""

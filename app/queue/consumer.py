@@ -1,45 +1,126 @@
-"""arq's worker, with a claim on each job that lapses soon after the worker dies."""
+"""Takes jobs from a queue and runs them, with arq's worker."""
 
 import asyncio
+import json
 import time
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
+import structlog
+from arq.connections import ArqRedis
 from arq.constants import in_progress_key_prefix, job_key_prefix, retry_key_prefix
-from arq.worker import Worker
+from arq.worker import Function, Retry, Worker, func
+from redis.asyncio import Redis
 from redis.exceptions import RedisError
+from structlog.contextvars import bind_contextvars
 
-from app.queue.jobs import claim
+from app.errors import RefusedError, UnavailableError
+from app.queue.jobs import DELIVERY, QueueName, claim, delivery_of, serialize
+from app.queue.retries import MOST_TRIES, back_off
+from app.store.format import FormatError, check_format
 from app.store.leases import LEASE_SECONDS, RENEWED_AT
+from app.telemetry import Work, observed
 
 POLL_SECONDS = 0.05
+RESTART_SECONDS = 1
+
+Handler = Callable[..., Awaitable[object]]
+"""Is called with the arguments that the job was queued with."""
+
+log = structlog.get_logger()
 
 
-class RenewingWorker(Worker):
-    """arq claims jobs one by one, for as long as the longest may take, and never renews a claim."""
+async def consume(
+    redis: Redis,
+    queue: QueueName,
+    handlers: Mapping[str, Handler],
+    *,
+    at_once: int,
+    job_seconds: float,
+    drain_seconds: float,
+) -> None:
+    """Runs the queue's jobs until it is cancelled, then gives those in hand time to finish."""
+    while True:  # arq's worker gives up when Redis stays away, so a new one is started each time.
+        worker = _RenewingWorker(
+            [_function(name, handler, job_seconds) for name, handler in handlers.items()],
+            queue_name=queue,
+            redis_pool=cast(ArqRedis, redis),  # Running a job takes only Redis's own commands.
+            handle_signals=False,
+            max_jobs=at_once,
+            job_timeout=2 * job_seconds,  # Beyond our own: arq drops a job that it times out.
+            keep_result=0,
+            max_tries=MOST_TRIES,
+            job_serializer=serialize,
+            job_deserializer=json.loads,
+        )
+        try:
+            await check_format(redis)
+            await worker.async_run()
+        except RedisError as error:
+            log.warning("Redis is away", cause=str(error))
+        except FormatError:
+            pass  # No job is touched, and the server is about to stop.
+        except asyncio.CancelledError:
+            await worker.drain(drain_seconds)
+            raise
+        finally:
+            await worker.cancel_jobs()
+        await asyncio.sleep(RESTART_SECONDS)
+
+
+def _function(name: str, handler: Handler, seconds: float) -> Function:
+    """Wraps a handler, so that an outage or a time-out postpones its job and a refusal ends it."""
+
+    async def job(ctx: dict[Any, Any], *arguments: Any, **_: Any) -> None:
+        bind_contextvars(job=ctx["job_id"])  # Each job is a task, with a context of its own.
+        if name == DELIVERY:
+            bind_contextvars(delivery=delivery_of(ctx["job_id"]))
+        with observed(Work.JOB, kind=name) as facts:
+            try:
+                async with asyncio.timeout(seconds):
+                    await handler(*arguments)
+            except (UnavailableError, RedisError, TimeoutError) as error:
+                facts["result"] = "postponed"
+                raise Retry(defer=back_off(ctx["job_try"], error)) from None
+            except RefusedError as refusal:
+                log.warning("job refused", cause=str(refusal))
+                facts["result"] = "refused"
+
+    return func(job, name=name)
+
+
+class _RenewingWorker(Worker):
+    """Claims jobs in batches and renews its claims, so that a dead worker's soon lapse.
+
+    arq's own worker claims a job once, for as long as the longest may take.
+    """
 
     _renewed_at = 0.0
 
     async def main(self) -> None:
         while True:
             await self._claim_jobs()
-            await self._attend_to_jobs()
+            await self._watch_jobs()
 
     async def drain(self, seconds: float) -> None:
         """Takes no more jobs, and waits a while for those that have begun."""
         with suppress(RedisError, TimeoutError):
             async with asyncio.timeout(seconds):
                 while self.tasks:
-                    await self._attend_to_jobs()
+                    await self._watch_jobs()
 
-    async def hand_back(self) -> None:
-        """A job that is cancelled stays in the queue."""
+    async def cancel_jobs(self) -> None:
+        """Stops the jobs in hand, which stay in the queue."""
         for task in self.tasks.values():
             task.cancel()
         await asyncio.gather(*self.tasks.values(), *self.job_tasks.values(), return_exceptions=True)
 
     async def finish_job(self, job_id: str, finish: bool, *details: Any) -> None:
-        """arq adds to a postponed job's score: sent twice, that would put it off for decades."""
+        """Releases the job's claim, and removes or postpones the job.
+
+        arq adds to a postponed job's score: sent twice, that would postpone it for decades.
+        """
         *_, due_at, _ = details
         with suppress(RedisError):  # The claim then lapses, and the job is done again.
             async with self.pool.pipeline() as transaction:
@@ -58,7 +139,7 @@ class RenewingWorker(Worker):
                     # Counted from a score of 0, arq's increment is the time when a retry is due.
                     self.tasks[job] = asyncio.create_task(self.run_job(job, score=0))
 
-    async def _attend_to_jobs(self) -> None:
+    async def _watch_jobs(self) -> None:
         """Waits a moment, or until a job ends: what it has queued can then begin at once."""
         if not self.tasks:
             await asyncio.sleep(POLL_SECONDS)
@@ -74,12 +155,3 @@ class RenewingWorker(Worker):
                 for job in self.tasks:
                     claims.expire(in_progress_key_prefix + job, int(LEASE_SECONDS))
                 await claims.execute()
-
-
-LONGEST_SECONDS = 300
-
-
-def backoff(tries: int, error: Exception) -> float:
-    """Doubles with each try, and is never less than the service has asked for."""
-    asked: float = getattr(error, "retry_after", None) or 0
-    return max(asked, min(2.0 ** min(tries - 1, 16), LONGEST_SECONDS))

@@ -1,6 +1,11 @@
-"""Wakes workers. What there is to do is in the store; a job only says where."""
+"""Puts jobs into queues and takes them out, in arq's format but with JSON in place of pickles.
+
+A job only says where to look: the work itself is in the store or on GitHub. Tenants (installations
+and services) take turns in each queue, however many jobs each has.
+"""
 
 import asyncio
+import json
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum, StrEnum
@@ -14,14 +19,16 @@ from redis.asyncio import Redis
 from app.domain.events import Event
 from app.domain.repository import Repository
 from app.domain.services import ServiceEvent
-from app.store.connection import PREFIX, serialize
+from app.store.connection import PREFIX
 from app.store.keys import repository_prefix
 
 KEPT_FOR = timedelta(days=7)
 TURNS_KEPT_FOR = timedelta(hours=1)
 DELIVERY = "delivery"
 LAST_TURN = 10**12
-"""A job's score in its queue is its turn or, above this, the time until which it is put off."""
+"""A job's score in its queue is its turn or, above this, the time until which it is postponed."""
+HEAD = 500
+"""The jobs that are running, and the one that has waited longest, are among the first so many."""
 
 # A job's turn is one after its tenant's last, and no earlier than the head of the queue.
 # Its id ends in @ and the tenant.
@@ -79,7 +86,7 @@ class QueueName(StrEnum):
 
 
 class JobKind(Enum):
-    """Work on one stored thing, named by a key."""
+    """A job about one stored thing of a repository: its function's name, and its queue."""
 
     CONVERSATION = "conversation", QueueName.QUICK
     ISSUE = "issue", QueueName.QUICK
@@ -87,9 +94,9 @@ class JobKind(Enum):
     MIRROR = "mirror", QueueName.SLACK
     RUN = "run", QueueName.FIXES
 
-    def __init__(self, function: str, lane: QueueName) -> None:
+    def __init__(self, function: str, queue: QueueName) -> None:
         self.function = function
-        self.lane = lane
+        self.queue = queue
 
 
 class _Job(NamedTuple):
@@ -98,10 +105,10 @@ class _Job(NamedTuple):
 
 
 async def enqueue(
-    redis: Redis, lane: QueueName, tenant: object, job_id: str, function: str, *arguments: object
+    redis: Redis, queue: QueueName, tenant: object, job_id: str, function: str, *arguments: object
 ) -> None:
-    """Stores a job for arq in one round trip. Tenants take turns, however many jobs each has."""
-    await _store(redis, lane, [_job(tenant, job_id, function, *arguments)])
+    """Queues a job in one round trip, unless one with this id is queued already."""
+    await _store(redis, queue, [_job(tenant, job_id, function, *arguments)])
 
 
 async def enqueue_delivery(redis: Redis, delivery: str, event: Event) -> None:
@@ -112,9 +119,9 @@ def delivery_of(job_id: str) -> str:
     return job_id.removeprefix(f"{DELIVERY}:").rpartition("@")[0]
 
 
-async def claim(redis: Redis, lane: str, most: int, seconds: int) -> list[str]:
-    """The next jobs that no worker has. One that was put off, and is due, takes a new turn."""
-    claimed = await redis.register_script(CLAIM)(_keys(lane), [timestamp_ms(), most, seconds])
+async def claim(redis: Redis, queue: str, most: int, seconds: int) -> list[str]:
+    """Claims the next jobs that no worker has. A postponed one takes a new turn once it is due."""
+    claimed = await redis.register_script(CLAIM)(_keys(queue), [timestamp_ms(), most, seconds])
     return [job_id.decode() for job_id in claimed]
 
 
@@ -133,13 +140,64 @@ class Intake:
         await asyncio.shield(self._write)
 
     async def _write_after(self, earlier: asyncio.Task[None] | None) -> None:
-        """If the write in hand fails, so does this one: a second wait would outlast GitHub's."""
+        """Fails if the earlier write does: a second wait would outlast GitHub's time-out."""
         try:
             if earlier and not earlier.done():
                 await earlier
         finally:
             jobs, self._waiting = self._waiting, []
         await _store(self._redis, QueueName.QUICK, jobs)
+
+
+@dataclass(frozen=True)
+class RepoJobs:
+    """Queues one repository's jobs. However often one is asked for, it waits only once."""
+
+    redis: Redis
+    repository: Repository
+
+    async def wake(self, kind: JobKind, key: object) -> None:
+        generation = int(await self.redis.get(self._counter(kind, key)) or 0)
+        own, function = self.repository, kind.function
+        job_id = f"{function}:{own.id}:{key}:{generation}"
+        await enqueue(self.redis, kind.queue, own.installation, job_id, function, own.id, str(key))
+
+    async def begin(self, kind: JobKind, key: str) -> None:
+        """Lets the job be queued again. Call it before reading the state, to miss no change."""
+        async with self.redis.pipeline() as transaction:
+            transaction.incr(self._counter(kind, key))
+            transaction.expire(self._counter(kind, key), KEPT_FOR)
+            await transaction.execute()
+
+    def _counter(self, kind: JobKind, key: object) -> str:
+        return f"{repository_prefix(self.repository.id)}generation:{kind.function}:{key}"
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: int
+    running: int
+    postponed: int
+    oldest_seconds: float
+    """Of the waiting jobs."""
+
+
+async def read_backlog(redis: Redis, queue: QueueName) -> Backlog:
+    async with redis.pipeline() as transaction:
+        transaction.zcard(queue)
+        transaction.zcount(queue, 0, LAST_TURN)
+        transaction.zrangebyscore(queue, 0, LAST_TURN, 0, HEAD)
+        queued, due, head = await transaction.execute()
+    claims = await _values(redis, in_progress_key_prefix, head)
+    unclaimed = [job for job, claim in zip(head, claims, strict=True) if not claim]
+    jobs = await _values(redis, job_key_prefix, unclaimed)
+    now, running = timestamp_ms(), len(head) - len(unclaimed)
+    oldest = min((json.loads(job)["et"] for job in jobs if job), default=now)
+    return Backlog(due - running, running, queued - due, max(now - oldest, 0) / 1000)
+
+
+def serialize(job: object) -> bytes:
+    return json.dumps(job, default=repr).encode()
 
 
 def _job(tenant: object, job_id: str, function: str, *arguments: object) -> _Job:
@@ -152,34 +210,14 @@ def _delivery_job(delivery: str, event: Event) -> _Job:
     return _job(tenant, f"{DELIVERY}:{delivery}", DELIVERY, event.model_dump(mode="json"))
 
 
-async def _store(redis: Redis, lane: QueueName, jobs: list[_Job]) -> None:
+async def _store(redis: Redis, queue: QueueName, jobs: list[_Job]) -> None:
     fields: list[Any] = [field for job in jobs for field in job]
-    await redis.register_script(ENQUEUE)(_keys(lane), fields)
+    await redis.register_script(ENQUEUE)(_keys(queue), fields)
 
 
-def _keys(lane: str) -> list[str]:
-    return [lane, f"{lane}:turns"]
+def _keys(queue: str) -> list[str]:
+    return [queue, f"{queue}:turns"]
 
 
-@dataclass(frozen=True)
-class RepoJobs:
-    """One repository's chores. However often one is asked for, one job waits for it."""
-
-    redis: Redis
-    repository: Repository
-
-    async def wake(self, chore: JobKind, key: object) -> None:
-        generation = int(await self.redis.get(self._counter(chore, key)) or 0)
-        own, function = self.repository, chore.function
-        job_id = f"{function}:{own.id}:{key}:{generation}"
-        await enqueue(self.redis, chore.lane, own.installation, job_id, function, own.id, str(key))
-
-    async def begin(self, chore: JobKind, key: str) -> None:
-        """Call before reading the state: any later change then gets a job of its own."""
-        async with self.redis.pipeline() as transaction:
-            transaction.incr(self._counter(chore, key))
-            transaction.expire(self._counter(chore, key), KEPT_FOR)
-            await transaction.execute()
-
-    def _counter(self, chore: JobKind, key: object) -> str:
-        return f"{repository_prefix(self.repository.id)}generation:{chore.function}:{key}"
+async def _values(redis: Redis, prefix: str, jobs: list[bytes]) -> list[bytes | None]:
+    return await redis.mget([prefix + job.decode() for job in jobs]) if jobs else []

@@ -1,7 +1,6 @@
 """Connects to Redis."""
 
 import asyncio
-import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,10 +73,6 @@ def as_outage() -> Iterator[None]:
         raise UnavailableError(f"Redis is unavailable: {error}") from error
 
 
-def serialize(job: object) -> bytes:
-    return json.dumps(job, default=repr).encode()
-
-
 def connect(url: str) -> Redis:
     pool = ConnectionPool.from_url(
         url,
@@ -91,7 +86,7 @@ def connect(url: str) -> Redis:
     return Redis(connection_pool=pool)
 
 
-def patient(redis: Redis) -> Redis:
+def reconnecting(redis: Redis) -> Redis:
     """Another client, whose calls wait out a restart: an answer that was paid for is kept."""
     pool = redis.connection_pool
     kind = type("Connection", (_Patient, pool.connection_class), {"outage": _Outage()})

@@ -1,7 +1,6 @@
 """What is kept across repositories: which ones there are, and what upkeep must look at."""
 
 import re
-import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime, timedelta
@@ -17,13 +16,9 @@ from app.store.keys import (
     UNFINISHED_RUNS,
 )
 from app.store.leases import LEASE_SECONDS, MISSED_AT, lease
+from app.store.schedule import Schedule
 from app.store.services import forget_services
 
-TAKE_DUE = """
-local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1])
-for _, member in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], member) end
-return due
-"""
 _OWNER = re.compile(rf"{PREFIX}(\d+):".encode())
 """A repository's prefix begins its own keys, and also stands in those of its Slack posts."""
 
@@ -66,13 +61,12 @@ class InstalledRepositories:
 
     async def runs_due(self) -> list[tuple[int, str]]:
         """Unfinished runs that are not put off. Each is given to one caller every few seconds."""
-        now, take = time.time(), self._redis.register_script(TAKE_DUE)
-        due = await take([UNFINISHED_RUNS], [now, now + LEASE_SECONDS * MISSED_AT])
-        pairs = (member.decode().split(":") for member in due)
+        due = await Schedule(self._redis, UNFINISHED_RUNS).take_due(LEASE_SECONDS * MISSED_AT)
+        pairs = (member.split(":") for member in due)
         return [(int(repository), run) for repository, run in pairs]
 
     async def drop_run(self, repository: int, run: str) -> None:
-        await self._redis.zrem(UNFINISHED_RUNS, f"{repository}:{run}")
+        await Schedule(self._redis, UNFINISHED_RUNS).remove(f"{repository}:{run}")
 
     def catching_up(self) -> AbstractAsyncContextManager[None]:
         return lease(self._redis, f"{CATCH_UP}lease", wait=False)

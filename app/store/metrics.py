@@ -1,19 +1,13 @@
-"""Counters that all processes share, and how the queues stand."""
+"""Counters that all processes share."""
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
 
-from arq.constants import in_progress_key_prefix, job_key_prefix
-from arq.utils import timestamp_ms
 from redis.asyncio import Redis
 
-from app.queue.jobs import LAST_TURN, QueueName
 from app.store.connection import PREFIX
 
 COUNTS = f"{PREFIX}metrics"
-HEAD = 500
-"""The jobs that are running, and the one that has waited longest, are among the first so many."""
 
 Series = tuple[str, ...]
 """A counter's name, then its labels' values."""
@@ -43,30 +37,3 @@ class Counters:
 async def read_counts(redis: Redis) -> dict[Series, float]:
     stored = await redis.hgetall(COUNTS)  # type: ignore[misc]
     return {tuple(json.loads(series)): float(total) for series, total in stored.items()}
-
-
-@dataclass(frozen=True)
-class Backlog:
-    waiting: int
-    running: int
-    postponed: int
-    oldest_seconds: float
-    """Of the waiting jobs."""
-
-
-async def read_backlog(redis: Redis, lane: QueueName) -> Backlog:
-    async with redis.pipeline() as transaction:
-        transaction.zcard(lane)
-        transaction.zcount(lane, 0, LAST_TURN)
-        transaction.zrangebyscore(lane, 0, LAST_TURN, 0, HEAD)
-        queued, due, head = await transaction.execute()
-    claims = await _values(redis, in_progress_key_prefix, head)
-    unclaimed = [job for job, claim in zip(head, claims, strict=True) if not claim]
-    jobs = await _values(redis, job_key_prefix, unclaimed)
-    now, running = timestamp_ms(), len(head) - len(unclaimed)
-    oldest = min((json.loads(job)["et"] for job in jobs if job), default=now)
-    return Backlog(due - running, running, queued - due, max(now - oldest, 0) / 1000)
-
-
-async def _values(redis: Redis, prefix: str, jobs: list[bytes]) -> list[bytes | None]:
-    return await redis.mget([prefix + job.decode() for job in jobs]) if jobs else []

@@ -10,6 +10,7 @@ from app.domain.incidents import Scope
 from app.domain.runs import Run
 from app.store.keys import KEPT_FOR, UNFINISHED_RUNS, repository_prefix, stage_entry
 from app.store.listings import list_run
+from app.store.schedule import Schedule
 from app.store.scores import score_run
 from app.store.tables import Table
 
@@ -19,9 +20,9 @@ MOST_LISTED = 50
 class RunStore:
     def __init__(self, redis: Redis, repository: int) -> None:
         self._redis = redis
-        self._repository = repository
         self._prefix = repository_prefix(repository)
         self._runs = Table(redis, f"{self._prefix}run:", Run, on_stage=self._index)
+        self.schedule = Schedule(redis, UNFINISHED_RUNS, prefix=f"{repository}:")
 
     async def get(self, run: str) -> Run | None:
         return await self._runs.get(run)
@@ -37,22 +38,14 @@ class RunStore:
             self._runs.stage(transaction, run.id, run)
             for name in lists:
                 stage_entry(transaction, f"{self._prefix}runs:{name}", run.id, time.time())
-            transaction.zadd(UNFINISHED_RUNS, {self._member(run.id): time.time()})
+            self.schedule.stage(transaction, run.id)
             await transaction.execute()
-
-    async def postpone(self, run: str, seconds: float) -> None:
-        """Has a worker look at the run after so long."""
-        await self._redis.zadd(UNFINISHED_RUNS, {self._member(run): time.time() + seconds})
 
     async def reopen(self, run: str, change: Callable[[Run], object]) -> None:
         """Gives a finished run back to the workers. It is listed first, in case of a crash."""
-        await self.postpone(run, 0)
+        await self.schedule.postpone(run, 0)
         await self.update(run, change)
-        await self.postpone(run, 0)  # A worker may have retired it in between.
-
-    async def retire(self, run: str) -> bool:
-        """Says that no worker need look at this run again. False where that had been said."""
-        return bool(await self._redis.zrem(UNFINISHED_RUNS, self._member(run)))
+        await self.schedule.postpone(run, 0)  # A worker may have removed it in between.
 
     async def link_pull(self, number: int, run: str) -> None:
         await self._redis.set(f"{self._prefix}fix-pull:{number}", run, ex=KEPT_FOR)
@@ -86,6 +79,3 @@ class RunStore:
             stage_entry(transaction, open_pulls, run.id, time.time())
         else:
             transaction.zrem(open_pulls, run.id)
-
-    def _member(self, run: str) -> str:
-        return f"{self._repository}:{run}"

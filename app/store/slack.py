@@ -10,12 +10,13 @@ from app.domain.chat import IncidentRef
 from app.domain.ids import digest
 from app.domain.posts import Post
 from app.domain.proposals import Proposal, ProposedAction
-from app.queue.jobs import KEPT_FOR
 from app.store.connection import PREFIX
 from app.store.leases import lease
 from app.store.tables import Table
 
 _OWN = f"{PREFIX}slack:"
+KEPT_FOR = timedelta(days=7)
+"""As long as a queued job, which may be the one that looks for the record."""
 
 
 class Attempt(BaseModel):

@@ -13,17 +13,17 @@ from app.store.installations import InstalledRepositories
 from app.wiring.server import Wiring
 
 if TYPE_CHECKING:
+    from app.context import AppContext
     from app.github.sign_in import SignIn
     from app.operations.mutations import Mutations
     from app.repo_context import RepoContext
-    from app.worker.context import WorkerContext
 
 
 class Backend:
     def __init__(self, wiring: Wiring, redis: Redis) -> None:
         self._wiring = wiring
         self._redis = redis
-        self._services: WorkerContext | None = None
+        self._app: AppContext | None = None
         self.settings = wiring.settings
         self.registry = InstalledRepositories(redis)
         self.tokens = TokenStore(redis)
@@ -56,8 +56,8 @@ class Backend:
         )
 
     async def _repo(self, repository: Repository) -> "RepoContext":
-        if self._services is None:
+        if self._app is None:
             # Outside this block githubkit connects anew for each call, which does for a button.
-            async with self._wiring.services(self._redis) as services:
-                self._services = services
-        return self._services.repo(repository)
+            async with self._wiring.app_context(self._redis) as app:
+                self._app = app
+        return self._app.repo(repository)

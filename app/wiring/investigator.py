@@ -80,7 +80,7 @@ async def terminal_investigator(
     async with AsyncExitStack() as stack:
         if variables.github_app_id:
             redis = await stack.enter_async_context(terminal_redis(wiring))
-            find = (await stack.enter_async_context(wiring.services(redis))).repo_named
+            find = (await stack.enter_async_context(wiring.app_context(redis))).repo_named
             budget = StoredBudget.of_question(redis, request, usd, settings.limits)
             audit = AuditTrail(redis, redactor, settings.investigator.audit_days)
             record = audit.of(request, getpass.getuser(), "terminal")

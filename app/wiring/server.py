@@ -1,7 +1,7 @@
 """Builds the App's clients. A process that only takes webhooks imports none of the workers'."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from redis.exceptions import RedisError
 from app.github.webhooks import DeliveryReader
 from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
-from app.store.connection import connect, patient
+from app.store.connection import connect, reconnecting
 from app.store.format import check_format
 from app.store.server import own_redis
 from app.wiring.logs import configure_logs
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
     from githubkit import GitHub
 
+    from app.context import AppContext
     from app.github.tokens import GitHubApp
-    from app.worker.context import WorkerContext
+    from app.worker.dispatch import Worker
 
 Value = TypeVar("Value")
 
@@ -81,48 +82,46 @@ class Wiring:
             yield redis
 
     @asynccontextmanager
-    async def workers(
-        self, redis: Redis
-    ) -> AsyncIterator[Callable[[], Coroutine[None, None, None]]]:
-        """Start the workers from inside: githubkit shares its connections with child tasks only."""
-        from app.wiring.fix import environments_folder
-        from app.worker.dispatch import work
-
-        if self.variables.slack_app_token and not self.variables.slack_bot_token:
-            raise SettingsError("SLACK_APP_TOKEN needs SLACK_BOT_TOKEN too. See docs/slack.md.")
-        async with aclosing(patient(redis)) as waiting, self.services(waiting) as services:
-            yield partial(work, services, environments_folder(self.variables))
-
-    @asynccontextmanager
-    async def services(self, redis: Redis) -> AsyncIterator["WorkerContext"]:
-        from app.github import api
-        from app.slack import client as slack
-        from app.wiring.fix import open_fix_resources
+    async def worker(self, redis: Redis) -> AsyncIterator["Worker"]:
+        """Run it inside the block: githubkit shares its connections with child tasks only."""
+        from app.chat.context import ChatResources
+        from app.wiring.fix import environments_folder, open_fix_resources
         from app.wiring.investigator import build_investigator, build_pipelines
         from app.wiring.tools import build_tools
-        from app.worker.context import WorkerContext
+        from app.worker.dispatch import Worker
+
+        settings, variables, redactor = self.settings, self.variables, self.redactor
+        if variables.slack_app_token and not variables.slack_bot_token:
+            raise SettingsError("SLACK_APP_TOKEN needs SLACK_BOT_TOKEN too. See docs/slack.md.")
+        async with aclosing(reconnecting(redis)) as redis, self.app_context(redis) as app:
+            yield Worker(
+                app=app,
+                delivery_reader=self.delivery_reader(),
+                fix_resources=partial(open_fix_resources, settings, variables, redactor),
+                chat_resources=ChatResources(
+                    investigator=build_investigator(settings, variables, redactor),
+                    tools=partial(build_tools, settings, variables, redactor, redis=redis),
+                    pipelines=build_pipelines(settings, variables),
+                ),
+                environments=environments_folder(variables),
+            )
+
+    @asynccontextmanager
+    async def app_context(self, redis: Redis) -> AsyncIterator["AppContext"]:
+        from app.context import AppContext
+        from app.github import api
+        from app.slack import client as slack_api
 
         variables, redactor = self.variables, self.redactor
         scratch = variables.data_dir / "checkouts"
         await asyncio.to_thread(scratch.mkdir, mode=0o700, parents=True, exist_ok=True)
-        mirror = None
+        slack = None
         if token := variables.slack_bot_token:
-            client = slack.connect(token.get_secret_value(), variables.slack_api_url)
-            mirror = slack.Slack(client, redactor)
-        async with api.connect(variables.github_api_url) as github:
-            yield WorkerContext(
-                settings=self.settings,
-                redis=redis,
-                github=self.github_app(github),
-                deliveries=self.delivery_reader(),
-                slack=mirror,
-                fix_resources=partial(open_fix_resources, self.settings, variables, redactor),
-                investigator=build_investigator(self.settings, variables, redactor),
-                tools=partial(build_tools, self.settings, variables, redactor, redis=redis),
-                pipelines=build_pipelines(self.settings, variables),
-                redactor=redactor,
-                scratch=scratch,
-            )
+            web = slack_api.connect(token.get_secret_value(), variables.slack_api_url)
+            slack = slack_api.Slack(web, redactor)
+        async with api.connect(variables.github_api_url) as client:
+            github = self.github_app(client)
+            yield AppContext(self.settings, redis, github, slack, redactor, scratch)
 
     def _app_id(self) -> str:
         return _required(self.variables.github_app_id, "AUTOFIX_GITHUB_APP_ID")

@@ -84,5 +84,5 @@ async def _find_repo(stack: AsyncExitStack, repository: str) -> "RepoContext":
 
     wiring = Wiring.from_environment()
     redis = await stack.enter_async_context(terminal_redis(wiring))
-    worker = await stack.enter_async_context(wiring.services(redis))
-    return await worker.repo_named(repository)
+    app = await stack.enter_async_context(wiring.app_context(redis))
+    return await app.repo_named(repository)

@@ -1,1 +1,1 @@
-"""What the queue wakes: deliveries, runs and renderings."""
+"""A worker process: it hands queued jobs to the features, and does the upkeep."""

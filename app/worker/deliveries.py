@@ -1,20 +1,24 @@
-"""Hands each stored event to the job or the operation that it calls for."""
+"""Hands each delivery's event to the feature that handles it.
+
+Triage records a check's result and queues a job for each place that shows it. So a failed job
+goes from here to `triage_job`, and a `JobKind.CONVERSATION` job then writes the comment.
+"""
 
 from contextlib import suppress
+from typing import assert_never
 
+from app.context import AppContext
 from app.deployments.approval import judge_gate
 from app.deployments.triage import triage_deployment
+from app.deployments.updates import ServiceUpdates
 from app.domain import events
 from app.domain.services import ServiceEvent
-from app.errors import RefusedError, UnavailableError
-from app.operations.commands import NoWriteAccessError, perform, rerun_if_requested
+from app.operations.commands import rerun_if_requested
+from app.operations.github_commands import handle_command
 from app.operations.issue_changes import follow_issue
-from app.operations.request import Request, Sender
-from app.publish.posts import reply
 from app.publish.suites import complete_suite, stop_automatic_suites
 from app.repo_context import RepoContext
-from app.report import replies
-from app.runs.automatic import start_automatic_fix
+from app.runs.automatic import start_automatic_fix, start_error_fix
 from app.runs.withdrawing import withdraw_outdated_fixes
 from app.settings.loading import SettingsError
 from app.triage import pull_requests
@@ -25,105 +29,84 @@ from app.triage.passes import run_matters
 from app.triage.removals import follow_deletion
 from app.triage.scopes import ResultScope, may_test_code, scope_of
 from app.triage.workflow_runs import triage_job, triage_run
-from app.worker.context import WorkerContext
-from app.worker.monitoring import take_report
 
 
-async def handle(services: WorkerContext, event: events.Event) -> None:
+async def handle_delivery(app: AppContext, event: events.Event) -> None:
     if isinstance(event, ServiceEvent):
-        await take_report(services, event)
+        await ServiceUpdates(app, start_error_fix).handle_report(event)
         return
     if isinstance(event, events.AccessRemoved):
-        await _forget(services, event)
+        await _forget(app, event)
         return
-    if await services.registry.get(event.repository.id) != event.repository:
-        if not await services.github.is_installed(event.repository):
+    if await app.installed.get(event.repository.id) != event.repository:
+        if not await app.github.is_installed(event.repository):
             return  # It has come after an uninstall, or after a move to another account.
-        await services.registry.remember(event.repository)
-    repo = services.repo(event.repository)
-    async with services.registry.working_on(event.repository.id):
-        await _dispatch(repo, event.happening)
+        await app.installed.remember(event.repository)
+    repo = app.repo(event.repository)
+    async with app.installed.working_on(event.repository.id):
+        await _update_fixes(repo, await _dispatch(repo, event.happening))
 
 
 async def read_late_logs(repo: RepoContext, subject: str) -> None:
-    """`subject` is `workflow:ID` or `deployment:ID`."""
+    """Triages `workflow:ID` or `deployment:ID` again, since a job's log was missing."""
     kind, _, number = subject.partition(":")
     async with reading_again(repo, subject):
         if kind == "deployment":
             await triage_deployment(repo, int(number))
         else:
             run = await repo.read.workflow_run(int(number))
-            await _follow_results(repo, await triage_run(repo, run))
+            await _update_fixes(repo, await triage_run(repo, run))
 
 
-async def _forget(services: WorkerContext, removal: events.AccessRemoved) -> None:
-    """An installation never comes back, but a repository may have been put back on it since."""
-    if removal.repositories is None:
-        await services.registry.forget(removal.installation, None)
-        return
-    gone = []
-    for repository in removal.repositories:
-        known = await services.registry.get(repository)
-        if known is None or not await services.github.is_installed(known):
-            gone.append(repository)
-    await services.registry.forget(removal.installation, gone)
-
-
-async def _dispatch(repo: RepoContext, happening: events.Happening) -> None:
-    match happening:
-        case events.DeploymentFinished(deployment_id=deployment):
-            await triage_deployment(repo, deployment)
-        case events.DeploymentWaiting():
-            await judge_gate(repo, happening)
-        case events.IssueChanged():
-            await follow_issue(repo, happening)
-        case events.BranchDeleted(name=branch):
-            await follow_deletion(repo, branch)
-        case events.CommandGiven():
-            if happening.suite_id:
-                await complete_suite(repo, happening.suite_id)
-            await _handle_command(repo, happening)
-        case events.SuiteQueued():
-            await complete_suite(repo, happening.suite_id)
-            if happening.by_a_push:
-                await stop_automatic_suites(repo)
-        case _:
-            await _follow_results(repo, await _triage(repo, happening))
-
-
-async def _follow_results(repo: RepoContext, places: list[ResultScope]) -> None:
-    for place in places:
-        await withdraw_outdated_fixes(repo, place.scope)
-        with suppress(SettingsError):  # The wrong file has an issue of its own.
-            await start_automatic_fix(repo, place)
-
-
-async def _triage(repo: RepoContext, happening: events.CheckNews) -> list[ResultScope]:
-    """Gives the places that have new results."""
+async def _dispatch(repo: RepoContext, happening: events.Happening) -> list[ResultScope]:  # noqa: C901
+    """Returns the scopes that have new check results."""
     match happening:
         case events.JobFinished():
             return await triage_job(repo, happening)
         case events.WorkflowFinished():
-            return await _follow_run(repo, happening)
+            return await _workflow_finished(repo, happening)
         case events.CheckFinished():
             return await triage_check(repo, happening)
         case events.StatusPosted():
             return await triage_status(repo, happening)
         case events.PullRequestChanged():
-            return await _follow_pull(repo, happening)
+            return await _pull_request_changed(repo, happening)
+        case events.CommandGiven():
+            if happening.suite_id:
+                await complete_suite(repo, happening.suite_id)
+            await handle_command(repo, happening)
+        case events.DeploymentFinished():
+            await triage_deployment(repo, happening.deployment_id)
+        case events.DeploymentWaiting():
+            await judge_gate(repo, happening)
+        case events.IssueChanged():
+            await follow_issue(repo, happening)
+        case events.BranchDeleted():
+            await follow_deletion(repo, happening.name)
+        case events.SuiteQueued():
+            await complete_suite(repo, happening.suite_id)
+            if happening.by_a_push:
+                await stop_automatic_suites(repo)
+        case _:
+            assert_never(happening)
+    return []
 
 
-async def _follow_run(repo: RepoContext, finished: events.WorkflowFinished) -> list[ResultScope]:
+async def _workflow_finished(
+    repo: RepoContext, finished: events.WorkflowFinished
+) -> list[ResultScope]:
     if not (may_test_code(finished.event) and await run_matters(repo, finished)):
         return []
     run = await repo.read.workflow_run(finished.run_id)
-    places = await triage_run(repo, run)
+    scopes = await triage_run(repo, run)
     await follow_push(repo, run)
     await rerun_if_requested(repo, run.id)
-    return places
+    return scopes
 
 
-async def _follow_pull(repo: RepoContext, changed: events.PullRequestChanged) -> list[ResultScope]:
+async def _pull_request_changed(
+    repo: RepoContext, changed: events.PullRequestChanged
+) -> list[ResultScope]:
     pull = await repo.read.pull(changed.number)
     await pull_requests.follow(repo, pull)
     await withdraw_outdated_fixes(repo, scope_of(pull).scope)
@@ -132,25 +115,21 @@ async def _follow_pull(repo: RepoContext, changed: events.PullRequestChanged) ->
     return await pull_requests.follow_queue(repo, pull)
 
 
-async def _handle_command(repo: RepoContext, given: events.CommandGiven) -> None:
-    key = f"{given.via}:{given.trigger}"
-    if await repo.store.command_handled(key).is_set():
-        return
-    request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
-    try:
-        answer = await perform(repo, request, on_accepted=lambda: _react(repo, given))
-    except NoWriteAccessError:
-        await reply(repo, given.number, f"refusal:{given.sender}", replies.NO_WRITE_ACCESS)
-        return
-    if answer.text:
-        await reply(repo, given.number, key, answer.text)
-    await repo.store.command_handled(key).set()
+async def _update_fixes(repo: RepoContext, scopes: list[ResultScope]) -> None:
+    for each in scopes:
+        await withdraw_outdated_fixes(repo, each.scope)
+        with suppress(SettingsError):  # A wrong settings file is reported in an issue of its own.
+            await start_automatic_fix(repo, each)
 
 
-async def _react(repo: RepoContext, given: events.CommandGiven) -> None:
-    """The REST API has no reaction to a review or a button."""
-    with suppress(RefusedError, UnavailableError):  # The command matters more than the nod.
-        if given.via == "comment":
-            await repo.github.report.react("issues", given.trigger, "eyes")
-        elif given.via == "review_comment":
-            await repo.github.report.react("pulls", given.trigger, "eyes")
+async def _forget(app: AppContext, removal: events.AccessRemoved) -> None:
+    """Deletes the stored data of removed repositories, unless they have been added again."""
+    if removal.repositories is None:  # The whole installation is gone, and never comes back.
+        await app.installed.forget(removal.installation, None)
+        return
+    gone = []
+    for repository in removal.repositories:
+        known = await app.installed.get(repository)
+        if known is None or not await app.github.is_installed(known):
+            gone.append(repository)
+    await app.installed.forget(removal.installation, gone)

@@ -15,16 +15,16 @@ TAKEN, LEFT = "run taken up", "run let go"
 def main():
     leases.LEASE_SECONDS = float(os.environ["LEASE_SECONDS"])  # before others import it
     from app.entrypoints.cli import main as autofix
-    from app.runs.runner import Runner
+    from app.runs.runner import RunJob
 
-    work = Runner._work
+    work = RunJob._fix_and_publish
 
-    async def watched(runner, run):
+    async def watched(job, run):
         structlog.get_logger("app").info(TAKEN)
         try:
-            await work(runner, run)
+            await work(job, run)
         finally:
             structlog.get_logger("app").info(LEFT)
 
-    Runner._work = watched
+    RunJob._fix_and_publish = watched
     autofix()

@@ -5,8 +5,8 @@ import time
 
 from starlette.responses import PlainTextResponse
 
+from app.queue.inbox import WAITING
 from app.store.access import STREAM
-from app.store.inbox import WAITING
 from tests.world.models import Reply, ToolCall, call
 from tests.world.server import StandIn, wait_until
 from tests.world.slack.channels import BOT_USER

@@ -11,9 +11,9 @@ import pytest
 from inline_snapshot import snapshot
 from starlette.responses import JSONResponse
 
+from app.queue.inbox import LEASES
 from app.queue.jobs import QueueName
 from app.settings.tools import ToolGrant
-from app.store.inbox import LEASES
 from tests.scenarios.chat import (
     OWNER,
     Health,

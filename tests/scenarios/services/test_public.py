@@ -64,8 +64,8 @@ def release(stage, monkeypatch, issue, operator, patch=None):
     async def as_the_dashboard_does():
         variables = Variables()
         wiring = Wiring(variables, read_settings(variables), Redactor())
-        async with wiring.redis() as redis, wiring.services(redis) as services:
-            project = await services.repo_named("acme/shop")
+        async with wiring.redis() as redis, wiring.app_context(redis) as app:
+            project = await app.repo_named("acme/shop")
             run = (await project.store.runs.of_conversation(issue.number))[0]
             return await release_patch(project, run.id, patch or run.shown_patch, operator)
 

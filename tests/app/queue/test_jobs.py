@@ -1,9 +1,11 @@
 import asyncio
 
+from arq.constants import in_progress_key_prefix
 from arq.utils import timestamp_ms
 
 from app.domain.events import AccessRemoved
-from app.queue.jobs import Intake, QueueName, claim, delivery_of, enqueue
+from app.queue import jobs
+from app.queue.jobs import Intake, QueueName, claim, delivery_of, enqueue, read_backlog
 
 
 async def next_jobs(store, most):
@@ -21,7 +23,7 @@ async def test_a_busy_tenant_cannot_starve_another_and_a_job_is_queued_once(stor
     assert await next_jobs(store, 99) == []
 
 
-async def test_a_job_that_was_put_off_does_not_wait_behind_a_busy_tenant(store):
+async def test_a_job_that_was_postponed_does_not_wait_behind_a_busy_tenant(store):
     for number in range(50):
         await enqueue(store.redis, QueueName.FIXES, "busy", f"busy-{number}", "run")
     now = timestamp_ms()
@@ -51,3 +53,16 @@ async def test_no_delivery_of_a_failed_write_is_acknowledged_and_later_ones_are(
         "first",
         "later",
     ]
+
+
+async def test_the_age_is_of_the_oldest_job_that_waits(store, monkeypatch):
+    redis = store.redis
+    now = timestamp_ms()
+    for job, seconds in {"running": 9000, "postponed": 6000, "old": 3000, "new": 0}.items():
+        monkeypatch.setattr(jobs, "timestamp_ms", lambda seconds=seconds: now - seconds * 1000)
+        await enqueue(redis, QueueName.QUICK, job, job, "work")
+    await redis.set(in_progress_key_prefix + "running@running", 1)
+    await redis.zadd(QueueName.QUICK, {"postponed@postponed": now + 60_000})
+    backlog = await read_backlog(redis, QueueName.QUICK)
+    assert (backlog.running, backlog.postponed, backlog.waiting) == (1, 1, 2)
+    assert 3000 <= backlog.oldest_seconds < 6000

@@ -9,11 +9,11 @@ import pytest
 from app.chat.approvals import Approvals
 from app.domain.proposals import Proposal, ProposalState, Restart
 from app.publish.slack import Outbox
+from app.queue.inbox import Inbox
 from app.settings.operator import Settings
 from app.slack import client
 from app.store.access import AuditTrail
 from app.store.connection import connect
-from app.store.inbox import Inbox
 from app.store.server import own_redis
 from app.store.slack import SlackStore
 from app.tools import process

@@ -1,0 +1,51 @@
+"""Events from Slack. Each is stored once, and queued until it has been handled."""
+
+from contextlib import AbstractAsyncContextManager
+
+from redis.asyncio import Redis
+
+from app.domain.chat import ChatEvent, Mention, Received
+from app.queue.jobs import KEPT_FOR, QueueName, enqueue
+from app.store.connection import PREFIX
+from app.store.leases import lease
+from app.store.schedule import Schedule
+from app.store.tables import Table
+
+CHAT = "chat"
+WAITING = f"{PREFIX}slack:waiting"
+LEASES = f"{PREFIX}slack:lease:"
+
+
+class Inbox:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self.events = Table(redis, f"{PREFIX}slack:event:", Received, KEPT_FOR)
+        self.schedule = Schedule(redis, WAITING)
+
+    async def add(self, event: ChatEvent, due: float | None = None) -> None:
+        """Stores the event, unless it is known, and queues it now or at the time `due`."""
+        record = Received(event=event).model_dump_json()
+        async with self._redis.pipeline() as transaction:
+            transaction.set(self.events.prefix + event.key, record, nx=True, ex=KEPT_FOR)
+            self.schedule.stage(transaction, event.key, due)
+            await transaction.execute()
+        if due is None:
+            await self._wake(event.key)
+
+    def lease(self, key: str) -> AbstractAsyncContextManager[None]:
+        return lease(self._redis, LEASES + key, wait=False)
+
+    async def wake_due(self) -> None:
+        """Queues the events that were postponed until now, or whose worker died."""
+        for key in await self.schedule.take_due(again_in=0):
+            if not await self._redis.exists(LEASES + key):
+                await self._wake(key)
+
+    async def _wake(self, key: str) -> None:
+        received = await self.events.get(key)
+        if received is None or received.done:
+            await self.schedule.remove(key)
+            return
+        # An approval must not wait behind investigations.
+        queue = QueueName.QUESTIONS if isinstance(received.event, Mention) else QueueName.SLACK
+        await enqueue(self._redis, queue, CHAT, f"{CHAT}:{key}:{received.starts}", CHAT, key)
