@@ -9,7 +9,7 @@ from app.domain.services import ErrorCount
 from app.repo_context import RepoContext
 from app.settings.services import Service
 from app.store.services import ServiceStore
-from app.triage.job_logs import own_rules, triage_log
+from app.triage.job_logs import repository_rules, triage_log
 from app.triage.ledger import Observation
 from app.triage.results import record_results
 from app.triage.scopes import ResultScope
@@ -107,7 +107,7 @@ class ServiceBoard:
             async with self.store.changing_errors() as errors:
                 errors.tallies.get(key, tally).mended_at = tally.last_seen
             return
-        found = await triage_log(repo, tally.sample, await own_rules(repo), self.name)
+        found = await triage_log(repo, tally.sample, await repository_rules(repo), self.name)
         failure = replace(found.failures[0], summary=tally.summary, fingerprint=key)
         result = CheckResult(
             check=ERROR_CHECK + key,

@@ -16,8 +16,14 @@ from app.repo_context import RepoContext
 from app.settings.services import services_of
 from app.tools.tool import CallFailedError
 from app.tools.workloads.examination import Examination, examine, fetch_log
-from app.triage.job_logs import observations, observe_job, observe_message, own_rules, triage_log
-from app.triage.late_logs import await_missing_log
+from app.triage.job_logs import (
+    await_missing_log,
+    observations,
+    observe_job,
+    observe_message,
+    repository_rules,
+    triage_log,
+)
 from app.triage.ledger import Observation
 from app.triage.results import record_results
 from app.triage.scopes import ResultScope, scopes_of_commit
@@ -117,7 +123,7 @@ async def _previews_of(repo: RepoContext, deployment: Deployment) -> list[Result
     """The pull requests whose head it deploys. Production is no preview, whatever it deploys."""
     if deployment.production_environment and not deployment.is_preview:
         return []
-    return [place for place in await scopes_of_commit(repo, deployment.sha, []) if place.pull]
+    return [where for where in await scopes_of_commit(repo, deployment.sha, []) if where.pull]
 
 
 def _boards_of(repo: RepoContext, deployment: Deployment) -> list[ServiceBoard]:
@@ -148,7 +154,9 @@ class _Failed:
     async def from_its_own_account(self) -> list[Observation]:
         repo, commit = self.repo, self.result.commit
         if self.job:
-            return await observe_job(repo, self.job, commit, await own_rules(repo), self.message)
+            return await observe_job(
+                repo, self.job, commit, await repository_rules(repo), self.message
+            )
         if self.log.strip():
             return await self._from_log(self.log)
         return await observe_message(repo, self.result, self.message)
@@ -208,7 +216,7 @@ class _Failed:
 
     async def _from_log(self, log: str) -> list[Observation]:
         repo, result = self.repo, self.result
-        found = await triage_log(repo, log, await own_rules(repo), result.name)
+        found = await triage_log(repo, log, await repository_rules(repo), result.name)
         return observations(found, digest(result.name), Evidence(result.commit, self.message))
 
 

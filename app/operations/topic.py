@@ -12,7 +12,7 @@ from app.publish.issues import subject_of, tracked_cases
 from app.publish.threads import cases_of_thread
 from app.repo_context import RepoContext
 from app.triage import pull_requests
-from app.triage.job_logs import own_rules, triage_message
+from app.triage.job_logs import repository_rules, triage_message
 from app.triage.ledger import Observation
 from app.triage.results import open_ledger
 from app.triage.scopes import scope_of
@@ -82,7 +82,7 @@ async def _pull_topic(repo: RepoContext, number: int) -> Topic:
 async def _report(repo: RepoContext, scope: Scope, issue: Issue) -> Incident:
     """Records a bug report as an incident, whose only evidence is the issue's current text."""
     title, body = repo.redactor.redact(issue.title), repo.redactor.redact(issue.body)
-    pasted = await triage_message(repo, body, await own_rules(repo), title)
+    pasted = await triage_message(repo, body, await repository_rules(repo), title)
     seen = pasted.failures[0]
     evidence = Evidence(
         message=f"{title}\n\n{body}".strip()[:MAX_MESSAGE_CHARS],

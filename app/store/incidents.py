@@ -1,4 +1,4 @@
-"""One repository's incidents, with the history that says whose fault each is."""
+"""One repository's incidents, boards and flakes, and the indexes that are saved with them."""
 
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
@@ -8,16 +8,24 @@ from datetime import timedelta
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
-from app.domain.incidents import Board, Flake, Incident, Scope
+from app.domain.incidents import Board, CheckResult, Flake, Incident, Scope
 from app.store.keys import CHANGED_INCIDENTS, repository_prefix, stage_entry
 from app.store.leases import LEASE_SECONDS
 from app.store.listings import incident_list, list_incident
 from app.store.scores import score_incident
-from app.store.tables import Table
+from app.store.tables import Index, Table
 
 RECENT = timedelta(days=1)
 MOST_FLAKES = 100
 MOST_OPEN = 100
+# One that was saved again meanwhile stays, for that writer to refresh.
+UNLIST = """
+for at = 1, #ARGV, 2 do
+  if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[at])) == tonumber(ARGV[at + 1]) then
+    redis.call('ZREM', KEYS[1], ARGV[at])
+  end
+end
+"""
 
 
 class IncidentStore:
@@ -28,6 +36,7 @@ class IncidentStore:
         self._boards = Table(redis, f"{prefix}board:", Board)
         self._incidents = Table(redis, f"{prefix}incident:", Incident)
         self._flakes = Table(redis, f"{prefix}flake:", Flake)
+        self._flaky = Index(redis, f"{prefix}flakes", str)
 
     async def board(self, scope: Scope) -> Board:
         return await self._boards.get(scope.key) or Board(scope=scope)
@@ -38,16 +47,19 @@ class IncidentStore:
     async def get_many(self, incidents: Iterable[str]) -> list[Incident]:
         return await self._incidents.get_many(incidents)
 
+    async def open_failures(self, scope: Scope) -> list[CheckResult]:
+        """The failed results that keep a scope's incidents open."""
+        incidents = await self.get_many((await self.board(scope)).open)
+        return [failed for incident in incidents for failed in incident.sightings.values()]
+
     async def sharing(self, identity: str) -> list[Incident]:
         """The same failure in every scope."""
-        members = await self._redis.zrange(f"{self._prefix}identity:{identity}", 0, -1)
-        return await self.get_many(member.decode() for member in members)
+        return await self.get_many(await self._with_identity(identity).all())
 
     async def still_open(self) -> list[Incident]:
         """In every scope, the latest seen first."""
-        listed = self._prefix + incident_list(is_open=True)
-        members = await self._redis.zrevrange(listed, 0, MOST_OPEN - 1)
-        return await self.get_many(member.decode() for member in members)
+        listed = Index(self._redis, self._prefix + incident_list(is_open=True), str)
+        return await self.get_many(await listed.newest(MOST_OPEN))
 
     async def save(
         self, board: Board, incidents: Iterable[Incident], flakes: Mapping[str, Flake]
@@ -59,7 +71,7 @@ class IncidentStore:
                 self._stage(transaction, incident)
             for identity, flake in flakes.items():
                 self._flakes.stage(transaction, identity, flake)
-                stage_entry(transaction, f"{self._prefix}flakes", identity, time.time())
+                self._flaky.stage(transaction, identity)
             await transaction.execute()
 
     async def recent_occurrences(self, identity: str) -> int:
@@ -70,32 +82,21 @@ class IncidentStore:
         return await self._flakes.get(identity)
 
     async def latest_flakes(self) -> list[Flake]:
-        members = await self._redis.zrevrange(f"{self._prefix}flakes", 0, MOST_FLAKES - 1)
-        return await self._flakes.get_many(member.decode() for member in members)
+        return await self._flakes.get_many(await self._flaky.newest(MOST_FLAKES))
+
+    def _with_identity(self, identity: str) -> Index[str]:
+        return Index(self._redis, f"{self._prefix}identity:{identity}", str)
 
     def _stage(self, transaction: Pipeline, incident: Incident) -> None:
         self._incidents.stage(transaction, incident.id, incident)
-        now = time.time()
-        stage_entry(transaction, f"{self._prefix}identity:{incident.identity}", incident.id, now)
-        transaction.zadd(CHANGED_INCIDENTS, {f"{self._repository}:{incident.id}": now})
+        self._with_identity(incident.identity).stage(transaction, incident.id)
+        transaction.zadd(CHANGED_INCIDENTS, {f"{self._repository}:{incident.id}": time.time()})
         list_incident(transaction, self._prefix, incident)
         score_incident(transaction, self._prefix, incident)
         if incident.source:
-            recent, seen = (
-                f"{self._prefix}recent:{incident.identity}",
-                incident.last_seen.timestamp(),
-            )
+            recent = f"{self._prefix}recent:{incident.identity}"
+            seen = incident.last_seen.timestamp()
             stage_entry(transaction, recent, incident.source.attempt, seen, RECENT)
-
-
-# One that was saved again meanwhile stays, for that writer to refresh.
-UNLIST = """
-for at = 1, #ARGV, 2 do
-  if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[at])) == tonumber(ARGV[at + 1]) then
-    redis.call('ZREM', KEYS[1], ARGV[at])
-  end
-end
-"""
 
 
 @asynccontextmanager

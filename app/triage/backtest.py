@@ -13,7 +13,7 @@ from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
 from app.github.user_token import RunAddress, UserRepository
 from app.settings.loading import load_yaml
 from app.settings.repository import CONFIG_PATH, RepositoryConfig
-from app.triage.allowed_failures import allowed_to_fail
+from app.triage.dropped_failures import allowed_to_fail
 from app.triage.job_logs import observe_job
 from app.triage.ledger import Ledger, Observation
 from app.triage.results import LOGS_AT_ONCE
@@ -36,7 +36,7 @@ async def backtest(
     visit: UserRepository, wanted: int, branch: str | None, progress: Callable[[int, int], None]
 ) -> Backtest:
     """Enters the last `wanted` failed runs in one ledger, oldest first, as the App would have."""
-    runs, runs_seen = await _troubled_runs(visit, wanted, branch)
+    runs, runs_seen = await _failed_runs(visit, wanted, branch)
     observer, observed = _Observer(visit, await _own_rules(visit)), list[list[_Seen]]()
     for done in range(0, len(runs), LOGS_AT_ONCE):
         progress(done, len(runs))
@@ -78,7 +78,7 @@ class _Observer:
     def __init__(self, visit: UserRepository, rules: list[Rule]) -> None:
         self._visit = visit
         self._rules = rules
-        self._turns = asyncio.Semaphore(LOGS_AT_ONCE)
+        self._downloads = asyncio.Semaphore(LOGS_AT_ONCE)
 
     async def run(self, run: WorkflowRun, only: RunAddress | None = None) -> list[_Seen]:
         jobs = await self._visit.jobs_of_every_attempt(run.id)
@@ -90,10 +90,10 @@ class _Observer:
         elif only:
             jobs = [job for job in jobs if job.run_attempt == (only.attempt or run.run_attempt)]
         else:
-            jobs = await self._less_allowed_failures(run, jobs)
+            jobs = await self._without_allowed_failures(run, jobs)
         return await asyncio.gather(*(self._job(run, job) for job in _counted(jobs)))
 
-    async def _less_allowed_failures(self, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
+    async def _without_allowed_failures(self, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
         last = [job for job in jobs if job.run_attempt == run.run_attempt]
         allowed = await allowed_to_fail(self._visit.read, run, last)
         return [job for job in jobs if not allowed.get(job.name)]
@@ -101,7 +101,7 @@ class _Observer:
     async def _job(self, run: WorkflowRun, job: Job) -> _Seen:
         if job.conclusion == PASSED:
             return job_result(run, job), []
-        async with self._turns:
+        async with self._downloads:
             observations = await observe_job(self._visit, job, run.head_sha, self._rules)
         return job_result(run, job), observations
 
@@ -116,22 +116,22 @@ def _counted(jobs: list[Job]) -> Iterator[Job]:
                 yield job
 
 
-async def _troubled_runs(
+async def _failed_runs(
     visit: UserRepository, wanted: int, branch: str | None
 ) -> tuple[list[WorkflowRun], int]:
-    """And how many runs it took to find them. One that was run again may hide a flaky test."""
-    troubled, seen = [], 0
+    """The runs that failed or were rerun, and how many runs it took to find them."""
+    failing, seen = [], 0
     async for run in visit.ended_runs(branch):
         seen += 1
         if run.conclusion in FAILED or (run.conclusion == PASSED and run.run_attempt > 1):
-            troubled.append(run)
-        if len(troubled) == wanted or seen == MOST_RUNS:
+            failing.append(run)
+        if len(failing) == wanted or seen == MOST_RUNS:
             break
-    return troubled, seen
+    return failing, seen
 
 
 async def _own_rules(visit: UserRepository) -> list[Rule]:
-    """Raises SettingsError: whoever is trying out a rule wants to hear that it is wrong."""
+    """The repository's rules. Unlike the App, this raises SettingsError for a wrong file."""
     try:
         content = await visit.read.file(CONFIG_PATH)
     except RefusedError:

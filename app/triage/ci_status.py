@@ -21,31 +21,41 @@ from app.repo_context import RepoContext
 GREEN = frozenset({PASSED, "neutral", "skipped"})
 
 
-async def follow_pull(repo: RepoContext, board: Board, pull: PullRequest) -> None:
-    """`pull` was read before the lease was taken, so it is read again before it changes a board."""
+async def update_pull_state(repo: RepoContext, board: Board, pull: PullRequest) -> None:
+    """Updates the board's head, base and state.
+
+    `pull` was read before the lease was taken, so it is read again before it changes anything.
+    """
     if board.pull is None:
         board.pull = _state_of(pull)
     elif board.pull.model_copy(update={"standing": CiStatus.PENDING}) != _state_of(pull):
         board.pull = _state_of(await repo.read.pull(pull.number))
 
 
-async def update_standing(repo: RepoContext, board: Board, incidents: Collection[Incident]) -> None:
-    """Asks GitHub only where somebody will be told the answer."""
+async def update_ci_status(
+    repo: RepoContext, board: Board, incidents: Collection[Incident]
+) -> None:
+    """Updates the status of all checks together. GitHub is asked only if a post will show it."""
     if board.pull is None or not board.pull.is_open:
         return
     fix = await repo.store.runs.behind_pull(int(board.scope.name))
     if any(board.showing(incident) for incident in incidents):
         board.pull.standing = CiStatus.RED
     elif board.ever_failed or fix:
-        board.pull.standing = await _standing_of(repo, board, board.pull.head, incidents, fix)
-    if fix and fix.pull and fix.pull.standing != (standing := board.pull.standing):
+        board.pull.standing = await _ci_status_of(repo, board, board.pull.head, incidents, fix)
+    if fix and fix.pull and fix.pull.standing != (status := board.pull.standing):
 
-        def note_standing(run: Run) -> None:
+        def set_status(run: Run) -> None:
             if run.pull:
-                run.pull.standing = standing
+                run.pull.standing = status
 
-        await repo.store.runs.update(fix.id, note_standing)
+        await repo.store.runs.update(fix.id, set_status)
         await refresh_run(repo, fix)
+
+
+async def of_other_systems(repo: RepoContext, checks: list[CheckRun]) -> list[CheckRun]:
+    own = await repo.github.app.identity()
+    return [each for each in checks if each.app and each.app.slug not in (ACTIONS_APP, own.slug)]
 
 
 def _state_of(pull: PullRequest) -> PullState:
@@ -57,39 +67,34 @@ def _state_of(pull: PullRequest) -> PullState:
     )
 
 
-async def of_other_systems(repo: RepoContext, checks: list[CheckRun]) -> list[CheckRun]:
-    own = await repo.github.app.identity()
-    return [each for each in checks if each.app and each.app.slug not in (ACTIONS_APP, own.slug)]
-
-
-async def _standing_of(
+async def _ci_status_of(
     repo: RepoContext, board: Board, head: str, incidents: Collection[Incident], fix: Run | None
 ) -> CiStatus:
-    """Green takes more than no failure: a check that has failed may not have run here at all."""
+    """Green only if nothing fails, and every check that failed before has run and passed."""
     try:
-        endings = await _read_endings(repo, head)
+        conclusions = await _read_conclusions(repo, head)
     except RefusedError:
         return CiStatus.PENDING  # What cannot be seen is not called green.
-    if endings.overall & FAILED:
+    if conclusions.overall & FAILED:
         return CiStatus.RED
-    passed = {check for check, ending in endings.by_check.items() if ending == PASSED}
+    passed = {check for check, conclusion in conclusions.by_check.items() if conclusion == PASSED}
     passed |= {each.check for each in board.results.values() if each.passed and each.head == head}
     awaited = {
         failed.check
         for incident in incidents
         for failed in incident.sightings.values()
-        if incident.is_open and not (failed.queued_head or endings.has_lost(failed))
+        if incident.is_open and not (failed.queued_head or conclusions.has_lost(failed))
     }
     for fixed in await repo.store.incidents.get_many(fix.incidents) if fix else []:
         awaited |= {each.check for each in (fixed.source, *fixed.sightings.values()) if each}
-    if not (endings.overall and endings.overall <= GREEN and awaited <= passed):
+    if not (conclusions.overall and conclusions.overall <= GREEN and awaited <= passed):
         return CiStatus.PENDING
-    has_red_jobs = FAILED & set(endings.by_check.values())
+    has_red_jobs = FAILED & set(conclusions.by_check.values())
     return CiStatus.GREEN_BUT_ALLOWED if has_red_jobs else CiStatus.GREEN
 
 
 @dataclass
-class _Endings:
+class _Conclusions:
     """How a commit's checks have ended."""
 
     overall: set[str]
@@ -99,7 +104,7 @@ class _Endings:
     def has_lost(self, failed: CheckResult) -> bool:
         """Whether its workflow has passed without it, because it was renamed or removed."""
         path = failed.actions.workflow_path if failed.actions else ""
-        skipped = (check for check, ending in self.by_check.items() if ending == "skipped")
+        skipped = (check for check, conclusion in self.by_check.items() if conclusion == "skipped")
         return (
             self.by_check.get(path) == PASSED
             and failed.check not in self.by_check
@@ -107,7 +112,7 @@ class _Endings:
         )
 
 
-async def _read_endings(repo: RepoContext, commit: str) -> _Endings:
+async def _read_conclusions(repo: RepoContext, commit: str) -> _Conclusions:
     """What ran twice on a commit is listed twice, and only the later counts."""
     runs = sorted(await repo.read.workflow_runs(commit), key=lambda run: run.id)
     runs = [run for run in runs if not (run.is_of_default_workflow and _never_started(run))]
@@ -115,7 +120,7 @@ async def _read_endings(repo: RepoContext, commit: str) -> _Endings:
     by_check = {run.path: "pending" if _never_started(run) else run.conclusion for run in runs}
     overall = set(by_check.values())
     if not all(run.has_ended for run in runs):
-        return _Endings(overall | {"pending"}, {})  # Other systems could not make it green.
+        return _Conclusions(overall | {"pending"}, {})  # Other systems could not make it green.
     checks = sorted(await repo.read.checks(commit), key=lambda check: check.id)
     others = {check.key: check.conclusion for check in await of_other_systems(repo, checks)}
     others |= {f"status:{each.context}": each.state for each in await repo.read.statuses(commit)}
@@ -125,7 +130,7 @@ async def _read_endings(repo: RepoContext, commit: str) -> _Endings:
             job = f"{path}:{check.name}"
             if check.conclusion != "skipped" or job not in by_check:
                 by_check[job] = check.conclusion
-    return _Endings(overall | set(others.values()), by_check | others)
+    return _Conclusions(overall | set(others.values()), by_check | others)
 
 
 def _never_started(run: WorkflowRun) -> bool:

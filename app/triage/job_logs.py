@@ -1,7 +1,9 @@
-"""Runs the rules on a failed check's log or message."""
+"""Runs the rules on a failed check's log or message, and waits for logs that are late."""
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
 from itertools import zip_longest
@@ -14,6 +16,7 @@ from app.errors import RefusedError, UnavailableError
 from app.github.api import NotFoundError
 from app.github.models import Job
 from app.github.reader import Reader
+from app.queue.jobs import JobKind
 from app.repo_config import read_config, triage_config
 from app.repo_context import RepoContext
 from app.settings.loading import SettingsError
@@ -26,10 +29,12 @@ from rules.triage import UnreadableLog, triage
 LOG_DELAY = timedelta(seconds=10)
 """How long after its job a log usually takes to appear."""
 LOG_AWAITED_FOR = timedelta(minutes=30)
+ISSUE_WAITS_FOR = timedelta(minutes=2)
+"""A comment can be edited once the log has come, but an issue would have to be replaced."""
 
 
-class Readable(Protocol):
-    """A project, or a repository that is visited with a person's token."""
+class LogSource(Protocol):
+    """An installed repository, or one that is read with a person's token."""
 
     @property
     def read(self) -> Reader: ...
@@ -38,8 +43,8 @@ class Readable(Protocol):
     def redactor(self) -> Redactor: ...
 
 
-async def own_rules(repo: RepoContext, commit: str | None = None) -> list[Rule]:
-    """They are read once for all the results of one commit."""
+async def repository_rules(repo: RepoContext, commit: str | None = None) -> list[Rule]:
+    """The repository's own rules, read once for all the results of one commit."""
     try:
         config = await (triage_config(repo, commit) if commit else read_config(repo))
     except (SettingsError, RefusedError):
@@ -48,10 +53,11 @@ async def own_rules(repo: RepoContext, commit: str | None = None) -> list[Rule]:
 
 
 async def observe_job(
-    repo: Readable, job: Job, commit: str, rules: list[Rule], message: str = ""
+    repo: LogSource, job: Job, commit: str, rules: list[Rule], message: str = ""
 ) -> list[Observation]:
+    """The failures in a job's log or, where that is missing, in its annotations."""
     # The legs of a matrix differ only in the brackets after their name.
-    stand_in = digest(re.sub(r" \(.*\)$", "", job.name), job.failed_step)
+    fallback_identity = digest(re.sub(r" \(.*\)$", "", job.name), job.failed_step)
     if job.conclusion == "timed_out":  # Its log only says that it was cancelled.
         message = message or await annotated_errors(repo, job.check_id)
     may_come = False
@@ -59,7 +65,7 @@ async def observe_job(
         with TemporaryFile() as log:
             await repo.read.save_log(job.id, log)
             found = await _triage(repo, log, rules)
-        return observations(found, stand_in, Evidence(commit, message))
+        return observations(found, fallback_identity, Evidence(commit, message))
     except NotFoundError:
         if job.ended_within(LOG_DELAY):
             raise UnavailableError("A job's log is not there yet.") from None
@@ -75,53 +81,73 @@ async def observe_job(
     awaits_log = may_come and found.failures[0].cause is not Cause.INFRASTRUCTURE
     if awaits_log:
         gap = "GitHub has no log for this job yet. Autofix reads it when it comes."
-    seen = observations(found, stand_in, Evidence(commit, message))
+    seen = observations(found, fallback_identity, Evidence(commit, message))
     return [replace(each, gap=gap, awaits_log=awaits_log) for each in seen]
 
 
 async def observe_message(
-    repo: RepoContext, result: CheckResult, message: str, *, is_telling: bool = True
+    repo: RepoContext, result: CheckResult, message: str, *, is_specific: bool = True
 ) -> list[Observation]:
-    """A message that is not telling, such as "Build failed", cannot identify a failure."""
-    message, rules = repo.redactor.redact(message), await own_rules(repo, result.commit)
+    """The failures in a check's message. A vague one ("Build failed") gets no fingerprint."""
+    message, rules = repo.redactor.redact(message), await repository_rules(repo, result.commit)
     found = await triage_message(repo, message, rules, result.name)
-    if not is_telling and found.failures[0].cause is Cause.UNKNOWN:
+    if not is_specific and found.failures[0].cause is Cause.UNKNOWN:
         failure = Failure(Cause.UNKNOWN, found.failures[0].summary)
         found = replace(found, failures=(failure,), signatures=())
     return observations(found, digest(result.check), Evidence(result.commit, message))
 
 
-async def annotated_errors(repo: Readable, check: int) -> str:
+async def await_missing_log(
+    repo: RepoContext, subject: str, job: Job, seen: list[Observation], *, opens_issue: bool
+) -> list[Observation]:
+    """Queues `subject` to be read again if a log is missing. Returns what to report meanwhile."""
+    if not any(each.awaits_log for each in seen):
+        return seen
+    await repo.store.awaits_log(subject).set()
+    await repo.jobs.wake(JobKind.LOG, subject)
+    return [] if opens_issue and job.ended_within(ISSUE_WAITS_FOR) else seen
+
+
+@asynccontextmanager
+async def reading_again(repo: RepoContext, subject: str) -> AsyncIterator[None]:
+    """Raises, so that the queue tries again later, if the block still misses a log."""
+    await repo.store.awaits_log(subject).clear()
+    yield
+    if await repo.store.awaits_log(subject).is_set():
+        raise UnavailableError("A job's log is not there yet.")
+
+
+async def annotated_errors(repo: LogSource, check: int) -> str:
     try:
         annotations = await repo.read.annotations(check)
     except RefusedError:
         return ""
     errors = (
-        note.message if note.path == ".github" else f"{note.path}:{note.start_line}: {note.message}"
-        for note in annotations
-        if note.annotation_level == "failure"
+        each.message if each.path == ".github" else f"{each.path}:{each.start_line}: {each.message}"
+        for each in annotations
+        if each.annotation_level == "failure"
     )
     return repo.redactor.redact("\n".join(errors))
 
 
-async def triage_log(repo: Readable, log: str, rules: list[Rule], name: str) -> Triage:
+async def triage_log(repo: LogSource, log: str, rules: list[Rule], name: str) -> Triage:
     try:
         return await _triage(repo, log.encode(), rules)
     except UnreadableLog:
         return Triage((Failure(Cause.UNKNOWN, f"{name} failed, and gave no reason."),), ())
 
 
-async def triage_message(repo: Readable, message: str, rules: list[Rule], name: str) -> Triage:
+async def triage_message(repo: LogSource, message: str, rules: list[Rule], name: str) -> Triage:
     found = await triage_log(repo, message, rules, name)
     if len(message) > MAX_MESSAGE_CHARS or not found.excerpt:
         return found
     first, *others = found.failures
     if first.cause is Cause.UNKNOWN and "\n" not in message.strip():
-        first = Failure(first.cause, message.strip(), first.fingerprint)  # It says itself best.
+        first = Failure(first.cause, message.strip(), first.fingerprint)  # It is its own summary.
     return replace(found, failures=(first, *others), excerpt=())
 
 
-def observations(found: Triage, stand_in: str, known: Evidence) -> list[Observation]:
+def observations(found: Triage, fallback_identity: str, known: Evidence) -> list[Observation]:
     evidence = replace(
         known,
         message=known.message[:MAX_MESSAGE_CHARS],
@@ -131,7 +157,7 @@ def observations(found: Triage, stand_in: str, known: Evidence) -> list[Observat
     )
     return [
         Observation(
-            failure.fingerprint or stand_in,
+            failure.fingerprint or fallback_identity,
             replace(evidence, failures=(failure,), signature=signature),
             passes=found.passes,
         )
@@ -139,5 +165,5 @@ def observations(found: Triage, stand_in: str, known: Evidence) -> list[Observat
     ]
 
 
-async def _triage(repo: Readable, log: bytes | BinaryIO, rules: list[Rule]) -> Triage:
+async def _triage(repo: LogSource, log: bytes | BinaryIO, rules: list[Rule]) -> Triage:
     return await asyncio.to_thread(triage, log, rules, repo.redactor, comparable=True)

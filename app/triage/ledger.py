@@ -24,6 +24,8 @@ class Observation:
 
 @dataclass
 class Ledger:
+    """The changes being made to one scope's board and incidents."""
+
     board: Board
     incidents: dict[str, Incident]
     """By identity: the open and dismissed ones, and any closed one that is about to change."""
@@ -40,19 +42,20 @@ class Ledger:
             if earlier := self._continued_by(observation, unseen):
                 unseen.remove(earlier)
             identity = (earlier or observation).identity
-            self._sight(replace(observation, identity=identity), slot, result)
+            self._add_sighting(replace(observation, identity=identity), slot, result)
         failing = set().union(*(subjects(each.evidence.failures[0]) for each in observations))
         for incident in unseen:
             if result.passed or _is_fixed(incident, observations, failing):
                 self._clear(incident, slot, result)
             elif incident.gap and _replaces(observations, result, incident, slot):
-                self._withdraw(incident, slot)
+                self._withdraw(incident, slot, Closure.REPLACED)
         for observation in observations:
             for failure, signature in observation.passes.on_retry if observation.passes else ():
                 evidence = Evidence(result.commit, failures=(failure,), signature=signature)
                 self.flaked[str(failure.fingerprint)] = evidence, result
 
     def settle(self, result: CheckResult) -> None:
+        """Marks a known result as final, once its run has ended."""
         slot = result.slot(self.board.scope)
         known = self.board.results.get(slot)
         if known and known.order == result.order and result.settled and not known.settled:
@@ -65,15 +68,12 @@ class Ledger:
         incident.evidence, incident.last_seen, incident.occurrences = report.evidence, self.now, 1
         return incident
 
-    def drop(self, failed: CheckResult, closure: Closure = Closure.REMOVED) -> None:
-        """Stops waiting for a check that is gone. Its result stays, lest it be news again."""
+    def drop(self, failed: CheckResult, closure: Closure) -> None:
+        """Stops waiting for a check to pass. Its result stays, so that it is not entered again."""
         slot = failed.slot(self.board.scope)
         for incident in self._sighted_in(slot):
             if incident.sightings[slot].order == failed.order:
-                del incident.sightings[slot]
-                self.changed.add(incident.identity)
-            if not incident.sightings:
-                self.close(incident, closure)
+                self._withdraw(incident, slot, closure)
 
     def want_issue(self, incident: Incident, *, wanted: bool) -> None:
         if incident.wants_issue != wanted:
@@ -88,7 +88,7 @@ class Ledger:
         self.changed.add(incident.identity)
 
     def close_all(self, closure: Closure) -> None:
-        self.board.results.clear()  # They are news again if the pull request is reopened.
+        self.board.results.clear()  # They count as new again if the pull request is reopened.
         for incident in self.incidents.values():
             if incident.is_open or incident.sightings:
                 incident.sightings.clear()
@@ -106,7 +106,7 @@ class Ledger:
         return [each for each in self.incidents.values() if slot in each.sightings]
 
     def _continued_by(self, observation: Observation, earlier: list[Incident]) -> Incident | None:
-        """A failure's fingerprint changes as tests and complaints come and go. Its issue stays."""
+        """The earlier incident that this continues, though its fingerprint has changed."""
         known, failure = self.incidents.get(observation.identity), observation.evidence.failures[0]
         if known and known.is_open:
             return None
@@ -129,11 +129,11 @@ class Ledger:
             default=None,
         )
 
-    def _withdraw(self, incident: Incident, slot: str) -> None:
+    def _withdraw(self, incident: Incident, slot: str, closure: Closure) -> None:
         del incident.sightings[slot]
         self.changed.add(incident.identity)
         if not incident.sightings:
-            self.close(incident, Closure.REPLACED)
+            self.close(incident, closure)
 
     def _opened(self, observation: Observation, source: CheckResult | None) -> Incident:
         incident = self.incidents.get(observation.identity)
@@ -153,14 +153,14 @@ class Ledger:
         self.changed.add(incident.identity)
         return incident
 
-    def _sight(self, observation: Observation, slot: str, result: CheckResult) -> None:
+    def _add_sighting(self, observation: Observation, slot: str, result: CheckResult) -> None:
         earlier = self.incidents.get(observation.identity)
-        goes_on = earlier is not None and (earlier.is_open or bool(earlier.sightings))
+        is_ongoing = earlier is not None and (earlier.is_open or bool(earlier.sightings))
         incident = self._opened(observation, result)
-        if not goes_on:
+        if not is_ongoing:
             incident.opening = Opening(commit=result.head, at=self.now)
         shown = None if incident.gap else incident.evidence.signature
-        is_beside_another = any(
+        also_failed_elsewhere = any(
             known.commit == result.commit and (where != slot or known.attempt == result.attempt)
             for where, known in incident.sightings.items()
         )
@@ -175,7 +175,7 @@ class Ledger:
             incident.evidence, incident.gap = observation.evidence, observation.gap
             incident.source = result
         # One job's evidence is shown, and a verdict has to hold for all that failed on the commit.
-        if is_beside_another and shown and observation.evidence.signature:
+        if also_failed_elsewhere and shown and observation.evidence.signature:
             both = merge_signatures(shown, observation.evidence.signature)
             incident.evidence = replace(incident.evidence, signature=both)
         incident.sightings[slot] = result
@@ -190,7 +190,10 @@ class Ledger:
         self.changed.add(incident.identity)
 
     def _is_flake(self, incident: Incident, failed: CheckResult, passed: CheckResult) -> bool:
-        """A pull request's new run may merge with a newer base, so there only a rerun counts."""
+        """Whether the same code failed and then passed.
+
+        On a pull request only a rerun counts, since a new run may merge with a newer base.
+        """
         failure, kind = incident.failure, self.board.scope.kind
         runs = {result.actions and result.actions.run_id for result in (failed, passed)}
         return (

@@ -14,20 +14,20 @@ from app.triage.scopes import ResultScope, scopes_of_commit
 
 async def triage_check(repo: RepoContext, event: CheckFinished) -> list[ResultScope]:
     check = await repo.read.check(event.check_id)
-    places = await scopes_of_commit(repo, check.head_sha, [event.branch] if event.branch else [])
-    await record_checks(repo, places, [check])
-    return places
+    scopes = await scopes_of_commit(repo, check.head_sha, [event.branch] if event.branch else [])
+    await record_checks(repo, scopes, [check])
+    return scopes
 
 
 async def triage_status(repo: RepoContext, event: StatusPosted) -> list[ResultScope]:
-    places = await scopes_of_commit(repo, event.commit, event.branches)
-    if places:  # A status cannot be read by its id.
-        await record_statuses(repo, places, event.commit)
-    return places
+    scopes = await scopes_of_commit(repo, event.commit, event.branches)
+    if scopes:  # A status cannot be read by its id.
+        await record_statuses(repo, scopes, event.commit)
+    return scopes
 
 
 async def record_checks(
-    repo: RepoContext, places: list[ResultScope], checks: Sequence[CheckRun]
+    repo: RepoContext, scopes: list[ResultScope], checks: Sequence[CheckRun]
 ) -> None:
     latest = {check.key: check for check in sorted(checks, key=lambda check: check.id)}
     results = [_check_result(check) for check in latest.values() if check.conclusion in ENDED]
@@ -37,23 +37,23 @@ async def record_checks(
         output = check.output
         errors = await annotated_errors(repo, check.id) if output.annotations_count else ""
         message = "\n".join(filter(None, (output.title, output.summary, output.text, errors)))
-        is_telling = bool(output.text or errors)
-        return await observe_message(repo, result, message, is_telling=is_telling)
+        is_specific = bool(output.text or errors)
+        return await observe_message(repo, result, message, is_specific=is_specific)
 
     if checks:
-        await record_results(repo, places, results, observe)
+        await record_results(repo, scopes, results, observe)
 
 
-async def record_statuses(repo: RepoContext, places: list[ResultScope], commit: str) -> None:
+async def record_statuses(repo: RepoContext, scopes: list[ResultScope], commit: str) -> None:
     statuses = await repo.read.statuses(commit)
     ended = {status.context: status for status in statuses if status.state in ENDED}
 
     async def observe(result: CheckResult) -> list[Observation]:
         message = ended[result.name].description
-        return await observe_message(repo, result, message, is_telling=False)
+        return await observe_message(repo, result, message, is_specific=False)
 
     if results := [_status_result(commit, status) for status in ended.values()]:
-        await record_results(repo, places, results, observe)
+        await record_results(repo, scopes, results, observe)
 
 
 def _check_result(check: CheckRun) -> CheckResult:

@@ -1,4 +1,4 @@
-"""Enters results on a scope's board, whatever order they arrive in and however often."""
+"""Records check results in their scopes, whatever order they arrive in and however often."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -12,9 +12,8 @@ from app.domain.posts import FLAKY_ISSUE
 from app.queue.jobs import JobKind
 from app.refresh import refresh_incidents
 from app.repo_context import RepoContext
-from app.triage.ci_status import follow_pull, update_standing
+from app.triage.ci_status import update_ci_status, update_pull_state
 from app.triage.ledger import Ledger, Observation
-from app.triage.passes import watch_pull
 from app.triage.scopes import ResultScope
 from rules.comparison import are_alike
 from rules.evidence import Cause
@@ -28,9 +27,30 @@ DIGESTS_OF_A_FLAKE = 1000
 Observer = Callable[[CheckResult], Awaitable[list[Observation]]]
 
 
+async def record_results(
+    repo: RepoContext,
+    scopes: Sequence[ResultScope],
+    results: Sequence[CheckResult],
+    observe: Observer | None = None,
+) -> None:
+    """Enters the new results in each scope, and updates a pull request's head and CI status.
+
+    `observe` is called once for each new failure, outside any lease. A failure for which it returns
+    nothing is left for later.
+    """
+    recorder = _Recorder(repo, observe)
+    for where in scopes:
+        seen = [_as_seen_from(where, result) for result in results]
+        for start in range(0, len(seen) or 1, RESULTS_AT_ONCE):
+            await recorder.record(where, seen[start : start + RESULTS_AT_ONCE])
+
+
 @asynccontextmanager
 async def open_ledger(repo: RepoContext, scope: Scope, *identities: str) -> AsyncIterator[Ledger]:
-    """The scope's open incidents and those named. What changes is then saved and announced."""
+    """Locks a scope, and loads its open incidents and those named.
+
+    When the block ends, the changes are saved and everything that shows them is refreshed.
+    """
     store = repo.store.incidents
     async with repo.store.lease(scope.key):
         board = await store.board(scope)
@@ -51,64 +71,39 @@ async def open_ledger(repo: RepoContext, scope: Scope, *identities: str) -> Asyn
     await refresh_incidents(repo, changed)
 
 
-async def record_results(
-    repo: RepoContext,
-    places: Sequence[ResultScope],
-    results: Sequence[CheckResult],
-    observe: Observer,
-) -> None:
-    """`observe` is asked once about each failure that is news, outside any lease.
-
-    A failure of which it gives nothing is left for later.
-    """
-    recorder = _Recorder(repo, observe)
-    for place in places:
-        seen = [_as_seen_from(place, result) for result in results]
-        for start in range(0, len(seen) or 1, RESULTS_AT_ONCE):
-            await recorder.record(place, seen[start : start + RESULTS_AT_ONCE])
-
-
-async def record_no_result(repo: RepoContext, place: ResultScope) -> None:
-    """Follows a pull request that has moved, closed, or lost its last pending check."""
-
-    async def nothing(_: CheckResult) -> list[Observation]:
-        return []
-
-    await record_results(repo, [place], [], nothing)
-
-
-def _as_seen_from(place: ResultScope, result: CheckResult) -> CheckResult:
-    queued_head = place.pull.head.sha if place.pull and place.in_merge_queue else None
+def _as_seen_from(where: ResultScope, result: CheckResult) -> CheckResult:
+    queued_head = where.pull.head.sha if where.pull and where.in_merge_queue else None
     return result.model_copy(update={"queued_head": queued_head})
 
 
 @dataclass
 class _Recorder:
     repo: RepoContext
-    observe: Observer
+    observe: Observer | None
     observed: dict[str, list[Observation]] = field(default_factory=dict)
     ancestry: dict[tuple[str, str], bool] = field(default_factory=dict)
 
-    async def record(self, place: ResultScope, results: list[CheckResult]) -> None:
+    async def record(self, where: ResultScope, results: list[CheckResult]) -> None:
         repo = self.repo
-        board = await repo.store.incidents.board(place.scope)
-        news = [result for result in results if await self._is_news(board, result)]
-        await self._observe_all([result for result in news if not result.passed])
+        board = await repo.store.incidents.board(where.scope)
+        new = [result for result in results if await self._is_new(board, result)]
+        await self._observe_all([result for result in new if not result.passed])
         seen = [each.identity for found in self.observed.values() for each in found]
-        async with open_ledger(repo, place.scope, *seen) as ledger:
+        async with open_ledger(repo, where.scope, *seen) as ledger:
             board = ledger.board
-            if place.pull:
-                await follow_pull(repo, board, place.pull)
-            for result in news:
-                if _is_current(board, result) and await self._is_news(board, result):
+            if where.pull:
+                await update_pull_state(repo, board, where.pull)
+            for result in new:
+                if _is_current(board, result) and await self._is_new(board, result):
                     self._enter(ledger, result)
             for result in results:
                 ledger.settle(result)
             if board.pull and not board.pull.is_open:
                 ledger.close_all(Closure.PULL_CLOSED)
-            if place.pull and board.ever_failed:
-                await watch_pull(repo, place.pull)
-            await update_standing(repo, board, ledger.incidents.values())
+            if where.pull and board.ever_failed:
+                # By branch, because a run's event names no fork's pull request.
+                await repo.store.pull_has_failed(where.pull.head.ref).set()
+            await update_ci_status(repo, board, ledger.incidents.values())
 
     def _enter(self, ledger: Ledger, result: CheckResult) -> None:
         seen = self.observed.get(result.check, [])
@@ -118,7 +113,7 @@ class _Recorder:
         if result.passed or (seen and not is_as_before):
             ledger.enter(result.model_copy(update={"awaits_log": awaits_log}), seen)
 
-    async def _is_news(self, board: Board, result: CheckResult) -> bool:
+    async def _is_new(self, board: Board, result: CheckResult) -> bool:
         known = board.results.get(result.slot(board.scope))
         if known is None:
             return True
@@ -144,13 +139,14 @@ class _Recorder:
             self.observed.update(zip((result.check for result in batch), found, strict=True))
 
     async def _observe(self, result: CheckResult) -> list[Observation]:
-        return [await _told_apart(self.repo, each) for each in await self.observe(result)]
+        seen = await self.observe(result) if self.observe else []
+        return [await _disambiguated(self.repo, each) for each in seen]
 
 
-async def _told_apart(repo: RepoContext, observation: Observation) -> Observation:
-    """Under an identity of its own if its fingerprint is already that of a different failure.
+async def _disambiguated(repo: RepoContext, observation: Observation) -> Observation:
+    """Adds a suffix to the identity if a different failure already has the same fingerprint.
 
-    A test is one subject however it fails, and trouble with infrastructure is counted by its kind.
+    A test keeps its identity however it fails, and an infrastructure failure goes by its kind.
     """
     evidence, failure = observation.evidence, observation.evidence.failures[0]
     is_one_subject = failure.cause in (Cause.TEST, Cause.INFRASTRUCTURE)

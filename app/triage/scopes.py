@@ -8,31 +8,6 @@ from app.domain.incidents import MergeQueueEntry, Scope
 from app.github.models import PullRequest, WorkflowRun
 from app.repo_context import RepoContext
 
-
-async def note_head(repo: RepoContext, pull: PullRequest) -> None:
-    await repo.store.pulls_with_head(pull.head.sha).add(pull.number)
-
-
-async def pulls_at(repo: RepoContext, commit: str) -> list[PullRequest]:
-    """The open pull requests whose head this is."""
-    numbers = repo.store.pulls_with_head(commit)
-    if not await numbers.all():
-        await _note_new_heads(repo)
-    pulls = [await repo.read.pull(number) for number in await numbers.all()]
-    return [pull for pull in pulls if pull.is_open and pull.head.sha == commit]
-
-
-async def _note_new_heads(repo: RepoContext) -> None:
-    """Reads every open pull request the first time, and after that only those that have changed."""
-    latest = read_until = await repo.store.pulls_read_until.get() or 0.0
-    async for pull in repo.read.open_pulls():
-        if (updated := pull.updated_at.timestamp()) < read_until:
-            break
-        latest = max(latest, updated)
-        await note_head(repo, pull)
-    await repo.store.pulls_read_until.set(latest)
-
-
 TRIGGERED_WITHIN = timedelta(seconds=30)
 
 _QUEUE_BRANCH = r"gh-readonly-queue/(?P<base>.+)/pr-(?P<number>\d+)-(?P<ahead>[0-9a-f]+)"
@@ -45,6 +20,8 @@ _BRANCH_EVENTS = frozenset(
 
 @dataclass(frozen=True)
 class ResultScope:
+    """A scope in which a result counts, with its pull request as GitHub has it now."""
+
     scope: Scope
     pull: PullRequest | None = None
     in_merge_queue: bool = False
@@ -55,9 +32,9 @@ def scope_of(pull: PullRequest, *, in_merge_queue: bool = False) -> ResultScope:
 
 
 def may_test_code(event: str) -> bool:
-    """A run that a comment, a label or a check starts names the default branch, but tests none.
+    """False for runs that a comment, a label or a check starts, as Autofix's own posts do.
 
-    Autofix's own posts start such runs too.
+    They name the default branch, but do not test it.
     """
     return event in _BRANCH_EVENTS or event.startswith(("pull_request", "workflow_run", "dynamic"))
 
@@ -74,7 +51,7 @@ async def scopes_of_run(repo: RepoContext, run: WorkflowRun) -> list[ResultScope
         return [scope_of(pull)] if pull.head.sha == run.head_sha else []
     branches = [branch] if _is_on_its_branch(repo, run) else []
     if branches and (entry := re.fullmatch(_QUEUE_BRANCH, run.head_branch)):
-        return await _places_in_queue(repo, entry, run.head_sha)
+        return await _scopes_in_queue(repo, entry, run.head_sha)
     if branches and run.head_branch == repo.repository.default_branch:
         return branches
     pulls = await repo.read.pulls_from(origin.owner.login, run.head_branch)
@@ -94,13 +71,13 @@ async def scopes_of_commit(
         return [] if is_merged_head else [ResultScope(Scope.branch(default))]
     for branch in branches:
         if entry := re.fullmatch(_QUEUE_BRANCH, branch):
-            return await _places_in_queue(repo, entry, commit)
-    pulls = [scope_of(pull) for pull in await pulls_at(repo, commit)]
+            return await _scopes_in_queue(repo, entry, commit)
+    pulls = [scope_of(pull) for pull in await _pulls_at(repo, commit)]
     return pulls or [ResultScope(Scope.branch(branch)) for branch in branches if branch != default]
 
 
 async def queued_behind(repo: RepoContext, merge: str) -> list[tuple[ResultScope, str]]:
-    """The entries of the merge queue that were built on this commit, each with its own."""
+    """The merge queue's entries that were built on this commit, each with the commit it tests."""
     entries = []
     for entry in await repo.store.queued_behind(merge).all():
         pull = await repo.read.pull(entry.pull)
@@ -109,10 +86,34 @@ async def queued_behind(repo: RepoContext, merge: str) -> list[tuple[ResultScope
     return entries
 
 
-async def _places_in_queue(
+async def remember_head(repo: RepoContext, pull: PullRequest) -> None:
+    await repo.store.pulls_with_head(pull.head.sha).add(pull.number)
+
+
+async def _pulls_at(repo: RepoContext, commit: str) -> list[PullRequest]:
+    """The open pull requests whose head this is."""
+    numbers = repo.store.pulls_with_head(commit)
+    if not await numbers.all():
+        await _read_new_heads(repo)
+    pulls = [await repo.read.pull(number) for number in await numbers.all()]
+    return [pull for pull in pulls if pull.is_open and pull.head.sha == commit]
+
+
+async def _read_new_heads(repo: RepoContext) -> None:
+    """Reads every open pull request the first time, and after that only those that have changed."""
+    latest = read_until = await repo.store.pulls_read_until.get() or 0.0
+    async for pull in repo.read.open_pulls():
+        if (updated := pull.updated_at.timestamp()) < read_until:
+            break
+        latest = max(latest, updated)
+        await remember_head(repo, pull)
+    await repo.store.pulls_read_until.set(latest)
+
+
+async def _scopes_in_queue(
     repo: RepoContext, entry: re.Match[str], commit: str
 ) -> list[ResultScope]:
-    """An entry holds the changes ahead of it, so its results count once those have been merged."""
+    """The entry's scope, once the changes ahead of it, which it also tests, have been merged."""
     pull = await repo.read.pull(int(entry["number"]))
     waiting = MergeQueueEntry(pull=pull.number, head=pull.head.sha, commit=commit)
     await repo.store.queued_behind(entry["ahead"]).add(waiting)
@@ -121,15 +122,15 @@ async def _places_in_queue(
 
 
 def _is_on_its_branch(repo: RepoContext, run: WorkflowRun) -> bool:
-    """A fork's branch can have any name."""
+    """Whether it ran on a branch of this repository. A fork's branch can have any name."""
     origin = run.head_repository
     return run.event in _BRANCH_EVENTS and origin is not None and origin.id == repo.repository.id
 
 
 def _follows_its_branch(repo: RepoContext, run: WorkflowRun, earlier: list[WorkflowRun]) -> bool:
-    """A run that another has started names the default branch, whatever the other was about.
+    """Whether a `workflow_run` run was triggered from the default branch, which it always names.
 
-    GitHub does not say which one that was: it is among the same person's that had just ended.
+    GitHub does not say which run triggered it: one of the same person's that had just ended.
     """
     verdicts: dict[int, bool] = {}
     runs = sorted({each.id: each for each in (*earlier, run)}.values(), key=lambda each: each.id)

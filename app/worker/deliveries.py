@@ -22,13 +22,12 @@ from app.runs.automatic import start_automatic_fix, start_error_fix
 from app.runs.withdrawing import withdraw_outdated_fixes
 from app.settings.loading import SettingsError
 from app.triage import pull_requests
-from app.triage.fix_merges import follow_push
-from app.triage.late_logs import reading_again
+from app.triage.dropped_failures import follow_deletion
+from app.triage.job_logs import reading_again
 from app.triage.other_ci import triage_check, triage_status
-from app.triage.passes import run_matters
-from app.triage.removals import follow_deletion
+from app.triage.pull_requests import follow_push
 from app.triage.scopes import ResultScope, may_test_code, scope_of
-from app.triage.workflow_runs import triage_job, triage_run
+from app.triage.workflow_runs import run_matters, triage_job, triage_run
 
 
 async def handle_delivery(app: AppContext, event: events.Event) -> None:
