@@ -44,6 +44,10 @@ class Finding:
     remedy: str | None = None
     """The name of the remedy that repairs this complaint without a model."""
 
+    @property
+    def location(self) -> str:
+        return ":".join(str(part) for part in (self.path, self.line) if part)
+
 
 @dataclass(frozen=True, slots=True)
 class ExcerptLine:

@@ -13,8 +13,8 @@ from app.domain.chat import Mention, Press, Question, Response, ThreadMessage
 from app.domain.posts import Post, SlackMessage
 from app.domain.proposals import Proposal, ProposedAction, environment_of
 from app.errors import RefusedError, UnavailableError
-from app.investigate.investigator import InvestigationContext
 from app.investigate.proposals import ProposalTool
+from app.investigate.tool_runner import InvestigationContext
 from app.report import answers
 from app.settings.allowed_actions import Mode
 from app.settings.slack import Channel
@@ -122,8 +122,8 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
     response = Response(reply=answers.answer(found))
     if found.needs_person:
         response.hand_over = answers.hand_over(found, found.owner or channel.owner)
-    if found.conclusion and proposals.deed:
-        response.action = _action(chat, mention, channel, proposals.deed)
+    if found.conclusion and proposals.proposed:
+        response.action = _action(chat, mention, channel, proposals.proposed)
     return response
 
 

@@ -1,4 +1,4 @@
-"""The GitHub tool: a channel's repositories, read with the App's read token."""
+"""The `github` tool: reads a channel's repositories with the App's read token."""
 
 import asyncio
 import re

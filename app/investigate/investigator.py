@@ -1,7 +1,7 @@
-"""One investigation: the question, the tools and the team's notes, on the one model loop."""
+"""Answers a question, or drafts the team's notes, by running the model with read-only tools."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,33 +13,22 @@ from pydantic import BaseModel, Field, field_validator
 from app.agent.loop import Agent, Answer
 from app.agent.meter import Meter, Tariff
 from app.agent.prompts import render_prompt
-from app.domain.access import Record
 from app.domain.chat import Conclusion, Investigation, Question
-from app.domain.fixing import Budget, Outcome, RunEnded
+from app.domain.fixing import Outcome, RunEnded
 from app.domain.llm import Model
 from app.investigate.evidence import describe_incident
 from app.investigate.notes import DRAFTS, OVERVIEW_CHARS, read_notes
 from app.investigate.proposals import PROPOSE
-from app.investigate.tool_runner import ToolRunner
+from app.investigate.tool_runner import InvestigationContext, ToolRunner
 from app.settings.operator import InvestigatorSettings
 from app.tools.tool import ReadTool
 from rules.secrets import Redactor
 
-CALLS_OF_GRACE = 10
-"""Calls past the limit are refused, which lets the model still say what it found."""
+REFUSED_CALLS = 10
+"""How many calls past the limit are refused before the run ends, so the model can still answer."""
 DRAFTING_CALLS = 60
 
 PROMPTS = Path(__file__).with_name("prompts")
-
-
-@dataclass(frozen=True)
-class InvestigationContext:
-    """What one investigation may use, and who hears of it."""
-
-    tools: Sequence[ReadTool]
-    budget: Budget
-    record: Record
-    on_call: Callable[[list[str]], None]
 
 
 class Note(BaseModel):
@@ -67,12 +56,13 @@ class Investigator:
     knowledge: Path
     redactor: Redactor
     owners: Mapping[str, str | None]
-    """By the name of their service."""
+    """Each service's owner, by the service's name."""
 
     async def answer(self, question: Question, context: InvestigationContext) -> Investigation:
         incident = describe_incident(*question.incident) if question.incident else ""
         prompt = self._render("question", question=question, incident=incident)
-        runner, conclusion, stopped = self._runner(context), None, ""
+        runner = ToolRunner(context, self.settings.usd, self.settings.calls)
+        conclusion, stopped = None, ""
         try:
             found = await self._explore(prompt, runner, Conclusion)
             conclusion = Conclusion.model_validate(self.redactor.redact_nested(found.model_dump()))
@@ -93,7 +83,8 @@ class Investigator:
         folder = self.knowledge / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
         folder.parent.mkdir(parents=True, exist_ok=True)  # Fails before any money is spent.
         prompt = self._render("draft", focus=focus, overview_chars=OVERVIEW_CHARS)
-        draft = await self._explore(prompt, self._runner(context), Draft)
+        runner = ToolRunner(context, self.settings.usd, self.settings.calls)
+        draft = await self._explore(prompt, runner, Draft)
         folder.mkdir()
         for note in draft.notes:
             (folder / note.name).write_text(self.redactor.redact(note.text).strip() + "\n")
@@ -104,22 +95,17 @@ class Investigator:
         wider = self.settings.model_copy(update={"calls": DRAFTING_CALLS, "usd": usd})
         return replace(self, settings=wider)
 
-    def _runner(self, context: InvestigationContext) -> ToolRunner:
-        limits = self.settings
-        return ToolRunner(
-            context.tools, context.budget, limits.usd, limits.calls, context.record, context.on_call
-        )
-
     async def _explore(self, prompt: str, runner: ToolRunner, shape: type[Answer]) -> Answer:
-        """Raises RunEnded."""
+        """Runs the model until it answers in the given shape. Raises RunEnded."""
         knowledge = await asyncio.to_thread(read_notes, self.knowledge, self.redactor)
+        tools = list(runner.context.tools)
         if knowledge.notes:
-            runner.sources = [*runner.sources, ReadTool(knowledge, self.redactor)]
+            tools.append(ReadTool(knowledge, self.redactor))
         system = self._render(
             "system",
             now=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             calls=self.settings.calls,
-            acts=any(tool.name == PROPOSE for tool in runner.sources),
+            acts=any(tool.name == PROPOSE for tool in tools),
             services=list(self.owners),
             overview=knowledge.overview,
         )
@@ -127,11 +113,11 @@ class Investigator:
             async with asyncio.timeout(self.settings.minutes * 60), self.model() as (model, tariff):
                 agent = Agent(
                     model,
-                    Meter(tariff, runner.budget),
-                    runner.tools,
+                    Meter(tariff, runner.context.budget),
+                    [runner.for_model(tool) for tool in tools],
                     self.redactor.redact,
-                    _forget,
-                    most_calls=self.settings.calls + CALLS_OF_GRACE,
+                    _no_transcript,
+                    most_calls=self.settings.calls + REFUSED_CALLS,
                 )
                 return await agent.ask(system, prompt, shape)
         except TimeoutError:
@@ -142,5 +128,5 @@ class Investigator:
         return render_prompt(PROMPTS / f"{name}.md", self.redactor, **facts)
 
 
-async def _forget(_role: str, _text: str) -> None:
-    """No transcript is kept. The audit trail has the calls and the answer."""
+async def _no_transcript(_role: str, _text: str) -> None:
+    """The audit trail already has the calls and the answer."""

@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Notes(ToolSource):
-    """A source for the `notes` tool. A call can only name what was read here, never a path."""
+    """The `notes` tool. A call can only name a note that was read here, never a path."""
 
     notes: dict[str, str]
     name = "notes"
@@ -62,7 +62,7 @@ class Notes(ToolSource):
         return self.notes[name][end - PAGE_CHARS : end] + more
 
     def _search(self, words: list[str]) -> str:
-        """Lines with the most words first."""
+        """Returns the lines that have any of the words, those with the most first."""
         lines = (
             f"{name}: {line.strip()[:300]}"
             for name, note in self.notes.items()
@@ -80,7 +80,7 @@ def build(context: ToolContext) -> Notes:
 
 
 def read_notes(folder: Path, redactor: Redactor) -> Notes:
-    """Drafts are a model's words, and count only once a person has moved them out."""
+    """Reads a folder's notes, but not the model's drafts, which a person must first move out."""
     notes = {}
     for path in sorted(folder.rglob("*.md")):
         parts = path.relative_to(folder).parts
@@ -93,7 +93,7 @@ def read_notes(folder: Path, redactor: Redactor) -> Notes:
 
 
 def _read(path: Path, redactor: Redactor) -> str:
-    """Redacted whole: a page's edge could split a secret."""
+    """Reads a note and redacts it whole, since a page's edge could split a secret."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             problem = f"it is larger than {MAX_FILE_BYTES >> 20} MB"

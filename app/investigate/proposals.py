@@ -1,4 +1,4 @@
-"""The tool with which the model proposes an action. It checks, takes note, and does nothing."""
+"""The `propose` tool: checks and records a restart or a rerun, and carries nothing out."""
 
 import shlex
 from collections.abc import Awaitable, Callable, Mapping
@@ -13,14 +13,7 @@ from app.settings.slack import Channel
 from app.settings.tools import covers
 from app.tools.kubectl.flags import NAME, read_flags
 from app.tools.kubectl.kinds import resolve_kind
-from app.tools.tool import (
-    CallFailedError,
-    CheckedCall,
-    ToolSource,
-    checked,
-    choose,
-    split_words,
-)
+from app.tools.tool import CallFailedError, CheckedCall, ToolSource, checked, choose, split_words
 
 PROPOSE = "propose"
 WORKLOADS = ("deployments.apps", "statefulsets.apps", "daemonsets.apps")
@@ -35,7 +28,7 @@ class ProposalTool(ToolSource):
     read_rerun: Mapping[str, Callable[[str, int], Awaitable[Rerun]]]
     """By system. Each takes a repository and a run."""
     is_cooling_down: Callable[[ProposedAction], Awaitable[bool]]
-    deed: ProposedAction | None = None
+    proposed: ProposedAction | None = None
     name = PROPOSE
 
     @property
@@ -70,13 +63,13 @@ class ProposalTool(ToolSource):
         read: Callable[[], Awaitable[ProposedAction]]
         match words:
             case ["restart", *rest] if self._clusters:
-                read = partial(_as_it_is, self._restart(rest))
+                read = partial(_ready, self._restart(rest))
             case ["rerun", system, repository, run] if system in self._systems:
                 read = self._rerun(system, repository, run)
             case _:
                 raise RefusedError(self.description)
         shown = shlex.join([self.name, *words])
-        return CheckedCall(shown, partial(self._take_note, read))
+        return CheckedCall(shown, partial(self._propose, read))
 
     def _restart(self, words: list[str]) -> Restart:
         plain, flags = read_flags(words)
@@ -98,20 +91,22 @@ class ProposalTool(ToolSource):
         number = int(checked(run.removeprefix("#"), r"\d{1,19}", "a run's number"))
         return partial(self.read_rerun[system], repository, number)
 
-    async def _take_note(self, read: Callable[[], Awaitable[ProposedAction]]) -> str:
+    async def _propose(self, read: Callable[[], Awaitable[ProposedAction]]) -> str:
         try:
-            deed = await read()
-            environment = self.environments[environment_of(deed, self.environments, self.channel)]
-            if environment.mode is Mode.AUTO and await self.is_cooling_down(deed):
+            action = await read()
+            environment = self.environments[environment_of(action, self.environments, self.channel)]
+            if environment.mode is Mode.AUTO and await self.is_cooling_down(action):
                 raise too_soon(environment)
         except (RefusedError, UnavailableError) as error:
             raise CallFailedError(str(error)) from None
-        if self.deed not in (None, deed):
-            raise CallFailedError(f"One action a question, and you have proposed to {self.deed}.")
-        self.deed = deed
-        fate = "be carried out" if environment.mode is Mode.AUTO else "be put to its approvers"
-        return f"Nothing is done yet. After your answer, this will {fate}: {deed}."
+        if self.proposed not in (None, action):
+            raise CallFailedError(
+                f"One action a question, and you have proposed to {self.proposed}."
+            )
+        self.proposed = action
+        then = "be carried out" if environment.mode is Mode.AUTO else "be put to its approvers"
+        return f"Nothing is done yet. After your answer, this will {then}: {action}."
 
 
-async def _as_it_is(deed: ProposedAction) -> ProposedAction:
-    return deed
+async def _ready(action: ProposedAction) -> ProposedAction:
+    return action

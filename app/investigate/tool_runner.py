@@ -1,4 +1,4 @@
-"""Hands the model its tools, and counts and records each call."""
+"""Runs the model's tool calls within the limits, and records each in the audit trail."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -17,72 +17,72 @@ from app.investigate.proposals import PROPOSE
 from app.telemetry import Work, observed
 from app.tools.tool import CallFailedError, CheckedCall, ReadTool
 
-KEPT_FOR_THE_ANSWER = 0.35
-"""Of the budget."""
+BUDGET_SHARE_FOR_ANSWER = 0.35
 WARN_FROM_CALLS_LEFT = 4
-SPENT = "Not run: there are no calls left. Answer now with what you found, and fill `hand_over`."
+NO_CALLS_LEFT = (
+    "Not run: there are no calls left. Answer now with what you found, and fill `hand_over`."
+)
 
 log = structlog.get_logger()
 
 
-class Arguments(BaseModel):
+class _Arguments(BaseModel):
     args: str
+
+
+@dataclass(frozen=True)
+class InvestigationContext:
+    """The tools, budget and audit trail of one investigation."""
+
+    tools: Sequence[ReadTool]
+    budget: Budget
+    record: Record
+    on_call: Callable[[list[str]], None]
+    """Is given all the calls so far, after each one."""
 
 
 @dataclass
 class ToolRunner:
-    sources: Sequence[ReadTool]
-    budget: Budget
-    most_usd: float
+    context: InvestigationContext
+    max_usd: float
     calls_left: int
-    record: Record
-    on_call: Callable[[list[str]], None]
-    """Takes all that has been looked at so far."""
     looked_at: list[str] = field(default_factory=list)
     ran_out: bool = False
     _in_order: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    @property
-    def tools(self) -> list[Tool[Any]]:
-        return [
-            Tool(
-                source.name,
-                create_model(source.name, __base__=Arguments, __doc__=source.description),
-                partial(self._use, source),
-                independent=True,
-            )
-            for source in self.sources
-        ]
+    def for_model(self, tool: ReadTool) -> Tool[Any]:
+        schema = create_model(tool.name, __base__=_Arguments, __doc__=tool.description)
+        return Tool(tool.name, schema, partial(self._use, tool), independent=True)
 
-    async def _use(self, tool: ReadTool, arguments: Arguments) -> str:
+    async def _use(self, tool: ReadTool, arguments: _Arguments) -> str:
         with observed(Work.TOOL_CALL, tool=tool.name):
             async with self._in_order:
-                call = await self._admit(tool, arguments.args)
+                call = await self._check_and_record(tool, arguments.args)
             output = await _run(tool, call)
         is_low = self.calls_left <= WARN_FROM_CALLS_LEFT
         return f"{output}\n[calls left: {max(self.calls_left, 0)}]" if is_low else output
 
-    async def _admit(self, tool: ReadTool, arguments: str) -> CheckedCall:
+    async def _check_and_record(self, tool: ReadTool, arguments: str) -> CheckedCall:
         words = " ".join(arguments.split()).removeprefix(f"{tool.name} ")
         written = tool.redactor.redact(f"{tool.name} {words}")
         try:
             await self._count()
             call = tool.check(arguments)
         except RefusedError as refusal:
-            await self.record(Audited.TOOL_CALL, written, f"refused: {refusal}")
+            await self.context.record(Audited.TOOL_CALL, written, f"refused: {refusal}")
             raise ToolError(str(refusal)) from None
-        await self.record(Audited.TOOL_CALL, call.shown, "allowed")
+        await self.context.record(Audited.TOOL_CALL, call.shown, "allowed")
         if tool.name != PROPOSE:
             self.looked_at.append(written)
-            self.on_call(self.looked_at)
+            self.context.on_call(self.looked_at)
         return call
 
     async def _count(self) -> None:
         self.calls_left -= 1
-        left_usd = self.most_usd - await self.budget.spent()
-        if self.calls_left < 0 or left_usd < KEPT_FOR_THE_ANSWER * self.most_usd:
+        left_usd = self.max_usd - await self.context.budget.spent()
+        if self.calls_left < 0 or left_usd < BUDGET_SHARE_FOR_ANSWER * self.max_usd:
             self.ran_out = True
-            raise RefusedError(SPENT)
+            raise RefusedError(NO_CALLS_LEFT)
 
 
 async def _run(tool: ReadTool, call: CheckedCall) -> str:

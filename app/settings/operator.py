@@ -24,7 +24,7 @@ from app.settings.models import ModelSettings
 from app.settings.sandbox import EnvironmentSettings, SandboxSettings
 from app.settings.services import Name, Service
 from app.settings.slack import SlackSettings
-from app.settings.tools import Patterns, ToolSettings, ToolTokens, at_home
+from app.settings.tools import Patterns, ToolSettings, ToolTokens, expand_home
 
 NOT_THE_API = "AUTOFIX_GITHUB_API_URL does not lead to GitHub's API. Does it lack /api/v3?"
 
@@ -58,7 +58,7 @@ class InvestigatorSettings(Section):
     """How many questions one process answers at once."""
     model: str | None = None
     """One of the operator's list, in place of the default."""
-    knowledge: Annotated[Path, AfterValidator(at_home)] = Path("knowledge")
+    knowledge: Annotated[Path, AfterValidator(expand_home)] = Path("knowledge")
     """A folder of Markdown files. A relative path starts at the data folder."""
     audit_days: int = Field(365, ge=1, le=36_500)
 

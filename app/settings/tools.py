@@ -22,7 +22,7 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def at_home(path: Path) -> Path:
+def expand_home(path: Path) -> Path:
     try:
         return path.expanduser()
     except RuntimeError:
@@ -32,7 +32,7 @@ def at_home(path: Path) -> Path:
 _Many = BeforeValidator(one_or_many)
 Patterns = Annotated[list[str], _Many]
 """Names in which `*` stands for anything, for `covers`."""
-_File = Annotated[Path, AfterValidator(at_home), AfterValidator(Path.absolute)]
+_File = Annotated[Path, AfterValidator(expand_home), AfterValidator(Path.absolute)]
 _Host = Annotated[
     str,
     AfterValidator(str.lower),
@@ -125,7 +125,7 @@ class ToolGrant(Section):
 
 
 def covers(patterns: Iterable[str], name: str) -> bool:
-    """Only `*` is special: an IPv6 host has brackets."""
+    """Whether any pattern matches. Only `*` is special, since an IPv6 host has brackets."""
     return any(
         fnmatchcase(name.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
         for pattern in patterns

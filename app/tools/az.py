@@ -1,4 +1,4 @@
-"""The az tool: parses a call, checks it, and rebuilds it from the checked parts alone."""
+"""The `az` tool: parses a call, checks it, and rebuilds it from the checked parts alone."""
 
 import json
 import re
@@ -28,9 +28,10 @@ from app.tools.tool import (
 )
 from rules.compact.azure import Query, compact_azure
 
-MAX_GROWTH = 200
+MAX_QUERY_GROWTH = 200
 
 _CHAINS = ("pipe", "subexpression", "index_expression", "projection", "value_projection")
+# The allowed commands. Each only sends GET requests, and none returns a credential.
 _SHOW_AND_LIST = """
 account, group, deployment group, vm, vm extension, vmss, disk, snapshot, identity
 aks, aks nodepool, acr, container, containerapp, containerapp revision, containerapp env
@@ -57,10 +58,12 @@ storage account network-rule list, network dns record-set list
 network private-dns record-set list, deployment operation group list
 monitor activity-log list, monitor metrics list, monitor metrics list-definitions
 """
+_GROUPS, _SINGLE = (re.split(r", |\n", text.strip()) for text in (_SHOW_AND_LIST, _OTHERS))
+ALLOWED_COMMANDS = [f"{group} {verb}" for group in _GROUPS for verb in ("show", "list")] + _SINGLE
 _PUBLISHING = (
     "also fetches publishing passwords. Use `{} list -g GROUP --query \"[?name=='NAME']\"`."
 )
-INSTEAD = {f"{kind} show": _PUBLISHING.format(kind) for kind in ("webapp", "functionapp")}
+_ALTERNATIVES = {f"{kind} show": _PUBLISHING.format(kind) for kind in ("webapp", "functionapp")}
 # No `@`, which makes az read a file, and no `/` or `..`, which would lead to another resource.
 _SEGMENT = r"\w(?:[\w()-]|\.(?!\.))*"
 _TEXT = r"\w[\w .,:+=/-]*"
@@ -88,7 +91,7 @@ _VALUES = (
     | {"--ids": _ID, "--resource-id": _ID, "-d": _SEGMENT}
     | dict.fromkeys(("--show-details", "--include-default", "--all"), "true|false")
 )
-_OURS = ("--query", "--subscription", "--output", "-o", "--only-show-errors")
+_NOT_PASSED_ON = ("--query", "--subscription", "--output", "-o", "--only-show-errors")
 _ENVIRONMENT = {
     # Without a terminal, az would install and run a missing extension without asking.
     "AZURE_EXTENSION_USE_DYNAMIC_INSTALL": "no",
@@ -122,11 +125,11 @@ class Azure(ToolSource):
         command = " ".join(path)
         self._check_command(command)
         flags = _read_flags(words[len(path) :])
-        ours = {flag: " ".join(flags.pop(flag)) for flag in _OURS if flag in flags}
-        query = compile_query(ours["--query"]) if "--query" in ours else None
+        kept = {flag: " ".join(flags.pop(flag)) for flag in _NOT_PASSED_ON if flag in flags}
+        query = _compile_query(kept["--query"]) if "--query" in kept else None
         passed = [word for flag, values in flags.items() for word in (flag, *values)]
         variables = dict(_ENVIRONMENT)
-        if subscription := self._subscription(ours.get("--subscription"), passed):
+        if subscription := self._subscription(kept.get("--subscription"), passed):
             passed += ["--subscription", subscription.id]
             if subscription.config_dir:
                 variables["AZURE_CONFIG_DIR"] = str(subscription.config_dir)
@@ -147,19 +150,19 @@ class Azure(ToolSource):
             )
 
     def _check_command(self, command: str) -> None:
-        if command in INSTEAD:
-            raise RefusedError(f"`az {command}` {INSTEAD[command]}")
+        if command in _ALTERNATIVES:
+            raise RefusedError(f"`az {command}` {_ALTERNATIVES[command]}")
         if command == "account list" and self.subscriptions:
             raise RefusedError(f"Use --subscription with one of: {', '.join(self.subscriptions)}.")
-        if command not in allowed_commands():
-            nearest = get_close_matches(command[:100], allowed_commands(), n=4, cutoff=0)
+        if command not in ALLOWED_COMMANDS:
+            nearest = get_close_matches(command[:100], ALLOWED_COMMANDS, n=4, cutoff=0)
             raise RefusedError(
                 f"`az {command}` is not allowed: only listed reads are, and none that returns a "
                 f"key or a secret. Try one of these: {', '.join(nearest)}."
             )
 
     def _subscription(self, wanted: str | None, words: list[str]) -> Subscription | None:
-        """A resource's id names a subscription too, and az would follow it there."""
+        """Picks the subscription from `--subscription` and resources' ids, which az follows too."""
         named = [word.split("/")[2].lower() for word in words if re.fullmatch(_ID, word)]
         if not self.subscriptions:
             choose(wanted, [""], "--subscription")
@@ -176,20 +179,20 @@ class Azure(ToolSource):
 
 
 def build(context: ToolContext) -> Azure | None:
-    """With no subscription configured, the tool uses the caller's current one."""
+    """Builds the tool, on the caller's current subscription where none is configured."""
     configured, patterns = context.settings.tools.subscriptions, context.grant.subscriptions
     subscriptions = granted(configured, patterns)
     return Azure(subscriptions) if subscriptions or (not configured and "*" in patterns) else None
 
 
 def _read_flags(words: list[str]) -> dict[str, list[str]]:
-    """Only exact names pass: az takes any unambiguous start of one, such as `--deb`."""
+    """Reads flags by their exact names: az would take any unambiguous prefix, such as `--deb`."""
     flags: dict[str, list[str]] = {}
     for word in words:
         given: str | None = word
         if word.startswith("-"):
             flag, given = _split_flag(word)
-            if flag not in _VALUES and flag not in _OURS:
+            if flag not in _VALUES and flag not in _NOT_PASSED_ON:
                 raise RefusedError(
                     f"{flag} is not allowed. Use -g, -n, --ids, --subscription, --query, or a "
                     "parent's name in full, such as --cluster-name."
@@ -215,13 +218,14 @@ async def _run(argv: list[str], variables: dict[str, str]) -> str:
     return output
 
 
-def compile_query(expression: str) -> Query:
+def _compile_query(expression: str) -> Query:
+    """Compiles `--query`, to be applied after redaction: az would apply it to the secrets too."""
     try:
         compiled = jmespath.compile(expression)
         growth = _growth(compiled.parsed)
     except (JMESPathError, RecursionError) as error:
         raise RefusedError(f"Write --query in JMESPath, as in [].name. {error}") from None
-    if growth > MAX_GROWTH:
+    if growth > MAX_QUERY_GROWTH:
         raise RefusedError("--query copies its input too many times. Select each field once.")
 
     def query(document: Any) -> Any:
@@ -246,12 +250,3 @@ def _growth(node: dict[str, Any]) -> int:
             raise RefusedError("Give `join` its separator in quotes, as in join(',', [].name).")
         return prod(children) * (4 if node["value"] in ("join", "to_string") else 1)
     return prod(children) if node["type"] in _CHAINS else max(1, sum(children))
-
-
-def allowed_commands() -> list[str]:
-    pairs = [f"{group} {verb}" for group in _entries(_SHOW_AND_LIST) for verb in ("show", "list")]
-    return [*pairs, *_entries(_OTHERS)]
-
-
-def _entries(text: str) -> list[str]:
-    return text.strip().replace("\n", ", ").split(", ")

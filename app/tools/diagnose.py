@@ -1,4 +1,4 @@
-"""The investigator's `diagnose` tool."""
+"""The `diagnose` tool: gives a configured service's verdict."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from rules.service.verdict import HealthReport
 @dataclass(frozen=True)
 class Diagnose(ToolSource):
     services: Sequence[str]
-    checkup: Callable[[str], Awaitable[HealthReport]]
+    check_service: Callable[[str], Awaitable[HealthReport]]
     name = "diagnose"
 
     @property
@@ -28,7 +28,7 @@ class Diagnose(ToolSource):
             raise RefusedError(f"Give one service's name: {', '.join(self.services)}.")
 
         async def fetch() -> str:
-            return (await self.checkup(words[0])).text
+            return (await self.check_service(words[0])).text
 
         return CheckedCall(f"diagnose {words[0]}", fetch)
 

@@ -1,4 +1,4 @@
-"""The health check: one GET, to the operator's hosts only."""
+"""The `http` tool: a health check by one GET, to the operator's hosts only."""
 
 import asyncio
 import re
@@ -18,6 +18,7 @@ from app.tools.tool import (
     CheckedCall,
     ToolContext,
     ToolSource,
+    read_up_to,
     split_words,
 )
 from rules.compact.web import compact_response
@@ -29,11 +30,11 @@ MAX_REDIRECTS = 5
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str, int], Awaitable[list[str]]]
 
-_ELSE = "Use another host."
+_ADVICE = "Use another host."
 _PORTS = {"http": 80, "https": 443}
 _SHOWN_HEADERS = ("content-type", "server", "retry-after", "www-authenticate")
 # Clouds' metadata services outside link-local space, and IPv6 that stands for some IPv4 address.
-_NEVER = (
+_FORBIDDEN = (
     *("168.63.129.16/32", "100.100.100.200/32", "192.0.0.0/24", "0.0.0.0/8"),
     *("fd00:ec2::/32", "fd20:ce::/32", "64:ff9b::/32", "2002::/16", "2001::/32", "fec0::/10"),
 )
@@ -87,14 +88,16 @@ class HealthCheck(ToolSource):
     def _check_address(self, address: Address, url: httpx2.URL) -> None:
         address = getattr(address, "ipv4_mapped", None) or address
         special = address.is_link_local or address.is_multicast or address.is_reserved
-        if (special and not address.is_loopback) or any(address in ip_network(n) for n in _NEVER):
-            raise RefusedError(f"{url.host} leads to {address}, which is never reached. {_ELSE}")
+        if (special and not address.is_loopback) or any(
+            address in ip_network(n) for n in _FORBIDDEN
+        ):
+            raise RefusedError(f"{url.host} leads to {address}, which is never reached. {_ADVICE}")
         if address.is_loopback and url.host != "localhost" and not _as_address(url.host):
-            raise RefusedError(f"{url.host} leads to this machine itself. {_ELSE}")
+            raise RefusedError(f"{url.host} leads to this machine itself. {_ADVICE}")
         if not address.is_global and not any(_matches(entry, url) for entry in self.internal_hosts):
             raise RefusedError(
                 f"{url.host} leads to the private address {address}. "
-                f"{_ELSE} The operator can allow this one under tools.internal_hosts."
+                f"{_ADVICE} The operator can allow this one under tools.internal_hosts."
             )
 
     async def _fetch(self, url: httpx2.URL) -> str:
@@ -117,7 +120,7 @@ class HealthCheck(ToolSource):
         raise CallFailedError("\n".join([*hops, problem]))
 
     async def _get(self, url: httpx2.URL) -> tuple[str, str | None, str]:
-        """Connects to the very address that was checked, so a second lookup cannot differ."""
+        """Sends one GET to the address that was checked, since a second lookup could differ."""
         found = await self.resolver(url.raw_host.decode(), url.port or _PORTS[url.scheme])
         addresses = [ip_address(address) for address in found]
         for address in addresses:
@@ -129,13 +132,11 @@ class HealthCheck(ToolSource):
             headers={"Host": url.netloc.decode(), "Accept": "*/*", "User-Agent": "autofix"},
             extensions={"sni_hostname": url.raw_host.decode()},
         )
-        started, body = time.monotonic(), b""
+        started = time.monotonic()
         # A bare transport follows no redirect, keeps no cookie and takes no proxy.
         async with self.transport or httpx2.AsyncHTTPTransport() as transport:
             response = await transport.handle_async_request(request)
-            async for chunk in response.aiter_raw():
-                if len(body := body + chunk) > MAX_BODY_BYTES:
-                    break
+            body = await read_up_to(response.aiter_raw(), MAX_BODY_BYTES)
             await response.aclose()
         headers = (
             f"{key}: {response.headers[key]}" for key in _SHOWN_HEADERS if key in response.headers
@@ -155,7 +156,7 @@ def build(context: ToolContext) -> HealthCheck | None:
 
 
 def _matches(entry: str, url: httpx2.URL) -> bool:
-    """An entry without a port stands for the scheme's own."""
+    """Whether a listed host covers a URL. An entry without a port has the scheme's own."""
     host = url.raw_host.decode().removesuffix(".")
     host = f"[{host}]" if ":" in host else host
     spellings = [f"{host}:{url.port or _PORTS[url.scheme]}", *([] if url.port else [host])]

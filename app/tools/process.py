@@ -33,7 +33,7 @@ async def run_program(
     seconds: float = TIMEOUT_SECONDS,
     most_bytes: int = MAX_OUTPUT_BYTES,
 ) -> tuple[str, str]:
-    """Standard output and standard error. Raises CallFailedError unless the program succeeds."""
+    """Returns standard output and error. Raises CallFailedError unless the program succeeds."""
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -67,9 +67,21 @@ async def run_program(
             os.killpg(process.pid, signal.SIGKILL)
         await process.communicate()
     if process.returncode:
-        complaint = errors.result().strip() or "It gave no reason."
-        raise CallFailedError(f"{argv[0]} exited with {process.returncode}. {complaint}")
+        reason = errors.result().strip() or "It gave no reason."
+        raise CallFailedError(f"{argv[0]} exited with {process.returncode}. {reason}")
     return output.result(), errors.result()
+
+
+async def run_kubectl(cluster: Cluster, words: list[str]) -> str:
+    """Runs words that the caller has checked, and returns the unredacted output."""
+    # A kuberc file could add flags of its own to every command.
+    output, errors = await run_program(kubectl_argv(cluster, words), {"KUBERC": "off"})
+    return output or errors
+
+
+def kubectl_argv(cluster: Cluster, words: list[str]) -> list[str]:
+    target = {"kubeconfig": cluster.kubeconfig, "context": cluster.context}
+    return ["kubectl", *words, *(f"--{name}={value}" for name, value in target.items() if value)]
 
 
 async def _read(stream: asyncio.StreamReader, most_bytes: int) -> str:
@@ -79,15 +91,3 @@ async def _read(stream: asyncio.StreamReader, most_bytes: int) -> str:
         if len(content) > most_bytes:
             raise OverflowError
     return content.decode(errors="replace")
-
-
-def kubectl_argv(cluster: Cluster, words: list[str]) -> list[str]:
-    target = {"kubeconfig": cluster.kubeconfig, "context": cluster.context}
-    return ["kubectl", *words, *(f"--{name}={value}" for name, value in target.items() if value)]
-
-
-async def run_kubectl(cluster: Cluster, words: list[str]) -> str:
-    """The raw output, not yet redacted. Raises CallFailedError."""
-    # A kuberc file could add flags of its own to every command.
-    output, remarks = await run_program(kubectl_argv(cluster, words), {"KUBERC": "off"})
-    return output or remarks

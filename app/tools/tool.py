@@ -1,10 +1,10 @@
-"""What all tools share: a call is checked, then run, and its output made fit for a model."""
+"""What all tools share. A call is parsed without a shell, checked, run, redacted and capped."""
 
 import asyncio
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,13 +20,15 @@ if TYPE_CHECKING:
 
 MAX_CALL_CHARS = 2000
 
+_SHELL_OPERATOR = re.compile(r"[|;&]+|\d?[<>].*")
+
 
 class CallFailedError(Exception):
     """A permitted call brought no result. The message is for the model."""
 
 
 class NoAnswerError(CallFailedError):
-    """Its time ran out, so whether it took effect is not known."""
+    """A call timed out, so whether it took effect is not known."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class ReadTool:
         return self.source.description
 
     def check(self, arguments: str) -> CheckedCall:
-        """Raises RefusedError, which says what may be done instead."""
+        """Checks a call. Raises RefusedError, which says what may be done instead."""
         arguments = arguments.strip()
         if len(arguments) > MAX_CALL_CHARS:
             raise RefusedError(f"A call may have {MAX_CALL_CHARS:,} characters. Use a shorter one.")
@@ -118,7 +120,7 @@ class ReadTool:
             raise RefusedError(self.sanitize(str(error))) from None
 
     async def run(self, call: CheckedCall) -> str:
-        """Raises CallFailedError."""
+        """Makes a checked call, and returns its compacted output. Raises CallFailedError."""
         try:
             output = await call.fetch()
         except CallFailedError as error:
@@ -134,11 +136,8 @@ class ReadTool:
         return fit(self.redactor.redact(text), hint)
 
 
-_SHELL_OPERATOR = re.compile(r"[|;&]+|\d?[<>].*")
-
-
 def split_words(arguments: str, program: str) -> list[str]:
-    """Split as a shell would, less the program's own name where the call opens with it."""
+    """Splits a call as a shell would, and drops the program's own name from its start."""
     try:
         words = shlex.split(arguments.replace("\\\n", " "))
     except ValueError as error:
@@ -158,7 +157,7 @@ def checked(value: str, pattern: str, expected: str) -> str:
 
 
 def choose(wanted: str | None, granted: Collection[str], flag: str) -> str:
-    """The one of several targets that a call is for."""
+    """Picks the granted target that a flag names, or the only one. Raises RefusedError."""
     if wanted is None and len(granted) == 1:
         return next(iter(granted))
     for name in granted:
@@ -171,9 +170,19 @@ def choose(wanted: str | None, granted: Collection[str], flag: str) -> str:
 
 
 def split_search(arguments: str, program: str) -> tuple[str, str]:
-    """A verb, and the rest as it was written: a query's own quotes must survive."""
+    """Splits off the verb, and keeps the rest as written, with a query's own quotes."""
     verb, *others = arguments.removeprefix(f"{program} ").split(maxsplit=1) or [""]
     rest = "".join(others).strip()
     if re.fullmatch(r"'[^']*'|\"(?:[^\"\\]|\\.)*\"", rest):
         rest = shlex.split(rest)[0]
     return verb, rest
+
+
+async def read_up_to(chunks: AsyncIterable[bytes], limit: int) -> bytes:
+    """Reads a body until it ends or passes the limit, which the caller sees from its length."""
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > limit:
+            break
+    return bytes(body)

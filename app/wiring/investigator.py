@@ -13,7 +13,8 @@ from app.chat.pipelines import BitbucketPipelines, Pipelines
 from app.domain.access import Audited, Record
 from app.domain.fixing import Budget
 from app.domain.llm import Model
-from app.investigate.investigator import InvestigationContext, Investigator
+from app.investigate.investigator import Investigator
+from app.investigate.tool_runner import InvestigationContext
 from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
 from app.settings.tools import Cluster, ToolGrant
@@ -94,11 +95,8 @@ def build_pipelines(settings: Settings, variables: Variables) -> dict[str, Pipel
     """Builds the clients that rerun pipelines outside GitHub. Raises SettingsError."""
     if all(rule.system == "github" for one in settings.actions.values() for rule in one.rerun):
         return {}
-    site, reads, acts = (
-        settings.tools.bitbucket,
-        variables.bitbucket_token,
-        variables.bitbucket_actions_token,
-    )
+    site = settings.tools.bitbucket
+    reads, acts = variables.bitbucket_token, variables.bitbucket_actions_token
     if site is None or acts is None or acts == reads:
         raise SettingsError(
             "To rerun Bitbucket's pipelines, set tools.bitbucket, and "

@@ -61,7 +61,7 @@ async def terminal_redis(wiring: "Wiring") -> AsyncIterator["Redis"]:
 
 
 @asynccontextmanager
-async def visiting(typed: str) -> AsyncIterator[tuple["UserRepository", "RunAddress"]]:
+async def open_with_user_token(typed: str) -> AsyncIterator[tuple["UserRepository", "RunAddress"]]:
     """Opens the repository of an address with the caller's own token."""
     from app.github import api
     from app.github.user_token import RunAddress, UserRepository

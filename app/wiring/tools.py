@@ -75,8 +75,8 @@ def build_tools(
     """Builds the tools that are both granted and configured. They hold nothing open."""
     from app.tools.tool import ToolContext
 
-    checkup = partial(check_service, settings, redactor, redis)
-    context = ToolContext(settings, variables, redactor, grant, local, checkup, find_repo)
+    check = partial(check_service, settings, redactor, redis)
+    context = ToolContext(settings, variables, redactor, grant, local, check, find_repo)
     tools = (entry.build(context) for entry in TOOLS.values() if entry.is_granted(grant))
     return list(filter(None, tools))
 

@@ -1,4 +1,4 @@
-"""What Bitbucket, Jira and Confluence answer, as lines."""
+"""Turns the answers of Bitbucket, Jira and Confluence into lines."""
 
 import json
 import re
@@ -16,7 +16,10 @@ _Clean = Callable[[str], str]
 
 
 def _from_json(render: Callable[..., str]) -> Callable[..., str]:
-    """`render` gets the document, and a function to call on free text before it cuts any."""
+    """Makes a compactor of `render`, which gets the document and a function that redacts text.
+
+    It must redact free text before it cuts any.
+    """
 
     @wraps(render)
     def compact(output: str, redactor: Redactor, **options: int) -> str:
@@ -41,8 +44,8 @@ def _row(*cells: str) -> str:
     return " | ".join(filter(None, cells))
 
 
-def _listing(lines: list[str], document: Any, rest: str) -> str:
-    cut = [f"[cut: {rest}]"] if document.get("more") else []
+def _listing(lines: list[str], document: Any, hint: str) -> str:
+    cut = [f"[cut: {hint}]"] if document.get("more") else []
     return "\n".join([*lines, *cut]) or "Nothing found."
 
 
@@ -51,7 +54,7 @@ def has_failed(run: Any) -> bool:
 
 
 def _outcome(run: Any) -> str:
-    """Of a pipeline or a step."""
+    """The result of a pipeline or a step, or else its state."""
     return _at(run, "state.result.name") or _at(run, "state.stage.name") or _at(run, "state.name")
 
 

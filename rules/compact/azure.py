@@ -1,4 +1,4 @@
-"""Azure resources of any type. The more there is, the stricter the choice of fields."""
+"""Compacts Azure resources of any type. The more there are, the fewer fields are kept."""
 
 import re
 from collections.abc import Callable
@@ -11,8 +11,8 @@ from rules.compact.secrets import hide_in_json, hide_in_text, parse_json
 from rules.secrets import Redactor
 
 SHORT_CHARS = 350
-ROOM = 7700
-MOST_LISTED = 300
+MAX_SUMMARY_CHARS = 7700
+MAX_LISTED = 300
 """More would hardly ever fit."""
 
 Query = Callable[[Any], Any]
@@ -58,11 +58,11 @@ def compact_azure(output: str, redactor: Redactor, query: Query | None = None) -
     if query:
         return minified(query(hide_in_json(document, redactor)))
     heading = ""
-    if isinstance(document, list) and len(document) > MOST_LISTED:
-        heading = f"[cut: {MOST_LISTED} of {len(document)} items; narrow it with -g or --query]\n"
+    if isinstance(document, list) and len(document) > MAX_LISTED:
+        heading = f"[cut: {MAX_LISTED} of {len(document)} items; narrow it with -g or --query]\n"
         with suppress(RecursionError):  # Only hiding cuts off what is nested too deeply.
             document = troubled_first(document)
-        document = document[:MOST_LISTED]
+        document = document[:MAX_LISTED]
     hidden = hide_in_json(document, redactor)
     return heading + min(_summary(pruned(hidden)), minified(hidden), key=len)
 
@@ -74,23 +74,23 @@ def _summary(document: Any) -> str:
     if not all(isinstance(resource, dict) for resource in resources):
         return minified(document)
     mixed = len({str(resource.get("type")) for resource in resources}) > 1
-    resources = [_identified(resource, with_type=mixed) for resource in resources]
-    everything = _spell([_choose(resource, "", None) for resource in resources])
+    resources = [_name_first(resource, with_type=mixed) for resource in resources]
+    everything = _as_table([_choose(resource, "", None) for resource in resources])
     if len(everything) <= SHORT_CHARS * min(len(resources), 2):
         return everything
     for wanted in (_is_fact, _is_core):
         chosen = [_choose(resource, "", wanted) for resource in resources]
-        # Of a type that is unlike all others, too little would be left.
+        # For an unusual type, too few fields would be left.
         if all(set(fields or ()) <= {"name", "resourceGroup", "location"} for fields in chosen):
             text = everything
             break
-        if len(text := _spell(chosen)) <= ROOM or len(resources) == 1:
+        if len(text := _as_table(chosen)) <= MAX_SUMMARY_CHARS or len(resources) == 1:
             break
     return f"{text}\n[more fields: --query]"
 
 
-def _identified(resource: dict[str, Any], *, with_type: bool) -> dict[str, Any]:
-    """Name and state first. An `id` is noise only where a name says the same."""
+def _name_first(resource: dict[str, Any], *, with_type: bool) -> dict[str, Any]:
+    """Puts the name and any trouble first. Where there is no name, the `id` serves as one."""
     if "name" not in resource and "id" in resource:
         resource = {"name": resource["id"], **resource}
     order = sorted(resource, key=lambda key: (key != "name", not in_trouble(resource[key], key)))
@@ -113,7 +113,7 @@ def _is_fact(path: str) -> bool:
 
 
 def _choose(value: Any, path: str, wanted: Callable[[str], bool] | None) -> Any:
-    """The wanted fields. Whatever reports trouble is kept whole, wherever it stands."""
+    """Keeps the wanted fields, and all of any part that reports trouble."""
     if _is_noise(path) and not in_trouble(value):
         return None
     if isinstance(value, list):
@@ -144,8 +144,8 @@ def _well_known(value: dict[str, Any]) -> str | None:
     return None
 
 
-def _spell(resources: list[Any]) -> str:
-    """A list becomes a table, with what all its rows share said once."""
+def _as_table(resources: list[Any]) -> str:
+    """Writes several resources as a table, with what all its rows share said once."""
     if len(resources) == 1 or not all(isinstance(resource, dict) for resource in resources):
         return "\n".join(map(outline, resources))
     rows = [_flattened(resource) for resource in resources]

@@ -1,4 +1,4 @@
-"""A repository's files, diffs and pipeline logs."""
+"""Compacts a repository's files, diffs and pipeline logs."""
 
 import re
 
@@ -7,8 +7,8 @@ from rules.compact.truncation import fit
 from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
 
-ROOM = 7500
-LEAST_FILE_CHARS = 600
+MAX_CHARS = 7500
+MIN_FILE_CHARS = 600
 
 _CREDENTIALS = re.compile(
     r"(?i)(^|/)(\.env(?!\.(example|sample|template)$)(\..*)?"
@@ -30,37 +30,37 @@ def holds_credentials(path: str) -> bool:
 def file_lines(output: str, redactor: Redactor, path: str, first_line: int = 1) -> str:
     if "\x00" in output:
         return "This is a binary file."
-    return lines_from(redactor.redact(_hidden(path, output)), first_line)
+    return lines_from(redactor.redact(_without_secrets(path, output)), first_line)
 
 
 def lines_from(text: str, first_line: int) -> str:
     """As many lines as fit, and the number of the line to go on from."""
     lines = text.rstrip().split("\n")
     shown: list[str] = []
-    room = ROOM
+    chars_left = MAX_CHARS
     for line in lines[max(first_line, 1) - 1 :]:
-        line = fit(line, most=ROOM // 2)
-        if (room := room - len(line) - 1) < 0:
-            onward = max(first_line, 1) + len(shown)
+        line = fit(line, limit=MAX_CHARS // 2)
+        if (chars_left := chars_left - len(line) - 1) < 0:
+            next_line = max(first_line, 1) + len(shown)
             return "\n".join(
-                [*shown, f"[cut: {len(lines)} lines in all; go on with FIRST_LINE {onward}]"]
+                [*shown, f"[cut: {len(lines)} lines in all; go on with FIRST_LINE {next_line}]"]
             )
         shown.append(line)
     return "\n".join(shown) or f"Nothing there: it has {len(lines)} lines."
 
 
 def diff(output: str, redactor: Redactor, only: str = "") -> str:
-    """Every file gets its share of the room, and generated ones come last."""
+    """Gives each file an equal share of the output, with generated files last."""
     files = {}
     for section in re.split(r"^diff --git ", output, flags=re.MULTILINE)[1:]:
         header, _, rest = section.partition("\n")
         old, _, path = header.replace('"', "").removeprefix("a/").rpartition(" b/")
         if path.startswith(only):
             hunks = rest[rest.find("\n@@") + 1 :].rstrip()
-            files[path] = _WITHHELD if holds_credentials(old) else _hidden(path, hunks)
-    share = max(ROOM // max(len(files), 1), LEAST_FILE_CHARS)
-    if sum(map(len, files.values())) <= ROOM:
-        share = ROOM
+            files[path] = _WITHHELD if holds_credentials(old) else _without_secrets(path, hunks)
+    share = max(MAX_CHARS // max(len(files), 1), MIN_FILE_CHARS)
+    if sum(map(len, files.values())) <= MAX_CHARS:
+        share = MAX_CHARS
     sections = (
         f"=== {path}\n{fit(redactor.redact(files[path]), 'give this PATH', share)}"
         for path in sorted(files, key=lambda path: bool(_GENERATED.search(path)))
@@ -68,7 +68,7 @@ def diff(output: str, redactor: Redactor, only: str = "") -> str:
     return "\n".join(sections) or "No changes."
 
 
-def _hidden(path: str, text: str) -> str:
+def _without_secrets(path: str, text: str) -> str:
     if holds_credentials(path):
         return _WITHHELD
     if not _SETTINGS.search(path):

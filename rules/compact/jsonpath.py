@@ -43,8 +43,8 @@ class PathError(ValueError):
     """An expression cannot be read, or asks for too much."""
 
 
-class _Allowance:
-    """A short expression can multiply its results without end."""
+class _Limit:
+    """Bounds steps or output, which a short expression can multiply without end."""
 
     def __init__(self, left: int) -> None:
         self._left = left
@@ -67,7 +67,7 @@ class _Path:
                 self._steps.append(_parse_step(step.lastgroup, step[step.lastgroup]))
             position = step.end()
 
-    def find(self, current: Any, root: Any, steps: _Allowance) -> list[Any]:
+    def find(self, current: Any, root: Any, steps: _Limit) -> list[Any]:
         found = [root if self._from_root else current]
         for kind, argument in self._steps:
             nodes, found = found, []
@@ -102,7 +102,7 @@ def _literal(text: str) -> Any:
         return text  # its quotes went when the call was split into words
 
 
-def _follow(kind: str, argument: Any, node: Any, root: Any, steps: _Allowance) -> Iterator[Any]:
+def _follow(kind: str, argument: Any, node: Any, root: Any, steps: _Limit) -> Iterator[Any]:
     if not isinstance(node, dict | list):
         return
     children = node.values() if isinstance(node, dict) else node
@@ -173,7 +173,7 @@ class Template:
         self._whole = ranges[0]
 
     def render(self, document: Any) -> str:
-        steps, chars = _Allowance(MAX_STEPS), _Allowance(MAX_OUTPUT_CHARS)
+        steps, chars = _Limit(MAX_STEPS), _Limit(MAX_OUTPUT_CHARS)
 
         def expand(part: str | _Path | _Range, current: Any) -> str:
             steps.spend(1)
@@ -181,7 +181,7 @@ class Template:
                 nodes = part.over.find(current, document, steps)
                 return "".join(expand(inner, node) for node in nodes for inner in part.body)
             values = part.find(current, document, steps) if isinstance(part, _Path) else [part]
-            return " ".join(_spelled(values, chars))
+            return " ".join(_as_texts(values, chars))
 
         return expand(self._whole, document)
 
@@ -198,15 +198,15 @@ class Columns:
             self._columns.append((title, _Path(path.strip("{} "))))
 
     def render(self, document: Any) -> str:
-        steps, chars = _Allowance(MAX_STEPS), _Allowance(MAX_OUTPUT_CHARS)
+        steps, chars = _Limit(MAX_STEPS), _Limit(MAX_OUTPUT_CHARS)
         rows = [[title for title, _ in self._columns]]
         for item in document.get("items", [document]):
             cells = (path.find(item, item, steps) for _, path in self._columns)
-            rows.append([",".join(_spelled(cell, chars)) or "<none>" for cell in cells])
+            rows.append([",".join(_as_texts(cell, chars)) or "<none>" for cell in cells])
         return "\n".join("  ".join(row) for row in rows)
 
 
-def _spelled(values: list[Any], chars: _Allowance) -> Iterator[str]:
+def _as_texts(values: list[Any], chars: _Limit) -> Iterator[str]:
     for text in map(_text, values):
         chars.spend(len(text))
         yield text

@@ -1,4 +1,4 @@
-"""A container's log: errors first, and each shape of line once."""
+"""Compacts a container's log: errors first, and each shape of line once."""
 
 from rules.compact.secrets import hide_inline
 from rules.compact.truncation import shorten
@@ -7,7 +7,7 @@ from rules.logs.grouping import LogGroup, group_lines
 from rules.secrets import Redactor
 
 SHORT_LOG_CHARS = 1500
-ROOM = 7000
+MAX_CHARS = 7000
 MAX_TRACE_LINES = 24
 ENDING_LINES = 3
 
@@ -20,7 +20,7 @@ def compact_log(output: str, redactor: Redactor) -> str:
     log = group_lines(lines)
     groups = sorted(log.groups(), key=lambda group: (-group.level, -group.last))
     ending = ["It ends:", *(shorten(line, 200) for line in lines[-ENDING_LINES:])]
-    shown = _within_room(groups, ROOM - sum(map(len, ending)))
+    shown = _samples_that_fit(groups, MAX_CHARS - sum(map(len, ending)))
     errors = sum(group.count for group in groups if group.is_error)
     heading = f"{len(lines)} lines, {errors} errors. One sample of each shape, worst first:"
     left = sum(group.count for group in groups[len(shown) :]) + log.forgotten
@@ -29,21 +29,24 @@ def compact_log(output: str, redactor: Redactor) -> str:
     return min("\n".join([heading, *shown, *ending]), text, key=len)
 
 
-def _within_room(groups: list[LogGroup], room: int) -> list[str]:
-    """Whole traces where every error then still fits, and otherwise only the newest one's."""
-    spelled = [_in_full(group) if group.level > Level.INFO else _brief(group) for group in groups]
-    if sum(len(text) for text, group in zip(spelled, groups, strict=True) if group.is_error) > room:
-        spelled[1:] = map(_brief, groups[1:])
+def _samples_that_fit(groups: list[LogGroup], chars_left: int) -> list[str]:
+    """Keeps whole traces if every error then still fits, and otherwise only the newest one's."""
+    samples = [_in_full(group) if group.level > Level.INFO else _brief(group) for group in groups]
+    if (
+        sum(len(text) for text, group in zip(samples, groups, strict=True) if group.is_error)
+        > chars_left
+    ):
+        samples[1:] = map(_brief, groups[1:])
     shown = []
-    for text in spelled:
-        if (room := room - len(text) - 1) < 0:
+    for text in samples:
+        if (chars_left := chars_left - len(text) - 1) < 0:
             break
         shown.append(text)
     return shown
 
 
 def _brief(group: LogGroup) -> str:
-    """A line that comes once is shown with all its fields."""
+    """A group in one line. A line that occurs once keeps all its fields."""
     once = group.count == 1 and not group.is_error and "\n" not in group.sample
     return f"{group.count}x {shorten(group.sample if once else group.latest, 240)}"
 
@@ -54,8 +57,8 @@ def _in_full(group: LogGroup) -> str:
         middle = lines[half:-half]
         causes = [line for line in middle if line.startswith("Caused by")][-3:]
         lines[half:-half] = [f" [cut: {len(middle) - len(causes)} lines of the trace]", *causes]
-    most = 1200 if len(lines) == 1 else 180
-    text = "\n".join(" " * line[:1].isspace() + shorten(line, most) for line in lines)
+    limit = 1200 if len(lines) == 1 else 180
+    text = "\n".join(" " * line[:1].isspace() + shorten(line, limit) for line in lines)
     summary = shorten(group.summary, 400)
     lost = f"\n= {summary}" if summary not in text and "cut…]" in text else ""
     latest = f"\nlast: {shorten(group.latest, 240)}" if group.latest != group.summary else ""

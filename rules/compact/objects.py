@@ -1,16 +1,23 @@
-"""Kubernetes objects of any kind: state first, then what was asked of them."""
+"""Summarises Kubernetes objects of any kind: their status first, then their spec."""
 
 from collections import Counter
 from typing import Any
 
 from rules.compact.outline import Concern, in_trouble, is_bad_condition, outline, pruned
-from rules.compact.pods import Node, last_endings, pod_concern, pod_facts, pod_state, spec_lines
+from rules.compact.pods import (
+    Node,
+    last_terminations,
+    pod_concern,
+    pod_facts,
+    pod_state,
+    spec_lines,
+)
 from rules.compact.secrets import hide_in_json
 from rules.compact.truncation import shorten
 from rules.secrets import Redactor
 
-MOST_IN_FULL = 6
-MOST_LISTED = 200
+MAX_IN_FULL = 6
+MAX_LISTED = 200
 
 # Bookkeeping, and settings that nearly every object leaves alone.
 _NOISE = frozenset({
@@ -39,7 +46,7 @@ _REPLICAS = (("replicas", "readyReplicas"), ("desiredNumberScheduled", "numberRe
 
 
 def summarise_objects(document: Node, redactor: Redactor) -> str:
-    """Hiding secrets is the slow part, so of a long list only what is shown goes through it."""
+    """Summarises an object or a list. Redacting is slow, so only what is shown is redacted."""
     if "items" not in document:
         return f"{_summary(pruned(hide_in_json(document, redactor)))}\n[more: -o jsonpath]"
     items = document["items"] or []
@@ -50,13 +57,13 @@ def summarise_objects(document: Node, redactor: Redactor) -> str:
     ranked = sorted(((_concern(item), item) for item in items), key=lambda pair: -pair[0])
     unhealthy = sum(concern >= Concern.NOT_READY for concern, _ in ranked)
     counts = Counter(" ".join([item["kind"], _state(item)]).strip() for _, item in ranked)
-    tally = ", ".join(f"{count} {what}" for what, count in counts.items())
+    totals = ", ".join(f"{count} {what}" for what, count in counts.items())
     warning = f"; {unhealthy} unhealthy, shown first" if unhealthy else ""
-    worst = {"kind": document.get("kind"), "items": [item for _, item in ranked[:MOST_LISTED]]}
+    worst = {"kind": document.get("kind"), "items": [item for _, item in ranked[:MAX_LISTED]]}
     shown = [pruned(item) for item in hide_in_json(worst, redactor)["items"]]
-    in_full = len(items) if len(items) <= MOST_IN_FULL else min(unhealthy, MOST_IN_FULL)
+    in_full = len(items) if len(items) <= MAX_IN_FULL else min(unhealthy, MAX_IN_FULL)
     lines = [
-        shorten(hide_in_json(tally, redactor), 400)
+        shorten(hide_in_json(totals, redactor), 400)
         + f"{warning} [more: get one by name, or -o jsonpath]",
         *map(_summary, shown[:in_full]),
         *map(_brief, shown[in_full:]),
@@ -94,8 +101,6 @@ def _name(kind: str, metadata: Node) -> str:
 
 
 def _headline(item: Node) -> str:
-    if item["kind"] == "Event":
-        return _event(item)
     title = _name(item["kind"], item.get("metadata", {}))
     if item["kind"] == "Pod":
         return f"{title} {pod_state(item)} {outline(pruned(pod_facts(item)))}"
@@ -122,7 +127,7 @@ def _brief(item: Node) -> str:
         return _event(item)
     containers = _pod_spec(item).get("containers", [])
     images = [container.get("image") for container in containers]
-    facts = pruned({"last": last_endings(item), "image": images})
+    facts = pruned({"last": last_terminations(item), "image": images})
     bad, _ = _conditions(item)
     problems = [line for line in bad if "ContainersNotReady" not in line]
     spec = "" if containers else shorten(outline(_body(item)), 160)

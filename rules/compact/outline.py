@@ -1,4 +1,4 @@
-"""Spells out any JSON value briefly, and tells whether it speaks of trouble."""
+"""Writes any JSON value briefly, and finds the states in it that report trouble."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _BAD_WHEN_TRUE = re.compile(
 
 
 class Concern(IntEnum):
-    """The greatest is shown first."""
+    """How unhealthy an object is. The greatest is shown first."""
 
     NONE = auto()
     RESTARTED = auto()
@@ -62,7 +62,7 @@ def troubled_first(items: Iterable[Any]) -> list[Any]:
 
 
 def pruned(value: Any) -> Any:
-    """Without nulls and whatever is empty."""
+    """Removes nulls and empty values."""
     if isinstance(value, dict):
         fields = {
             key: v if (key, type(v)) in _KEPT_WHOLE else pruned(v) for key, v in value.items()
@@ -78,15 +78,15 @@ def minified(value: Any) -> str:
 
 
 def outline(value: Any) -> str:
-    """As in `state=Ready sku{name=Basic tier=Free} storage.size=128 zones=[1,2]`."""
+    """Writes a value as in `state=Ready sku{name=Basic tier=Free} disk.size=128 zones=[1,2]`."""
     if isinstance(value, dict):
         return " ".join(_field(key, item) for key, item in value.items())
     if isinstance(value, list):
         nested = any(isinstance(item, dict | list) for item in value)
         items = troubled_first(value)[:MAX_ITEMS] if nested else value[:MAX_PLAIN_ITEMS]
         more = [f"+{len(value) - len(items)} more"] if len(items) < len(value) else []
-        spelled = [outline(item) or "{}" for item in items]
-        return f"[{('; ' if nested else ',').join(spelled + more)}]"
+        texts = [outline(item) or "{}" for item in items]
+        return f"[{('; ' if nested else ',').join(texts + more)}]"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""What a pod, or a template for one, runs and how that is going."""
+"""Summarises a pod or a pod template: its containers and their states."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ _GROUPS = (
 
 
 def pod_state(pod: Node) -> str:
-    """Much like the STATUS that kubectl shows: a container's trouble outranks the phase."""
+    """Returns about what kubectl shows as STATUS: a container's reason outranks the phase."""
     status = pod.get("status", {})
     if "deletionTimestamp" in pod.get("metadata", {}):
         return "Terminating"
@@ -47,11 +47,11 @@ def pod_facts(pod: Node) -> Node:
     status = pod.get("status", {})
     containers = status.get("containerStatuses", [])
     ready = sum(bool(container.get("ready")) for container in containers)
-    everyone = [*status.get("initContainerStatuses", []), *containers]
+    with_init = [*status.get("initContainerStatuses", []), *containers]
     return {
         "phase": status.get("phase") if status.get("phase") != pod_state(pod) else None,
         "ready": f"{ready}/{len(pod.get('spec', {}).get('containers', containers))}",
-        "restarts": sum(container.get("restartCount", 0) for container in everyone),
+        "restarts": sum(container.get("restartCount", 0) for container in with_init),
         "node": pod.get("spec", {}).get("nodeName"),
         "ip": status.get("podIP"),
         "message": status.get("message"),
@@ -73,7 +73,7 @@ def pod_concern(pod: Node) -> Concern:
     return Concern.RESTARTED if facts["restarts"] else Concern.NONE
 
 
-def last_endings(pod: Node) -> list[str]:
+def last_terminations(pod: Node) -> list[str]:
     statuses = (entry for _, key, _ in _GROUPS for entry in pod.get("status", {}).get(key, []))
     states = (entry.get("lastState") or entry.get("state", {}) for entry in statuses)
     return [
@@ -124,7 +124,7 @@ def _container(spec: Node, status: Node) -> Node:
 
 
 def _state(state: Node) -> list[str]:
-    spelled = []
+    phrases = []
     for name, details in state.items():
         words = [name, details.get("reason")]
         if "exitCode" in details:
@@ -133,8 +133,8 @@ def _state(state: Node) -> list[str]:
             words.append(f"at {details['finishedAt']}")
         if "message" in details:
             words.append(f"({details['message']})")
-        spelled.append(" ".join(filter(None, words)))
-    return spelled
+        phrases.append(" ".join(filter(None, words)))
+    return phrases
 
 
 def _port(port: Node) -> str:

@@ -1,4 +1,7 @@
-"""Hides values by the name that they stand under, which a redactor of plain text cannot see."""
+"""Hides the values of settings whose name or form marks them as secret.
+
+The redactor of plain text cannot see a name that stands apart from its value, as in JSON.
+"""
 
 import json
 import re
@@ -10,6 +13,8 @@ from rules.redaction.detection import Span, is_secret, unnamed_passwords, values
 from rules.redaction.names import SecretName, certainty_of, is_description, words_of
 from rules.redaction.syntaxes import Syntax
 from rules.secrets import MARK, Redactor, hide_spans
+
+MAX_DEPTH = 60
 
 # This matches a name that has been split into lower-case words: SENTRY_DSN is `sentry dsn`.
 _MAY_HOLD_A_SECRET = re.compile(
@@ -27,42 +32,7 @@ _RANDOM = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?i)(sha\d*|hash|digest|id|name|version|revision|tag)$|checksum")
 _COLLECTION = re.compile(r"(?i)passwords|secrets|credentials|tokens|api_?keys")
-
-
-@lru_cache(maxsize=4096)
-def names_a_secret(name: str) -> bool:
-    """Among settings, hiding too much costs less than in code, so the least sign is enough."""
-    words = words_of(name)
-    if words in (["key"], ["keys"]):
-        return name == "KEY"
-    may_hold_one = _MAY_HOLD_A_SECRET.search(" ".join(words)) and not is_description(words)
-    return bool(certainty_of(name) or may_hold_one)
-
-
-def is_named_secret(name: str, value: object) -> bool:
-    """A switch, or a reference to a secret, may be the very fault, and is not one."""
-    return names_a_secret(name) and not _HARMLESS.fullmatch(str(value))
-
-
-def is_secret_setting(name: str, value: object) -> bool:
-    """For variables and the like, where a value that looks random is hidden under any name."""
-    looks_random = isinstance(value, str) and _RANDOM.fullmatch(value)
-    return bool(looks_random and not _IDENTIFIER.search(name)) or is_named_secret(name, value)
-
-
-def names_many_secrets(name: str) -> bool:
-    return bool(_COLLECTION.fullmatch(name))
-
-
-def as_variable(name: str) -> str:
-    """A field called `key` points to something. A variable called so holds one."""
-    return "KEY" if name.lower() == "key" else name
-
-
-MAX_DEPTH = 60
-
 Document = dict[str, Any] | list[Any]
-
 _NAME = re.compile(r"(?<![\w.-])[\w.-]{2,80}+(?![\w.-])")
 _FLAG = r"--?(?P<name>[A-Za-z][\w.-]{0,60})"
 _SETTING = re.compile(
@@ -104,11 +74,53 @@ def hide_in_json(document: Any, redactor: Redactor) -> Any:
             return {clean(key): hide(value, label, depth + 1) for key, label, value in entries}
         if isinstance(node, list):
             return [hide(item, label, depth + 1) for label, item in _items(node, name)]
-        if is_named_secret(name, node):
+        if _is_named_secret(name, node):
             return MARK
         return clean(node) if isinstance(node, str) else node
 
     return hide(document, "", 0)
+
+
+def hide_in_text(text: str) -> str:
+    """Hides secrets in `describe`, command lines, and YAML, JSON, XML or `name=value` settings."""
+    if "\n----\n" in text:
+        text = _CONFIG_MAP_ENTRY.sub(_hide_entry, text)
+    return hide_inline("\n".join(_hide_settings(text.split("\n"))))
+
+
+def hide_inline(text: str) -> str:
+    """Hides values that stand beside a secret's name, as in a log, whatever they look like."""
+    return hide_spans(text, _settings)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_secret(name: str) -> bool:
+    """Whether a name suggests a secret. Hiding too much costs less in settings than in code."""
+    words = words_of(name)
+    if words in (["key"], ["keys"]):
+        return name == "KEY"
+    may_hold_one = _MAY_HOLD_A_SECRET.search(" ".join(words)) and not is_description(words)
+    return bool(certainty_of(name) or may_hold_one)
+
+
+def _is_named_secret(name: str, value: object) -> bool:
+    """Whether the name suggests a secret, and the value is not a switch or a reference to one."""
+    return _names_a_secret(name) and not _HARMLESS.fullmatch(str(value))
+
+
+def _is_secret_setting(name: str, value: object) -> bool:
+    """Like `_is_named_secret`, but also for a value that looks random under any name."""
+    looks_random = isinstance(value, str) and _RANDOM.fullmatch(value)
+    return bool(looks_random and not _IDENTIFIER.search(name)) or _is_named_secret(name, value)
+
+
+def _names_many_secrets(name: str) -> bool:
+    return bool(_COLLECTION.fullmatch(name))
+
+
+def _as_variable(name: str) -> str:
+    """Spells `key` as `KEY`: a variable of that name holds a secret, while a field names one."""
+    return "KEY" if name.lower() == "key" else name
 
 
 def _entries(node: dict[str, Any], name: str) -> Iterator[tuple[str, str, Any]]:
@@ -121,19 +133,19 @@ def _entries(node: dict[str, Any], name: str) -> Iterator[tuple[str, str, Any]]:
             yield key, "", dict.fromkeys(value, MARK) if isinstance(value, dict) else MARK
         elif key in ("value", "Value") or name == "data":
             own = (node[own] for own in ("name", "Name", "key") if own in node)
-            label = as_variable(key if name == "data" else str(next(own, name)))
-            hidden = isinstance(value, str) and is_secret_setting(label, value)
+            label = _as_variable(key if name == "data" else str(next(own, name)))
+            hidden = isinstance(value, str) and _is_secret_setting(label, value)
             yield key, label, MARK if hidden else value
         elif key == "items" and node.get("kind") == "SecretList":
             yield key, _IN_SECRET_LIST, value
-        elif names_many_secrets(name):
+        elif _names_many_secrets(name):
             yield key, f"{name} {key}", value
         else:
             yield key, "" if name in _NAMES_ONLY else key, value
 
 
 def _items(node: list[Any], name: str) -> Iterator[tuple[str, Any]]:
-    """In a list of arguments, a value goes by the flag before it."""
+    """Each item and its name. In a list of arguments, that is the flag before it."""
     for before, item in zip([None, *node], node, strict=False):
         yield _flag_name(before, item) or name, item
 
@@ -143,20 +155,8 @@ def _flag_name(word: object, following: object) -> str:
     return flag["name"] if flag and not str(following).startswith("-") else ""
 
 
-def hide_in_text(text: str) -> str:
-    """For `describe`, command lines, and files of settings in YAML, JSON, XML or `name=value`."""
-    if "\n----\n" in text:
-        text = _CONFIG_MAP_ENTRY.sub(_hide_entry, text)
-    return hide_inline("\n".join(_hide_settings(text.split("\n"))))
-
-
-def hide_inline(text: str) -> str:
-    """Only values that stand beside their name, as in a log. Unlike the redactor, of any look."""
-    return hide_spans(text, _settings)
-
-
 def _settings(text: str) -> Iterator[Span]:
-    found = (name for name in _NAME.finditer(text) if names_a_secret(name[0]))
+    found = (name for name in _NAME.finditer(text) if _names_a_secret(name[0]))
     yield from values_under(
         (SecretName(*name.span(), name[0]) for name in found), text, _is_setting
     )
@@ -164,11 +164,13 @@ def _settings(text: str) -> Iterator[Span]:
 
 
 def _is_setting(name: str, syntax: Syntax, value: str) -> bool:
-    return is_named_secret(name, value) if syntax >= Syntax.LINE else is_secret(name, syntax, value)
+    return (
+        _is_named_secret(name, value) if syntax >= Syntax.LINE else is_secret(name, syntax, value)
+    )
 
 
 def _hide_entry(entry: re.Match[str]) -> str:
-    secret = is_secret_setting(as_variable(entry["name"]), entry["value"].strip())
+    secret = _is_secret_setting(_as_variable(entry["name"]), entry["value"].strip())
     return f"{entry['name']}:\n----\n{MARK}" if secret else entry[0]
 
 
@@ -180,13 +182,13 @@ def _hide_settings(lines: list[str]) -> Iterator[str]:
         if hidden_below is not None and (not word or _indent(line) > hidden_below):
             continue
         hidden_below, shown = None, line
-        if (flag := _flag_name(before, word)) and is_secret_setting(flag, word):
+        if (flag := _flag_name(before, word)) and _is_secret_setting(flag, word):
             shown = line[: line.rindex(word)] + MARK
         elif setting := _SETTING.match(line):
             name, value = setting["name"], setting["value"].strip()
             if name.lower() == "name":
                 last_name = value.strip("'\",")
-            label = as_variable(last_name) if name.lower() == "value" else name
+            label = _as_variable(last_name) if name.lower() == "value" else name
             indent = len(setting["lead"].expandtabs())
             if _is_hidden(label, value, goes_on=_indent(following) > indent):
                 shown, hidden_below = line[: setting.start("value")] + MARK, indent
@@ -198,11 +200,11 @@ def _is_hidden(name: str, value: str, *, goes_on: bool) -> bool:
     if _COPIES.search(name):
         return True
     if value:
-        return is_secret_setting(name, value)
+        return _is_secret_setting(name, value)
     # With nothing beside it, a name may as well head a container called `token-service`.
-    return goes_on and (names_many_secrets(name) or (name.isupper() and names_a_secret(name)))
+    return goes_on and (_names_many_secrets(name) or (name.isupper() and _names_a_secret(name)))
 
 
 def _indent(line: str) -> int:
-    """A list's dash and a diff's sign count as indentation."""
+    """Measures indentation, counting a list's dash and a diff's sign."""
     return len(line[: len(line) - len(line.lstrip("+- \t"))].expandtabs())

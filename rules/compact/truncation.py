@@ -3,12 +3,12 @@
 MAX_CHARS = 8000
 
 
-def fit(text: str, rest: str = "", most: int = MAX_CHARS) -> str:
-    """Keeps the start, where compaction has put what matters. `rest` says how to get more."""
-    if len(text) <= most:
+def fit(text: str, hint: str = "", limit: int = MAX_CHARS) -> str:
+    """Cuts off the end, since compaction puts what matters first. `hint` says how to get more."""
+    if len(text) <= limit:
         return text
-    advice = f"; {rest}" if rest else ""
-    kept = text[: most - len(advice) - 60]
+    advice = f"; {hint}" if hint else ""
+    kept = text[: limit - len(advice) - 60]
     if (line_end := kept.rfind("\n")) > len(kept) * 0.9:
         kept = kept[:line_end]
     lines = text.count("\n", len(kept))
@@ -16,10 +16,10 @@ def fit(text: str, rest: str = "", most: int = MAX_CHARS) -> str:
     return f"{kept}\n[cut: {amount}{advice}]"
 
 
-def shorten(text: str, most: int) -> str:
-    """One line, with both its ends: an error's cause often comes last."""
+def shorten(text: str, limit: int) -> str:
+    """Makes one line, and cuts out its middle: an error's cause often comes last."""
     text = " ".join(text.split())
-    if len(text) <= most + 20:
+    if len(text) <= limit + 20:
         return text
-    head = most * 2 // 3
-    return f"{text[:head]}[…{len(text) - most} cut…]{text[head - most :]}"
+    head = limit * 2 // 3
+    return f"{text[:head]}[…{len(text) - limit} cut…]{text[head - limit :]}"

@@ -1,4 +1,4 @@
-"""Web pages and health checks' answers, as plain text."""
+"""Turns web pages and health checks' answers into plain text."""
 
 import re
 from html import escape
@@ -21,7 +21,7 @@ _BREAKS = {"li": "\n- ", "td": " | ", "th": " | "} | dict.fromkeys(
 
 
 def compact_response(output: str, redactor: Redactor) -> str:
-    """Takes lines about the request, an empty line, and the body; or a saved body alone."""
+    """Compacts lines about the request, an empty line and the body; or a saved body alone."""
     head, _, body = output.partition("\n\n") if output.startswith("GET ") else ("", "", output)
     if (document := read_json(body, redactor)) is not None:
         body = outline(_trouble_first(pruned(document)))
@@ -39,7 +39,7 @@ def _trouble_first(value: object) -> object:
 
 
 def html_text(html: str) -> str:
-    """Also reads Confluence's storage format, which keeps code blocks in CDATA."""
+    """Extracts the text of HTML, or of Confluence's storage format with its CDATA code blocks."""
     reader = _TextReader()
     html = _CDATA.sub(lambda section: escape(section[1]), html)
     # The parser raises on sections that it does not know, and its time grows with the square of

@@ -37,7 +37,7 @@ _OUTPUT_LINES = 15
 
 
 class TerminalJournal:
-    """Reports on standard error. A local run is never resumed, so nothing is kept."""
+    """Shows progress on standard error. A local run is never resumed, so nothing is saved."""
 
     def __init__(self, *, verbose: bool = False) -> None:
         self._console = Console(stderr=True, soft_wrap=True)
@@ -66,16 +66,16 @@ def exit_status(result: FixResult) -> int:
 
 
 def print_result(result: FixResult, *, as_json: bool, with_patch: bool = True) -> None:
-    """On standard output. `with_patch=False` leaves the patch out of the text, not the JSON."""
+    """Prints a result. `with_patch=False` leaves the patch out of the text, not the JSON."""
     if as_json:
         print(json.dumps(result.model_dump()), flush=True)
         return
     parts = [
         _diff(result.patch if with_patch else ""),
-        _account(result),
+        _explanation(result),
         Text("\n").join(map(_finding, result.findings)),
         _proof(result),
-        _verdict(result),
+        _outcome(result),
     ]
     Console(soft_wrap=True).print(Text("\n\n").join(part for part in parts if part))
 
@@ -85,7 +85,7 @@ def _diff(patch: str) -> Text:
     return Text("\n").join(Text(line, _DIFF_STYLES.get(line[:1], "")) for line in lines)
 
 
-def _account(result: FixResult) -> Text:
+def _explanation(result: FixResult) -> Text:
     diagnosis, change = result.diagnosis, result.change
     facts = [
         ("Cause", diagnosis and f"{diagnosis.cause} ({diagnosis.confidence} confidence)"),
@@ -99,25 +99,24 @@ def _account(result: FixResult) -> Text:
 
 
 def _finding(finding: Finding) -> Text:
-    place = ":".join(str(part) for part in (finding.path, finding.line) if part)
-    text = f"{place}: {finding.message}" if place else finding.message
+    text = f"{finding.location}: {finding.message}" if finding.location else finding.message
     return Text.assemble((f"{finding.severity}: ", "yellow"), printable(text))
 
 
 def _proof(result: FixResult) -> Text:
     lines = []
     for entry in result.proof:
-        ending = (f"exit {entry.exit:<3}", "red" if entry.exit else "green")
-        lines.append(Text.assemble(f"{entry.when:<7}", ending, " ", printable(entry.command)))
+        status = (f"exit {entry.exit:<3}", "red" if entry.exit else "green")
+        lines.append(Text.assemble(f"{entry.when:<7}", status, " ", printable(entry.command)))
         if entry.exit and entry.when == "after" and result.outcome is not Outcome.FIXED:
             tail = printable(entry.output).splitlines()[-_OUTPUT_LINES:]
             lines += [Text(f"    {line}", "dim") for line in tail]
     return Text("\n").join(lines)
 
 
-def _verdict(result: FixResult) -> Text:
+def _outcome(result: FixResult) -> Text:
     outcome = f"{result.outcome}, needs review" if result.needs_review else result.outcome
-    bill = [f"US${result.cost_usd:.2f}" if result.cost_usd else None, result.model]
-    cost = f" ({', '.join(fact for fact in bill if fact)})" if any(bill) else ""
+    usage = [f"US${result.cost_usd:.2f}" if result.cost_usd else None, result.model]
+    cost = f" ({', '.join(fact for fact in usage if fact)})" if any(usage) else ""
     style = "bold red" if exit_status(result) else "bold green"
     return Text.assemble((f"{outcome}: ", style), printable(result.reason), (cost, "dim"))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import ceil
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -137,10 +137,8 @@ def add_credit(
     as_json: AsJson = False,
 ) -> None:
     """Add to the balance. From the first time on, model calls stop when it is spent."""
-    from app.domain.credit import Credit
-
     top_up = {"usd": str(usd), "note": note}  # JSON has no word for nan, which the API refuses.
-    credit = _call_api(lambda api: api.call(Credit, "POST", "credit", body=top_up))
+    credit = _call_credit("POST", body=top_up)
     _show(credit, [_balance(credit)], as_json=as_json)
 
 
@@ -149,17 +147,13 @@ def show_credit(
     as_json: AsJson = False,
 ) -> None:
     """Show the balance and the latest entries of the ledger."""
-    from app.domain.credit import Credit
-
-    credit = _call_api(lambda api: api.call(Credit, "GET", "credit", limit=limit))
+    credit = _call_credit("GET", limit=limit)
     _show(credit, [_balance(credit), *_ledger(credit)], as_json=as_json)
 
 
 def turn_credit_off(as_json: AsJson = False) -> None:
     """Drop the balance, so that only the caps limit spending. The ledger goes on."""
-    from app.domain.credit import Credit
-
-    credit = _call_api(lambda api: api.call(Credit, "DELETE", "credit"))
+    credit = _call_credit("DELETE")
     _show(credit, [_balance(credit)], as_json=as_json)
 
 
@@ -238,14 +232,19 @@ def _incident_lines(view: "IncidentView") -> Iterator[str]:
     yield f"Seen {counted(view.occurrences, 'time')}, last at {view.last_seen:%Y-%m-%d %H:%M} UTC."
     yield from filter(None, (view.check_url, view.issue_url, view.gap))
     for finding in view.findings:
-        location = ":".join(str(part) for part in (finding.path, finding.line) if part)
-        yield "\n" + "  ".join(filter(None, (location, finding.message)))
+        yield "\n" + "  ".join(filter(None, (finding.location, finding.message)))
         yield from [f"  next: {finding.next}"] if finding.next else []
     yield from [f"\n{view.message}"] if view.message else []
     yield from [""] if view.excerpt else []
     yield from (f"{line.line:>6} │ {line.text}" for line in view.excerpt)
     for run in view.runs:
         yield f"\nRun {run.id}: {run.status}. {run.pull.url if run.pull else ''}".rstrip()
+
+
+def _call_credit(method: str, **arguments: Any) -> "Credit":
+    from app.domain.credit import Credit
+
+    return _call_api(lambda api: api.call(Credit, method, "credit", **arguments))
 
 
 def _balance(credit: "Credit") -> str:

@@ -191,9 +191,8 @@ def _failure_as_text(failure: Failure) -> Iterator[str]:
 
 
 def _finding_as_text(finding: Finding, *, alone: bool) -> Iterator[str]:
-    location = ":".join(str(part) for part in (finding.path, finding.line) if part)
     # A failure's summary is its only finding's message.
-    if words := "  ".join(filter(None, (location, None if alone else finding.message))):
+    if words := "  ".join(filter(None, (finding.location, None if alone else finding.message))):
         yield f"  {words}"
     if finding.next:
         yield f"    next: {typer.style(finding.next, fg='cyan')}"
@@ -214,10 +213,10 @@ def _explain_address(address: str) -> list[tuple[str, Triage | str]]:
 
 async def _fetch_jobs(typed: str) -> list[tuple[str, Triage | str]]:
     from app.triage.backtest import observe_address
-    from app.wiring.terminal import visiting
+    from app.wiring.terminal import open_with_user_token
 
-    async with visiting(typed) as (visit, address):
-        seen = await observe_address(visit, address)
+    async with open_with_user_token(typed) as (repo, address):
+        seen = await observe_address(repo, address)
     explained: list[tuple[str, Triage | str]] = []
     for result, observations in seen:
         name, first = result.url or typed, observations[0]
@@ -232,12 +231,12 @@ async def _run_backtest(repository: str, runs: int, branch: str | None) -> "Back
     from rich.console import Console
 
     from app.triage.backtest import backtest
-    from app.wiring.terminal import visiting
+    from app.wiring.terminal import open_with_user_token
 
     with Console(stderr=True).status("Listing runs") as status:
-        async with visiting(repository) as (visit, _):
+        async with open_with_user_token(repository) as (repo, _):
             return await backtest(
-                visit, runs, branch, lambda done, of: status.update(f"Run {done + 1} of {of}")
+                repo, runs, branch, lambda done, of: status.update(f"Run {done + 1} of {of}")
             )
 
 

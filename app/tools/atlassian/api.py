@@ -11,13 +11,13 @@ import httpx2
 from pydantic import SecretStr
 
 from app.settings.tools import AtlassianSite
-from app.tools.tool import CallFailedError
+from app.tools.tool import CallFailedError, read_up_to
 
 TIMEOUT_SECONDS = 60
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_PAGES = 5
 MAX_REDIRECTS = 3
-LONGEST_WAIT_SECONDS = 5
+MAX_WAIT_SECONDS = 5
 
 Query = Mapping[str, str | int]
 
@@ -46,11 +46,7 @@ class AtlassianApi:
                 url = httpx2.URL(self.base + path, params=query)
                 response, body = await self._follow(client, url, accept)
                 wait = response.headers.get("retry-after", "")
-                if (
-                    response.status_code == 429
-                    and wait.isdigit()
-                    and int(wait) <= LONGEST_WAIT_SECONDS
-                ):
+                if response.status_code == 429 and wait.isdigit() and int(wait) <= MAX_WAIT_SECONDS:
                     await asyncio.sleep(int(wait))
                     response, body = await self._follow(client, url, accept)
         except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:
@@ -58,7 +54,7 @@ class AtlassianApi:
         if _was_anonymous(response):
             raise self.token_refused()
         if not response.is_success:
-            raise CallFailedError(self._complaint(response.status_code, body))
+            raise CallFailedError(self._error_message(response.status_code, body))
         return body
 
     async def json(self, path: str, query: Query | None = None) -> Any:
@@ -70,21 +66,26 @@ class AtlassianApi:
             ) from None
 
     async def pages(
-        self, path: str, query: Query, key: str, most: int, following: Callable[[Any], Query | None]
+        self,
+        path: str,
+        query: Query,
+        key: str,
+        limit: int,
+        next_page: Callable[[Any], Query | None],
     ) -> dict[str, Any]:
-        """Up to `most` items under `key`, and under "more" whether any are left.
+        """Reads up to `limit` items under `key`, and notes under "more" whether any are left.
 
         Only the query of a next page is used, so an answer cannot lead the token elsewhere.
         """
         items: list[Any] = []
-        onward: Query | None = {}
+        next_query: Query | None = {}
         for _ in range(MAX_PAGES):
-            if onward is None or len(items) >= most:
+            if next_query is None or len(items) >= limit:
                 break
-            page = await self.json(path, {**query, **onward})
+            page = await self.json(path, {**query, **next_query})
             items += page.get(key, [])
-            onward = following(page)
-        return {key: items[:most], "more": onward is not None or len(items) > most}
+            next_query = next_page(page)
+        return {key: items[:limit], "more": next_query is not None or len(items) > limit}
 
     @property
     def advice(self) -> str:
@@ -97,25 +98,23 @@ class AtlassianApi:
     async def _follow(
         self, client: httpx2.AsyncClient, url: httpx2.URL, accept: str
     ) -> tuple[httpx2.Response, str]:
-        """Bitbucket keeps finished logs in storage, which is asked without the token."""
-        home = url
+        """Follows redirects. Other hosts, such as Bitbucket's log storage, get no token."""
+        origin = url
         for _ in range(MAX_REDIRECTS + 1):
-            at_home = (url.scheme, url.netloc) == (home.scheme, home.netloc)
-            headers = {"Accept": accept, **(self._authorization() if at_home else {})}
+            is_own_site = (url.scheme, url.netloc) == (origin.scheme, origin.netloc)
+            headers = {"Accept": accept, **(self._authorization() if is_own_site else {})}
             async with client.stream("GET", url, headers=headers) as response:
                 if not response.has_redirect_location:
                     return response, await self._body(response)
                 url = url.join(response.headers["location"])
-            if url.scheme not in ("https", home.scheme):
+            if url.scheme not in ("https", origin.scheme):
                 break
         raise CallFailedError(f"{self.product} redirects to where it cannot be followed.")
 
     async def _body(self, response: httpx2.Response) -> str:
-        body = bytearray()
-        async for chunk in response.aiter_bytes():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                raise CallFailedError(f"That is over {MAX_BODY_BYTES >> 20} MB, and is not read.")
+        body = await read_up_to(response.aiter_bytes(), MAX_BODY_BYTES)
+        if len(body) > MAX_BODY_BYTES:
+            raise CallFailedError(f"That is over {MAX_BODY_BYTES >> 20} MB, and is not read.")
         return body.decode(errors="replace")
 
     @property
@@ -128,20 +127,19 @@ class AtlassianApi:
         token = self.token.get_secret_value().strip()
         if self.site.email is None:
             return {"Authorization": f"Bearer {token}"}
-        return {
-            "Authorization": f"Basic {b64encode(f'{self.site.email}:{token}'.encode()).decode()}"
-        }
+        pair = f"{self.site.email}:{token}"
+        return {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
 
-    def _complaint(self, status: int, body: str) -> str:
+    def _error_message(self, status: int, body: str) -> str:
         advice = _ADVICE.get(status, "").format(
             variable=self._variable, product=self.product.lower()
         )
-        said = body if body.startswith("{") else ""
-        return " ".join(filter(None, [f"{self.product} answered {status}.", advice, said]))
+        details = body if body.startswith("{") else ""
+        return " ".join(filter(None, [f"{self.product} answered {status}.", advice, details]))
 
 
 def _was_anonymous(response: httpx2.Response) -> bool:
-    """With a bad token, a search succeeds and finds nothing, and an issue seems not to exist."""
+    """Detects a bad token, with which a search succeeds and an issue seems not to exist."""
     reasons = response.headers.get("x-seraph-loginreason", "")
     return (
         "AUTHENTICATED_FAILED" in reasons

@@ -1,4 +1,4 @@
-"""The bitbucket tool."""
+"""The `bitbucket` tool: reads pipelines, their logs, files and diffs."""
 
 import json
 import re
@@ -24,8 +24,8 @@ from app.tools.tool import (
 from rules.compact import atlassian, code
 from rules.secrets import Redactor
 
-MOST_PIPELINES = 15
-MOST_STEPS = 100
+MAX_PIPELINES = 15
+MAX_STEPS = 100
 
 _USAGE = (
     "`pipelines REPO [BRANCH]`, `steps REPO NUMBER`, `log REPO NUMBER [STEP]` (the failed step's, "
@@ -33,7 +33,7 @@ _USAGE = (
 )
 _REF = r"\w(?:[\w/+-]|\.(?!\.))*"
 
-_Plan = tuple[Callable[[], Awaitable[str]], Callable[[str, Redactor], str]]
+_FetchAndCompact = tuple[Callable[[], Awaitable[str]], Callable[[str, Redactor], str]]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Bitbucket(ToolSource):
             raise RefusedError(
                 f"{repository} may not be read. Use one of: {', '.join(self.repositories)}."
             )
-        fetch, compact = self._plan(f"/repositories/{repository}", verb, operands)
+        fetch, compact = self._parse(f"/repositories/{repository}", verb, operands)
         return CheckedCall(
             shlex.join([self.name, *words]), fetch, compact, "give a PATH or a BRANCH"
         )
@@ -66,35 +66,36 @@ class Bitbucket(ToolSource):
             path = f"/repositories/{name.partition('/')[0] if '*' in name else name}"
             yield AccessCheck(f"Bitbucket's {name}", partial(self.api.json, path), self.api.advice)
 
-    def _plan(self, root: str, verb: str, operands: list[str]) -> _Plan:
+    def _parse(self, root: str, verb: str, operands: list[str]) -> _FetchAndCompact:
         match verb, operands:
             case "pipelines", [] | [_]:
                 branch = checked("".join(operands), f"({_REF})?", "a branch")
                 return partial(self._pipelines, root, branch), atlassian.pipelines
             case "steps", [number]:
-                return partial(self._steps_as_json, _pipeline(root, number)), atlassian.steps
+                return partial(self._steps_as_json, _pipeline_path(root, number)), atlassian.steps
             case "log", [number, *step]:
-                return partial(self._log, _pipeline(root, number), " ".join(step)), code.explain_log
+                fetch = partial(self._log, _pipeline_path(root, number), " ".join(step))
+                return fetch, code.explain_log
             case "file", [ref, path, *line] if len(line) <= 1:
                 first_line = int(checked("".join(line) or "1", r"\d{1,7}", "a line's number"))
                 checked(ref, _REF, "a branch, tag or commit")
-                fetch = partial(self._file, root, ref, _readable(path))
+                fetch = partial(self._file, root, ref, _checked_path(path))
                 return fetch, partial(code.file_lines, path=path, first_line=first_line)
             case "diff", [spec] | [spec, _]:
-                only = _readable(operands[1]) if operands[1:] else ""
-                return partial(self.api.text, _diff(root, spec)), partial(code.diff, only=only)
+                only = _checked_path(operands[1]) if operands[1:] else ""
+                return partial(self.api.text, _diff_path(root, spec)), partial(code.diff, only=only)
         raise RefusedError(f"Bitbucket is only read. Use {_USAGE}.")
 
     async def _pipelines(self, root: str, branch: str) -> str:
-        query: dict[str, str | int] = {"sort": "-created_on", "pagelen": MOST_PIPELINES}
+        query: dict[str, str | int] = {"sort": "-created_on", "pagelen": MAX_PIPELINES}
         if branch:
             query["target.branch"] = branch
         path = f"{root}/pipelines/"
-        return json.dumps(await self.api.pages(path, query, "values", MOST_PIPELINES, _following))
+        return json.dumps(await self.api.pages(path, query, "values", MAX_PIPELINES, _next_page))
 
     async def _steps(self, pipeline: str) -> dict[str, Any]:
-        query = {"pagelen": MOST_STEPS}
-        return await self.api.pages(f"{pipeline}/steps/", query, "values", MOST_STEPS, _following)
+        query = {"pagelen": MAX_STEPS}
+        return await self.api.pages(f"{pipeline}/steps/", query, "values", MAX_STEPS, _next_page)
 
     async def _steps_as_json(self, pipeline: str) -> str:
         return json.dumps(await self._steps(pipeline))
@@ -122,19 +123,19 @@ def build(context: ToolContext) -> Bitbucket | None:
     return Bitbucket(api, repositories)
 
 
-def _pipeline(root: str, number: str) -> str:
+def _pipeline_path(root: str, number: str) -> str:
     name = checked(number.lstrip("#"), r"\d{1,9}|\{[0-9a-f-]{36}\}", "a pipeline's number")
     return f"{root}/pipelines/{quote(name)}"
 
 
-def _diff(root: str, spec: str) -> str:
+def _diff_path(root: str, spec: str) -> str:
     if re.fullmatch(r"#[0-9]{1,9}", spec):
         return f"{root}/pullrequests/{spec[1:]}/diff"
     checked(spec, rf"{_REF}(\.\.{_REF})?", "a commit, NEW..OLD or #PR")
     return f"{root}/diff/{quote(spec, safe='')}"
 
 
-def _readable(path: str) -> str:
+def _checked_path(path: str) -> str:
     if {"", ".", ".."} & set(path.split("/")):
         raise RefusedError("Give a file's path from the repository's root, with no `..`.")
     if code.holds_credentials(path):
@@ -142,5 +143,5 @@ def _readable(path: str) -> str:
     return path
 
 
-def _following(page: Any) -> Query | None:
+def _next_page(page: Any) -> Query | None:
     return query_of(page.get("next"))

@@ -1,4 +1,4 @@
-"""The confluence tool."""
+"""The `confluence` tool: searches and reads pages."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from app.tools.tool import (
 )
 from rules.compact import atlassian
 
-MOST_RESULTS = 15
+MAX_RESULTS = 15
 
 _USAGE = "`search WORDS` (or CQL), or `page ID [FIRST_LINE]`"
 _CQL = re.compile(r"(?i)\(*(text|title|space|type|label|ancestor|siteSearch|id) *(!?[=~]|in *\()")
@@ -48,20 +48,20 @@ class Confluence(ToolSource):
         yield AccessCheck("Confluence", partial(self.fetch, "search", "autofix"), self.api.advice)
 
     async def _search(self, cql: str) -> str:
-        query: Query = {"cql": cql, "limit": MOST_RESULTS}
-        found = await self.api.pages("/rest/api/search", query, "results", MOST_RESULTS, _following)
+        query: Query = {"cql": cql, "limit": MAX_RESULTS}
+        found = await self.api.pages("/rest/api/search", query, "results", MAX_RESULTS, _next_page)
         await self._check_signed_in()
         return json.dumps(found)
 
     async def _page(self, number: str) -> str:
-        """Through search, the one way to a page that Cloud and Data Center both still have."""
+        """Reads a page through search, the one API for it that Cloud and Data Center share."""
         query = {"cql": f"id = {number}", "expand": "content.body.storage"}
         found = await self.api.json("/rest/api/search", query)
         await self._check_signed_in()
         return json.dumps(found)
 
     async def _check_signed_in(self) -> None:
-        """With a bad token Confluence may search as for a stranger, and no header says so."""
+        """Detects a bad token, with which Confluence may search anonymously and not say so."""
         try:
             user = await self.api.json("/rest/api/user/current")
         except CallFailedError:
@@ -75,5 +75,5 @@ def build(context: ToolContext) -> Confluence | None:
     return Confluence(AtlassianApi("Confluence", site, token)) if site else None
 
 
-def _following(page: Any) -> Query | None:
+def _next_page(page: Any) -> Query | None:
     return query_of(page.get("_links", {}).get("next"))

@@ -1,4 +1,4 @@
-"""The jira tool."""
+"""The `jira` tool: searches and reads issues and their comments."""
 
 import json
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from app.tools.atlassian.api import AtlassianApi, Query
 from app.tools.tool import AccessCheck, CheckedCall, ToolContext, ToolSource, checked, split_search
 from rules.compact import atlassian
 
-MOST_ISSUES = 30
-MOST_COMMENTS = 30
+MAX_ISSUES = 30
+MAX_COMMENTS = 30
 
 _USAGE = "`search JQL`, `issue KEY` or `comments KEY`"
 _LISTED_FIELDS = "summary,status,assignee,priority,issuetype,updated"
@@ -53,16 +53,16 @@ class Jira(ToolSource):
         return json.dumps(await self.api.json(f"/rest/api/2/issue/{key}", {"fields": _ALL_FIELDS}))
 
     async def _comments(self, key: str) -> str:
-        query: Query = {"orderBy": "-created", "maxResults": MOST_COMMENTS}
-        following = partial(_by_offset, "comments")
+        query: Query = {"orderBy": "-created", "maxResults": MAX_COMMENTS}
+        next_page = partial(_by_offset, "comments")
         path = f"/rest/api/2/issue/{key}/comment"
-        return json.dumps(await self.api.pages(path, query, "comments", MOST_COMMENTS, following))
+        return json.dumps(await self.api.pages(path, query, "comments", MAX_COMMENTS, next_page))
 
     async def _search(self, jql: str) -> str:
-        query: Query = {"jql": jql, "fields": _LISTED_FIELDS, "maxResults": MOST_ISSUES}
+        query: Query = {"jql": jql, "fields": _LISTED_FIELDS, "maxResults": MAX_ISSUES}
         path = "/rest/api/2/search" if self.data_center else "/rest/api/3/search/jql"
-        following = partial(_by_offset, "issues") if self.data_center else _by_token
-        return json.dumps(await self.api.pages(path, query, "issues", MOST_ISSUES, following))
+        next_page = partial(_by_offset, "issues") if self.data_center else _by_token
+        return json.dumps(await self.api.pages(path, query, "issues", MAX_ISSUES, next_page))
 
 
 def build(context: ToolContext) -> Jira | None:
@@ -71,7 +71,7 @@ def build(context: ToolContext) -> Jira | None:
 
 
 def _by_token(page: Any) -> Query | None:
-    """A short page is not the last one."""
+    """Pages by token, since a short page need not be the last one."""
     return {"nextPageToken": token} if (token := page.get("nextPageToken")) else None
 
 

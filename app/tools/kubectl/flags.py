@@ -57,7 +57,7 @@ _SHORT = {
 
 
 def read_flags(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The words that are no flags, and each flag's checked value by its long name."""
+    """Returns the words that are not flags, and each flag's checked value by its long name."""
     plain: list[str] = []
     flags: dict[str, str] = {}
     remaining = iter(words)

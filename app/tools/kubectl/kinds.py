@@ -60,7 +60,7 @@ class ResourceKind:
     def __str__(self) -> str:
         return f"{self.plural}.{self.group}" if self.group else self.plural
 
-    def answers_to(self, name: str) -> bool:
+    def matches(self, name: str) -> bool:
         plurals = (name, f"{name}s", f"{name}es", f"{name.removesuffix('y')}ies")
         return self.plural in plurals or name in self.short_names
 
@@ -76,11 +76,11 @@ def readable_kinds(extra: Sequence[str] = ()) -> Iterator[ResourceKind]:
 
 
 def resolve_kind(spelling: str, extra: Sequence[str] = ()) -> str:
-    """The full name, which no cluster can take for another kind."""
+    """Returns an allowed kind's full name, which no cluster can take for another kind."""
     name, _, qualifier = spelling.lower().partition(".")
     group = re.sub(r"^v\d+((alpha|beta)\d+)?(\.|$)", "", qualifier)
     for kind in readable_kinds(extra):
-        if kind.answers_to(name) and (not qualifier or kind.group == group):
+        if kind.matches(name) and (not qualifier or kind.group == group):
             return str(kind)
     if name in ("secret", "secrets"):
         raise RefusedError(

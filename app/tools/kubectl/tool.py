@@ -1,4 +1,4 @@
-"""The kubectl tool."""
+"""The `kubectl` tool: parses a call, checks it, and rebuilds it from the checked parts alone."""
 
 import re
 import shlex
@@ -44,9 +44,9 @@ _FLAGS_OF = {
 }
 # We set the time limit ourselves, and --request-timeout would turn off in-cluster credentials.
 _IGNORED = ("timeout", "request-timeout", "chunk-size", "show-managed-fields", "short")
-# An order would tell something of a value that is hidden.
+# Sorting by a hidden value would reveal something of it.
 _UNSORTABLE = re.compile(r"\b(env|data|binaryData|annotations|args|command|value)\b")
-_REST = {
+_HINTS = {
     "logs": "narrow it with --since, --tail or -c",
     "describe": "describe one object, or read a field with get -o jsonpath",
 }
@@ -90,7 +90,7 @@ class Kubectl(ToolSource):
             shlex.join(kubectl_argv(Cluster(context=cluster.context), command.words)),
             partial(run_kubectl, cluster, command.words),
             partial(_compact, command),
-            _REST.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
+            _HINTS.get(command.verb, "narrow it with a name, -n, -l or --field-selector"),
         )
 
     def access_checks(self) -> Iterator[AccessCheck]:
@@ -103,14 +103,13 @@ class Kubectl(ToolSource):
 
 
 def build(context: ToolContext) -> Kubectl | None:
-    """With no cluster configured, the tool uses the caller's current context."""
+    """Builds the tool, on the caller's current context where no cluster is configured."""
     tools = context.settings.tools
     clusters = granted(tools.clusters or {"": Cluster()}, context.grant.clusters)
     return Kubectl(clusters, tools.kinds) if clusters else None
 
 
 def parse_command(arguments: str, extra_kinds: Sequence[str] = ()) -> KubectlCommand:
-    """Raises RefusedError."""
     plain, flags = read_flags(split_words(arguments, "kubectl"))
     length = 2 if plain[:1] == ["rollout"] else 1
     verb, operands = " ".join(plain[:length]), plain[length:]
@@ -169,12 +168,12 @@ def _take_output(flags: dict[str, str]) -> Template | Columns | None:
 
 
 def _limit_logs(flags: dict[str, str]) -> None:
-    for name, default, most in (
+    for name, default, limit in (
         ("tail", DEFAULT_LOG_LINES, MAX_LOG_LINES),
         ("limit-bytes", MAX_LOG_BYTES, MAX_LOG_BYTES),
     ):
         wanted = int(flags.get(name, default))
-        flags[name] = str(wanted if 0 < wanted < most else most)
+        flags[name] = str(wanted if 0 < wanted < limit else limit)
 
 
 def _targets(

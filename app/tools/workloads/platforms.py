@@ -18,7 +18,7 @@ from rules.service.output import items_of, read_items, read_state
 
 
 class Platform(Protocol):
-    """Its calls raise CallFailedError, or UnreadableState for an answer of another form."""
+    """Where a workload runs. Its calls raise CallFailedError or UnreadableState."""
 
     async def condition(self) -> WorkloadStatus: ...
 
@@ -32,21 +32,21 @@ class Platform(Protocol):
 
 
 def platform_of(settings: Settings, service: Service) -> Platform | None:
-    if place := service.kubernetes:
-        cluster = settings.tools.clusters[place.cluster] if place.cluster else Cluster()
-        return _Kubernetes(cluster, place)
+    if location := service.kubernetes:
+        cluster = settings.tools.clusters[location.cluster] if location.cluster else Cluster()
+        return _Kubernetes(cluster, location)
     if name := service.podman or service.docker:
-        return _Engine("podman" if service.podman else "docker", name)
+        return _ContainerEngine("podman" if service.podman else "docker", name)
     return None
 
 
 @dataclass(frozen=True)
 class _Kubernetes:
     cluster: Cluster
-    place: Kubernetes
+    location: Kubernetes
 
     async def condition(self) -> WorkloadStatus:
-        workload = self.place.workload
+        workload = self.location.workload
         items = await self._get(workload)
         if not workload.startswith("pod/"):
             # A migration's Job or a canary often bears the same labels.
@@ -55,9 +55,11 @@ class _Kubernetes:
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
         condition = read_items(items, datetime.now(UTC))
-        findings = tuple(replace(each, next=self._aimed(each.next)) for each in condition.findings)
+        findings = tuple(
+            replace(each, next=self._with_context(each.next)) for each in condition.findings
+        )
         return replace(
-            condition, findings=findings, logs_command=self._aimed(condition.logs_command)
+            condition, findings=findings, logs_command=self._with_context(condition.logs_command)
         )
 
     async def logs(
@@ -78,17 +80,17 @@ class _Kubernetes:
 
     async def _run(self, verb: str, target: str, flags: dict[str, str]) -> str:
         options = (f"--{name}={value}" for name, value in flags.items())
-        words = [verb, target, f"--namespace={self.place.namespace}", *options]
+        words = [verb, target, f"--namespace={self.location.namespace}", *options]
         return await run_kubectl(self.cluster, words)
 
-    def _aimed(self, command: str | None) -> str | None:
-        """Pasted as it is, a command must not go to whichever cluster is current."""
+    def _with_context(self, command: str | None) -> str | None:
+        """Adds --context to a suggested command, so that pasting it reaches the right cluster."""
         context = kubectl_argv(Cluster(context=self.cluster.context), [])
         return command and command.replace("kubectl", shlex.join(context), 1)
 
 
 @dataclass(frozen=True)
-class _Engine:
+class _ContainerEngine:
     program: str
     name: str
 
@@ -99,7 +101,7 @@ class _Engine:
     async def logs(
         self, instance: Instance, since: datetime | None, *, lines: int, previous: bool
     ) -> Mapping[str, str]:
-        """An engine keeps one log across restarts."""
+        # `previous` needs nothing more: an engine keeps one log across restarts.
         start = [f"--since={_rfc3339(since)}"] if since else []
         output, errors = await self._run("logs", "--timestamps", f"--tail={lines}", *start)
         return {"stdout": output, "stderr": errors}

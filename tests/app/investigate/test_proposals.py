@@ -40,7 +40,7 @@ def proposals(actions="*"):
 async def test_a_proposal_is_only_noted(words):
     tool = proposals()
     assert "Nothing is done yet" in await tool.check(f"restart {words}").fetch()
-    assert tool.deed == Restart(
+    assert tool.proposed == Restart(
         cluster="blue", namespace="shop-dev", workload="deployments.apps/api"
     )
     with pytest.raises(CallFailedError, match="One action a question"):
@@ -69,7 +69,7 @@ async def test_anything_else_is_refused(words):
     tool = proposals()
     with pytest.raises((RefusedError, CallFailedError)):
         await tool.check(words).fetch()
-    assert tool.deed is None
+    assert tool.proposed is None
 
 
 def test_actions_are_off_unless_both_the_environment_and_the_channel_have_them():
