@@ -43,6 +43,6 @@ class RepoContext:
             await scratch.release()
 
     def is_shipped(self, scope: Scope) -> bool:
-        """Whether a failure here is everybody's: on the default branch, or in a deployment."""
+        """Whether the scope is the default branch or an environment, where failures get issues."""
         default = Scope.branch(self.repository.default_branch)
         return scope == default or scope.kind is ScopeKind.ENVIRONMENT

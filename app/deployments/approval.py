@@ -1,4 +1,4 @@
-"""The deployment protection rule: a commit is deployed once a member stands behind it."""
+"""The deployment protection rule: a commit is deployed once a member has approved it."""
 
 from http import HTTPStatus
 
@@ -12,13 +12,14 @@ from app.repo_context import RepoContext
 from app.report import services as report
 
 
-async def judge_gate(repo: RepoContext, waiting: DeploymentWaiting) -> None:
+async def review_deployment(repo: RepoContext, waiting: DeploymentWaiting) -> None:
+    """Approves a waiting deployment, or else asks for a member's approval in an issue."""
     gate, store = Gate(run=waiting.run_id, environment=waiting.environment), repo.store
     commit = waiting.commit or (await repo.read.workflow_run(gate.run)).head_sha
     async with store.lease(APPROVAL_ISSUE + commit):
         approval = await store.approvals.get(commit) or Approval(commit=commit)
-        if voucher := await _voucher(repo, approval):
-            await _review(repo, gate, voucher, approve=True)
+        if comment := await _approval_comment(repo, approval):
+            await _review(repo, gate, comment, approve=True)
             return
         if gate not in approval.waiting:
             approval.waiting.append(gate)
@@ -35,29 +36,28 @@ async def judge_gate(repo: RepoContext, waiting: DeploymentWaiting) -> None:
 async def approve_commit(repo: RepoContext, issue: int, approver: str) -> bool:
     """Lets the deployments of this issue go on. False where none waits."""
     subject = await subject_of(repo, await repo.read.issue(issue)) or ""
-    stored = repo.store.approvals
     async with repo.store.lease(subject):
-        approval = await stored.get(subject.removeprefix(APPROVAL_ISSUE))
+        approval = await repo.store.approvals.get(subject.removeprefix(APPROVAL_ISSUE))
         if approval is None or not approval.waiting:
             return False
         approval.approver = approver
         for gate in approval.waiting:
             await _review(repo, gate, report.approved_by(approver, "approved"), approve=True)
         approval.waiting = []
-        await stored.put(approval.commit, approval)
+        await repo.store.approvals.put(approval.commit, approval)
     await repo.jobs.wake(JobKind.ISSUE, subject)
     return True
 
 
-async def _voucher(repo: RepoContext, approval: Approval) -> str | None:
-    """Who stands behind the commit, in a sentence. A bot never does, Autofix least of all."""
+async def _approval_comment(repo: RepoContext, approval: Approval) -> str | None:
+    """Says which member approved, merged or pushed the commit. Bots do not count."""
     if approval.approver:
         return report.approved_by(approval.approver, "approved")
     read = repo.read
-    for deed, find in (("merged", read.mergers), ("pushed", read.pushers)):
+    for verb, find in (("merged", read.mergers), ("pushed", read.pushers)):
         for user in await find(approval.commit):
             if user.type == "User" and await read.can_write(user.login):
-                return report.approved_by(user.login, deed)
+                return report.approved_by(user.login, verb)
     return None
 
 

@@ -11,7 +11,7 @@ from rules.logs.grouping import LogGroup
 from rules.secrets import Redactor
 from rules.service.output import groups_of, timed_lines
 
-MOST_TALLIES = 200
+MOST_ERRORS = 200
 BATCHES_REMEMBERED = 1000
 LOOK_BACK_LINES = 2000
 
@@ -35,7 +35,7 @@ def count_stream(errors: ErrorLog, cursor: Cursor, log: str, redactor: Redactor)
     for time, _ in whole:
         if time >= cursor.at:
             cursor.at, cursor.lines = time, cursor.lines + 1 if time == cursor.at else 1
-    for part in _cut_at_mends(whole, errors):
+    for part in _split_at_fixes(whole, errors):
         groups = groups_of("\n".join(line for _, line in part), redactor)
         _add(errors, groups, part[-1][0])
 
@@ -56,22 +56,22 @@ def _start_of_last_entry(lines: list[Line]) -> int:
     return start
 
 
-def _cut_at_mends(lines: list[Line], errors: ErrorLog) -> Iterator[list[Line]]:
-    """What was logged before a fix was deployed, and is read only now, must not seem later."""
-    mends = sorted({tally.mended_at for tally in errors.tallies.values() if tally.mended_at})
-    return (list(part) for _, part in groupby(lines, lambda line: bisect_left(mends, line[0])))
+def _split_at_fixes(lines: list[Line], errors: ErrorLog) -> Iterator[list[Line]]:
+    """Splits lines at each deployment of a fix, so that older lines do not reopen its error."""
+    fixes = sorted({error.mended_at for error in errors.tallies.values() if error.mended_at})
+    return (list(part) for _, part in groupby(lines, lambda line: bisect_left(fixes, line[0])))
 
 
 def _add(errors: ErrorLog, groups: list[LogGroup], at: datetime) -> None:
     for group in groups:
         if group.is_error:
             new = ErrorCount(summary=group.summary, sample=group.sample, count=0, last_seen=at)
-            tally = errors.tallies.setdefault(group.fingerprint, new)
-            tally.summary, tally.sample = group.summary, group.sample
-            tally.count, tally.last_seen = tally.count + group.count, max(tally.last_seen, at)
+            error = errors.tallies.setdefault(group.fingerprint, new)
+            error.summary, error.sample = group.summary, group.sample
+            error.count, error.last_seen = error.count + group.count, max(error.last_seen, at)
     # A flood of errors that never repeat pushes out only its own kind.
     ranked = sorted(
         errors.tallies.items(),
         key=lambda each: (each[1].shown > 0, each[1].count > 1, each[1].last_seen),
     )
-    errors.tallies = dict(ranked[-MOST_TALLIES:])
+    errors.tallies = dict(ranked[-MOST_ERRORS:])

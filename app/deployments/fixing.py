@@ -1,4 +1,4 @@
-"""What differs in the fix of a deployed commit: the rules come first, and it has its own recipe."""
+"""What a fix of a deployed commit does differently: its precondition, launch and recipe."""
 
 import posixpath
 from contextlib import suppress
@@ -28,7 +28,7 @@ def service_in(repo: RepoContext, scope: Scope) -> Service | None:
 
 
 async def require_fault_in_code(repo: RepoContext, run: Run, incident: Incident) -> None:
-    """The rules look at the service before any model does. A hint overrides them."""
+    """Ends the run if the rules find a cause outside the code, unless it has a hint."""
     service, source = service_in(repo, run.scope), incident.source
     if service is None or source is None or run.hint:
         return
@@ -72,8 +72,8 @@ def recipe_for(
     service, source = service_in(repo, incident.scope), incident.source
     # What looks like a command in a service's log may be anybody's words.
     command = None if source and source.has_service_log else incident.evidence.command
-    is_told = job or config.setup is not None or config.test
-    if service is None or is_told or not _is_inside(checkout / service.folder, checkout):
+    is_configured = job or config.setup is not None or config.test
+    if service is None or is_configured or not _is_inside(checkout / service.folder, checkout):
         return derive_recipe(checkout, job, config, command)
 
     def moved(script: Script) -> Script:

@@ -1,4 +1,4 @@
-"""One look at one service: its verdict now, and what its log has gained."""
+"""Checks one service: its state now, and the errors that are new in its log."""
 
 import asyncio
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 async def diagnose(
     settings: Settings, service: Service, redactor: Redactor, store: ServiceStore | None
 ) -> Examination:
-    """With what the store knows, where there is one. Raises CallFailedError, redacted."""
+    """Examines a service, using its stored reports too. Raises CallFailedError, redacted."""
     rollout = (await store.status()).rollout if store else None
     reported = _recent(await store.errors()) if store and not service.has_workload else []
     if not (service.has_workload or service.health or rollout or reported):
@@ -44,27 +44,34 @@ def _recent(errors: ErrorLog) -> list[LogGroup]:
     since = datetime.now(UTC) - RECENT
     return [
         LogGroup(
-            key, Level.ERROR, each.summary, each.sample, each.summary, each.count, place, place
+            key,
+            Level.ERROR,
+            each.summary,
+            each.sample,
+            each.summary,
+            each.count,
+            position,
+            position,
         )
-        for place, (key, each) in enumerate(errors.tallies.items())
+        for position, (key, each) in enumerate(errors.tallies.items())
         if each.last_seen > max(since, each.mended_at or since)
     ]
 
 
 @dataclass(frozen=True)
-class Round:
+class ServiceCheck:
     settings: Settings
     service: Service
     redactor: Redactor
     store: ServiceStore
 
-    async def make(self) -> Examination | None:
+    async def run(self) -> Examination | None:
         found, problem = None, None
         try:
             found = await diagnose(self.settings, self.service, self.redactor, self.store)
         except CallFailedError as error:
             problem = str(error)
-        async with self.store.changing_status() as status:
+        async with self.store.edit_status() as status:
             status.checkup, status.problem = found.checkup if found else None, problem
             status.checked_at = datetime.now(UTC)
         if found and (platform := platform_of(self.settings, self.service)):
@@ -80,7 +87,7 @@ class Round:
         present = {_name_of(instance) for instance in instances}
         # A cursor is of no more use once a new one would start beyond it.
         since = datetime.now(UTC) - RECENT
-        async with self.store.changing_errors() as errors:
+        async with self.store.edit_errors() as errors:
             errors.cursors = {
                 key: cursor
                 for key, cursor in errors.cursors.items()
@@ -88,7 +95,7 @@ class Round:
             }
 
     async def _count(self, platform: Platform, instance: Instance) -> None:
-        """The log is fetched outside the lease. The cursors then say what of it is still unread."""
+        """Counts new errors. The cursors say what of the fetched log is unread."""
         name, start = _name_of(instance), Cursor(at=datetime.now(UTC) - RECENT)
         cursors = (await self.store.errors()).cursors
         known = [each for key, each in cursors.items() if key.startswith(f"{name}:")] or [start]
@@ -101,7 +108,7 @@ class Round:
             previous=instance.restarts > 0
             and any(each.restarts != instance.restarts or each.held_back for each in known),
         )
-        async with self.store.changing_errors() as errors:
+        async with self.store.edit_errors() as errors:
             for stream, text in streams.items():
                 cursor = errors.cursors.setdefault(f"{name}:{stream}", start.model_copy())
                 await asyncio.to_thread(count_stream, errors, cursor, text, self.redactor)

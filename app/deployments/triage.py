@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from app.deployments.board import ServiceBoard, enter, order_at
+from app.deployments.tracker import ServiceTracker, order_at, record_observed
 from app.domain.ids import digest
 from app.domain.incidents import CheckResult, ResultKind, Scope, ScopeKind
 from app.domain.services import DeploymentReport
@@ -39,10 +39,10 @@ JOB_ENDS_WITHIN = timedelta(seconds=30)
 async def triage_deployment(repo: RepoContext, deployment_id: int) -> None:
     read = repo.read
     deployment = await read.deployment(deployment_id)
-    endings = [s for s in await read.deployment_statuses(deployment_id) if s.state in ENDED]
-    if not endings:
+    ended = [s for s in await read.deployment_statuses(deployment_id) if s.state in ENDED]
+    if not ended:
         return
-    status = max(endings, key=lambda status: status.id)
+    status = max(ended, key=lambda status: status.id)
     job = await _linked_job(repo, status) if status.state in FAILED else None
     if job and (job.conclusion == "cancelled" or await was_rejected(repo, job)):
         return  # A deployment has no state for either, so GitHub calls it failed.
@@ -64,7 +64,7 @@ async def triage_deployment(repo: RepoContext, deployment_id: int) -> None:
 async def _record(
     repo: RepoContext, deployment: Deployment, result: CheckResult, message: str, job: Job | None
 ) -> None:
-    failed = _Failed(repo, result, message, job=job)
+    failed = _FailedDeployment(repo, result, message, job=job)
 
     async def or_wait(seen: list[Observation], *, opens_issue: bool) -> list[Observation]:
         if job is None:
@@ -73,38 +73,38 @@ async def _record(
         return await await_missing_log(repo, subject, job, seen, opens_issue=opens_issue)
 
     async def observe_preview(_: CheckResult) -> list[Observation]:
-        return await or_wait(await failed.from_its_own_account(), opens_issue=False)
+        return await or_wait(await failed.reported_failures(), opens_issue=False)
 
-    boards = _boards_of(repo, deployment)
+    trackers = _trackers_of(repo, deployment)
     previews = await _previews_of(repo, deployment)
     scope = Scope(kind=ScopeKind.ENVIRONMENT, name=deployment.environment)
-    if (deployment.is_preview or previews) and not _is_configured(repo, boards):
-        # A pull request's preview is that pull request's business.
+    if (deployment.is_preview or previews) and not _is_configured(repo, trackers):
+        # A failed preview is reported on its pull request.
         await record_results(repo, previews, [result], observe_preview)
     elif result.passed:
-        await enter(repo, scope, result, [])
-        for board in boards:
-            await board.enter_deployment(result, [])
+        await record_observed(repo, scope, result, [])
+        for tracker in trackers:
+            await tracker.record_deployment(result, [])
     else:
-        service = boards[0] if len(boards) == 1 and _is_configured(repo, boards) else None
+        service = trackers[0] if len(trackers) == 1 and _is_configured(repo, trackers) else None
         result, seen = await failed.examined(service)
         if not await or_wait(seen, opens_issue=True):
             return
         if service:
-            await service.enter_deployment(result, seen)
+            await service.record_deployment(result, seen)
         else:
-            await enter(repo, scope, result, seen)
+            await record_observed(repo, scope, result, seen)
 
 
-async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datetime) -> None:
-    handled = board.repo.store.report_handled(board.name, report.id)
+async def triage_report(tracker: ServiceTracker, report: DeploymentReport, at: datetime) -> None:
+    handled = tracker.repo.store.report_handled(tracker.name, report.id)
     if await handled.is_set():
         return
     result = CheckResult(
         check="reported-deployment",
         kind=ResultKind.DEPLOYMENT,
-        name=f"Deployment of {board.name}",
-        commit=await board.commit(report.commit or board.repo.repository.default_branch),
+        name=f"Deployment of {tracker.name}",
+        commit=await tracker.commit(report.commit or tracker.repo.repository.default_branch),
         passed=report.status == "success",
         order=order_at(at),
         url=report.log_url,
@@ -112,10 +112,10 @@ async def triage_report(board: ServiceBoard, report: DeploymentReport, at: datet
         still_serving=report.still_serving,
     )
     if result.passed:
-        await board.enter_deployment(result, [])
+        await tracker.record_deployment(result, [])
     else:
-        failed = _Failed(board.repo, result, report.message, log=report.log)
-        await board.enter_deployment(*await failed.examined(board))
+        failed = _FailedDeployment(tracker.repo, result, report.message, log=report.log)
+        await tracker.record_deployment(*await failed.examined(tracker))
     await handled.set()
 
 
@@ -126,24 +126,26 @@ async def _previews_of(repo: RepoContext, deployment: Deployment) -> list[Result
     return [where for where in await scopes_of_commit(repo, deployment.sha, []) if where.pull]
 
 
-def _boards_of(repo: RepoContext, deployment: Deployment) -> list[ServiceBoard]:
+def _trackers_of(repo: RepoContext, deployment: Deployment) -> list[ServiceTracker]:
     """The services that it may be of. A task such as `deploy:api` names one among several."""
     services = services_of(repo.settings.services, repo.repository.full_name)
-    boards = [
-        ServiceBoard(repo, name, service)
+    trackers = [
+        ServiceTracker(repo, name, service)
         for name, service in services.items()
         if service.environment.lower() == deployment.environment.lower()
     ]
-    return [board for board in boards if deployment.task == f"deploy:{board.name}"] or boards
+    return [
+        tracker for tracker in trackers if deployment.task == f"deploy:{tracker.name}"
+    ] or trackers
 
 
-def _is_configured(repo: RepoContext, boards: list[ServiceBoard]) -> bool:
-    return any(board.name in repo.settings.services for board in boards)
+def _is_configured(repo: RepoContext, trackers: list[ServiceTracker]) -> bool:
+    return any(tracker.name in repo.settings.services for tracker in trackers)
 
 
 @dataclass(frozen=True)
-class _Failed:
-    """A failed deployment, and what it says of itself."""
+class _FailedDeployment:
+    """A failed deployment, with its message, and its job or log if it has one."""
 
     repo: RepoContext
     result: CheckResult
@@ -151,7 +153,7 @@ class _Failed:
     job: Job | None = None
     log: str = ""
 
-    async def from_its_own_account(self) -> list[Observation]:
+    async def reported_failures(self) -> list[Observation]:
         repo, commit = self.repo, self.result.commit
         if self.job:
             return await observe_job(
@@ -161,16 +163,18 @@ class _Failed:
             return await self._from_log(self.log)
         return await observe_message(repo, self.result, self.message)
 
-    async def examined(self, board: ServiceBoard | None) -> tuple[CheckResult, list[Observation]]:
+    async def examined(
+        self, tracker: ServiceTracker | None
+    ) -> tuple[CheckResult, list[Observation]]:
         """Adds the stage and, of a service, what its workload shows now."""
-        fetched, gap = await self._linked_log(board) if board else ("", None)
-        seen = await replace(self, log=self.log or fetched).from_its_own_account()
+        fetched, gap = await self._linked_log(tracker) if tracker else ("", None)
+        seen = await replace(self, log=self.log or fetched).reported_failures()
         words = [self.message, self.job.failed_step if self.job else ""]
         result = self.result.model_copy()
         result.stage = result.stage or stage_of(words, seen[0].evidence.failures[0])
         may_have_run = result.stage is None or result.stage.has_run
-        result.has_service_log = bool(board and may_have_run and (self.log or fetched))
-        if board and (found := await _examine(board)):
+        result.has_service_log = bool(tracker and may_have_run and (self.log or fetched))
+        if tracker and (found := await _examine(tracker)):
             if found.checkup.is_serving is not None:
                 result.still_serving = found.checkup.is_serving
             # After a failed build, the workload is still the earlier deployment's.
@@ -180,24 +184,24 @@ class _Failed:
                 result.has_service_log = True
         return result, [replace(each, gap=each.gap or gap) for each in seen]
 
-    async def _linked_log(self, board: ServiceBoard) -> tuple[str, str | None]:
+    async def _linked_log(self, tracker: ServiceTracker) -> tuple[str, str | None]:
         """The log, or why it is missing."""
         if self.job or self.log or not self.result.url:
             return "", None
         try:
-            log = await fetch_log(self.result.url, board.service.log_hosts)
+            log = await fetch_log(self.result.url, tracker.service.log_hosts)
         except CallFailedError as error:
             return "", f"The log could not be fetched. {error}"
         return (log or b"").decode(errors="replace"), None
 
     async def _from_workload(
-        self, found: Examination, errors: list[Finding], told: list[Observation]
+        self, found: Examination, errors: list[Finding], reported: list[Observation]
     ) -> list[Observation]:
-        """A platform says that something timed out. The workload says why."""
+        """The failure as the workload shows it, where a platform only reports a time-out."""
         cause = found.checkup.outside_cause
         logged = await self._from_log(found.log) if found.log.strip() else []
         explained = [
-            s for s in (*logged, *told) if s.evidence.failures[0].cause is not Cause.UNKNOWN
+            s for s in (*logged, *reported) if s.evidence.failures[0].cause is not Cause.UNKNOWN
         ]
         if cause is None and errors[0].rule == "service.exited" and logged:
             return logged[:1]
@@ -211,7 +215,7 @@ class _Failed:
             tuple(dict.fromkeys([lead, *errors])),
             in_code=cause is None,
         )
-        evidence = replace((logged or told)[0].evidence, failures=(failure,))
+        evidence = replace((logged or reported)[0].evidence, failures=(failure,))
         return [Observation(str(failure.fingerprint), evidence)]
 
     async def _from_log(self, log: str) -> list[Observation]:
@@ -220,22 +224,22 @@ class _Failed:
         return observations(found, digest(result.name), Evidence(result.commit, self.message))
 
 
-async def _examine(board: ServiceBoard) -> Examination | None:
-    if board.service.has_workload or board.service.health:
-        with suppress(CallFailedError):  # The deployment's own account still stands.
-            return await examine(board.repo.settings, board.service, board.repo.redactor)
+async def _examine(tracker: ServiceTracker) -> Examination | None:
+    if tracker.service.has_workload or tracker.service.health:
+        with suppress(CallFailedError):  # What the deployment reported is still used.
+            return await examine(tracker.repo.settings, tracker.service, tracker.repo.redactor)
     return None
 
 
 def _errors_of(found: Examination) -> list[Finding]:
-    """Those of the workload itself. A health address alone explains nothing."""
+    """The workload's own errors. A health address alone explains nothing."""
     errors = [each for each in found.checkup.findings if each.severity is Severity.ERROR]
     has_workload = found.condition.availability is not Availability.UNKNOWN
     return [each for each in errors if each.rule in STAGES and has_workload]
 
 
 async def _linked_job(repo: RepoContext, status: DeploymentStatus) -> Job | None:
-    """Only this repository's own Actions logs are fetched. Any other address is just linked."""
+    """The Actions job that a status links to, if it is this repository's."""
     address = re.escape(repo.repository.html_url) + r"/actions/runs/(\d+)(?:/jobs?/(\d+))?"
     link = re.match(address, status.log_url or status.target_url)
     if link is None:

@@ -1,4 +1,4 @@
-"""Tokens for the HTTP API, and what each may do."""
+"""API tokens, dashboard sessions and audit entries."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -74,5 +74,5 @@ class AuditEntry(BaseModel):
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
-Record = Callable[[Audited, str, str], Awaitable[None]]
+AuditRecorder = Callable[[Audited, str, str], Awaitable[None]]
 """Takes an entry's kind, what happened and its outcome."""

@@ -37,11 +37,13 @@ class OnBase:
     closest: Incident
     is_same: bool
     unseen: list[Finding]
-    """The tests and complaints that the base branch does not have."""
+    """The failed tests and findings that the base branch does not have."""
 
 
 @dataclass(frozen=True)
 class Case:
+    """An incident with all that is shown beside it: its checks, runs, issue and history."""
+
     incident: Incident
     showing: list[CheckResult]
     runs: list[Run]
@@ -99,7 +101,7 @@ def by_urgency(cases: list[Case]) -> list[Case]:
 
 
 @dataclass(frozen=True)
-class _Known:
+class _BaseIncident:
     incident: Incident
 
     @cached_property
@@ -116,8 +118,8 @@ class BaseBranch:
 
     def __init__(self, board: Board, incidents: Iterable[Incident]) -> None:
         self.board = board
-        self._about: dict[str, list[_Known]] = {}
-        self._all = [*map(_Known, incidents)]
+        self._about: dict[str, list[_BaseIncident]] = {}
+        self._all = [*map(_BaseIncident, incidents)]
         for known in self._all:
             for each in known.subjects:
                 self._about.setdefault(each, []).append(known)
@@ -153,11 +155,11 @@ class BaseBranch:
         """Whether it was open when the pull request's was last seen, or is now."""
         if known.closed_at is None or known.closed_at > incident.last_seen:
             return True
-        return bool(self.board.showing(known))  # A person has closed its issue, and it fails on.
+        return bool(self.board.showing(known))  # A person has closed its issue, and it still fails.
 
 
 def times_flaked(incident: Incident, flake: Flake | None) -> int:
-    """A flaky test can also be broken, and then it fails in other words."""
+    """How often this failure has flaked. 0 if a flaky test now fails with another message."""
     if flake is None:
         return 0
     if flake.said:

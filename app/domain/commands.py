@@ -15,7 +15,7 @@ _CALL = r"(?P<call>\s*/\s*autofix)(?:[\s:,]+|[.!]*$)(?P<rest>.*)"
 _HTML_COMMENT = r"<!(?=--).*?(?:-->|\Z)|<[!?][^>]*"
 _HTML_TAG = r"""<(?P<closes>/?)(?P<tag>[a-z]\w*)(?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>])*"""
 _PATCH = r"(?:patch ?|fix ?)?`?(?P<hash>[0-9a-f]{4,64})?`?"
-_NOT_SPOKEN = frozenset({"blockquote", "q", "li", "pre", "code", "kbd", "samp", "tt", "details"})
+_QUOTING_TAGS = frozenset({"blockquote", "q", "li", "pre", "code", "kbd", "samp", "tt", "details"})
 _FILLERS = frozenset(
     {"please", "pls", "thanks", "now", "again", "it", "this", "that", "the", "failed", "jobs"}
 )
@@ -36,7 +36,7 @@ def parse_command(comment: str) -> Command | None:
     calls = {
         n: call for n, line in enumerate(lines) if (call := re.match(_CALL, line, re.IGNORECASE))
     }
-    first = min(_spoken(lines, calls), default=None) if calls else None
+    first = min(_plain_text_lines(lines, calls), default=None) if calls else None
     if first is None:
         return None
     return _interpret(calls[first]["rest"].strip(), "\n".join(lines[first + 1 :]))
@@ -47,10 +47,10 @@ def parse_button(identifier: str) -> Command | None:
     return Command(verb=Verb(verb), argument=argument) if verb in list(Verb) else None
 
 
-def _spoken(lines: list[str], calls: dict[int, re.Match[str]]) -> Iterator[int]:
-    """Labels each call with its line's number, and gives those that GitHub shows as plain text.
+def _plain_text_lines(lines: list[str], calls: dict[int, re.Match[str]]) -> Iterator[int]:
+    """The numbers of the calls' lines that GitHub shows as plain text.
 
-    This is GitHub's own parser. Anybody can comment, and some quotes take markdown-it minutes.
+    This uses GitHub's own parser: anybody can comment, and some quotes take markdown-it minutes.
     """
     label, labelled = uuid4().hex, list(lines)
     for number, call in calls.items():
@@ -61,7 +61,7 @@ def _spoken(lines: list[str], calls: dict[int, re.Match[str]]) -> Iterator[int]:
     for piece in re.finditer(pieces, html, re.IGNORECASE | re.DOTALL):
         if piece["line"] and not depths.total():
             yield int(piece["line"])
-        elif (tag := (piece["tag"] or "").lower()) in _NOT_SPOKEN:
+        elif (tag := (piece["tag"] or "").lower()) in _QUOTING_TAGS:
             depths[tag] = max(0, depths[tag] + (-1 if piece["closes"] else 1))
 
 

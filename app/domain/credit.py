@@ -10,7 +10,7 @@ from app.domain.pages import Page
 
 class TopUp(BaseModel, extra="forbid"):
     usd: float = Field(ge=-1_000_000, le=1_000_000)
-    """Less than nothing corrects a mistake."""
+    """A negative sum corrects a mistake."""
     note: str = Field("", max_length=200)
     key: str | None = Field(None, max_length=100)
     """A top-up that is sent again under the same key adds nothing."""
@@ -21,7 +21,7 @@ class LedgerEntry(BaseModel):
     kind: Literal["held", "settled", "added"]
     """A model call is held and then settled. One that was cut off stays held, and charged."""
     usd: float
-    """Less than nothing for a model call."""
+    """Negative for a model call."""
     reserve_usd: float | None = None
     run: str | None = None
     repository: str | None = None

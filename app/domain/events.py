@@ -1,4 +1,4 @@
-"""What a webhook can mean to Autofix. Each says where to look, and little else."""
+"""What a webhook can mean to Autofix. Each event says where to look, and little else."""
 
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -147,9 +147,9 @@ class AccessRemoved(BaseModel):
     repositories: list[int] | None
 
 
-CheckNews = JobFinished | WorkflowFinished | CheckFinished | StatusPosted | PullRequestChanged
+CheckEvent = JobFinished | WorkflowFinished | CheckFinished | StatusPosted | PullRequestChanged
 Happening = (
-    CheckNews
+    CheckEvent
     | DeploymentFinished
     | DeploymentWaiting
     | IssueChanged

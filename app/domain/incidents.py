@@ -96,7 +96,7 @@ class CheckResult(BaseModel):
     settled: bool = True
     """False while other jobs of its run may yet fail in the same way."""
     awaits_log: bool = False
-    """Its job's log was missing, so the same result is news again once that has come."""
+    """Its job's log was missing, so the same result counts as new once that has come."""
     stage: Stage | None = None
     still_serving: bool | None = None
     """For a failed deployment: how far it got, and whether an earlier one serves."""
@@ -117,7 +117,10 @@ class CheckResult(BaseModel):
         return f"{self.check}:{self.order}"
 
     def slot(self, scope: Scope) -> str:
-        """One job can run for a push, for its pull request and in the queue, and end three ways."""
+        """Where a board keeps this result.
+
+        On a pull request, one job can end differently for the push, the pull request and the queue.
+        """
         if scope.kind is not ScopeKind.PULL_REQUEST:
             return self.check
         trigger = "queue" if self.queued_head else self.actions.event if self.actions else ""
@@ -204,12 +207,12 @@ def incident_id(scope: Scope, identity: str) -> str:
 
 
 def report_identity(scope: Scope) -> str:
-    """A bug report has no fingerprint, and is the only incident of its scope."""
+    """The identity of a bug report, which is the only incident of its scope."""
     return digest(scope.key)
 
 
 class CiStatus(StrEnum):
-    """How all of a commit's checks stand together."""
+    """The status of all of a commit's checks together."""
 
     PENDING = "pending"
     GREEN = "green"

@@ -131,7 +131,7 @@ class Run(BaseModel):
         return None
 
     def cancel(self, cancellation: Cancellation) -> None:
-        """A run that is publishing stops itself before its next write, so that none is lost."""
+        """Ends the run. One that is publishing stops itself instead, before its next write."""
         if not (self.finished or self.asked_at.is_after(cancellation.moment)):
             self.cancellation = cancellation
             if self.step is not Step.PUBLISH:

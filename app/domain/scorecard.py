@@ -22,7 +22,7 @@ class RunScore(BaseModel):
     incidents: list[str]
     outcome: Outcome | None
     is_proven: bool
-    """A revision is no second fix."""
+    """False for a revision, which is not a second fix."""
     by_remedy: bool
     cost_usd: float
     pull: Literal["open", "merged", "closed"] | None
@@ -56,7 +56,7 @@ class Fixes(BaseModel):
 
 
 class Scorecard(BaseModel):
-    """A run counts on the day that it began, whenever its pull request met its fate."""
+    """Totals for some days. A run counts on the day it began, whenever its fix was merged."""
 
     failures: int
     by_cause: dict[Cause, int]
@@ -78,8 +78,8 @@ def add_up(
             by_cause[cause] += count
             by_day[day] += count
     proven = [run for run in runs if run.is_proven]
-    landings = [run.landing for run in runs if run.landing]
-    waits = [(landing.at - landing.failing_since).total_seconds() for landing in landings]
+    merges = [run.landing for run in runs if run.landing]
+    waits = [(merge.at - merge.failing_since).total_seconds() for merge in merges]
     cost = round(sum(run.cost_usd for run in runs), 6)
     fixes = Fixes(
         proven=len(proven),
@@ -87,7 +87,7 @@ def add_up(
         opened=sum(run.pull is not None for run in runs),
         merged=sum(run.pull == "merged" for run in runs),
         closed=sum(run.pull == "closed" for run in runs),
-        reverted=sum(landing.reverted for landing in landings),
+        reverted=sum(merge.reverted for merge in merges),
         recurred=sum(run.recurred for run in runs),
     )
     return Scorecard(

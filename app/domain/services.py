@@ -1,4 +1,4 @@
-"""What services report, and what is remembered of each."""
+"""Deployed services: their reports, their stored state, and approvals of their deployments."""
 
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
@@ -14,7 +14,7 @@ COUNT_SHOWN_EVERY = timedelta(hours=1)
 FORGOTTEN_AFTER = timedelta(days=7)
 
 
-def _spelled_alike(stage: object) -> object:
+def _normalised(stage: object) -> object:
     if not isinstance(stage, str):
         return stage
     return stage.lower().removesuffix("check").strip(" _-") or None
@@ -30,7 +30,7 @@ class _Report(BaseModel, extra="forbid"):
 class DeploymentReport(_Report):
     kind: Literal["deployment"] = "deployment"
     status: Literal["failure", "success"] = "failure"
-    stage: Annotated[Stage | None, BeforeValidator(_spelled_alike)] = None
+    stage: Annotated[Stage | None, BeforeValidator(_normalised)] = None
     message: str = ""
     log: str = ""
     log_url: str | None = Field(None, max_length=1000, pattern=r"^https?://\S+$")
@@ -85,6 +85,7 @@ class ErrorCount(BaseModel):
     """The count that its incident has. 0 while there is none."""
     shown_at: datetime | None = None
     mended_at: datetime | None = None
+    """When its fix was deployed."""
 
     def is_due(self, now: datetime) -> bool:
         """Whether its incident should open, reopen, or have a newer count."""
@@ -95,7 +96,7 @@ class ErrorCount(BaseModel):
         is_late = self.count > self.shown and now - self.shown_at > COUNT_SHOWN_EVERY
         return is_late or self.count >= 2 * self.shown
 
-    def has_died_out(self, now: datetime) -> bool:
+    def has_expired(self, now: datetime) -> bool:
         return now - self.last_seen > FORGOTTEN_AFTER
 
     @property
@@ -104,7 +105,7 @@ class ErrorCount(BaseModel):
 
 
 class ErrorLog(BaseModel):
-    """Counts and positions are one record, so that no line is counted twice or not at all."""
+    """A service's error counts, stored with its cursors so that each line is counted once."""
 
     tallies: dict[str, ErrorCount] = {}
     """By fingerprint."""
@@ -118,6 +119,8 @@ APPROVAL_ISSUE = "approval:"
 
 
 class Gate(BaseModel, frozen=True):
+    """A workflow run that waits for approval to deploy to an environment."""
+
     run: int
     environment: str
 

@@ -69,7 +69,7 @@ class CommandBody(BaseModel, extra="forbid"):
 class CommandResponse(BaseModel):
     repository: str
     message: str | None
-    """In Markdown. None where the effect speaks for itself."""
+    """In Markdown. None where there is nothing to say."""
     is_refusal: bool
     run: str | None
     issues: list[str]
@@ -85,7 +85,7 @@ class RunRow(BaseModel):
     created_at: datetime
     step: Step | None
     outcome: Outcome | None
-    """None while it is at work."""
+    """None until it has finished."""
     status: str
     cost_usd: float
     pull: FixPull | None

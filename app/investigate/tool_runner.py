@@ -10,7 +10,7 @@ import structlog
 from pydantic import BaseModel, create_model
 
 from app.agent.tools import Tool, ToolError
-from app.domain.access import Audited, Record
+from app.domain.access import Audited, AuditRecorder
 from app.domain.fixing import Budget
 from app.errors import RefusedError
 from app.investigate.proposals import PROPOSE
@@ -36,7 +36,7 @@ class InvestigationContext:
 
     tools: Sequence[ReadTool]
     budget: Budget
-    record: Record
+    record: AuditRecorder
     on_call: Callable[[list[str]], None]
     """Is given all the calls so far, after each one."""
 

@@ -280,7 +280,7 @@ class Queries:
 async def _refresh_verdict(store: ServiceStore) -> None:
     before = (await store.status()).checked_at
     if before is None or _seconds_since(before) > FRESH_SECONDS:
-        await store.hasten()
+        await store.request_check()
         while (await store.status()).checked_at == before:  # noqa: ASYNC110
             await asyncio.sleep(POLL_SECONDS)
 

@@ -1,1 +1,1 @@
-"""Brings GitHub and Slack into line with the stored state."""
+"""Writes comments, checks, issues and Slack threads from the stored state, when `refresh` asks."""

@@ -13,18 +13,6 @@ from app.report.conversation import Conversation
 CHECK_NAME = "Autofix"
 
 
-async def _read_conversation(repo: RepoContext, number: int) -> Conversation:
-    store = repo.store
-    board = await store.incidents.board(Scope.pull_request(number))
-    return Conversation(
-        repo.repository,
-        board,
-        await store.open_cases(board),
-        await Disclosure(repo).runs(await store.runs.of_conversation(number)),
-        is_own_fix=await store.runs.behind_pull(number) is not None,
-    )
-
-
 async def publish_conversation(repo: RepoContext, number: int) -> Post | None:
     async with repo.store.lease(f"conversation:{number}"):
         await repo.jobs.begin(JobKind.CONVERSATION, str(number))
@@ -38,10 +26,22 @@ async def publish_conversation(repo: RepoContext, number: int) -> Post | None:
         return comment
 
 
+async def _read_conversation(repo: RepoContext, number: int) -> Conversation:
+    store = repo.store
+    board = await store.incidents.board(Scope.pull_request(number))
+    return Conversation(
+        repo.repository,
+        board,
+        await store.open_cases(board),
+        await Disclosure(repo).runs(await store.runs.of_conversation(number)),
+        is_own_fix=await store.runs.behind_pull(number) is not None,
+    )
+
+
 async def _keep_check(
     repo: RepoContext, number: int, conversation: Conversation, pull: PullState
 ) -> None:
-    """A commit gets the check when it first fails. It is neutral, so it never blocks a merge."""
+    """Adds a neutral check to a commit when it first fails, and updates it afterwards."""
     github, key = repo.github, f"check:{number}:{pull.head}"
     if not conversation.failing and await repo.store.posts.get(key) is None:
         return

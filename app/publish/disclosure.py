@@ -1,6 +1,6 @@
 """The one place that decides what GitHub may see of a running service's evidence.
 
-Everything in a service's scope counts as such evidence, and a public repository sees it veiled.
+Everything in a service's scope counts as such evidence. A public repository gets a view without it.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Disclosure:
         return [public_run(run) if run.scope.service else run for run in runs]
 
     async def result(self, run: Run, result: FixResult) -> FixResult:
-        """A release is of the patch alone. Its title, diagnosis and proof stay behind."""
+        """What may be shown of a result. A release covers the patch, but not its explanation."""
         return public_result(result) if await self._hides(run.scope) else result
 
     async def holds_back_patch(self, run: Run) -> bool:
@@ -41,6 +41,6 @@ class Disclosure:
         return not is_released and await self._hides(run.scope)
 
     async def _hides(self, *scopes: Scope) -> bool:
-        """GitHub is asked each time: a repository can be made public at any moment."""
+        """Whether a service is concerned and the repository is public at this moment."""
         concerns_a_service = any(scope.service for scope in scopes)
         return concerns_a_service and await self.repo.read.is_public()

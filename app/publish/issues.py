@@ -60,7 +60,7 @@ async def incidents_of(repo: RepoContext, subject: str) -> list[Incident]:
 
 @asynccontextmanager
 async def following_manual_edit(repo: RepoContext, subject: str) -> AsyncIterator[None]:
-    """Holds the issue still while the store follows a person, and then doubts what it says."""
+    """Locks the issue while a person's change is stored, and then marks its text as unknown."""
     async with repo.store.lease(f"issue:{subject}"):
         yield
         await repo.store.posts.update(f"issue:{subject}", setting(content=""))
@@ -74,7 +74,7 @@ async def subject_of(repo: RepoContext, issue: Issue) -> str | None:
 
 
 async def tracked_cases(repo: RepoContext, subject: str) -> list[Case]:
-    """What an issue speaks for. Open ones come first, and of those the urgent or the recent."""
+    """The cases that an issue covers: open ones first, and of those the urgent or the recent."""
     if is_group(subject):
         return by_urgency(await repo.store.group_cases(subject))
     incidents = [
@@ -110,16 +110,16 @@ async def _render_failure(repo: RepoContext, identity: str) -> IssueText | None:
         return None
     cases = await Disclosure(repo).cases(tracked)
     text = report.failure_issue(cases, repo.repository, is_open=_needs_an_issue(cases))
-    group = await _group_in_its_place(repo, tracked)
+    group = await _replacing_group(repo, tracked)
     if group is None:
         return text
     if shared := await repo.store.issue(group):
         return groups.replaced_issue(cases[0].incident, shared)
-    return None if text.is_open else text  # The group's issue is on its way, and announces it.
+    return None if text.is_open else text  # The group's issue is on its way, and refreshes it.
 
 
-async def _group_in_its_place(repo: RepoContext, tracked: list[Case]) -> str | None:
-    """The group that has taken a failure over, unless that needs its own issue somewhere else."""
+async def _replacing_group(repo: RepoContext, tracked: list[Case]) -> str | None:
+    """The group whose issue replaces this failure's, unless it still needs its own elsewhere."""
     incidents = [case.incident for case in tracked]
     current = [each for each in incidents if each.is_open or each.wants_issue]
     subjects = [await repo.store.issue_subject(each) for each in (*incidents[:1], *current)]
@@ -127,7 +127,7 @@ async def _group_in_its_place(repo: RepoContext, tracked: list[Case]) -> str | N
 
 
 def _needs_an_issue(cases: list[Case]) -> bool:
-    """A failure outlives its pull request until it is seen to recover somewhere else."""
+    """Whether the issue stays open. A closed pull request's failure must first pass elsewhere."""
     closed = [case.incident for case in cases if not case.incident.is_open]
     last_closed = max(closed, key=lambda each: each.closed_at or each.last_seen, default=None)
     return bool(last_closed and last_closed.closure is Closure.PULL_CLOSED) or any(
@@ -180,7 +180,7 @@ async def _find_issue(repo: RepoContext, subject: str) -> Post | None:
 async def _take_over_an_issue(
     repo: RepoContext, group: str, open_issues: dict[str, Issue]
 ) -> Post | None:
-    """That of a group which the store has lost, or else the first that a member got for itself."""
+    """Reuses the issue of a group that the store has lost, or else a member's oldest."""
     store = repo.store
     for subject, issue in open_issues.items():
         if is_group(subject) and not await incidents_of(repo, subject):
@@ -188,7 +188,7 @@ async def _take_over_an_issue(
     members = {each.identity for each in await incidents_of(repo, group) if each.openings == 1}
     for identity in sorted(members & open_issues.keys(), key=lambda each: open_issues[each].number):
         async with store.lease(f"issue:{identity}"):
-            if await _group_in_its_place(repo, await tracked_cases(repo, identity)) == group:
+            if await _replacing_group(repo, await tracked_cases(repo, identity)) == group:
                 post = _post_of(open_issues[identity]).model_copy(update={"content": ""})
                 await store.issue_being_opened(identity).clear()
                 await store.posts.put(f"issue:{identity}", post)

@@ -20,10 +20,10 @@ async def upsert(
     create: Callable[[], Awaitable[Post | None]],
     edit: Callable[[Post], Awaitable[Post]],
 ) -> Post | None:
-    """The caller holds a lease that covers `key`.
+    """Creates or edits a post so that it has this content. The caller holds a lease on `key`.
 
     With no sure record of a post, GitHub is asked first: a write can succeed and still answer 502,
-    a worker can die before it notes the answer, and the store can be lost.
+    a worker can die before it stores the answer, and the store can be lost.
     """
     known = await repo.store.posts.get(key)
     if not (known and known.content):
@@ -46,12 +46,12 @@ async def upsert(
 
 
 def finished(repo: RepoContext, text: str, name: str) -> str:
-    """Redacted before it is measured, because a mark can be longer than what it hides."""
+    """The text redacted, and then marked and cut to size: redaction can make it longer."""
     return marked(repo.redactor.redact(text), name)
 
 
 async def keep_comment(repo: RepoContext, number: int, name: str, text: str) -> Post | None:
-    """Has the conversation hold one comment of this name, with this text."""
+    """Creates or edits the conversation's one comment of this name."""
     github, body = repo.github, finished(repo, text, name)
 
     async def find() -> Post | None:

@@ -4,16 +4,19 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from app.context import AppContext
 from app.domain.ids import digest
 from app.domain.posts import Post, SlackMessage
 from app.errors import RefusedError, UnavailableError
+from app.report.credit import warning
 from app.slack.client import Slack
+from app.store.credit import CreditStore
 from app.store.slack import Attempt, SlackStore
 
 
 @dataclass(frozen=True)
 class Outbox:
-    """The caller holds a lease that covers the key."""
+    """Remembers each post by a key. The caller holds a lease that covers the key."""
 
     slack: Slack
     store: SlackStore
@@ -21,7 +24,7 @@ class Outbox:
     async def post(
         self, key: str, channel: str, message: SlackMessage, thread: str | None = None
     ) -> Post:
-        """Gives the post that this key already has, if it has one."""
+        """Posts the message, unless this key already has a post."""
         earlier = await self.store.attempts.get(key)
         if earlier and (found := earlier.post or await self._find(key, channel, thread, earlier)):
             return found  # Its content is unknown: it may have been edited since.
@@ -37,7 +40,7 @@ class Outbox:
         return attempt.post.model_copy(update={"content": digest(message)})
 
     async def show(self, key: str, channel: str, message: SlackMessage, thread: str) -> Post:
-        """Has the key's post say this."""
+        """Posts the message, or edits the key's post to say it."""
         post = await self.post(key, channel, message, thread)
         if post.content != digest(message):
             await self.slack.edit(post, message)
@@ -53,3 +56,14 @@ class Outbox:
             attempt.post = await self.slack.find(channel, thread, digest(key), attempt.at)
             await self.store.attempts.put(key, attempt)
         return attempt.post
+
+
+async def warn_of_low_credit(app: AppContext) -> None:
+    """Warns, once for each top-up, that the prepaid credit is running out."""
+    credit, channel = CreditStore(app.redis), app.settings.slack.channel
+    if not (app.slack and channel and (due := await credit.warning_due())):
+        return
+    top_up, balance = due
+    async with credit.warning():
+        await Outbox(app.slack, SlackStore(app.redis)).post(top_up, channel, warning(balance))
+        await credit.mark_warned(top_up)

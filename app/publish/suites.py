@@ -6,11 +6,11 @@ from app.errors import RefusedError
 from app.repo_context import RepoContext
 
 CHECK_NAME = "Autofix is watching"
-"""Not the name of the check that explains failures, which a later namesake would hide."""
+"""Not the name of the check that explains failures, which this one would hide."""
 
 
 async def complete_suite(repo: RepoContext, suite_id: int) -> None:
-    """Only a check run can complete a suite."""
+    """Adds a neutral check run, which is the only way to complete a suite."""
     async with repo.store.lease(f"suite:{suite_id}"):
         suite = await repo.read.suite(suite_id)
         if suite.status != "completed":
@@ -24,10 +24,10 @@ async def complete_suite(repo: RepoContext, suite_id: int) -> None:
 
 
 async def stop_automatic_suites(repo: RepoContext) -> None:
-    """GitHub lists this under `checks: write`, but also says that it takes an administrator."""
+    """Asks GitHub, once a day, not to create a suite for each push."""
     if await repo.store.suites_switched_off.is_set():
         return
     app = await repo.github.app.identity()
-    with suppress(RefusedError):  # Each suite is then completed as it comes.
+    with suppress(RefusedError):  # It may take an administrator. Suites are then completed singly.
         await repo.github.report.stop_automatic_suites(app.id)
     await repo.store.suites_switched_off.set()

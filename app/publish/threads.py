@@ -1,4 +1,4 @@
-"""Mirrors an incident, or a group of them, to its Slack thread."""
+"""Keeps one Slack thread for each incident, or for each group of them."""
 
 from dataclasses import dataclass
 
@@ -26,13 +26,13 @@ async def publish_thread(repo: RepoContext, subject: str) -> None:
             return
         outbox = Outbox(repo.slack, SlackStore(repo.store.redis))
         if is_group(subject):
-            await _mirror_group(repo, outbox, subject)
+            await _publish_group(repo, outbox, subject)
         elif incident := await repo.store.incidents.get(subject):
-            await _mirror_incident(_Thread(repo, outbox, subject), incident)
+            await _publish_incident(_Thread(repo, outbox, subject), incident)
 
 
 async def cases_of_thread(repo: RepoContext, name: str) -> list[Case]:
-    """Those of a group that one of its threads is about."""
+    """The cases that one of a group's threads covers."""
     return (await _by_thread(repo, name.partition("/")[0])).get(name, [])
 
 
@@ -57,7 +57,7 @@ class _Thread:
         await self.repo.store.posts.rename(self.key, other.key)
 
     async def show(self, message: SlackMessage, cases: list[Case]) -> Post | None:
-        """Has the first message say this. None where the cases are not mirrored."""
+        """Posts or edits the first message. None where the cases have no channel."""
         repo, lead = self.repo, by_urgency(cases)[0]
         name = repo.repository.full_name
         if any(covers(grant.repositories, name) for grant in repo.settings.slack.grants):
@@ -92,7 +92,7 @@ class _Thread:
         return self.repo.store.prefix + self.key
 
 
-async def _mirror_incident(thread: _Thread, incident: Incident) -> None:
+async def _publish_incident(thread: _Thread, incident: Incident) -> None:
     store, repository = thread.repo.store, thread.repo.repository
     case = await store.case(incident)
     message = report.first_message(case, repository)
@@ -102,12 +102,12 @@ async def _mirror_incident(thread: _Thread, incident: Incident) -> None:
         return
     # It may have got a message of its own before it was known to be one of many.
     post = await thread.post()
-    if _tells_of_opening(post, incident) if post else await thread.was_attempted():
+    if _is_about_this_opening(post, incident) if post else await thread.was_attempted():
         message.footer = groups.SHARES_A_THREAD
         await thread.show(message, [case])
 
 
-async def _mirror_group(repo: RepoContext, outbox: Outbox, group: str) -> None:
+async def _publish_group(repo: RepoContext, outbox: Outbox, group: str) -> None:
     refusal = None
     for name, cases in (await _by_thread(repo, group)).items():
         thread = _Thread(repo, outbox, name)
@@ -123,22 +123,22 @@ async def _mirror_group(repo: RepoContext, outbox: Outbox, group: str) -> None:
 
 
 async def _take_over_a_thread(shared: _Thread, cases: list[Case]) -> None:
-    """The first that one of these has got for itself."""
+    """Reuses for the group the first thread that one of these cases already has."""
     for case in cases:
         own = _Thread(shared.repo, shared.outbox, case.incident.id)
-        if (post := await own.post()) and _tells_of_opening(post, case.incident):
+        if (post := await own.post()) and _is_about_this_opening(post, case.incident):
             async with shared.repo.store.lease(own.key):
                 await own.hand_over(shared)
             return
 
 
-def _tells_of_opening(thread: Post, incident: Incident) -> bool:
+def _is_about_this_opening(thread: Post, incident: Incident) -> bool:
     """False for a thread that only knows of an earlier time that this failed."""
     return incident.openings == 1 or f"opened:{incident.openings}" in thread.parts
 
 
 async def _by_thread(repo: RepoContext, group: str) -> dict[str, list[Case]]:
-    """A group has a thread in each channel to which one of its failures is routed."""
+    """A group's cases by thread. It has one in each channel that a failure is routed to."""
     threads: dict[str, list[Case]] = {}
     for case in await repo.store.group_cases(group):
         if channel := _channel_for(repo, case):
@@ -147,7 +147,7 @@ async def _by_thread(repo: RepoContext, group: str) -> dict[str, list[Case]]:
 
 
 def _channel_for(repo: RepoContext, case: Case) -> str | None:
-    """The first route that matches decides. None where the incident is not mirrored."""
+    """The channel of the first matching route. None where the incident is not posted."""
     settings, incident = repo.settings.slack, case.incident
     scope = incident.scope
     environment = scope.name if scope.kind is ScopeKind.ENVIRONMENT else None
@@ -157,10 +157,10 @@ def _channel_for(repo: RepoContext, case: Case) -> str | None:
     wants_pulls = settings.pull_requests
     if route and route.pull_requests is not None:
         wants_pulls = route.pull_requests
-    is_mirrored = (
+    is_posted = (
         repo.is_shipped(scope)
         or incident.in_merge_queue
         or any(incident.id in run.incidents for run in case.runs)
         or (wants_pulls and scope.kind is ScopeKind.PULL_REQUEST)
     )
-    return (route.channel if route else settings.channel) if is_mirrored else None
+    return (route.channel if route else settings.channel) if is_posted else None

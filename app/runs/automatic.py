@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from app.deployments.board import ServiceBoard
+from app.deployments.tracker import ServiceTracker
 from app.domain.cases import Case, Verdict
 from app.domain.ids import digest
 from app.domain.incidents import Scope, ScopeKind
@@ -82,27 +82,27 @@ async def _is_deployed(repo: RepoContext, case: Case) -> bool:
 AUTOMATIC_EVERY = timedelta(minutes=5)
 
 
-async def start_error_fix(board: ServiceBoard) -> None:
+async def start_error_fix(tracker: ServiceTracker) -> None:
     """Fixes the most frequent error that nothing has tried yet. Never a failed deployment."""
-    repo, store = board.repo, board.repo.store
-    cases = await store.open_cases(await store.incidents.board(board.scope))
+    repo, store = tracker.repo, tracker.repo.store
+    cases = await store.open_cases(await store.incidents.board(tracker.scope))
     ripe = sorted(filter(_is_error_ready, cases), key=lambda case: -case.incident.occurrences)
     if not ripe:
         return
     config = await read_config(repo)
-    if not (board.service.automatic or "errors" in config.automatic):
+    if not (tracker.service.automatic or "errors" in config.automatic):
         return
     lead, now = ripe[0].incident, datetime.now(UTC)
-    limit = repo.settings.limits_of(board.name).lowered_by(config.limits).fixes_per_day
-    async with store.lease(f"automatic:{board.name}"):
-        ages = [now - run.created_at for run in await store.runs.of_scope(board.scope)]
+    limit = repo.settings.limits_of(tracker.name).lowered_by(config.limits).fixes_per_day
+    async with store.lease(f"automatic:{tracker.name}"):
+        ages = [now - run.created_at for run in await store.runs.of_scope(tracker.scope)]
         today = [age for age in ages if age < timedelta(days=1)]
         if len(today) >= limit or any(age < AUTOMATIC_EVERY for age in ages):
             return
         await publish_issue_of(repo, lead)  # The run reports there.
         run = Run(
             id=_automatic_id(ripe[0]),
-            scope=board.scope,
+            scope=tracker.scope,
             incidents=[lead.id],
             conversations=await conversations_of(repo, [lead]),
             requester=None,

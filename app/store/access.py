@@ -1,4 +1,4 @@
-"""The API's tokens. A secret is shown once, and only its hash is stored."""
+"""API tokens, dashboard sessions and the audit trail. Of a secret, only the hash is stored."""
 
 import secrets
 import time
@@ -9,7 +9,7 @@ from hashlib import sha256
 import structlog
 from redis.asyncio import Redis
 
-from app.domain.access import ApiToken, Audited, AuditEntry, Record, Session
+from app.domain.access import ApiToken, Audited, AuditEntry, AuditRecorder, Session
 from app.domain.pages import Page
 from app.errors import RefusedError
 from app.store.connection import PREFIX
@@ -19,6 +19,9 @@ from rules.secrets import Redactor
 
 TOKENS = f"{PREFIX}tokens"
 SECRET_PREFIX = "afx_"
+STREAM = f"{PREFIX}audit"
+
+log = structlog.get_logger()
 
 
 class TokenStore:
@@ -43,19 +46,14 @@ class TokenStore:
 
     async def revoke(self, name: str) -> bool:
         """Says whether there was such a token."""
-        for hashed, token in (await self._by_hash()).items():
+        for key, token in (await self._by_hash()).items():
             if token.name == name:
-                return bool(await self._redis.hdel(TOKENS, hashed))  # type: ignore[misc]
+                return bool(await self._redis.hdel(TOKENS, key))  # type: ignore[misc]
         return False
 
     async def _by_hash(self) -> dict[str, ApiToken]:
         stored = await self._redis.hgetall(TOKENS)  # type: ignore[misc]
         return {key.decode(): ApiToken.model_validate_json(each) for key, each in stored.items()}
-
-
-def hashed(secret: str) -> str:
-    """256 random bits need no salt and no stretching."""
-    return sha256(secret.encode()).hexdigest()
 
 
 class SessionStore:
@@ -65,23 +63,14 @@ class SessionStore:
     async def open(self, session: Session) -> str:
         """Gives the cookie's value."""
         secret = secrets.token_urlsafe()
-        await self._sessions.put(_key(secret), session)
+        await self._sessions.put(hashed(secret), session)
         return secret
 
     async def find(self, secret: str) -> Session | None:
-        return await self._sessions.get(_key(secret))
+        return await self._sessions.get(hashed(secret))
 
     async def close(self, secret: str) -> None:
-        await self._sessions.delete(_key(secret))
-
-
-def _key(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()
-
-
-STREAM = f"{PREFIX}audit"
-
-log = structlog.get_logger()
+        await self._sessions.delete(hashed(secret))
 
 
 @dataclass(frozen=True)
@@ -90,7 +79,7 @@ class AuditTrail:
     redactor: Redactor
     days_kept: int
 
-    def of(self, request: str, who: str, channel: str) -> Record:
+    def of(self, request: str, who: str, channel: str) -> AuditRecorder:
         async def record(kind: Audited, what: str, outcome: str) -> None:
             what, outcome = self.redactor.redact(what), self.redactor.redact(outcome)
             entry = AuditEntry(
@@ -114,3 +103,8 @@ class AuditTrail:
     def _oldest_id(self) -> str:
         oldest = time.time() - timedelta(days=self.days_kept).total_seconds()
         return str(max(int(oldest * 1000), 0))
+
+
+def hashed(secret: str) -> str:
+    """A plain hash, since 256 random bits need no salt and no stretching."""
+    return sha256(secret.encode()).hexdigest()

@@ -127,7 +127,7 @@ class StoredBudget:
             return await _spent(self._redis, self._spender.prefix, self._spender.id)
 
     async def _run(self, script: str, hold: str, argument: str) -> Any:
-        """Sends the whole script: one that is called by its hash is unknown after a restart."""
+        """Sends the whole script, since Redis forgets the hashes of scripts when it restarts."""
         keys = self._keys(hold)
         with as_outage():
             return await self._redis.eval(script, len(keys), *keys, argument)  # type: ignore[misc]

@@ -95,7 +95,7 @@ class CreditStore:
             return None
         return account[b"top_up"].decode(), int(account[b"balance"]) / MICRO
 
-    async def note_warned(self, top_up: str) -> None:
+    async def mark_warned(self, top_up: str) -> None:
         await self._redis.hset(ACCOUNT, "warned", top_up)  # type: ignore[misc]
 
 

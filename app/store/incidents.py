@@ -47,10 +47,12 @@ class IncidentStore:
     async def get_many(self, incidents: Iterable[str]) -> list[Incident]:
         return await self._incidents.get_many(incidents)
 
+    async def open_in(self, scope: Scope) -> list[Incident]:
+        return await self.get_many((await self.board(scope)).open)
+
     async def open_failures(self, scope: Scope) -> list[CheckResult]:
         """The failed results that keep a scope's incidents open."""
-        incidents = await self.get_many((await self.board(scope)).open)
-        return [failed for incident in incidents for failed in incident.sightings.values()]
+        return [failed for each in await self.open_in(scope) for failed in each.sightings.values()]
 
     async def sharing(self, identity: str) -> list[Incident]:
         """The same failure in every scope."""

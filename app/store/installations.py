@@ -75,17 +75,17 @@ class InstalledRepositories:
         stored = await self._redis.get(f"{CATCH_UP}until")
         return datetime.fromisoformat(stored.decode()) if stored else None
 
-    async def note_caught_up_to(self, moment: datetime) -> None:
+    async def set_caught_up_to(self, moment: datetime) -> None:
         await self._redis.set(f"{CATCH_UP}until", moment.isoformat())
 
     async def has_caught(self, delivery: str) -> bool:
         return bool(await self._redis.exists(f"{CATCH_UP}delivery:{delivery}"))
 
-    async def note_caught(self, delivery: str) -> None:
+    async def mark_caught(self, delivery: str) -> None:
         await self._redis.set(f"{CATCH_UP}delivery:{delivery}", "", ex=timedelta(days=1))
 
     async def _forget(self, repositories: list[int]) -> None:
-        """They are listed until their keys are gone, so that a job that is done again goes on."""
+        """Deletes their keys. They stay listed until then, so that a retry finishes the work."""
         async with self._redis.pipeline() as transaction:
             for repository in repositories:
                 transaction.hdel(REPOSITORIES, str(repository))
@@ -105,5 +105,5 @@ class InstalledRepositories:
         while cursor != 0:
             cursor, keys = await self._redis.scan(cursor or 0, f"{PREFIX}*", count=2000)
             owners = ((key, _OWNER.search(key)) for key in keys)
-            if doomed := [key for key, owner in owners if owner and int(owner[1]) in repositories]:
-                await self._redis.unlink(*doomed)
+            if owned := [key for key, owner in owners if owner and int(owner[1]) in repositories]:
+                await self._redis.unlink(*owned)

@@ -12,19 +12,18 @@ BEING_FORGOTTEN = f"{PREFIX}being-forgotten"
 UNFINISHED_RUNS = f"{PREFIX}unfinished-runs"
 CHANGED_INCIDENTS = f"{PREFIX}changed-incidents"
 CATCH_UP = f"{PREFIX}catch-up:"
+KEPT_FOR = timedelta(days=180)
+"""From a record's last change."""
 
 
 def repository_prefix(repository: int) -> str:
     return f"{PREFIX}{repository}:"
 
 
-KEPT_FOR = timedelta(days=180)
-"""From a record's last change."""
-
-
 def stage_entry(
     transaction: Pipeline, index: str, member: str, at: float, kept_for: timedelta = KEPT_FOR
 ) -> None:
+    """Adds to a sorted set that is ranked by time, and drops its expired members."""
     transaction.zadd(index, {member: at})
     transaction.zremrangebyscore(index, "-inf", time.time() - kept_for.total_seconds())
     transaction.expire(index, kept_for)

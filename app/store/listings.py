@@ -17,13 +17,13 @@ from app.store.tables import Record
 from rules.evidence import Cause
 
 RUNS = "list:runs"
-_PLACES_IN_A_SECOND = 2**20
+_RANKS_IN_A_SECOND = 2**20
 
 # For each list: its newest members below a rank, each followed by its own rank.
 HEADS = """
 local heads = {}
-for place, list in ipairs(KEYS) do
-  heads[place] = redis.call(
+for at, list in ipairs(KEYS) do
+  heads[at] = redis.call(
     'ZREVRANGEBYSCORE', list, ARGV[1], '-inf', 'WITHSCORES', 'LIMIT', 0, ARGV[2])
 end
 return heads
@@ -43,7 +43,7 @@ def incident_list(
 
 
 def list_incident(transaction: Pipeline, prefix: str, incident: Incident) -> None:
-    """An incident whose cause has changed stays in the old cause's lists; readers leave it out."""
+    """Moves an incident to the lists of its state. Readers skip it in those of a former cause."""
     rank = _rank(incident.last_seen, prefix + incident.id)
     for cause, kind in product((None, incident.failure.cause), (None, incident.scope.kind)):
         joined, left = (
@@ -62,7 +62,6 @@ async def newest(
     redis: Redis, repositories: Iterable[int], lists: Sequence[str], below: float | None, most: int
 ) -> list[Listed]:
     """Merges these lists of these repositories, from the first rank under `below`."""
-
     read, top = redis.register_script(HEADS), f"({below}" if below else "+inf"
 
     async def heads(sources: list[tuple[int, str]], each: int) -> list[tuple[Listed, str]]:
@@ -90,7 +89,5 @@ async def records(
 
 
 def _rank(moment: datetime, name: str) -> float:
-    """The second, and a fraction that parts equals, so that a rank can mark where a page ends."""
-    return (
-        int(moment.timestamp()) + crc32(name.encode()) % _PLACES_IN_A_SECOND / _PLACES_IN_A_SECOND
-    )
+    """The second, plus a fraction that breaks ties, so that a rank can mark where a page ends."""
+    return int(moment.timestamp()) + crc32(name.encode()) % _RANKS_IN_A_SECOND / _RANKS_IN_A_SECOND

@@ -145,7 +145,7 @@ class RepositoryStore:
         return [name for name, value in zip(names.values(), found, strict=True) if value]
 
     async def issue_subject(self, incident: Incident) -> str:
-        """That of the issue which speaks for it: its group's, or else its own."""
+        """The subject of the issue that covers an incident: its group's, or else its own."""
         group = (await self.groups.of([incident])).get(incident.id)
         return group if group and has_issue(group) else incident.identity
 
@@ -178,12 +178,12 @@ class RepositoryStore:
         on_base_check = base and incident.source and base.board.results.get(incident.source.check)
         tracked = on_base.closest if on_base and on_base.is_same else incident
         # An issue of the same identity may be about something else.
-        is_doubted = not on_base.is_same if on_base else base and not incident.failure.fingerprint
+        may_differ = not on_base.is_same if on_base else base and not incident.failure.fingerprint
         return Case(
             incident=incident,
             showing=board.showing(incident),
             runs=await self.runs.of_incident(tracked.id),
-            issue=None if is_doubted and not incident.wants_issue else await self.issue_of(tracked),
+            issue=None if may_differ and not incident.wants_issue else await self.issue_of(tracked),
             on_base=on_base,
             base_passes=bool(on_base_check and on_base_check.passed),
             flakes=times_flaked(incident, await self.incidents.flake(incident.identity)),

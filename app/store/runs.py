@@ -1,6 +1,5 @@
 """One repository's runs."""
 
-import time
 from collections.abc import Callable
 
 from redis.asyncio import Redis
@@ -8,11 +7,11 @@ from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Scope
 from app.domain.runs import Run
-from app.store.keys import KEPT_FOR, UNFINISHED_RUNS, repository_prefix, stage_entry
+from app.store.keys import UNFINISHED_RUNS, repository_prefix
 from app.store.listings import list_run
 from app.store.schedule import Schedule
 from app.store.scores import score_run
-from app.store.tables import Table
+from app.store.tables import Index, Table, Value
 
 MOST_LISTED = 50
 
@@ -37,7 +36,7 @@ class RunStore:
         async with self._redis.pipeline() as transaction:
             self._runs.stage(transaction, run.id, run)
             for name in lists:
-                stage_entry(transaction, f"{self._prefix}runs:{name}", run.id, time.time())
+                self._list(name).stage(transaction, run.id)
             self.schedule.stage(transaction, run.id)
             await transaction.execute()
 
@@ -48,12 +47,12 @@ class RunStore:
         await self.schedule.postpone(run, 0)  # A worker may have removed it in between.
 
     async def link_pull(self, number: int, run: str) -> None:
-        await self._redis.set(f"{self._prefix}fix-pull:{number}", run, ex=KEPT_FOR)
+        await self._run_of_pull(number).set(run)
 
     async def behind_pull(self, number: int) -> Run | None:
         """The run whose patch this pull request holds, if Autofix opened it."""
-        run = await self._redis.get(f"{self._prefix}fix-pull:{number}")
-        return await self.get(run.decode()) if run else None
+        run = await self._run_of_pull(number).get()
+        return await self.get(run) if run else None
 
     async def with_open_pull(self) -> list[Run]:
         return await self._newest_first("open-pull")
@@ -68,14 +67,18 @@ class RunStore:
         return await self._newest_first(f"conversation:{number}")
 
     async def _newest_first(self, name: str) -> list[Run]:
-        members = await self._redis.zrevrange(f"{self._prefix}runs:{name}", 0, MOST_LISTED - 1)
-        return await self._runs.get_many(member.decode() for member in members)
+        return await self._runs.get_many(await self._list(name).newest(MOST_LISTED))
+
+    def _list(self, name: str) -> Index[str]:
+        return Index(self._redis, f"{self._prefix}runs:{name}", str)
+
+    def _run_of_pull(self, number: int) -> Value[str]:
+        return Value(self._redis, f"{self._prefix}fix-pull:{number}", str)
 
     def _index(self, transaction: Pipeline, run: Run) -> None:
         list_run(transaction, self._prefix, run)
         score_run(transaction, self._prefix, run)
-        open_pulls = f"{self._prefix}runs:open-pull"
         if run.pull and run.pull.state == "open":
-            stage_entry(transaction, open_pulls, run.id, time.time())
+            self._list("open-pull").stage(transaction, run.id)
         else:
-            transaction.zrem(open_pulls, run.id)
+            self._list("open-pull").stage_removal(transaction, run.id)

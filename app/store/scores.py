@@ -50,7 +50,7 @@ def score_run(transaction: Pipeline, prefix: str, run: Run) -> None:
 
 
 async def last_opened(redis: Redis, incidents: Iterable[tuple[str, str]]) -> list[datetime | None]:
-    """Each incident is given by its repository's prefix and its id."""
+    """When each incident, given by its repository's prefix and its id, last opened."""
     keys = [f"{prefix}opening:{incident}" for prefix, incident in incidents]
     openings = await redis.mget(keys) if keys else []
     return [each and datetime.fromisoformat(each.decode().split()[1]) for each in openings]
@@ -59,7 +59,7 @@ async def last_opened(redis: Redis, incidents: Iterable[tuple[str, str]]) -> lis
 async def failures_on(
     redis: Redis, repositories: Iterable[int], days: Sequence[date]
 ) -> Counter[tuple[date, Cause]]:
-    """Those of the whole months that hold these days."""
+    """Failures by day and cause, for the whole months that hold these days."""
     totals: dict[bytes, int] = {}
     months = {f"{day:%Y-%m}" for day in days}
     for some in _batches(product(repositories, months), MONTHS_AT_ONCE):
@@ -96,14 +96,14 @@ async def _scores(redis: Redis, runs: list[tuple[str, str]]) -> list[RunScore]:
 
 
 async def _mark_recurred(redis: Redis, scores: list[tuple[str, RunScore]]) -> None:
-    landed = [
+    merged = [
         (score, score.landing.at, (prefix, incident))
         for prefix, score in scores
         if score.landing
         for incident in score.incidents
     ]
-    openings = await last_opened(redis, (incident for *_, incident in landed))
-    for (score, merged_at, _), opened_at in zip(landed, openings, strict=True):
+    openings = await last_opened(redis, (incident for *_, incident in merged))
+    for (score, merged_at, _), opened_at in zip(merged, openings, strict=True):
         score.recurred |= opened_at is not None and opened_at > merged_at
 
 

@@ -30,17 +30,17 @@ class ServiceStore:
     async def errors(self) -> ErrorLog:
         return await self._errors.get(self._name) or ErrorLog()
 
-    def changing_status(self) -> AbstractAsyncContextManager[ServiceStatus]:
-        return self._changing(self._statuses)
+    def edit_status(self) -> AbstractAsyncContextManager[ServiceStatus]:
+        return self._edit(self._statuses)
 
-    def changing_errors(self) -> AbstractAsyncContextManager[ErrorLog]:
-        return self._changing(self._errors)
+    def edit_errors(self) -> AbstractAsyncContextManager[ErrorLog]:
+        return self._edit(self._errors)
 
     async def take_turn(self, every: timedelta) -> bool:
         """True for one caller in each period, whichever worker that is."""
         return bool(await self._redis.set(self._turn, "taken", px=every, nx=True))
 
-    async def hasten(self) -> None:
+    async def request_check(self) -> None:
         """Has a worker look at the service at its next tick."""
         await self._redis.delete(self._turn)
 
@@ -50,8 +50,8 @@ class ServiceStore:
         await self._redis.zrem(KNOWN, self._name)
 
     @asynccontextmanager
-    async def _changing(self, table: Table[Record]) -> AsyncIterator[Record]:
-        """Nothing is kept of a change that raises."""
+    async def _edit(self, table: Table[Record]) -> AsyncIterator[Record]:
+        """Locks a record, and saves its changes unless the block raises."""
         async with lease(self._redis, f"{table.prefix}{self._name}:lease"):
             before = await table.get(self._name) or table.model()
             record = before.model_copy(deep=True)
@@ -64,7 +64,7 @@ class ServiceStore:
 
 
 async def known_services(redis: Redis) -> list[str]:
-    """Those of which something is stored. Some may have left the settings since."""
+    """The services of which something is stored. Some may have left the settings since."""
     return sorted(name.decode() for name in await redis.zrange(KNOWN, 0, -1))
 
 

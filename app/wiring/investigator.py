@@ -10,7 +10,7 @@ from uuid import uuid4
 from app.agent.budget import MemoryBudget
 from app.agent.meter import Tariff
 from app.chat.pipelines import BitbucketPipelines, Pipelines
-from app.domain.access import Audited, Record
+from app.domain.access import Audited, AuditRecorder
 from app.domain.fixing import Budget
 from app.domain.llm import Model
 from app.investigate.investigator import Investigator
@@ -77,7 +77,7 @@ async def terminal_investigator(
     logging.getLogger("app").setLevel(logging.WARNING)
     usd, find, redis = investigator.settings.usd, None, None
     budget: Budget = MemoryBudget(settings.limits.model_copy(update={"incident_usd": usd}))
-    record: Record = _unrecorded
+    record: AuditRecorder = _unrecorded
     async with AsyncExitStack() as stack:
         if variables.github_app_id:
             redis = await stack.enter_async_context(terminal_redis(wiring))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import assert_never
 
 from app.context import AppContext
-from app.deployments.approval import judge_gate
+from app.deployments.approval import review_deployment
 from app.deployments.triage import triage_deployment
 from app.deployments.updates import ServiceUpdates
 from app.domain import events
@@ -77,7 +77,7 @@ async def _dispatch(repo: RepoContext, happening: events.Happening) -> list[Resu
         case events.DeploymentFinished():
             await triage_deployment(repo, happening.deployment_id)
         case events.DeploymentWaiting():
-            await judge_gate(repo, happening)
+            await review_deployment(repo, happening)
         case events.IssueChanged():
             await follow_issue(repo, happening)
         case events.BranchDeleted():

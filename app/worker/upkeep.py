@@ -16,7 +16,7 @@ from app.fix.environment import sweep_environments
 from app.github.api import NotFoundError
 from app.github.models import Delivery
 from app.github.webhooks import DeliveryReader, MalformedPayloadError
-from app.publish.credit import warn_of_low_credit
+from app.publish.slack import warn_of_low_credit
 from app.queue.inbox import Inbox
 from app.queue.jobs import JobKind, enqueue_delivery
 from app.queue.retries import LONGEST_WAIT_SECONDS
@@ -93,8 +93,8 @@ class Upkeep:
                 is_wanted = self.delivery_reader.reads(missed.event, missed.action)
                 if is_wanted and not await installed.has_caught(missed.guid):
                     await self._fetch(missed)
-                    await installed.note_caught(missed.guid)
-            await installed.note_caught_up_to(now)
+                    await installed.mark_caught(missed.guid)
+            await installed.set_caught_up_to(now)
 
     async def _fetch(self, missed: Delivery) -> None:
         with suppress(MalformedPayloadError, NotFoundError):  # It must not hold up later ones.

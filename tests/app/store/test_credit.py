@@ -59,7 +59,7 @@ async def test_a_warning_is_due_once_for_each_top_up(store, credit):
         await run.settle(await run.hold(usd, 99), usd)
         due = await credit.warning_due()
         if due:
-            await credit.note_warned(due[0])
+            await credit.mark_warned(due[0])
         return due and due[1]
 
     await credit.add("first", TopUp(usd=10), "olga")

@@ -53,7 +53,7 @@ def test_a_service_is_looked_at_afresh(stage, team):
 
     async def make_old(redis):
         service = ServiceStore(redis, "api")
-        async with service.changing_status() as status:
+        async with service.edit_status() as status:
             status.checked_at -= timedelta(hours=1)
 
     age(fresh=True)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.deployments.error_counts import MOST_TALLIES, count_batch, count_stream
+from app.deployments.error_counts import MOST_ERRORS, count_batch, count_stream
 from app.domain.services import Cursor, ErrorLog
 from rules.secrets import Redactor
 
@@ -66,7 +66,7 @@ def test_a_flood_of_different_errors_does_not_push_out_one_that_recurs():
     words = (f"{a}{b}{c}" for a in "klmnopqrst" for b in "klmnopqrst" for c in "klmnopqrst")
     flood = "\n".join(f"ERROR {word} is gone" for word in words)
     count_batch(errors, "flood", flood, START + timedelta(hours=1), Redactor())
-    assert len(errors.tallies) == MOST_TALLIES
+    assert len(errors.tallies) == MOST_ERRORS
     assert [tally.summary for tally in errors.tallies.values() if tally.count > 1] == [
         "ERROR no stock"
     ]

@@ -19,7 +19,7 @@ async def install(store, repository, installation):
     known = Repository(id=repository, installation=installation, private=True, **names)
     await InstalledRepositories(store.redis).remember(known)
     await save(store, incident("a"), repository=repository)
-    async with ServiceStore(store.redis, f"api-{repository}").changing_status() as status:
+    async with ServiceStore(store.redis, f"api-{repository}").edit_status() as status:
         status.repository = repository
 
 
