@@ -62,7 +62,7 @@ def find_test_job(checkout):
 
 def runs_tests_on_linux(leg, files):
     scripts = [fill(step.run, leg.contexts) or step.run for step in leg.job.steps]
-    calls = [call for script in scripts for call in commands.calls(script, files)]
+    calls = [call for script in scripts for call in commands.commands_in(script, files)]
     return (
         re.search("push|pull_request", str(leg.workflow.on))
         and "ubuntu" in str(resolve(leg.job.runs_on, leg.contexts)).lower()

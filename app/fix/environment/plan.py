@@ -12,12 +12,11 @@ from app.fix.replay import commands
 from app.fix.replay.commands import ShellCommand
 from app.fix.replay.files import ProjectFiles
 
-_PIP = re.compile(r"(pip[\d.]*|\$\S*PIP\S*) ")
+_PIP = re.compile(r"pip[\d.]* ")
 _NODE = re.compile(r"(npm|pnpm|yarn|bun|nci)\b(?!.*(--ignore-scripts|--global| -\w*g\b))")
-_GENERATES = re.compile(r"\$\(.*\) *>+ *+(?!>|\$\{?GITHUB_)")
-_COPYING = re.compile(r"--no-editable|--(from|with)[ =]'?\.")
+_COPYING = re.compile(r"--no-editable|--(from|with)[ =]\.")
 _EDITABLE = re.compile(r"(?:-e|--editable)[ =]\S+")
-_LOCAL_PACKAGE = re.compile(r"(?:^|\s)'?(?:\.|\S*\.whl|\S*\.tar\.gz|file:|\w[\w-]*/(?!\S))")
+_LOCAL_PACKAGE = re.compile(r"(?:^|\s)(?:\.|\S*\.whl|\S*\.tar\.gz|file:|\w[\w-]*/(?!\S))")
 _REQUIREMENTS = re.compile(r"(?:-r|-c|--requirement|--constraint)[ =]?(\S+)")
 _PLACE = re.compile(r" (?:-p|--python|--cache-dir|--prefix)[ =]\S+")
 _NATIVE = re.compile(r"(?i)ext.modules|maturin|meson|scikit.build|cython|setuptools.rust")
@@ -69,13 +68,13 @@ def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
     files = ProjectFiles(checkout)
 
     def calls(*scripts: Script | None) -> list[ShellCommand]:
-        return commands.calls_of(scripts, files)
+        return commands.commands_of(scripts, files)
 
     installs = list(takewhile(lambda script: _can_be_kept(calls(script)), recipe.setup))
     reinstalls = [script for script in installs if any(map(_copies_sources, calls(script)))]
     builds = recipe.setup[len(installs) :]
     check = calls(recipe.check)
-    done = {" ".join(call.text.split()[:2]) for call in calls(*recipe.setup)}
+    done = {" ".join(call.words[:2]) for call in calls(*recipe.setup)}
     installing = [call for call in calls(*recipe.scripts) if call.is_a(commands.INSTALL)]
     borrows = not installing and not any(_UV_RUN_THAT_INSTALLS.match(c.text) for c in check)
     # A borrowed .venv is read-only, and as good as synced.
@@ -111,17 +110,17 @@ def _compiling(check: Script, calls: list[ShellCommand]) -> Iterator[Script]:
         return  # compiling could mend the lockfile that this rejects
     for call in calls:
         for command, compiling in _COMPILE_ONLY.items():
-            if found := re.match(rf"{command}( .*?)??(?: \d?[<>].*)?$", call.written):
-                run, directory = compiling + (found[1] or ""), call.files.directory
+            if f"{call.written} ".startswith(f"{command} "):
+                run, directory = compiling + call.written[len(command) :], call.files.directory
                 yield Script(run=run, directory=directory, environment=check.environment)
 
 
 def _shortcut(check: Script, calls: list[ShellCommand]) -> Script | None:
     """Only for a check that is one plain command, since any other part of it might fetch too."""
-    call, *others = calls
+    call, *others = [call for call in calls if not call.parsed.substituted] or calls
     if others or call.written != check.run.strip():
         return None
-    if call.text.startswith("uv run ") and call.tool.split()[0] == "pytest":
+    if call.text.startswith("uv run ") and call.tool_words[0] == "pytest":
         return check.model_copy(update={"run": f"{call.written} --collect-only"})
     return next((check.model_copy(update={"run": s.run}) for s in _compiling(check, calls)), None)
 
@@ -129,7 +128,7 @@ def _shortcut(check: Script, calls: list[ShellCommand]) -> Script | None:
 def _files_named(call: ShellCommand) -> list[str]:
     """The lists of requirements that a command reads, and the script that it runs."""
     if call.followed:
-        return ["Makefile", *call.text.split()[:2]]
+        return ["Makefile", *call.words[:2]]
     return _REQUIREMENTS.findall(call.text)
 
 
@@ -138,16 +137,22 @@ def _can_be_kept(calls: list[ShellCommand]) -> bool:
     copying = filter(_copies_sources, calls)
     return (
         commands.only(calls, commands.INSTALL)
-        and not any(_GENERATES.search(call.text) for call in calls)
+        and not any(map(_generates_file, calls))
         and all(_PIP.match(call.text) or _NODE.match(call.text) for call in copying)
     )
+
+
+def _generates_file(call: ShellCommand) -> bool:
+    """Whether it saves another command's output, as `echo $(./generate) > version.py` does."""
+    saves = any("GITHUB_" not in path and path != "/dev/null" for path in call.parsed.outputs)
+    return saves and ("$(" in call.text or "`" in call.text)
 
 
 def _copies_sources(call: ShellCommand) -> bool:
     if not call.is_a(commands.INSTALL):
         return False
     if _NODE.match(call.text):
-        return _builds_on_install(call.files)
+        return _builds_on_install(call.project)
     if re.match(r"(uv sync|poetry install|pdm (install|sync))", call.text):
         return "--no-editable" in call.text or _is_native(call.files)
     if not _PIP.match(call.text.removeprefix("uv ")):
@@ -164,9 +169,9 @@ def _builds_on_install(files: ProjectFiles) -> bool:
     """A workspace's packages run their own install scripts, so those count too."""
     projects = [files, *files.below("packages"), *files.below("apps")]
     return any(
-        not (call.followed or call.is_a(commands.CHORE) or _BUILDS_NOTHING.search(call.text))
+        not (commands.only([call]) or _BUILDS_NOTHING.search(call.text))
         for project in projects
-        for call in commands.calls(commands.package_scripts(project, *_LIFECYCLE), project)
+        for call in commands.commands_in(commands.package_scripts(project, *_LIFECYCLE), project)
     )
 
 
@@ -176,7 +181,7 @@ def _is_native(files: ProjectFiles) -> bool:
 
 def _fetches(call: ShellCommand, done: set[str]) -> bool:
     """`done` holds the first two words of each command of set-up."""
-    files, words = call.files, call.text.split()
+    files, words = call.files, list(call.words)
     if words[0] in ("go", "golangci-lint", "gotestsum"):
         has_modules = "require" in files.text("go.mod") and not files.has("vendor/modules.txt")
         return (
@@ -189,7 +194,7 @@ def _fetches(call: ShellCommand, done: set[str]) -> bool:
     if call.is_a(commands.INSTALL) or commands.FETCH.match(call.tool):
         return True
     if words[0] == "npx":
-        program = call.tool.split()[0]
+        program = call.tool_words[0]
         listed = f'"{_PROGRAM_OF.get(program, program)}"' in files.text("package.json")
         return not (listed or files.has(f"node_modules/.bin/{program}"))
     if words[:2] == ["uv", "run"] and "uv sync" in done:

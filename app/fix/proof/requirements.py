@@ -8,11 +8,12 @@ from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import findings_of, fingerprints, messages_of
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.results import Comparison, Status, compare, family, own_name
+from rules.syntax.shell import TooComplexError, parse_shell
 from sandbox.protocol import Stop
 
 _MOST_NAMED = 10
-_RUNS_TESTS = (
-    r"(?m)(?:^|[;&|] *|-m |\b(?:npx|run|exec) |/bin/|/\.bin/)"  # where a program is named
+_RUNS_TESTS = re.compile(
+    r"(?:^|-m |\b(?:npx|run|exec) |/bin/|/\.bin/)"  # where a program is named
     r"(?:pytest|unittest|jest|vitest|mocha|go test|cargo test|node --test)(?: |$)"
     r"(?!.*(?:--no-run|--co|--list| -c\b))"  # and not just to list or build them
 )
@@ -86,8 +87,15 @@ def require_failure_gone(
         if persists or not (tests.mended or (shown and _complaints(after))):
             raise _still_fails(after)
     expects_tests = before.tests.from_runner or after.tests.from_runner
-    if not after.tests.passes and (expects_tests or re.search(_RUNS_TESTS, after.script.run)):
+    if not after.tests.passes and (expects_tests or _runs_tests(after.script.run)):
         raise unproven(f"With the patch, `{after.script.run}` runs no test.")
+
+
+def _runs_tests(script: str) -> bool:
+    try:
+        return any(_RUNS_TESTS.search(" ".join(command.written)) for command in parse_shell(script))
+    except TooComplexError:
+        return True
 
 
 def _still_fails(after: CheckExecution) -> RunEnded:

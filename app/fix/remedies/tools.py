@@ -90,7 +90,7 @@ def plainly(fixer: Fixer, directory: str, paths: Sequence[str]) -> str:
 
 
 def locking(locker: Locker, check: Sequence[ShellCommand], directory: str) -> str:
-    folders = (call.files.directory for call in check if call.text.split()[0] == locker.tool)
+    folders = (call.files.directory for call in check if call.words[0] == locker.tool)
     return _within(next(folders, directory), locker.command)
 
 
@@ -100,10 +100,9 @@ def _within(directory: str, command: str) -> str:
 
 def _fixing(fixer: Fixer, call: ShellCommand) -> str | None:
     start = re.compile(rf"(?:{fixer.invocation})(?:@\S+)?(?: (?:ci|check|lint|format))?(?!\S)")
-    substituted = re.search(rf"[$<]\(({start.pattern}[^()]*)\)", call.written)
-    if call.followed or not (substituted or start.match(call.tool)):
+    if call.followed or not start.match(call.tool):
         return None
-    command = substituted[1] if substituted else call.written
+    command = call.written
     if fixer.checking_flags:
         command = re.sub(rf" (?:{fixer.checking_flags})(?!\S)", "", command)
     if not fixer.fixing_flag or fixer.fixing_flag in command.split():

@@ -21,7 +21,7 @@ def derive_recipe(
     """
     files = ProjectFiles(checkout)
     derived = _derive(files, job, RepositoryConfig(), command)
-    check = commands.calls_of([derived.check], files)
+    check = commands.commands_of([derived.check], files)
     # An install that failed is itself the check: the configured set-up would only trip over it.
     if (config.setup is None and not config.test) or commands.is_install(check):
         return derived
@@ -36,7 +36,7 @@ def _derive(
     except UnreadableError as error:
         recipe = _without_workflow(files, command)
         recipe.not_replayed.append(f"{error}, so set-up was inferred from the project's files.")
-    setup = commands.calls_of(recipe.setup, files)
+    setup = commands.commands_of(recipe.setup, files)
     if job and recipe.check is None and not commands.uses(setup, commands.INSTALL):
         # The run goes on to another test, which needs the project's dependencies.
         recipe.setup += infer_recipe(files).setup
@@ -51,7 +51,7 @@ def _without_workflow(files: ProjectFiles, command: str | None) -> Recipe:
     recipe = infer_recipe(files)
     if not command:
         return recipe
-    found = commands.calls(command, files)
+    found = commands.commands_in(command, files)
     if obstacle := commands.obstacle(found):
         recipe.check = None
         recipe.not_replayed.append(f"The command {command} was not replayed: {obstacle}.")
@@ -60,6 +60,6 @@ def _without_workflow(files: ProjectFiles, command: str | None) -> Recipe:
     if commands.is_install(found):
         recipe.setup = []  # it would fail in just the same way
     # These fetch for themselves, and fetching beforehand could mend the lockfile that they reject.
-    fetchers = {call.text.split()[0] for call in found} & {"go", "cargo"}
+    fetchers = {call.words[0] for call in found} & {"go", "cargo"}
     recipe.setup = [script for script in recipe.setup if script.run.split()[0] not in fetchers]
     return recipe

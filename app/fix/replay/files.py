@@ -20,10 +20,10 @@ from app.fix.replay.allowance import Allowance
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 40
 MAX_CHILDREN = 500
-MAX_PAGES_IN_ALL = 50_000
-"""Scripts may name a large file any number of times. Past this many, files count as missing.
+MAX_WORK = 50_000
+"""Scripts may name a large file any number of times. Past this much, files count as missing.
 
-Each kilobyte that is read counts as one, and so does each look for a file.
+Each kilobyte that is read counts as one, and so does each look for a file and each shell command.
 """
 MAX_EXPANDED_CHARS = 4 * MAX_BYTES
 
@@ -42,7 +42,7 @@ class ProjectFiles:
     def __init__(self, checkout: Path) -> None:
         self.root = checkout.resolve()
         self.directory = "."
-        self._pages = Allowance(MAX_PAGES_IN_ALL)
+        self.budget = Allowance(MAX_WORK)
 
     def at(self, directory: str) -> "ProjectFiles":
         moved = copy(self)
@@ -92,11 +92,11 @@ class ProjectFiles:
             raise UnreadableError(f"{name} is not in this commit")
         if (size := path.stat().st_size) > MAX_BYTES:
             raise UnreadableError(f"{name} is larger than {MAX_BYTES // 1024} KB")
-        self._pages.spend(size // 1024)
+        self.budget.spend(size // 1024)
         return path.read_text("utf-8-sig", "replace")
 
     def _find(self, name: str) -> Path | None:
-        if not self._pages.spend():
+        if not self.budget.spend():
             return None
         with suppress(OSError, ValueError):
             path = Path(os.path.realpath(self.root / self.directory / name, strict=True))

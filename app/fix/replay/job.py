@@ -134,7 +134,7 @@ def _add_machine(recipe: Recipe, leg: Leg, job: CiJob) -> None:
 
 
 def _calls(task: Task, files: ProjectFiles) -> list[commands.ShellCommand]:
-    return commands.calls_of([task.script], files)
+    return commands.commands_of([task.script], files)
 
 
 def _failed_task(tasks: list[Task], files: ProjectFiles, history: StepHistory) -> Task | None:
@@ -175,7 +175,8 @@ def _only_checks(task: Task, found: list[commands.ShellCommand]) -> bool:
     checks = (commands.LINT, commands.TEST)
     if commands.uses(found, commands.INSTALL) or _PREPARING_NAME.search(task.name):
         return False
-    if any(re.search(r"GITHUB_(ENV|PATH|OUTPUT)|--notest|build", call.text) for call in found):
+    words = (word for call in found for word in (*call.words, *call.parsed.outputs))
+    if any(re.search(r"GITHUB_(ENV|PATH|OUTPUT)|--notest|build", word) for word in words):
         return False
     named = bool(_CHECKING_NAME.search(task.name))
     return commands.uses(found, *checks) and (named or commands.only(found, *checks))

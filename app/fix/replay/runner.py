@@ -1,9 +1,11 @@
 """Makes up for what a hosted runner has and the sandbox lacks: installed tools, and root."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 
 from app.domain.recipe import Recipe, Script, Toolchain, ToolchainName
-from app.fix.replay.commands import FETCH, INSTALL, ShellCommand, calls_of, uses
+from app.fix.replay.commands import FETCH, INSTALL, ShellCommand, commands_of, uses
 from app.fix.replay.files import ProjectFiles
 from app.fix.replay.versions import leading_version, pinned_tools, project_toolchain, toolchain
 
@@ -14,67 +16,87 @@ _PROGRAMS: dict[ToolchainName, str] = {
     "rust": r"cargo|rustc|rustup|rustfmt",
     "java": r"java|mvn|gradle|\./mvnw|\./gradlew",
 }
-_REST = r"(?: *[^\s;&|])*"
-"""Of one command."""
 _REWRITES = {
     # The job's Python is a virtual environment, which these flags would step outside of.
-    r"(\bpip3? [^\n]{0,200}?) --(?:user|system)(?![\w-])": r"\1",
+    r"((?:uv )?pip3? .*?) --(?:user|system)( .*|)": r"\1\2",
     # Toolchains are chosen before the first step.
-    r"\buv python install\b": "true",
-    r"(\buv tool install\b[^\n]{0,200}?) (?:--python|-p)[ =]\S+": r"\1",
-    r"\bcargo \+\S+": "cargo",
+    r"uv python install\b.*": "true",
+    r"(uv tool install\b.*?) (?:--python|-p)[ =]\S+(.*)": r"\1\2",
+    r"cargo \+\S+(.*)": r"cargo\1",
     # Corepack cannot fetch from most mirrors. npm installs the same release of the same tool.
-    rf"\bcorepack (?:prepare|use|install (?:-g|--global)) (pnpm@[\w.-]+|yarn@1[\d.]*){_REST}": (
+    r"corepack (?:prepare|use|install (?:-g|--global)) (pnpm@[\w.-]+|yarn@1[\d.]*).*": (
         r"npm install --global --force \1"
     ),
-    r"\bcorepack (?=pnpm|yarn|npm)": "",
-    rf"\bcorepack (?:enable|prepare|install|use)\b{_REST}": "true",
-    rf"\bnpm i\w* (?:-\S+ )*corepack\b{_REST}": "true",
-    r"curl [^\n|]{0,200}astral\.sh/uv/[^\n]*": "pip install uv",
-    r"curl [^\n|]{0,200}install\.python-poetry\.org[^\n]*": "pipx install poetry",
+    r"corepack ((?:pnpm|yarn|npm).*)": r"\1",
+    r"corepack (?:enable|prepare|install|use)\b.*|npm i\w* (?:-\S+ )*corepack\b.*": "true",
 }
+"""From a whole command to the one that runs in its place."""
+_INSTALLERS = {
+    "astral.sh/uv/": "pip install uv",
+    "install.python-poetry.org": "pipx install poetry",
+}
+"""Scripts that jobs download and pipe to an interpreter, from hosts that are out of reach."""
 _ASKED_FOR: dict[ToolchainName, str] = {
     "python": (
-        r"\buvx? (?:python install(?: --\S+| (?:only-)?(?:managed|system))*"
-        r"|(?!tool install)[^\n]{0,200}?(?:--python|-p))[ =](\S+)"
+        r"uvx? (?:python install(?: --\S+| (?:only-)?(?:managed|system))*"
+        r"|(?!tool install).*?(?:--python|-p))[ =](\S+)"
     ),
-    "rust": r"\b(?:cargo \+|rustup (?:default|update|toolchain install|override set) )(\w\S*)",
+    "rust": r"(?:cargo \+|rustup (?:default|update|toolchain install|override set) )(\w\S*)",
 }
 _SYSTEM_PACKAGES = re.compile(r"apt(?:-get)? (?:-\S+ )*install (.*)")
-_INNER_PROGRAM = re.compile(r"(?:[$<]\(|xargs )(\w+)")
-_AFFECTED = re.compile(r"\b(?:nx|turbo|lerna)\b.*(?:affected|--since|\[[\w/~^.-]+\])")
+_AFFECTED = re.compile(r"(?:nx|turbo|lerna)\b.*(?:affected|--since|\[[\w/~^.-]+\])")
 
 
 def furnish(recipe: Recipe, files: ProjectFiles, base: str) -> Recipe:
     """`base` is the revision against which nx and turbo find what a change affects."""
-    text = "\n".join(script.run for script in recipe.scripts)
     asked = [
-        toolchain(name, spec.strip("\"'"))
+        toolchain(name, spec[1])
+        for call in commands_of(recipe.scripts, files)
         for name, pattern in _ASKED_FOR.items()
-        for spec in re.findall(pattern, text)
+        if call.depth == 0 and (spec := re.match(pattern, call.text))
     ]
-    recipe = recipe.with_scripts(_rewritten)
-    recipe.setup[:0] = _preinstalled(calls_of(recipe.scripts, files), files)
-    found = calls_of(recipe.scripts, files)
-    recipe.toolchains = _toolchains([*recipe.toolchains, *asked], found, text, files)
+    recipe = recipe.with_scripts(lambda script: _rewritten(script, files))
+    recipe.setup[:0] = _preinstalled(commands_of(recipe.scripts, files), files)
+    found = commands_of(recipe.scripts, files)
+    recipe.toolchains = _toolchains([*recipe.toolchains, *asked], found, files)
     for call in found:
         if packages := _SYSTEM_PACKAGES.match(call.text):
             names = ", ".join(word for word in packages[1].split() if word[0].isalnum())
             recipe.not_replayed.append(f"System packages were not installed: {names}.")
-    if any(re.search(r"[^&]& *$", script.run, re.MULTILINE) for script in recipe.setup):
+    if any(call.parsed.background for call in commands_of(recipe.setup, files)):
         recipe.not_replayed.append("What set-up starts in the background ends with its step.")
-    if any(_AFFECTED.search(call.text) for call in found):
+    if any(call.is_a(_AFFECTED) for call in found):
         recipe.needs_history = recipe.needs_base = True
         recipe.environment = {"NX_BASE": base, "TURBO_SCM_BASE": base} | recipe.environment
     recipe.not_replayed = list(dict.fromkeys(recipe.not_replayed))
     return recipe
 
 
-def _rewritten(script: Script) -> Script:
-    run = script.run
+def _rewritten(script: Script, files: ProjectFiles) -> Script:
+    own = (call for call in commands_of([script], files) if call.depth == 0)
+    pieces, position = [], 0
+    for start, end, text in sorted(edit for call in own for edit in _edits(call)):
+        if start >= position:  # not inside a command that has been replaced
+            pieces += [script.run[position:start], text]
+            position = end
+    return script.model_copy(update={"run": "".join([*pieces, script.run[position:]])})
+
+
+def _edits(call: ShellCommand) -> Iterator[tuple[int, int, str]]:
+    """Where in its script the command must be replaced, and with what."""
+    if not (parsed := call.parsed).span:
+        return
+    start, end = parsed.span
+    for address, install in _INSTALLERS.items():
+        if call.words[0] in ("curl", "wget") and address in call.text and parsed.pipeline_end:
+            yield start, parsed.pipeline_end, install
     for pattern, replacement in _REWRITES.items():
-        run = re.sub(pattern, replacement, run)
-    return script.model_copy(update={"run": run})
+        if found := re.fullmatch(pattern, call.written, re.DOTALL):
+            interpreter = parsed.written[: -len(call.words)]
+            program, _, arguments = found.expand(replacement).partition(" ")
+            if program == call.words[0]:
+                program = " ".join([*interpreter, parsed.written[len(interpreter)]])
+            yield start, end, f"{program} {arguments}".rstrip()
 
 
 def _preinstalled(found: list[ShellCommand], files: ProjectFiles) -> list[Script]:
@@ -113,12 +135,11 @@ def _yarn_package(version: str) -> str:
 
 
 def _toolchains(
-    asked: list[Toolchain], found: list[ShellCommand], text: str, files: ProjectFiles
+    asked: list[Toolchain], found: list[ShellCommand], files: ProjectFiles
 ) -> list[Toolchain]:
     """One of each kind: the last whose version the job names, or else the project's own."""
-    programs = {call.text.split()[0] for call in found}
-    programs.update(*(_INNER_PROGRAM.findall(call.text) for call in found))
-    programs.update(re.findall(r"\bpython\b", text))  # a call shows `python -m x` as `x`
+    programs = {call.words[0] for call in found}
+    programs |= {posixpath.basename(call.parsed.words[0]) for call in found}  # of `python -m x`
     used = [
         project_toolchain(name, files)
         for name, pattern in _PROGRAMS.items()

@@ -61,6 +61,7 @@ class Strategy(WorkflowModel):
 
 class JobDefinition(WorkflowModel):
     name: Text = ""
+    runs_on: Any = None
     strategy: Strategy = Strategy()
     env: Texts = {}
     defaults: Defaults = Defaults()
