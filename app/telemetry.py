@@ -1,4 +1,4 @@
-"""Says once what was done. It becomes a log line, a count and a span, where those are turned on."""
+"""Reports a piece of work once, for the log, the metrics and the traces."""
 
 import logging
 import time
@@ -10,7 +10,7 @@ from enum import StrEnum
 from structlog.contextvars import bound_contextvars
 
 Facts = dict[str, str | float]
-"""Never a repository's name or anybody's text: metrics and traces do not pass the redactor."""
+"""Attributes of the work. No names or users' text: metrics and traces are not redacted."""
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +22,13 @@ class Work(StrEnum):
     TOOL_CALL = "tool call"
 
 
-def note(work: Work, **facts: str | float) -> None:
+def log_work(work: Work, **facts: str | float) -> None:
     log.info(work, extra={"facts": facts})
 
 
 @contextmanager
 def observed(work: Work, **known: str | float) -> Iterator[Facts]:
-    """Gives the facts, to add to. Unless `result` is added, it says how the block ended."""
+    """Times and reports the block, which may add facts. `result` defaults to how it ended."""
     from opentelemetry import trace
 
     facts, started, result = dict(known), time.monotonic(), "failed"
@@ -47,4 +47,4 @@ def observed(work: Work, **known: str | float) -> Iterator[Facts]:
                 if facts.setdefault("result", result) == "failed":
                     span.set_status(trace.StatusCode.ERROR)
                 span.set_attributes(facts)
-                note(work, **facts, seconds=round(time.monotonic() - started, 3))
+                log_work(work, **facts, seconds=round(time.monotonic() - started, 3))

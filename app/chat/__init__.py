@@ -1,1 +1,1 @@
-"""What Slack's events wake: answers, commands and approvals."""
+"""The conversation in Slack: questions, commands and approvals."""

@@ -12,8 +12,8 @@ from app.domain.proposals import (
     ProposalState,
     ProposedAction,
     Rerun,
+    cooldown_error,
     environment_of,
-    too_soon,
 )
 from app.errors import RefusedError, UnavailableError
 from app.publish.slack import Outbox
@@ -33,7 +33,7 @@ AUTOFIX = "autofix"
 
 @dataclass(frozen=True)
 class Approvals:
-    """Each method may be called again and again: the stored state decides, under a lease."""
+    """Moves proposals through their states, under a lease. Each method is safe to repeat."""
 
     settings: Settings
     store: SlackStore
@@ -41,109 +41,111 @@ class Approvals:
     outbox: Outbox
     audit: AuditTrail
     pipelines: Mapping[str, Pipelines]
-    """By system."""
+    """By CI system."""
 
     async def open(self, proposed: Proposal) -> None:
-        async with self.store.action_lease(proposed.id):
-            if await self.store.actions.get(proposed.id) is None:
-                await self.inbox.add(Expiry(action=proposed.id), proposed.expires_at.timestamp())
-                await self._note(proposed, Audited.PROPOSAL, proposed.asker, proposed.environment)
-                await self.store.actions.put(proposed.id, proposed)
-            action = await self._current(proposed)
-            await self._show(action)  # Nothing is done that the thread has not been told of.
-            if action.state is ProposalState.WAITING and not action.approvers:
-                await self._carry_out(action)
-                await self._show(action)
+        async with self.store.proposal_lease(proposed.id):
+            if await self.store.proposals.get(proposed.id) is None:
+                await self.inbox.add(Expiry(proposal=proposed.id), proposed.expires_at.timestamp())
+                await self._audit(proposed, Audited.PROPOSAL, proposed.asker, proposed.environment)
+                await self.store.proposals.put(proposed.id, proposed)
+            proposal = await self._current(proposed)
+            await self._show(proposal)  # Nothing is done that the thread has not been told of.
+            if proposal.state is ProposalState.WAITING and not proposal.approvers:
+                await self._carry_out(proposal)
+                await self._show(proposal)
 
-    async def decide(self, action: Proposal, user: str, people: People, *, approves: bool) -> bool:
-        """False where it is not this person's to decide."""
-        environment = self.settings.actions.get(action.environment, ActionEnvironment())
+    async def decide(
+        self, proposal: Proposal, user: str, people: People, *, approves: bool
+    ) -> bool:
+        """Records a decision and acts on it. Returns False if the user may not decide."""
+        environment = self.settings.actions.get(proposal.environment, ActionEnvironment())
         may_decide = await people.is_among(user, environment.approvers)
-        async with self.store.action_lease(action.id):
-            action = await self._current(action)
-            is_open = action.state is ProposalState.WAITING
+        async with self.store.proposal_lease(proposal.id):
+            proposal = await self._current(proposal)
+            is_open = proposal.state is ProposalState.WAITING
             if not (may_decide and is_open):
-                why = f"it is {action.state}" if may_decide else "not an approver"
-                await self._note(action, Audited.APPROVAL, user, f"refused: {why}")
+                why = f"it is {proposal.state}" if may_decide else "not an approver"
+                await self._audit(proposal, Audited.APPROVAL, user, f"refused: {why}")
             elif approves:
-                action.decider = user
-                await self._note(action, Audited.APPROVAL, user, "approved")
-                await self._carry_out(action)
+                proposal.decider = user
+                await self._audit(proposal, Audited.APPROVAL, user, "approved")
+                await self._carry_out(proposal)
             else:
-                action.decider = user
-                await self._end(action, Audited.APPROVAL, ProposalState.DECLINED)
-            await self._show(action)
+                proposal.decider = user
+                await self._end(proposal, Audited.APPROVAL, ProposalState.DECLINED)
+            await self._show(proposal)
         return may_decide or not is_open
 
-    async def expire(self, action_id: str) -> None:
-        async with self.store.action_lease(action_id):
-            if action := await self.store.actions.get(action_id):
-                await self._show(await self._current(action))
+    async def expire(self, proposal_id: str) -> None:
+        async with self.store.proposal_lease(proposal_id):
+            if proposal := await self.store.proposals.get(proposal_id):
+                await self._show(await self._current(proposal))
 
-    async def _current(self, action: Proposal) -> Proposal:
-        action = await self.store.actions.get(action.id) or action
-        if action.state is ProposalState.RUNNING:  # Whoever began it has lost the lease.
-            await self._end(action, Audited.ACTION, ProposalState.UNKNOWN, report.INTERRUPTED)
-        elif action.state is ProposalState.WAITING and datetime.now(UTC) >= action.expires_at:
-            await self._end(action, Audited.APPROVAL, ProposalState.EXPIRED)
-        return action
+    async def _current(self, proposal: Proposal) -> Proposal:
+        proposal = await self.store.proposals.get(proposal.id) or proposal
+        if proposal.state is ProposalState.RUNNING:  # Whoever began it has lost the lease.
+            await self._end(proposal, Audited.ACTION, ProposalState.UNKNOWN, report.INTERRUPTED)
+        elif proposal.state is ProposalState.WAITING and datetime.now(UTC) >= proposal.expires_at:
+            await self._end(proposal, Audited.APPROVAL, ProposalState.EXPIRED)
+        return proposal
 
-    async def _carry_out(self, action: Proposal) -> None:
-        action.state = ProposalState.RUNNING
-        await self.store.actions.put(action.id, action)
-        await self._end(action, Audited.ACTION, *await self._attempt(action))
+    async def _carry_out(self, proposal: Proposal) -> None:
+        proposal.state = ProposalState.RUNNING
+        await self.store.proposals.put(proposal.id, proposal)
+        await self._end(proposal, Audited.ACTION, *await self._attempt(proposal))
 
-    async def _attempt(self, action: Proposal) -> tuple[ProposalState, str]:
+    async def _attempt(self, proposal: Proposal) -> tuple[ProposalState, str]:
         try:
-            environment = await self._check(action)
+            environment = await self._check(proposal)
         except (RefusedError, CallFailedError, UnavailableError) as error:
             return ProposalState.FAILED, str(error)
         try:
-            return ProposalState.DONE, await self._do(action.deed, environment)
+            return ProposalState.DONE, await self._execute(proposal.action, environment)
         except (UnavailableError, NoAnswerError) as error:
             return ProposalState.UNKNOWN, f"{error} {report.INTERRUPTED}"
         except (RefusedError, CallFailedError) as error:
             return ProposalState.FAILED, str(error)
 
-    async def _check(self, action: Proposal) -> ActionEnvironment:
-        deed, environment = action.deed, self._still_allowed(action)
-        if isinstance(deed, Rerun):
-            current = await self.pipelines[deed.system].read(deed.repository, deed.run)
-            if current != deed:
+    async def _check(self, proposal: Proposal) -> ActionEnvironment:
+        action, environment = proposal.action, self._still_allowed(proposal)
+        if isinstance(action, Rerun):
+            current = await self.pipelines[action.system].read(action.repository, action.run)
+            if current != action:
                 raise RefusedError("It has been rerun since this was proposed.")
         cooldown = timedelta(minutes=environment.cooldown_minutes)
-        if not action.decider and not await self.store.start_cooldown(deed, cooldown):
-            raise too_soon(environment)
+        if not proposal.decider and not await self.store.start_cooldown(action, cooldown):
+            raise cooldown_error(environment)
         return environment
 
-    async def _do(self, deed: ProposedAction, environment: ActionEnvironment) -> str:
-        if isinstance(deed, Rerun):
-            return await self.pipelines[deed.system].rerun(deed)
+    async def _execute(self, action: ProposedAction, environment: ActionEnvironment) -> str:
+        if isinstance(action, Rerun):
+            return await self.pipelines[action.system].rerun(action)
         assert environment.restart
-        words = ["rollout", "restart", deed.workload, f"--namespace={deed.namespace}"]
-        return (await run_kubectl(environment.restart.credentials, words)).strip()
+        arguments = ["rollout", "restart", action.workload, f"--namespace={action.namespace}"]
+        return (await run_kubectl(environment.restart.credentials, arguments)).strip()
 
-    def _still_allowed(self, action: Proposal) -> ActionEnvironment:
-        """The operator may have changed the settings since it was proposed."""
-        channel = self.settings.slack.channels.get(action.channel, Channel())
-        name = environment_of(action.deed, self.settings.actions, channel)
+    def _still_allowed(self, proposal: Proposal) -> ActionEnvironment:
+        """Checks the proposal against the settings again, since they may have changed."""
+        channel = self.settings.slack.channels.get(proposal.channel, Channel())
+        name = environment_of(proposal.action, self.settings.actions, channel)
         environment = self.settings.actions[name]
-        if name != action.environment or not (action.decider or environment.mode is Mode.AUTO):
+        if name != proposal.environment or not (proposal.decider or environment.mode is Mode.AUTO):
             raise RefusedError("The settings have changed since this was proposed. Ask again.")
         return environment
 
     async def _end(
-        self, action: Proposal, kind: Audited, state: ProposalState, result: str = ""
+        self, proposal: Proposal, kind: Audited, state: ProposalState, result: str = ""
     ) -> None:
-        action.state, action.result = state, self.audit.redactor.redact(result)
+        proposal.state, proposal.result = state, self.audit.redactor.redact(result)
         outcome = f"{state}: {result}" if result else state
-        await self._note(action, kind, action.decider or AUTOFIX, outcome)
-        await self.store.actions.put(action.id, action)
+        await self._audit(proposal, kind, proposal.decider or AUTOFIX, outcome)
+        await self.store.proposals.put(proposal.id, proposal)
 
-    async def _note(self, action: Proposal, kind: Audited, who: str, outcome: str) -> None:
-        await self.audit.of(action.id, who, action.channel)(kind, str(action.deed), outcome)
+    async def _audit(self, proposal: Proposal, kind: Audited, who: str, outcome: str) -> None:
+        await self.audit.of(proposal.id, who, proposal.channel)(kind, str(proposal.action), outcome)
 
-    async def _show(self, action: Proposal) -> None:
-        message = report.proposal_message(action)
-        post = await self.outbox.show(f"action:{action.id}", action.channel, message, action.thread)
-        await self.store.link_action(post, action.id)
+    async def _show(self, proposal: Proposal) -> None:
+        key, message = f"action:{proposal.id}", report.proposal_message(proposal)
+        post = await self.outbox.show(key, proposal.channel, message, proposal.thread)
+        await self.store.link_proposal(post, proposal.id)

@@ -17,7 +17,7 @@ _OTHER = r"(?P<verb>retry|re-?run|cancel|stop|issue|apply(?: `?\w+`?)?)(?: this|
 
 
 def command_in(text: str) -> Command | None:
-    """Stricter than `/autofix`, because here anything else is a question."""
+    """Parses a command, more strictly than after `/autofix`: anything else is a question."""
     if fix := re.fullmatch(_POLITE + _FIX, text, re.IGNORECASE | re.DOTALL):
         return parse_command(f"/autofix fix\n{fix['hint']}")
     other = re.fullmatch(rf"{_POLITE}{_OTHER}[.!]*", text, re.IGNORECASE)
@@ -28,13 +28,11 @@ def command_in(text: str) -> Command | None:
 async def handle_press(chat: ChatContext, press: Press) -> Response:
     if press.button in (APPROVE, DECLINE):
         return await _decide(chat, press)
-    command, about = (
-        parse_button(press.button),
-        await chat.incident_at(press.channel, press.message),
-    )
-    if command is None or about is None:
+    command = parse_button(press.button)
+    thread = await chat.incident_at(press.channel, press.message)
+    if command is None or thread is None:
         return Response(reply=answers.NO_INCIDENT)
-    return await handle_command(chat, press, command, about)
+    return await handle_command(chat, press, command, thread)
 
 
 async def handle_command(
@@ -66,11 +64,10 @@ async def handle_command(
 
 
 async def _decide(chat: ChatContext, press: Press) -> Response:
-    action = await chat.store.action_at(press.channel, press.message)
-    if action is None:  # People tick all sorts of messages.
+    proposal = await chat.store.proposal_at(press.channel, press.message)
+    if proposal is None:  # People tick all sorts of messages.
         return Response()
-    if await chat.approvals.decide(
-        action, press.user, chat.people, approves=press.button == APPROVE
-    ):
+    approves = press.button == APPROVE
+    if await chat.approvals.decide(proposal, press.user, chat.people, approves=approves):
         return Response()
-    return Response(reply=proposals.not_an_approver(press.user), thread=action.thread)
+    return Response(reply=proposals.not_an_approver(press.user), thread=proposal.thread)

@@ -24,7 +24,7 @@ from app.tools.tool import ReadTool
 class IncidentThread:
     repo: RepoContext
     incident: Incident
-    """In a group's thread, the most urgent."""
+    """In a group's thread, the group's most urgent."""
     about: str
     """What a command in it is about."""
 

@@ -20,9 +20,9 @@ RUNS_COMPARED = 100
 
 class Pipelines(Protocol):
     async def read(self, repository: str, run: int) -> Rerun:
-        """With the read-only credential. Raises RefusedError where it may not be rerun."""
+        """Describes a run, using the read-only credential. Refuses one that may not be rerun."""
 
-    async def rerun(self, deed: Rerun) -> str: ...
+    async def rerun(self, rerun: Rerun) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class GitHubPipelines:
 
     async def read(self, repository: str, run: int) -> Rerun:
         repo = await self.find(repository)
-        browser = ActivityReader(repo.github.read.api)
-        found = await browser.run(run)
+        activity = ActivityReader(repo.github.read.api)
+        found = await activity.run(run)
         if found.head_repository is None or found.head_repository.id != repo.repository.id:
             raise RefusedError(f"Run {run} is a fork's.")
-        others = await browser.runs(RUNS_COMPARED, branch=found.head_branch)
+        others = await activity.runs(RUNS_COMPARED, branch=found.head_branch)
         same = [one.id for one in others if one.path == found.path]
-        _check(run, found.conclusion in FAILED, same)
+        _check_latest_failure(run, found.conclusion in FAILED, same)
         return Rerun(
             system="github",
             repository=repo.repository.full_name,
@@ -48,15 +48,15 @@ class GitHubPipelines:
             commit=found.head_sha,
         )
 
-    async def rerun(self, deed: Rerun) -> str:
-        async with (await self.find(deed.repository)).github.writer(Purpose.RERUN) as writer:
-            await writer.rerun_failed_jobs(deed.run)
+    async def rerun(self, rerun: Rerun) -> str:
+        async with (await self.find(rerun.repository)).github.writer(Purpose.RERUN) as writer:
+            await writer.rerun_failed_jobs(rerun.run)
         return "Its failed jobs have been started."
 
 
 @dataclass(frozen=True)
 class BitbucketPipelines:
-    """Bitbucket's API has no rerun, so the same pipeline is started on the same commit."""
+    """Starts the same pipeline on the same commit, since Bitbucket's API has no rerun."""
 
     reader: AtlassianApi
     token: SecretStr
@@ -71,7 +71,7 @@ class BitbucketPipelines:
         query = {"sort": "-created_on", "pagelen": RUNS_COMPARED, "target.branch": branch}
         others = (await self.reader.json(root, query))["values"]
         same = [one["build_number"] for one in others if _name_of(one["target"]) == name]
-        _check(run, has_failed(found), same)
+        _check_latest_failure(run, has_failed(found), same)
         return Rerun(
             system="bitbucket",
             repository=repository,
@@ -82,19 +82,19 @@ class BitbucketPipelines:
             commit=target["commit"]["hash"],
         )
 
-    async def rerun(self, deed: Rerun) -> str:
-        kind, _, pattern = deed.pipeline.partition(":")
+    async def rerun(self, rerun: Rerun) -> str:
+        kind, _, pattern = rerun.pipeline.partition(":")
         target = {
             "type": "pipeline_ref_target",
             "ref_type": "branch",
-            "ref_name": deed.branch,
-            "commit": {"type": "commit", "hash": deed.commit},
+            "ref_name": rerun.branch,
+            "commit": {"type": "commit", "hash": rerun.commit},
             "selector": {"type": kind, **({"pattern": pattern} if pattern else {})},
         }
         try:
             async with httpx2.AsyncClient(timeout=TIMEOUT_SECONDS) as client:
                 response = await client.post(
-                    f"{self.reader.base}/repositories/{deed.repository}/pipelines/",
+                    f"{self.reader.base}/repositories/{rerun.repository}/pipelines/",
                     json={"target": target},
                     headers={"Authorization": f"Bearer {self.token.get_secret_value().strip()}"},
                 )
@@ -106,7 +106,7 @@ class BitbucketPipelines:
         return f"It runs as pipeline {response.json()['build_number']}."
 
 
-def _check(run: int, is_failure: bool, newest_first: list[int]) -> None:
+def _check_latest_failure(run: int, is_failure: bool, newest_first: list[int]) -> None:
     if not is_failure:
         raise RefusedError(f"Run {run} has not ended in failure.")
     if newest_first[:1] != [run]:

@@ -1,4 +1,4 @@
-"""A mention: decide whether it may be answered, and with which tools, and investigate."""
+"""Answers a mention: checks who asks and where, then investigates with the channel's tools."""
 
 import asyncio
 import re
@@ -27,39 +27,6 @@ EDIT_EVERY_SECONDS = 2
 """Slack allows about 50 edits a minute, for all investigations together."""
 
 
-@asynccontextmanager
-async def showing_progress(slack: Slack, post: Post) -> AsyncIterator[Callable[[list[str]], None]]:
-    """Gives a function that takes what has been looked at, and never waits for Slack."""
-    latest: list[str] = []
-    ended = asyncio.Event()
-
-    def update(looked_at: list[str]) -> None:
-        latest[:] = looked_at
-
-    async def keep_up() -> None:
-        shown = 0
-        while not ended.is_set():
-            if len(latest) > shown:
-                shown = len(latest)
-                await slack.edit(post, answers.progress(latest))
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ended.wait(), EDIT_EVERY_SECONDS)
-
-    editor = asyncio.create_task(keep_up())
-    try:
-        yield update
-    finally:
-        ended.set()
-        # The first edit that fails is the last, so that a rate limit is left to the answers.
-        with suppress(RefusedError, UnavailableError):
-            await editor  # An edit that was cancelled could still arrive, after the answer.
-
-
-def reply_key(event: Mention | Press) -> str:
-    """The progress message becomes the reply."""
-    return f"reply:{event.key}"
-
-
 async def respond_to_mention(chat: ChatContext, mention: Mention) -> Response:
     own_name = rf"<@{await chat.people.own_id()}(\|[^>]*)?>[:,]?"
     text = await readable(re.sub(own_name, "", mention.text).strip(), chat.people)
@@ -80,6 +47,11 @@ async def respond_to_mention(chat: ChatContext, mention: Mention) -> Response:
         (about.repo.repository.full_name, about.incident) if about else None,
     )
     return await _investigate(chat, mention, question)
+
+
+def reply_key(event: Mention | Press) -> str:
+    """Names the reply's post. The progress message has the same key, and so becomes the reply."""
+    return f"reply:{event.key}"
 
 
 async def _refusal(chat: ChatContext, mention: Mention) -> SlackMessage | None:
@@ -114,7 +86,7 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
     post = await chat.outbox.post(
         reply_key(mention), mention.channel, answers.progress([]), mention.thread
     )
-    async with showing_progress(chat.slack, post) as on_call:
+    async with _showing_progress(chat.slack, post) as on_call:
         found = await chat.resources.investigator.answer(
             question, InvestigationContext(tools, budget, record, on_call)
         )
@@ -123,19 +95,19 @@ async def _investigate(chat: ChatContext, mention: Mention, question: Question) 
     if found.needs_person:
         response.hand_over = answers.hand_over(found, found.owner or channel.owner)
     if found.conclusion and proposals.proposed:
-        response.action = _action(chat, mention, channel, proposals.proposed)
+        response.proposal = _proposal(chat, mention, channel, proposals.proposed)
     return response
 
 
-def _action(
-    chat: ChatContext, mention: Mention, channel: Channel, deed: ProposedAction
+def _proposal(
+    chat: ChatContext, mention: Mention, channel: Channel, action: ProposedAction
 ) -> Proposal:
     environments = chat.app.settings.actions
-    name = environment_of(deed, environments, channel)
+    name = environment_of(action, environments, channel)
     environment = environments[name]
     return Proposal(
         id=mention.key,
-        deed=deed,
+        action=action,
         environment=name,
         channel=mention.channel,
         thread=mention.thread,
@@ -143,3 +115,31 @@ def _action(
         approvers=[] if environment.mode is Mode.AUTO else environment.approvers,
         expires_at=datetime.now(UTC) + timedelta(minutes=environment.expires_minutes),
     )
+
+
+@asynccontextmanager
+async def _showing_progress(slack: Slack, post: Post) -> AsyncIterator[Callable[[list[str]], None]]:
+    """Yields a function that shows what has been looked at so far, without waiting for Slack."""
+    latest: list[str] = []
+    ended = asyncio.Event()
+
+    def update(looked_at: list[str]) -> None:
+        latest[:] = looked_at
+
+    async def edit_progress() -> None:
+        shown = 0
+        while not ended.is_set():
+            if len(latest) > shown:
+                shown = len(latest)
+                await slack.edit(post, answers.progress(latest))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), EDIT_EVERY_SECONDS)
+
+    editor = asyncio.create_task(edit_progress())
+    try:
+        yield update
+    finally:
+        ended.set()
+        # The first edit that fails is the last, so that a rate limit is left to the answers.
+        with suppress(RefusedError, UnavailableError):
+            await editor  # An edit that was cancelled could still arrive, after the answer.

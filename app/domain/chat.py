@@ -30,12 +30,12 @@ class Mention(UserEvent):
 
     @property
     def key(self) -> str:
-        """Not the event's id: Slack sends a new event whenever the message is edited."""
+        """Identifies the message, since Slack sends a new event whenever it is edited."""
         return digest(self.channel, self.message)
 
 
 class Press(UserEvent):
-    """Of a button, or of a reaction that stands for one."""
+    """A click on a button, or a reaction that stands for one."""
 
     kind: Literal["press"] = "press"
     button: str
@@ -46,30 +46,32 @@ class Press(UserEvent):
         return digest(self.channel, self.message, self.user, self.button, self.at)
 
 
-class Expiry(BaseModel):
-    """The time to approve an action is up."""
+class Expiry(BaseModel, validate_by_name=True, serialize_by_alias=True):
+    """The time to approve a proposal is up."""
 
     kind: Literal["expiry"] = "expiry"
-    action: str
+    proposal: str = Field(alias="action")
 
     @property
     def key(self) -> str:
-        return digest("expiry", self.action)
+        return digest("expiry", self.proposal)
 
 
 ChatEvent = Annotated[Mention | Press | Expiry, Field(discriminator="kind")]
 
 
-class Response(BaseModel):
+class Response(BaseModel, validate_by_name=True, serialize_by_alias=True):
     reply: SlackMessage | None = None
     thread: str | None = None
     """Where the reply goes, if the event could not say: a reaction names no thread."""
     hand_over: SlackMessage | None = None
-    """A message of its own, because an edit notifies nobody."""
-    action: Proposal | None = None
+    """Calls in the owner. It is a message of its own, because an edit notifies nobody."""
+    proposal: Proposal | None = Field(default=None, alias="action")
 
 
-class Received(BaseModel):
+class InboxEntry(BaseModel):
+    """An event as it is stored, with the progress of its job."""
+
     event: ChatEvent
     starts: int = 0
     outages: int = 0
@@ -79,10 +81,12 @@ class Received(BaseModel):
 
 
 class IncidentRef(BaseModel):
+    """The incident that a Slack thread is about."""
+
     repository: int
     incident: str
     group_thread: str | None = None
-    """Its name, where the thread is a group's. `incident` is then the most urgent."""
+    """The thread's name, if it is a group's. `incident` is then the group's most urgent."""
 
 
 class Person(BaseModel):
@@ -129,5 +133,5 @@ class Investigation(BaseModel):
     looked_at: list[str]
     needs_person: bool
     owner: str | None
-    """Of the service concerned."""
+    """The owner of the service concerned."""
     cost_usd: float

@@ -1,4 +1,4 @@
-"""Things that Autofix can be allowed to do to a running system."""
+"""Restarts and reruns that Autofix may propose, and the record of their approval."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -52,7 +52,7 @@ class Rerun(BaseModel, frozen=True):
 
     @property
     def target(self) -> tuple[str, ...]:
-        """Not the run: on Bitbucket, each rerun is a new one."""
+        """What a cooldown applies to. It omits the run: on Bitbucket, each rerun is a new one."""
         return self.system, self.repository.lower(), self.pipeline, self.branch
 
     def belongs_to(self, environment: ActionEnvironment) -> bool:
@@ -69,17 +69,17 @@ ProposedAction = Annotated[Restart | Rerun, Field(discriminator="kind")]
 
 
 def environment_of(
-    deed: ProposedAction, environments: Mapping[str, ActionEnvironment], channel: Channel
+    action: ProposedAction, environments: Mapping[str, ActionEnvironment], channel: Channel
 ) -> str:
-    """The strictest of those that list the deed decides. Raises RefusedError unless it allows."""
-    listing = [name for name, environment in environments.items() if deed.belongs_to(environment)]
+    """Names the strictest environment that lists the action. Raises RefusedError if it forbids."""
+    listing = [name for name, environment in environments.items() if action.belongs_to(environment)]
     name = min(listing, key=lambda name: list(Mode).index(environments[name].mode), default=None)
     if name is None or environments[name].mode is Mode.OFF or not covers(channel.actions, name):
-        raise RefusedError(f"The operator does not allow this channel to {deed}.")
+        raise RefusedError(f"The operator does not allow this channel to {action}.")
     return name
 
 
-def too_soon(environment: ActionEnvironment) -> RefusedError:
+def cooldown_error(environment: ActionEnvironment) -> RefusedError:
     return RefusedError(
         f"The same was begun less than {environment.cooldown_minutes:g} minutes ago, and is not "
         "repeated so soon. If that did not help, a person should look for the cause."
@@ -97,11 +97,11 @@ class ProposalState(StrEnum):
     EXPIRED = "expired"
 
 
-class Proposal(BaseModel):
-    """One exact deed, proposed in answer to one question, whose id it shares."""
+class Proposal(BaseModel, validate_by_name=True, serialize_by_alias=True):
+    """One exact action, proposed in answer to one question, whose id it shares."""
 
     id: str
-    deed: ProposedAction
+    action: ProposedAction = Field(alias="deed")
     environment: str
     channel: str
     thread: str

@@ -6,8 +6,7 @@ from redis.exceptions import RedisError
 
 from app.queue.inbox import Inbox
 from app.slack.blocks import Json
-from app.slack.events import read_event
-from app.slack.socket import listen
+from app.slack.socket_mode import listen, read_event
 from app.wiring.server import Wiring
 
 log = structlog.get_logger()

@@ -15,7 +15,7 @@ from app.report import replies
 from app.report.runs import PATCH_CHARS
 from app.runs.admission import admit, choose_incidents, conversations_of, unique
 from app.runs.preconditions import BaseMovedError
-from app.runs.publishing import ProvenPatch
+from app.runs.publication import ProvenPatch
 from app.store.tables import setting
 
 

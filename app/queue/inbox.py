@@ -4,7 +4,7 @@ from contextlib import AbstractAsyncContextManager
 
 from redis.asyncio import Redis
 
-from app.domain.chat import ChatEvent, Mention, Received
+from app.domain.chat import ChatEvent, InboxEntry, Mention
 from app.queue.jobs import KEPT_FOR, QueueName, enqueue
 from app.store.connection import PREFIX
 from app.store.leases import lease
@@ -19,12 +19,12 @@ LEASES = f"{PREFIX}slack:lease:"
 class Inbox:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self.events = Table(redis, f"{PREFIX}slack:event:", Received, KEPT_FOR)
+        self.events = Table(redis, f"{PREFIX}slack:event:", InboxEntry, KEPT_FOR)
         self.schedule = Schedule(redis, WAITING)
 
     async def add(self, event: ChatEvent, due: float | None = None) -> None:
         """Stores the event, unless it is known, and queues it now or at the time `due`."""
-        record = Received(event=event).model_dump_json()
+        record = InboxEntry(event=event).model_dump_json()
         async with self._redis.pipeline() as transaction:
             transaction.set(self.events.prefix + event.key, record, nx=True, ex=KEPT_FOR)
             self.schedule.stage(transaction, event.key, due)
@@ -42,10 +42,10 @@ class Inbox:
                 await self._wake(key)
 
     async def _wake(self, key: str) -> None:
-        received = await self.events.get(key)
-        if received is None or received.done:
+        entry = await self.events.get(key)
+        if entry is None or entry.done:
             await self.schedule.remove(key)
             return
         # An approval must not wait behind investigations.
-        queue = QueueName.QUESTIONS if isinstance(received.event, Mention) else QueueName.SLACK
-        await enqueue(self._redis, queue, CHAT, f"{CHAT}:{key}:{received.starts}", CHAT, key)
+        queue = QueueName.QUESTIONS if isinstance(entry.event, Mention) else QueueName.SLACK
+        await enqueue(self._redis, queue, CHAT, f"{CHAT}:{key}:{entry.starts}", CHAT, key)

@@ -21,7 +21,7 @@ def proposal_message(proposal: Proposal) -> SlackMessage:
     """The message. Code spells out the action, so approvers see no words of a model's."""
     heading = f"{_HEADINGS[proposal.state]} in {mrkdwn.text(proposal.environment)}:"
     message = SlackMessage(
-        markup=f"{heading} `{mrkdwn.text(str(proposal.deed), 700)}`",
+        markup=f"{heading} `{mrkdwn.text(str(proposal.action), 700)}`",
         plain=proposal.result,
         footer=f"Asked by {mrkdwn.mention(proposal.asker)} · {_decision(proposal)}",
     )

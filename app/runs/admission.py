@@ -17,7 +17,7 @@ def allowed_accounts(settings: Settings, app: Registration) -> list[str]:
 
 
 async def check_account(repo: RepoContext) -> None:
-    """Every run passes here before it fetches code or calls a model, whoever started it."""
+    """Refuses an account that the operator has not allowed, before any code or model call."""
     account = repo.repository.full_name.partition("/")[0]
     app = await repo.github.app.read.registration()
     if not covers(allowed_accounts(repo.settings, app), account):
@@ -27,7 +27,7 @@ async def check_account(repo: RepoContext) -> None:
 
 
 async def admit(repo: RepoContext, run: Run) -> Run | None:
-    """Starts the run, once, or gives the one that is already at work on the same thing."""
+    """Starts the run, once. If another is at work on the same thing, returns that instead."""
     runs, claims = repo.store.runs, {*run.incidents, *run.conversations}
     async with repo.store.lease(f"admit:{run.scope.key}"):
         if await runs.get(run.id) is None:

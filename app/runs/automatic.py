@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from app.deployments.tracker import ServiceTracker
 from app.domain.cases import Case, Verdict
 from app.domain.ids import digest
-from app.domain.incidents import Scope, ScopeKind
+from app.domain.incidents import Incident, Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, Run
 from app.publish.issues import publish_issue_of
 from app.repo_config import read_config, triage_config
@@ -13,10 +13,12 @@ from app.repo_context import RepoContext
 from app.runs.admission import admit, choose_incidents, conversations_of
 from app.triage.scopes import ResultScope
 
+AUTOMATIC_EVERY = timedelta(minutes=5)
 
-async def start_automatic_fix(repo: RepoContext, place: ResultScope) -> None:
-    """Only where the repository has asked for it, and never on a fork or on Autofix's own work."""
-    pull, scope = place.pull, place.scope
+
+async def start_automatic_fix(repo: RepoContext, updated: ResultScope) -> None:
+    """Fixes a failed check if the repository has opted in, but never a fork's or Autofix's own."""
+    pull, scope = updated.pull, updated.scope
     if pull and (pull.from_fork or pull.head.ref.startswith(BRANCH_PREFIX)):
         return
     if not pull and scope != Scope.branch(repo.repository.default_branch):
@@ -41,10 +43,43 @@ async def start_automatic_fix(repo: RepoContext, place: ResultScope) -> None:
         return
     incidents = choose_incidents(cases)
     lead = incidents[0]
-    if not pull:
+    run_id = digest("automatic", lead.id, lead.evidence.commit)
+    await _start(repo, run_id, scope, incidents, remedies_only=remedies_only)
+
+
+async def start_error_fix(tracker: ServiceTracker) -> None:
+    """Fixes the most frequent error that nothing has tried yet. Never a failed deployment."""
+    repo, store = tracker.repo, tracker.repo.store
+    cases = await store.open_cases(await store.incidents.board(tracker.scope))
+    ready = sorted(filter(_is_error_ready, cases), key=lambda case: -case.incident.occurrences)
+    if not ready:
+        return
+    config = await read_config(repo)
+    if not (tracker.service.automatic or "errors" in config.automatic):
+        return
+    now = datetime.now(UTC)
+    limit = repo.settings.limits_of(tracker.name).lowered_by(config.limits).fixes_per_day
+    async with store.lease(f"automatic:{tracker.name}"):
+        ages = [now - run.created_at for run in await store.runs.of_scope(tracker.scope)]
+        today = [age for age in ages if age < timedelta(days=1)]
+        if len(today) >= limit or any(age < AUTOMATIC_EVERY for age in ages):
+            return
+        await _start(repo, _error_run_id(ready[0]), tracker.scope, [ready[0].incident])
+
+
+async def _start(
+    repo: RepoContext,
+    run_id: str,
+    scope: Scope,
+    incidents: list[Incident],
+    *,
+    remedies_only: bool = False,
+) -> None:
+    lead = incidents[0]
+    if scope.kind is not ScopeKind.PULL_REQUEST:
         await publish_issue_of(repo, lead)  # The run reports there.
     run = Run(
-        id=digest("automatic", lead.id, lead.evidence.commit),
+        id=run_id,
         scope=scope,
         incidents=[incident.id for incident in incidents],
         conversations=await conversations_of(repo, incidents),
@@ -57,7 +92,7 @@ async def start_automatic_fix(repo: RepoContext, place: ResultScope) -> None:
 
 
 def _is_check_ready(case: Case) -> bool:
-    """A fault in the code, whose run has ended, and that nothing has tried since it was seen."""
+    """Whether it is a fault in the code, its workflow has ended, and no run has tried it since."""
     incident = case.incident
     return (
         bool(case.showing)
@@ -72,51 +107,18 @@ def _is_check_ready(case: Case) -> bool:
 
 
 async def _is_deployed(repo: RepoContext, case: Case) -> bool:
-    """A deploy job's failure is also its branch's, but is only ever fixed on request."""
+    """Whether a deployment shows this failure too. Those are only ever fixed on request."""
     return any(
         other.is_open and other.scope.kind is ScopeKind.ENVIRONMENT
         for other in await repo.store.incidents.sharing(case.incident.identity)
     )
 
 
-AUTOMATIC_EVERY = timedelta(minutes=5)
-
-
-async def start_error_fix(tracker: ServiceTracker) -> None:
-    """Fixes the most frequent error that nothing has tried yet. Never a failed deployment."""
-    repo, store = tracker.repo, tracker.repo.store
-    cases = await store.open_cases(await store.incidents.board(tracker.scope))
-    ripe = sorted(filter(_is_error_ready, cases), key=lambda case: -case.incident.occurrences)
-    if not ripe:
-        return
-    config = await read_config(repo)
-    if not (tracker.service.automatic or "errors" in config.automatic):
-        return
-    lead, now = ripe[0].incident, datetime.now(UTC)
-    limit = repo.settings.limits_of(tracker.name).lowered_by(config.limits).fixes_per_day
-    async with store.lease(f"automatic:{tracker.name}"):
-        ages = [now - run.created_at for run in await store.runs.of_scope(tracker.scope)]
-        today = [age for age in ages if age < timedelta(days=1)]
-        if len(today) >= limit or any(age < AUTOMATIC_EVERY for age in ages):
-            return
-        await publish_issue_of(repo, lead)  # The run reports there.
-        run = Run(
-            id=_automatic_id(ripe[0]),
-            scope=tracker.scope,
-            incidents=[lead.id],
-            conversations=await conversations_of(repo, [lead]),
-            requester=None,
-            allowance=f"{lead.id}:{lead.openings}",
-            created_at=now,
-        )
-        await admit(repo, run)
-
-
 def _is_error_ready(case: Case) -> bool:
-    """Once for each time that it opens, however often it is logged meanwhile."""
+    """Whether a logged error may get a run: one each time it opens, however often it recurs."""
     incident = case.incident
-    is_in_hand = any(
-        not run.finished or run.shown_patch or run.id == _automatic_id(case) for run in case.runs
+    is_taken = any(
+        not run.finished or run.shown_patch or run.id == _error_run_id(case) for run in case.runs
     )
     awaits_deployment = incident.openings <= sum(
         bool(run.pull and run.pull.state == "merged") for run in case.runs
@@ -124,9 +126,9 @@ def _is_error_ready(case: Case) -> bool:
     return (
         incident.is_logged_error
         and incident.failure.in_code
-        and not (is_in_hand or case.open_fix or awaits_deployment)
+        and not (is_taken or case.open_fix or awaits_deployment)
     )
 
 
-def _automatic_id(case: Case) -> str:
+def _error_run_id(case: Case) -> str:
     return digest("automatic", case.incident.id, case.incident.openings)

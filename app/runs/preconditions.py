@@ -1,19 +1,23 @@
-"""Decides, from GitHub as it is at this moment, whether a proven patch may still be published."""
+"""Checks that a run is still wanted, and that its patch may still be published.
 
+Each check raises RunEnded if not. Webhooks can be late, lost or out of order, so the checks ask
+GitHub instead of relying on one having been handled.
+"""
+
+from app.domain.commands import parse_command
+from app.domain.events import Moment, Verb
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.incidents import Closure, Incident, ScopeKind
-from app.domain.runs import Run, Target
-from app.github.models import PullRequest
+from app.domain.runs import Cancellation, Run, Target
+from app.github.models import Comment, PullRequest
 from app.repo_context import RepoContext
-from app.runs.cancelling import find_cancellation
 from app.store.tables import setting
 from app.triage import pull_requests
 from app.triage.scopes import ResultScope, scope_of
 
 MOST_REPROOFS = 2
 """After these, a busy branch need only still contain the commit that the patch was proven on."""
-
-CLOSED = {
+CLOSURE_REASONS = {
     Closure.RECOVERED: "The check that showed this failure has passed since.",
     Closure.PULL_CLOSED: "The pull request was closed.",
     Closure.REMOVED: "The check that showed this failure no longer exists.",
@@ -32,10 +36,7 @@ class BaseMovedError(Exception):
 
 
 async def check_publishable(repo: RepoContext, run_id: str, target: Target) -> None:
-    """Comes just before each write. Raises RunEnded or BaseMovedError.
-
-    Webhooks can be late or lost, so nothing here relies on one having been handled.
-    """
+    """Makes every check, just before a write. It may also raise BaseMovedError."""
     run = await repo.store.runs.get(run_id)
     if run is None:
         raise RunEnded(Outcome.NOT_NEEDED, "Autofix was removed from this repository.")
@@ -48,27 +49,29 @@ async def check_publishable(repo: RepoContext, run_id: str, target: Target) -> N
         else:
             await _check_branch(repo, run, target)
     except (RunEnded, BaseMovedError):
-        await note_if_rewritten(repo, run.id)
+        await mark_if_rewritten(repo, run.id)
         raise
 
 
 async def check_not_cancelled(repo: RepoContext, run: Run) -> None:
-    if cancellation := await find_cancellation(repo, run):
+    if cancellation := await _find_cancellation(repo, run):
         await repo.store.runs.update(run.id, setting(cancellation=cancellation))
         raise RunEnded(Outcome.CANCELLED, cancellation.reason)
 
 
 def check_open(pull: PullRequest) -> None:
     if not pull.is_open:
-        fate = "merged" if pull.merged_at else "closed"
-        raise RunEnded(Outcome.NOT_NEEDED, f"The pull request was {fate}.")
+        state = "merged" if pull.merged_at else "closed"
+        raise RunEnded(Outcome.NOT_NEEDED, f"The pull request was {state}.")
 
 
 def check_still_failing(incidents: list[Incident]) -> None:
     if not incidents:
         raise RunEnded(Outcome.NOT_NEEDED, "Nothing is failing here.")
     if not any(incident.is_open for incident in incidents):
-        raise RunEnded(Outcome.NOT_NEEDED, CLOSED[incidents[0].closure or Closure.RECOVERED])
+        raise RunEnded(
+            Outcome.NOT_NEEDED, CLOSURE_REASONS[incidents[0].closure or Closure.RECOVERED]
+        )
 
 
 async def check_no_open_fix(repo: RepoContext, incident: Incident) -> None:
@@ -82,7 +85,7 @@ async def check_no_open_fix(repo: RepoContext, incident: Incident) -> None:
 
 
 async def check_revisable(repo: RepoContext, earlier: Run | None) -> None:
-    """A revision replaces the files of Autofix's own commit, so that must still be the head."""
+    """Checks that the earlier run's commit, which a revision replaces, is still the head."""
     if not (earlier and earlier.pull and earlier.target):
         raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
     pull = await repo.read.pull(earlier.pull.number)
@@ -104,7 +107,7 @@ async def is_rewritten(repo: RepoContext, target: Target) -> bool:
     return not await repo.read.is_ancestor(target.head, of=tip)
 
 
-async def note_if_rewritten(repo: RepoContext, run_id: str) -> None:
+async def mark_if_rewritten(repo: RepoContext, run_id: str) -> None:
     run = await repo.store.runs.get(run_id)
     if run and run.target and await is_rewritten(repo, run.target):
         await repo.store.runs.update(run.id, setting(base_rewritten=True))
@@ -149,7 +152,7 @@ async def _check_incidents(repo: RepoContext, run: Run) -> None:
     incidents = await repo.store.incidents.get_many(run.incidents)
     check_still_failing(incidents)
     if all([await _is_closed_by_hand(repo, each, run) for each in incidents if each.is_open]):
-        raise RunEnded(Outcome.NOT_NEEDED, CLOSED[Closure.BY_HAND])
+        raise RunEnded(Outcome.NOT_NEEDED, CLOSURE_REASONS[Closure.BY_HAND])
     await check_no_open_fix(repo, incidents[0])
 
 
@@ -163,3 +166,33 @@ async def _is_closed_by_hand(repo: RepoContext, incident: Incident, run: Run) ->
         return False
     closed_at = (await repo.read.issue(int(number))).closed_at
     return closed_at is not None and closed_at >= run.created_at.replace(microsecond=0)
+
+
+async def _find_cancellation(repo: RepoContext, run: Run) -> Cancellation | None:
+    """The cancellation that stops this run, even if its webhook has not arrived."""
+    stored = await repo.store.cancellations.get_many(
+        [*map(str, run.conversations), *run.incidents, run.asked_about]
+    )
+    later = (each for each in stored if each.moment.is_after(run.asked_at))
+    return run.cancellation or next(later, None) or await _cancelling_comment(repo, run)
+
+
+async def _cancelling_comment(repo: RepoContext, run: Run) -> Cancellation | None:
+    for number in run.conversations:
+        async for comment in repo.read.comments(number, since=run.asked_at.at):
+            moment = Moment.of_comment(comment.id, comment.created_at)
+            if (
+                moment.is_after(run.asked_at)
+                and (author := _cancelled_by(comment))
+                and await repo.read.can_write(author)
+            ):
+                return Cancellation(by=author, moment=moment)
+    return None
+
+
+def _cancelled_by(comment: Comment) -> str | None:
+    """The author of a cancel command. An edited one is ignored: another may have edited it."""
+    if not comment.user or comment.user.type == "Bot" or comment.updated_at != comment.created_at:
+        return None
+    command = parse_command(comment.body)
+    return comment.user.login if command and command.verb is Verb.CANCEL else None

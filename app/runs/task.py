@@ -2,19 +2,25 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from app.deployments.fixing import launching_of, recipe_for
-from app.domain.fixing import CONVENTION_FILES, FixTask
-from app.domain.incidents import Incident, Scope
+from app.deployments.fixing import launching_of, recipe_for, require_fault_in_code, service_in
+from app.domain.cases import Verdict
+from app.domain.fixing import CONVENTION_FILES, FixTask, Outcome, RunEnded
+from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob
 from app.domain.runs import Run, Target
 from app.errors import RefusedError
 from app.repo_context import RepoContext
-from app.runs.preconditions import check_revisable
-from app.runs.targets import find_target
+from app.runs.preconditions import (
+    check_no_open_fix,
+    check_open,
+    check_revisable,
+    check_still_failing,
+)
 from app.settings.repository import RepositoryConfig
 
 REPLAYED_LOG_BYTES = 32 * 1024 * 1024
@@ -28,7 +34,7 @@ async def build_task(
     if earlier:
         await check_revisable(repo, earlier)
     # A resumed run's saved steps, and a revision's patch, belong to the commit that they began on.
-    target = run.target or (earlier and earlier.target) or await find_target(repo, run, incidents)
+    target = run.target or (earlier and earlier.target) or await _find_target(repo, run, incidents)
     lead = incidents[0]
     job = await _failed_job(repo, lead, target)
     if job and target.commit == target.head and run.target is None and earlier is None:
@@ -42,7 +48,7 @@ async def build_task(
         for path in await checkout.add_submodules() if recipe.needs_submodules else []:
             recipe.not_replayed.append(f"The submodule {path} is private or on another host.")
     failures = tuple(incident.failure for incident in incidents if incident.source)
-    turned_down = [
+    rejected = [
         other.result.patch
         for other in await repo.store.runs.of_scope(run.scope)
         if other.result and other.pull and other.pull.state == "closed" and not other.base_rewritten
@@ -58,8 +64,64 @@ async def build_task(
         remedies_only=run.remedies_only,
         launching=launching_of(repo, lead),
         revises=earlier.result if earlier else None,
-        rejected_patches=tuple(turned_down),
+        rejected_patches=tuple(rejected),
     )
+
+
+async def _find_target(repo: RepoContext, run: Run, incidents: list[Incident]) -> Target:
+    """Decides where the fix goes, from GitHub as it is now. Raises RunEnded if none is needed."""
+    check_still_failing(incidents)
+    lead = incidents[0]
+    await check_no_open_fix(repo, lead)
+    case = await repo.store.case(lead)
+    if case.verdict is Verdict.FLAKY and not run.hint:
+        raise RunEnded(Outcome.NOT_CODE, "It is flaky: it has passed with no change to the code.")
+    if lead.source is None:
+        return await _report_target(repo, int(lead.scope.name))
+    if lead.scope.kind is ScopeKind.PULL_REQUEST:
+        return await _pull_request_target(repo, int(lead.scope.name), lead.source)
+    on_branch = lead.scope.kind is ScopeKind.BRANCH
+    branches = [lead.scope.name] if on_branch else [lead.source.ref, repo.repository.default_branch]
+    await require_fault_in_code(repo, run, lead)
+    target = await _commit_target(repo, lead.source.commit, branches)
+    service = service_in(repo, run.scope)
+    is_trusted = service is not None and service.open_pull_requests
+    target.from_service_log = lead.source.has_service_log and not is_trusted
+    return target
+
+
+async def _pull_request_target(repo: RepoContext, number: int, failed: CheckResult) -> Target:
+    pull = await repo.read.pull(number)
+    check_open(pull)
+    if pull.head.sha != failed.head:
+        raise RunEnded(Outcome.NOT_NEEDED, "A newer commit has superseded the one that failed.")
+    return Target(
+        commit=failed.commit,
+        head=pull.head.sha,
+        branch=pull.head.ref,
+        from_fork=pull.from_fork,
+        dependency_bot=pull.dependency_bot,
+    )
+
+
+async def _commit_target(repo: RepoContext, commit: str, branches: Sequence[str | None]) -> Target:
+    """Picks the first branch that has the commit. Any other would get its changes with the fix."""
+    read = repo.read
+    for branch in filter(None, branches):
+        if await read.branch_head(branch) and await read.is_ancestor(commit, of=branch):
+            return Target(commit=commit, head=commit, branch=branch)
+    raise RefusedError(
+        f"Commit {commit[:7]} is not on `{branches[-1]}`: its branch was deleted or rewritten."
+    )
+
+
+async def _report_target(repo: RepoContext, number: int) -> Target:
+    read, branch = repo.read, repo.repository.default_branch
+    author, head = (await read.issue(number)).user, await read.branch_head(branch)
+    if head is None:
+        raise RefusedError(f"The branch `{branch}` has no commits.")
+    is_member = author is not None and await read.can_write(author.login)
+    return Target(commit=head, head=head, branch=branch, from_outsider=not is_member)
 
 
 async def _failed_job(repo: RepoContext, incident: Incident, target: Target) -> CiJob | None:
@@ -88,7 +150,7 @@ async def _failed_job(repo: RepoContext, incident: Incident, target: Target) -> 
 
 
 def _commit_checked_out(job: CiJob) -> str | None:
-    """A pull request's CI runs on a merge commit, which only the checkout step's output names."""
+    """The merge commit that a pull request's CI ran on. Only the checkout step's log names it."""
     fetched = re.search(r" \+([0-9a-f]{40}):refs/remotes/pull/\d+/merge", job.log)
     merges_head = re.search(rf"HEAD is now at \w+ Merge {job.commit} into", job.log)
     return fetched[1] if fetched and merges_head and job.event == "pull_request" else None
@@ -100,7 +162,7 @@ async def _base_branch(repo: RepoContext, scope: Scope) -> str:
 
 
 async def _conventions(repo: RepoContext) -> str:
-    """From the default branch: a pull request must not write its own fixer's instructions."""
+    """Reads the default branch's convention files, so no pull request instructs its own fixer."""
     files = await asyncio.gather(*map(repo.read.file, CONVENTION_FILES))
     return "\n\n".join(
         f"# {name}\n{content.decode(errors='replace')}"

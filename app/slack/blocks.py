@@ -1,4 +1,4 @@
-"""A message in Block Kit, redacted and within Slack's limits."""
+"""Renders a message in Block Kit, redacted and within Slack's limits."""
 
 import re
 from typing import Any
@@ -24,7 +24,7 @@ def render(message: SlackMessage, redactor: Redactor) -> Json:
     if markup:
         blocks.append({"type": "section", "text": _markup(markup)})
     if plain:
-        blocks.append({"type": "section", "text": _plain(_defused(plain)[:SECTION_CHARS])})
+        blocks.append({"type": "section", "text": _plain(_break_links(plain)[:SECTION_CHARS])})
     if prose := _prose(redactor.redact(message.prose)[:PROSE_CHARS]):
         section = {"type": "rich_text_section", "elements": prose}
         blocks.append({"type": "rich_text", "elements": [section]})
@@ -44,16 +44,16 @@ def _plain(text: str) -> Json:
 
 
 def _prose(text: str) -> list[Json]:
-    """Mentions and links are elements of their own in rich text, and none is made here."""
+    """Splits text into plain and code elements. Neither can be a mention or a link."""
     return [
         {"type": "text", "text": part, "style": {"code": index % 3 > 0, "unlink": True}}
-        for index, part in enumerate(re.split(_CODE, _defused(text), flags=re.DOTALL))
+        for index, part in enumerate(re.split(_CODE, _break_links(text), flags=re.DOTALL))
         if part
     ]
 
 
-def _defused(text: str) -> str:
-    """No client, present or future, takes this for an address to fetch."""
+def _break_links(text: str) -> str:
+    """Rewrites addresses so that no client fetches them."""
     return re.sub(r"(?i)(https?):(?=//)", r"\1[:]", text)
 
 

@@ -19,13 +19,13 @@ TIMEOUT_SECONDS = 10
 SETTLING_SECONDS = 15
 """A call that has timed out may still take effect."""
 RATE_LIMIT_SECONDS = 60
-"""Where Slack does not say how long to wait."""
+"""The wait after a rate limit, if Slack names none."""
 PAGE_SIZE = 200
 MOST_PAGES = 50
 CLOCK_SKEW_SECONDS = 300
 EVENT_TYPE = "autofix_post"
 RATE_LIMITS = ("ratelimited", "rate_limited")
-PASSING_ERRORS = (
+TRANSIENT_ERRORS = (
     *("internal_error", "fatal_error", "request_timeout", "service_unavailable"),
     *("team_added_to_org", "org_login_required"),  # while a workspace moves into an organisation
 )
@@ -45,7 +45,7 @@ class Slack:
     async def post(
         self, channel: str, message: SlackMessage, thread: str | None, mark: str
     ) -> Post:
-        """`mark` is hidden in the message, for `find`."""
+        """Posts a message with `mark` hidden in it, by which `find` can find it again."""
         answer = await call(
             self.client.chat_postMessage,
             channel=channel,
@@ -77,7 +77,7 @@ class Slack:
         return None
 
     async def _id_of(self, channel: str) -> str:
-        """Only posting takes a channel's name."""
+        """Looks up a channel's ID. Of Slack's methods, only posting takes a name."""
         if re.fullmatch(r"[A-Z0-9]{9,}", channel):
             return channel
         types = "public_channel,private_channel"
@@ -88,22 +88,22 @@ class Slack:
 
 
 async def call(method: Method, **arguments: object) -> AsyncSlackResponse:
-    """Raises RefusedError or UnavailableError."""
+    """Calls a method of the Web API. Its errors become RefusedError or UnavailableError."""
     try:
         return await method(**arguments)
     except SlackApiError as error:
-        raise _explain(error.response) from None
+        raise _error_of(error.response) from None
     except TimeoutError:
         raise UnavailableError("Slack did not answer in time.", SETTLING_SECONDS) from None
     except aiohttp.ClientError as error:
         raise UnavailableError(f"Slack cannot be reached ({type(error).__name__}).") from None
 
 
-async def pages(method: Method, within: str, **arguments: object) -> AsyncIterator[Json]:
+async def pages(method: Method, field: str, **arguments: object) -> AsyncIterator[Json]:
     cursor = None
     for _ in range(MOST_PAGES):
         answer = await call(method, limit=PAGE_SIZE, cursor=cursor, **arguments)
-        for item in answer[within]:
+        for item in answer[field]:
             yield item
         if not (cursor := (answer["response_metadata"] or {}).get("next_cursor")):
             return
@@ -113,16 +113,15 @@ def _metadata(mark: str) -> Json:
     return {"event_type": EVENT_TYPE, "event_payload": {"mark": mark}}
 
 
-def _explain(response: AsyncSlackResponse | aiohttp.ClientResponse) -> Exception:
-    """The SDK hands over the raw response where the body was not JSON."""
-    if isinstance(response, aiohttp.ClientResponse):
+def _error_of(response: AsyncSlackResponse | aiohttp.ClientResponse) -> Exception:
+    if isinstance(response, aiohttp.ClientResponse):  # The body was not JSON.
         return UnavailableError(f"Slack answered {response.status}.")
     error = response.get("error") if isinstance(response.data, dict) else None
     if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or error in RATE_LIMITS:
         wait = float(response.headers.get("Retry-After", RATE_LIMIT_SECONDS))
         return UnavailableError("Slack's rate limit has been reached.", wait)
     # An answer that names no error is a proxy's, and says nothing of what Slack did.
-    if response.status_code != HTTPStatus.OK or error is None or error in PASSING_ERRORS:
+    if response.status_code != HTTPStatus.OK or error is None or error in TRANSIENT_ERRORS:
         return UnavailableError(f"Slack answered {error or response.status_code}.")
     needed = f" ({response['needed']})" if response["needed"] else ""
     return RefusedError(f"Slack refused: {error}{needed}.")

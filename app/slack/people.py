@@ -1,4 +1,4 @@
-"""Who somebody in Slack is."""
+"""Looks up Slack users and their groups."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,13 @@ from app.errors import RefusedError
 from app.slack.blocks import Json
 from app.slack.client import Slack, call
 
-_NO_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
+_OUTSIDER_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 
 log = structlog.get_logger()
 
 
 class People:
-    """Made anew for each event, so that who has just left a group has lost its rights."""
+    """Caches look-ups for one event only, so that a change of membership counts at once."""
 
     def __init__(self, slack: Slack) -> None:
         self._client = slack.client
@@ -30,11 +30,11 @@ class People:
             self._known[user] = await self._look_up(user)
         return self._known[user]
 
-    async def is_among(self, user: str, whom: Sequence[str]) -> bool:
-        """Guests and people of other organisations never are, even where they are named."""
+    async def is_among(self, user: str, listed: Sequence[str]) -> bool:
+        """Whether the user is listed, or in a listed group. Guests and outsiders never count."""
         if not (await self.person(user)).is_member:
             return False
-        for who in whom:
+        for who in listed:
             if who == user or (who.startswith("S") and user in await self._members(who)):
                 return True
         return False
@@ -57,7 +57,7 @@ class People:
         is_ours = found.get("team_id") == own["team_id"] or (
             enterprise is not None and enterprise == own["enterprise_id"]
         )
-        is_member = is_ours and not any(map(found.get, _NO_MEMBER))
+        is_member = is_ours and not any(map(found.get, _OUTSIDER_FLAGS))
         return Person(id=user, name=found.get("name", user), is_member=is_member)
 
     async def _members(self, group: str) -> list[str]:

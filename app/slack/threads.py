@@ -1,4 +1,4 @@
-"""Reads what people wrote, as they saw it."""
+"""Turns Slack's messages and threads into plain text, as people saw them."""
 
 import re
 from collections import deque
@@ -11,9 +11,9 @@ from app.slack.people import People
 
 LATEST_MESSAGES = 20
 MOST_NAMES = 5
-"""Looked up for one message. Any others stay as their IDs."""
+"""How many users are looked up for one message. Any others stay as their IDs."""
 
-_WORDY = ("pretext", "title", "text", "value", "fields", "elements", "blocks")
+_TEXT_FIELDS = ("pretext", "title", "text", "value", "fields", "elements", "blocks")
 
 
 async def read_thread(slack: Slack, people: People, mention: Mention) -> list[ThreadMessage]:
@@ -28,7 +28,7 @@ async def read_thread(slack: Slack, people: People, mention: Mention) -> list[Th
             first = [message]
         else:
             latest.append(message)
-    return [await _said(message, people) for message in (*first, *latest)]
+    return [await _thread_message(message, people) for message in (*first, *latest)]
 
 
 async def readable(text: str, people: People) -> str:
@@ -37,7 +37,7 @@ async def readable(text: str, people: People) -> str:
 
 
 def unwrap(text: str, names: Mapping[str, str]) -> str:
-    """Slack makes a link of whatever looks like a host, a cluster's name included."""
+    """Undoes Slack's markup. It links whatever looks like a host, even a cluster's name."""
 
     def plain(match: re.Match[str]) -> str:
         target, _, label = match[1].partition("|")
@@ -54,28 +54,28 @@ def unwrap(text: str, names: Mapping[str, str]) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-async def _said(message: Json, people: People) -> ThreadMessage:
-    """An app's words, such as an alert's, are often only in its blocks or attachments."""
+async def _thread_message(message: Json, people: People) -> ThreadMessage:
+    """Collects a message's text. An app's, such as an alert, is often only in its blocks."""
     if message.get("bot_id") or "user" not in message:
         author = message.get("bot_profile", {}).get("name") or message.get("username") or "an app"
-        parts = list(_words(message.get("blocks"))) or [message.get("text", "")]
+        parts = list(_texts(message.get("blocks"))) or [message.get("text", "")]
     else:
         author, parts = (await people.person(message["user"])).name, [message.get("text", "")]
-    parts += _words(message.get("attachments"))
+    parts += _texts(message.get("attachments"))
     parts += (f"[a file, not read: {file.get('name')}]" for file in message.get("files", []))
     return ThreadMessage(author=author, text=await readable("\n".join(filter(None, parts)), people))
 
 
-def _words(value: object) -> Iterator[str]:
+def _texts(value: object) -> Iterator[str]:
     match value:
         case str():
             yield value
         case list():
             for item in value:
-                yield from _words(item)
+                yield from _texts(item)
         case {"type": "actions"}:
             pass
         case {"type": "rich_text_section", "elements": elements}:
             yield "".join(part.get("text") or part.get("url", "") for part in elements)
         case dict():
-            yield from _words([value.get(key) for key in _WORDY])
+            yield from _texts([value.get(key) for key in _TEXT_FIELDS])

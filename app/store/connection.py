@@ -1,4 +1,4 @@
-"""Connects to Redis."""
+"""Connects to Redis, and decides how long a call waits for it."""
 
 import asyncio
 import time
@@ -19,12 +19,45 @@ from app.errors import UnavailableError
 PREFIX = "autofix:"
 TIMEOUT_SECONDS = 8
 """Short enough that a delivery gets its 503 within GitHub's ten seconds."""
-PATIENCE_SECONDS = 15
-"""Long enough for a restart, and so short that no lease has lapsed by then."""
+OUTAGE_SECONDS = 15
+"""How long a worker waits: enough for a restart, and so short that no lease lapses."""
 RECONNECT_SECONDS = 0.1
 
 
-class _Wary(AbstractConnection):
+def connect(url: str) -> Redis:
+    pool = ConnectionPool.from_url(
+        url,
+        socket_connect_timeout=TIMEOUT_SECONDS / 2,
+        # One more try gets past a connection that broke when Redis restarted.
+        retry=Retry(NoBackoff(), 1, supported_errors=(exceptions.ConnectionError,)),
+        retry_on_error=[exceptions.ConnectionError],
+        **({"ssl_check_hostname": True} if url.startswith("rediss:") else {}),
+    )
+    pool.connection_class = type("Connection", (_CheckedConnection, pool.connection_class), {})
+    return Redis(connection_pool=pool)
+
+
+def reconnecting(redis: Redis) -> Redis:
+    """A second client, whose calls wait out a restart, so that no paid-for answer is lost."""
+    pool = redis.connection_pool
+    kind = type(
+        "Connection", (_ReconnectingConnection, pool.connection_class), {"outage": _Outage()}
+    )
+    return Redis.from_pool(ConnectionPool(kind, **pool.connection_kwargs))
+
+
+@contextmanager
+def as_outage() -> Iterator[None]:
+    """Turns Redis's errors into UnavailableError, for callers that know nothing of Redis."""
+    try:
+        yield
+    except exceptions.RedisError as error:
+        raise UnavailableError(f"Redis is unavailable: {error}") from error
+
+
+class _CheckedConnection(AbstractConnection):
+    """Times out its reads, and drops a primary that has been demoted."""
+
     async def read_response(self, *arguments: Any, **options: Any) -> Any:
         try:
             # Not `socket_timeout`, whose `wait_for` can swallow a cancellation on Python 3.11.
@@ -44,12 +77,12 @@ class _Outage:
 
     def has_lasted_too_long(self) -> bool:
         self.began = self.began or time.monotonic()
-        return time.monotonic() - self.began > PATIENCE_SECONDS
+        return time.monotonic() - self.began > OUTAGE_SECONDS
 
 
-class _Patient(AbstractConnection):
+class _ReconnectingConnection(AbstractConnection):
     outage: _Outage
-    """The whole pool's, so that nobody begins to wait once the others have given up."""
+    """Shared by the pool, so that no call begins to wait once the others have given up."""
 
     async def connect(self) -> None:
         while not self.is_connected:
@@ -62,32 +95,3 @@ class _Patient(AbstractConnection):
                 if self.outage.has_lasted_too_long():
                     raise
                 await asyncio.sleep(RECONNECT_SECONDS)
-
-
-@contextmanager
-def as_outage() -> Iterator[None]:
-    """For calls from code that knows nothing of Redis, but must not take its faults for its own."""
-    try:
-        yield
-    except exceptions.RedisError as error:
-        raise UnavailableError(f"Redis is unavailable: {error}") from error
-
-
-def connect(url: str) -> Redis:
-    pool = ConnectionPool.from_url(
-        url,
-        socket_connect_timeout=TIMEOUT_SECONDS / 2,
-        # One more try gets past a connection that broke when Redis restarted.
-        retry=Retry(NoBackoff(), 1, supported_errors=(exceptions.ConnectionError,)),
-        retry_on_error=[exceptions.ConnectionError],
-        **({"ssl_check_hostname": True} if url.startswith("rediss:") else {}),
-    )
-    pool.connection_class = type("Connection", (_Wary, pool.connection_class), {})
-    return Redis(connection_pool=pool)
-
-
-def reconnecting(redis: Redis) -> Redis:
-    """Another client, whose calls wait out a restart: an answer that was paid for is kept."""
-    pool = redis.connection_pool
-    kind = type("Connection", (_Patient, pool.connection_class), {"outage": _Outage()})
-    return Redis.from_pool(ConnectionPool(kind, **pool.connection_kwargs))

@@ -1,4 +1,4 @@
-"""One holder at a time, across processes. A dead holder's lease soon lapses."""
+"""Locks across processes. The holder renews its lease, so a dead holder's soon lapses."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -18,26 +18,26 @@ RENEWED_AT = 1 / 15
 MISSED_AT = 1 / 6
 GIVEN_UP_AT = 14 / 15
 
-# Gives nothing where the lease is now the caller's, and otherwise the time that is left of it.
+# Returns nil if the lease is now the caller's, and otherwise the time that is left of it.
 # The caller may hold it already: a command is sent again when the connection breaks.
 TAKE = """
 local holder = redis.call('GET', KEYS[1])
 if holder and holder ~= ARGV[1] then return redis.call('PTTL', KEYS[1]) end
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
 """
-# With no time, this gives the lease back.
+# Extending by 0 ms releases the lease.
 EXTEND = """
 return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2])
 """
 
 
 class LeaseHeldError(Exception):
-    """Somebody else is doing this."""
+    """Another holder has the lease."""
 
 
 @asynccontextmanager
 async def lease(redis: Redis, key: str, *, wait: bool = True) -> AsyncIterator[None]:
-    """Waits for a holder that is alive, or with `wait=False` raises LeaseHeldError.
+    """Holds the lease. If another has it, waits, or with `wait=False` raises LeaseHeldError.
 
     Raises UnavailableError rather than wait out a dead holder. A holder that cannot renew is
     stopped with the same error, before another can take over.
@@ -48,7 +48,7 @@ async def lease(redis: Redis, key: str, *, wait: bool = True) -> AsyncIterator[N
         safe_until = await own.take(wait=wait)
         async with deadline:
             deadline.reschedule(safe_until)
-            renewal = asyncio.create_task(own.keep(deadline))
+            renewal = asyncio.create_task(own.renew(deadline))
             try:
                 yield
             finally:
@@ -74,7 +74,7 @@ class _Lease:
         self._extend = redis.register_script(EXTEND)
 
     async def take(self, *, wait: bool) -> float:
-        """Gives the moment until which it is safe to act."""
+        """Takes the lease, and returns the time until which it is safe to act."""
         while True:
             safe_until = _safe_until()
             left = await self._take([self._key], [self._token, self._milliseconds])
@@ -86,7 +86,7 @@ class _Lease:
                 raise UnavailableError("A worker stopped while it was at this. Try again shortly.")
             await asyncio.sleep(POLL_SECONDS)
 
-    async def keep(self, deadline: asyncio.Timeout) -> None:
+    async def renew(self, deadline: asyncio.Timeout) -> None:
         while not deadline.expired():
             await asyncio.sleep(LEASE_SECONDS * RENEWED_AT)
             with suppress(RedisError):
@@ -101,5 +101,5 @@ class _Lease:
 
 
 def _safe_until() -> float:
-    """Counted from the asking, since the answer may come late, as to a process that was paused."""
+    """Call it before asking Redis: the answer may come late, as to a process that was paused."""
     return asyncio.get_running_loop().time() + LEASE_SECONDS * GIVEN_UP_AT

@@ -24,7 +24,7 @@ class Counters:
         self._unsaved[series] += amount
 
     async def save(self) -> None:
-        """What Redis did not take is kept for the next time."""
+        """Adds the counts to Redis. If that fails, they are kept for the next call."""
         amounts = {series: amount for series, amount in self._unsaved.items() if amount}
         async with self._redis.pipeline() as transaction:
             for series, amount in amounts.items():

@@ -30,7 +30,7 @@ UNTIL_PARENT_ENDS = ("setpriv", "--pdeathsig", "TERM")
 
 @asynccontextmanager
 async def own_redis(folder: Path) -> AsyncIterator[str]:
-    """Keeps a server running on `folder`, and gives its address."""
+    """Keeps a server running on `folder`, and yields its address."""
     program = shutil.which("redis-server") or shutil.which("valkey-server")
     if program is None:
         raise SettingsError("Install redis-server or valkey-server, or set AUTOFIX_REDIS_URL.")
@@ -45,19 +45,19 @@ async def own_redis(folder: Path) -> AsyncIterator[str]:
     descriptor = os.open(folder, os.O_PATH)
     url = f"unix:///proc/self/fd/{descriptor}/{SOCKET}"
     has_ended = asyncio.Event()
-    keeper = asyncio.create_task(_keep_running(program, folder, has_ended))
+    supervisor = asyncio.create_task(_keep_running(program, folder, has_ended))
     try:
-        if not await _comes_up(url, has_ended):
+        if not await _wait_until_ready(url, has_ended):
             raise SettingsError(f"Redis did not start. See {folder / LOG}.")
         yield url
     finally:
-        keeper.cancel()
-        await asyncio.wait([keeper])
+        supervisor.cancel()
+        await asyncio.wait([supervisor])
         os.close(descriptor)
 
 
 async def _keep_running(program: str, folder: Path, has_ended: asyncio.Event) -> None:
-    """The server inherits the lock, so processes that share a folder share one server."""
+    """Runs the server whenever the folder's lock is free. The server inherits the lock."""
     with (folder / LOCK).open("w") as lock:
         while True:
             with suppress(BlockingIOError):
@@ -86,7 +86,7 @@ async def _run(program: str, folder: Path, lock: int) -> None:
             await server.wait()
 
 
-async def _comes_up(url: str, has_ended: asyncio.Event) -> bool:
+async def _wait_until_ready(url: str, has_ended: asyncio.Event) -> bool:
     redis, deadline = connect(url), time.monotonic() + START_SECONDS
     try:
         while not has_ended.is_set() and time.monotonic() < deadline:

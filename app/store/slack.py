@@ -14,13 +14,13 @@ from app.store.connection import PREFIX
 from app.store.leases import lease
 from app.store.tables import Table
 
-_OWN = f"{PREFIX}slack:"
+_PREFIX = f"{PREFIX}slack:"
 KEPT_FOR = timedelta(days=7)
 """As long as a queued job, which may be the one that looks for the record."""
 
 
 class Attempt(BaseModel):
-    """Stored before a message is sent: Slack may take it and the answer still be lost."""
+    """A try at posting. It is stored first: Slack may take a message and its answer be lost."""
 
     at: float
     not_before: float = 0
@@ -31,9 +31,9 @@ class Attempt(BaseModel):
 class SlackStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self.attempts = Table(redis, f"{_OWN}attempt:", Attempt, KEPT_FOR)
-        self._incidents = Table(redis, f"{_OWN}incident-at:", IncidentRef)
-        self.actions = Table(redis, f"{_OWN}action:", Proposal)
+        self.attempts = Table(redis, f"{_PREFIX}attempt:", Attempt, KEPT_FOR)
+        self._incidents = Table(redis, f"{_PREFIX}incident-at:", IncidentRef)
+        self.proposals = Table(redis, f"{_PREFIX}action:", Proposal)
 
     async def link_incident(self, post: Post, incident: IncidentRef) -> None:
         await self._incidents.put(f"{post.channel}:{post.ref}", incident)
@@ -41,23 +41,25 @@ class SlackStore:
     async def incident_at(self, channel: str, message: str) -> IncidentRef | None:
         return await self._incidents.get(f"{channel}:{message}")
 
-    async def link_action(self, post: Post, action: str) -> None:
-        await self._redis.set(f"{_OWN}action-at:{post.channel}:{post.ref}", action, ex=KEPT_FOR)
+    async def link_proposal(self, post: Post, proposal: str) -> None:
+        await self._redis.set(
+            f"{_PREFIX}action-at:{post.channel}:{post.ref}", proposal, ex=KEPT_FOR
+        )
 
-    async def action_at(self, channel: str, message: str) -> Proposal | None:
-        action = await self._redis.get(f"{_OWN}action-at:{channel}:{message}")
-        return await self.actions.get(action.decode()) if action else None
+    async def proposal_at(self, channel: str, message: str) -> Proposal | None:
+        proposal = await self._redis.get(f"{_PREFIX}action-at:{channel}:{message}")
+        return await self.proposals.get(proposal.decode()) if proposal else None
 
-    async def is_cooling_down(self, deed: ProposedAction) -> bool:
-        return bool(await self._redis.exists(_cooldown_key(deed)))
+    async def is_cooling_down(self, action: ProposedAction) -> bool:
+        return bool(await self._redis.exists(_cooldown_key(action)))
 
-    async def start_cooldown(self, deed: ProposedAction, length: timedelta) -> bool:
-        """False where one is under way already. It goes on unchanged."""
-        return bool(await self._redis.set(_cooldown_key(deed), "begun", px=length, nx=True))
+    async def start_cooldown(self, action: ProposedAction, length: timedelta) -> bool:
+        """Returns False, and changes nothing, if a cooldown is under way already."""
+        return bool(await self._redis.set(_cooldown_key(action), "begun", px=length, nx=True))
 
-    def action_lease(self, action: str) -> AbstractAsyncContextManager[None]:
-        return lease(self._redis, f"{_OWN}action-lease:{action}")
+    def proposal_lease(self, proposal: str) -> AbstractAsyncContextManager[None]:
+        return lease(self._redis, f"{_PREFIX}action-lease:{proposal}")
 
 
-def _cooldown_key(deed: ProposedAction) -> str:
-    return f"{_OWN}cooldown:{digest(*deed.target)}"
+def _cooldown_key(action: ProposedAction) -> str:
+    return f"{_PREFIX}cooldown:{digest(*action.target)}"

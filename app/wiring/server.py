@@ -46,7 +46,7 @@ class Wiring:
         return cls(variables, read_settings(variables), redactor)
 
     def reloaded(self) -> Self:
-        """With what set-up has stored meanwhile."""
+        """Reads the variables and settings again, with what set-up has stored meanwhile."""
         variables = read_variables()
         for secret in variables.secrets():
             self.redactor.add(secret)
@@ -83,7 +83,7 @@ class Wiring:
 
     @asynccontextmanager
     async def worker(self, redis: Redis) -> AsyncIterator["Worker"]:
-        """Run it inside the block: githubkit shares its connections with child tasks only."""
+        """Builds a worker. Start it in the block: only child tasks share githubkit's pool."""
         from app.chat.context import ChatResources
         from app.wiring.fix import environments_folder, open_fix_resources
         from app.wiring.investigator import build_investigator, build_pipelines

@@ -19,7 +19,7 @@ from app.operations.issue_changes import follow_issue
 from app.publish.suites import complete_suite, stop_automatic_suites
 from app.repo_context import RepoContext
 from app.runs.automatic import start_automatic_fix, start_error_fix
-from app.runs.withdrawing import withdraw_outdated_fixes
+from app.runs.publication import withdraw_outdated_fixes
 from app.settings.loading import SettingsError
 from app.triage import pull_requests
 from app.triage.dropped_failures import follow_deletion

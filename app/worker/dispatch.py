@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from structlog.contextvars import bind_contextvars
 
 from app.chat.context import ChatContext, ChatResources
-from app.chat.events import ChatJob
+from app.chat.job import ChatJob
 from app.context import AppContext
 from app.deployments.updates import ServiceUpdates
 from app.domain.events import Event
@@ -23,7 +23,7 @@ from app.queue.inbox import CHAT
 from app.queue.jobs import DELIVERY, JobKind, QueueName
 from app.repo_context import RepoContext
 from app.runs.automatic import start_error_fix
-from app.runs.runner import OpenFixResources, RunJob
+from app.runs.job import OpenFixResources, RunJob
 from app.settings.operator import Settings
 from app.worker.deliveries import handle_delivery, read_late_logs
 from app.worker.upkeep import Upkeep

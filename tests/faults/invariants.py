@@ -7,7 +7,7 @@ from itertools import pairwise
 from app.domain.fixing import Outcome
 from app.domain.runs import BRANCH_PREFIX
 from app.report.markdown import marker_of
-from app.runs.runner import MOST_STARTS
+from app.runs.job import MOST_STARTS
 from app.store.credit import MICRO
 from rules.patch import parse_patch
 from tests.faults.run import CREDIT_USD, PRICE

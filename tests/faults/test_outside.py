@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from app.runs.runner import MOST_STARTS
+from app.runs.job import MOST_STARTS
 from app.store.credit import LEDGER
 from app.store.keys import UNFINISHED_RUNS
 from tests.faults import story

@@ -15,7 +15,7 @@ TAKEN, LEFT = "run taken up", "run let go"
 def main():
     leases.LEASE_SECONDS = float(os.environ["LEASE_SECONDS"])  # before others import it
     from app.entrypoints.cli import main as autofix
-    from app.runs.runner import RunJob
+    from app.runs.job import RunJob
 
     work = RunJob._fix_and_publish
 

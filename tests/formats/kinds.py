@@ -6,7 +6,7 @@ import re
 from pydantic import TypeAdapter
 
 from app.domain.access import ApiToken, AuditEntry, Session
-from app.domain.chat import IncidentRef, Received
+from app.domain.chat import InboxEntry, IncidentRef
 from app.domain.events import Event
 from app.domain.incidents import Board, Flake, Incident, MergeQueueEntry
 from app.domain.posts import Post
@@ -38,7 +38,7 @@ RECORDS = {
     "autofix:session:.*": Session,
     "autofix:slack:action:.*": Proposal,
     "autofix:slack:attempt:.*": Attempt,
-    "autofix:slack:event:.*": Received,
+    "autofix:slack:event:.*": InboxEntry,
     "autofix:slack:incident-at:.*": IncidentRef,
     "autofix:tokens": ApiToken,
     "arq:job:delivery:.*": Event,

@@ -33,9 +33,9 @@ def kubectl(tmp_path, monkeypatch):
 @pytest.fixture
 async def restart(tmp_path):
     async def propose(question, name):
-        action = Proposal(
+        proposal = Proposal(
             id=question,
-            deed=Restart(cluster="dev", namespace="shop", workload=f"deployments.apps/{name}"),
+            action=Restart(cluster="dev", namespace="shop", workload=f"deployments.apps/{name}"),
             environment="dev",
             channel=channel.id,
             thread=slack.post(channel, "restart it").ts,
@@ -43,8 +43,8 @@ async def restart(tmp_path):
             approvers=[],
             expires_at=datetime.now(UTC) + timedelta(minutes=15),
         )
-        await Approvals(settings, store, Inbox(redis), outbox, audit, {}).open(action)
-        return await store.actions.get(question)
+        await Approvals(settings, store, Inbox(redis), outbox, audit, {}).open(proposal)
+        return await store.proposals.get(question)
 
     async with own_redis(tmp_path / "redis") as url:
         with Slack() as slack:
@@ -63,8 +63,8 @@ async def restart(tmp_path):
 async def test_questions_at_the_same_time_restart_a_workload_once(restart, kubectl, tmp_path):
     kubectl(f"echo $3 >>{tmp_path}/restarted")
     ends = await asyncio.gather(*(restart(f"q{number}", "api") for number in range(3)))
-    assert sorted(action.state for action in ends) == ["done", "failed", "failed"]
-    assert sum("less than 30 minutes ago" in action.result for action in ends) == 2
+    assert sorted(each.state for each in ends) == ["done", "failed", "failed"]
+    assert sum("less than 30 minutes ago" in each.result for each in ends) == 2
     await restart("other", "web")
     restarted = (tmp_path / "restarted").read_text().split()
     assert restarted == ["deployments.apps/api", "deployments.apps/web"]

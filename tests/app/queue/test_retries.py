@@ -9,7 +9,7 @@ from app.queue.inbox import WAITING, Inbox
 from app.queue.retries import MOST_TRIES, DurableJob
 from app.store.tables import setting
 
-EVENT = Expiry(action="a")
+EVENT = Expiry(proposal="a")
 
 
 class ScriptedJob(DurableJob):

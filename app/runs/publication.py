@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.domain.fixing import FixResult, Outcome, RunEnded
-from app.domain.incidents import CiStatus, ScopeKind
+from app.domain.incidents import CiStatus, Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
 from app.errors import RefusedError
 from app.github.api import GitHubRefusedError
@@ -13,11 +13,11 @@ from app.github.tokens import Purpose
 from app.github.writer import Writer
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished
+from app.refresh import refresh_run
 from app.repo_context import RepoContext
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
-from app.runs.preconditions import BaseMovedError, check_publishable
-from app.runs.withdrawing import withdraw_if_outdated
+from app.runs.preconditions import BaseMovedError, check_publishable, is_rewritten, rewritten_reason
 from app.store.tables import setting
 from app.triage import pull_requests
 from rules.patch import parse_patch
@@ -31,7 +31,7 @@ RENOVATE_FILES = (
 
 @dataclass(frozen=True)
 class ProvenPatch:
-    """Every step looks at what is already there, so all of it can be done again after a crash."""
+    """Publishes a run's patch. Each step skips what is done, so it can run again after a crash."""
 
     repo: RepoContext
     run: Run
@@ -45,12 +45,12 @@ class ProvenPatch:
         return cls(repo, run, run.result, run.target)
 
     async def publish(self) -> None:
-        """Raises RunEnded or BaseMovedError where the patch no longer belongs on its branch."""
+        """Publishes or withholds the patch. Raises RunEnded or BaseMovedError if it is outdated."""
         if self.run.approved:
             await self.apply()
         elif withheld := await self._reason_to_withhold():
             await self._check()
-            await self._note(withheld=withheld)
+            await self._update(withheld=withheld)
         elif self.run.revises:
             await self._revise(self.run.revises)
         else:
@@ -65,7 +65,7 @@ class ProvenPatch:
             await self._push(self.target.branch, parent=self.target.head)
         else:
             await self._open_pull()
-        await self._note(applied=True)
+        await self._update(applied=True)
 
     async def _check(self) -> None:
         await check_publishable(self.repo, self.run.id, self.target)
@@ -97,7 +97,7 @@ class ProvenPatch:
         owner = self.repo.repository.full_name.partition("/")[0]
         if opened := await github.read.pulls_from(owner, branch, state="all"):
             async with github.writer(Purpose.PUBLISH) as writer:
-                await self._adopt_new(writer, opened[0])
+                await self._record_new_pull(writer, opened[0])
             return
         try:
             await self._check()
@@ -110,27 +110,27 @@ class ProvenPatch:
                     await self._create_branch(writer, branch, commit)
                 await self._check()
                 pull = await writer.open_pull(branch, self.target.branch, *texts)
-                await self._adopt_new(writer, pull)
+                await self._record_new_pull(writer, pull)
         except (RunEnded, BaseMovedError):
             await self._discard(branch)
             raise
 
     async def _discard(self, branch: str) -> None:
-        """A branch with no pull request would keep alive the commits that it was made on."""
+        """Deletes a branch that got no pull request, and would keep its base's commits alive."""
         if await self.repo.read.branch_head(branch):
             async with self.repo.github.writer(Purpose.PUBLISH) as writer:
                 await writer.delete_branch(branch)
-        await self._note(commit=None)
+        await self._update(commit=None)
 
-    async def _adopt_new(self, writer: Writer, pull: PullRequest) -> None:
-        """Anything may have happened to the pull request or its base before this is reached."""
-        run = await self._adopt(
+    async def _record_new_pull(self, writer: Writer, pull: PullRequest) -> None:
+        """Records and labels the pull request, then catches up with what has happened to it."""
+        run = await self._record_pull(
             FixPull(number=pull.number, url=pull.html_url, branch=pull.head.ref)
         )
         await writer.label(pull.number)
         await pull_requests.follow(self.repo, await self.repo.read.pull(pull.number))
         if run:
-            await withdraw_if_outdated(self.repo, run)
+            await _withdraw_if_outdated(self.repo, run)
 
     async def _revise(self, earlier_run: str) -> None:
         runs = self.repo.store.runs
@@ -139,7 +139,7 @@ class ProvenPatch:
         if not (earlier and earlier.commit and pull):
             raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
         await self._push(pull.branch, parent=earlier.commit, describe=pull.number)
-        await self._adopt(pull.model_copy(update={"standing": CiStatus.PENDING}))
+        await self._record_pull(pull.model_copy(update={"standing": CiStatus.PENDING}))
         await runs.update(earlier.id, setting(pull=None))
 
     async def _push(self, branch: str, parent: str, describe: int | None = None) -> None:
@@ -157,7 +157,7 @@ class ProvenPatch:
                 await writer.edit_pull(describe, *await self._texts())
 
     async def _changes(self) -> list[FileChange]:
-        """The proof may have run on a merge commit. Only the patch's own diff is published."""
+        """The files that the patch changes on the head. The proof may have run on a merge."""
         if await Disclosure(self.repo).holds_back_patch(self.run):
             raise RefusedError(UNRELEASED)
         if self.run.commit:
@@ -180,7 +180,7 @@ class ProvenPatch:
         result = await Disclosure(self.repo).result(self.run, self.result)
         message = report.commit_message(result, self.target.dependency_bot)
         commit = await writer.commit(message, changes, base=self.target.head, parent=parent)
-        await self._note(commit=commit)
+        await self._update(commit=commit)
         return commit
 
     async def _create_branch(self, writer: Writer, branch: str, commit: str) -> None:
@@ -195,18 +195,18 @@ class ProvenPatch:
             ) from None
 
     async def _texts(self) -> tuple[str, str]:
-        shown, store = Disclosure(self.repo), self.repo.store
-        incidents = await shown.incidents(await store.incidents.get_many(self.run.incidents))
-        result = await shown.result(self.run, self.result)
+        disclosure, store = Disclosure(self.repo), self.repo.store
+        incidents = await disclosure.incidents(await store.incidents.get_many(self.run.incidents))
+        result = await disclosure.result(self.run, self.result)
         body = report.description(self.run, result, incidents, self.repo.repository)
         return report.title(result), finished(self.repo, body, f"run:{self.run.id}")
 
-    async def _adopt(self, pull: FixPull) -> Run | None:
+    async def _record_pull(self, pull: FixPull) -> Run | None:
         await self.repo.store.runs.link_pull(pull.number, self.run.id)
         return await self.repo.store.runs.update(self.run.id, setting(pull=pull))
 
     async def _check_renovate_will_rebase(self) -> None:
-        """Renovate abandons a branch that has a commit by an author it was not told to ignore."""
+        """Refuses unless Renovate ignores Autofix's commits: it would abandon the branch."""
         if self.target.dependency_bot != "renovate":
             return
         github, repository = self.repo.github, self.repo.repository
@@ -221,5 +221,40 @@ class ProvenPatch:
             f"Add `{address}{host}` to `gitIgnoredAuthors` in this repository's Renovate file."
         )
 
-    async def _note(self, **fields: object) -> None:
+    async def _update(self, **fields: object) -> None:
         await self.repo.store.runs.update(self.run.id, setting(**fields))
+
+
+async def withdraw_outdated_fixes(repo: RepoContext, scope: Scope) -> None:
+    """Closes the fixes for a pull request or a branch whose base a force push has taken away.
+
+    Merging such a fix would bring back everything that the force push removed.
+    """
+    for run in await repo.store.runs.with_open_pull():
+        if run.finished and run.target and scope in (run.scope, Scope.branch(run.target.branch)):
+            await _withdraw_if_outdated(repo, run)
+
+
+async def _withdraw_if_outdated(repo: RepoContext, run: Run) -> None:
+    if run.pull and run.target and await is_rewritten(repo, run.target):
+        async with repo.store.lease(f"withdraw:{run.id}"):
+            await _withdraw(repo, run, run.target, await repo.read.pull(run.pull.number))
+
+
+async def _withdraw(repo: RepoContext, run: Run, target: Target, pull: PullRequest) -> None:
+    """Closes the pull request, unless a person has pushed to it or changed its base."""
+    runs = repo.store.runs
+    if pull.is_open and (pull.head.sha, pull.base.ref) == (run.commit, target.branch):
+        await runs.update(run.id, setting(base_rewritten=True))
+        async with repo.github.writer(Purpose.PUBLISH) as writer:
+            await writer.delete_branch(pull.head.ref)  # GitHub then closes the pull request.
+    elif pull.is_open or pull.merged_at or not run.base_rewritten:
+        return
+
+    def end(run: Run) -> None:
+        run.pull = None
+        reason = f"{rewritten_reason(target)} Pull request {pull.number} was withdrawn."
+        run.end(Outcome.NOT_NEEDED, reason)
+
+    await runs.update(run.id, end)
+    await refresh_run(repo, run)

@@ -1,11 +1,11 @@
 import asyncio
 
-from app.slack import socket
+from app.slack import socket_mode
 from tests.world.slack import Slack
 
 
 async def test_a_rate_limit_and_a_failed_handshake_are_followed_by_a_new_address(monkeypatch):
-    monkeypatch.setattr(socket, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(socket_mode, "RECONNECT_SECONDS", 2)
     heard = asyncio.Queue()
 
     async def take(payload):
@@ -18,7 +18,7 @@ async def test_a_rate_limit_and_a_failed_handshake_are_followed_by_a_new_address
         slack.sockets.new_address = lambda: addresses.pop() if addresses else fresh()
         slack.rate_limit_next("apps.connections.open", seconds=0)
         slack.mention(slack.create_channel("help"), "why?")
-        listener = asyncio.create_task(socket.listen(slack.app_token, slack.api_url, take))
+        listener = asyncio.create_task(socket_mode.listen(slack.app_token, slack.api_url, take))
         try:
             assert await asyncio.wait_for(heard.get(), 30) == "<@U0AUTOFIX> why?"
         finally:

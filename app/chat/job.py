@@ -9,7 +9,7 @@ from redis.exceptions import RedisError
 from app.chat.commands import handle_press
 from app.chat.context import ChatContext
 from app.chat.questions import reply_key, respond_to_mention
-from app.domain.chat import Expiry, Mention, Press, Received, Response
+from app.domain.chat import Expiry, InboxEntry, Mention, Press, Response
 from app.domain.posts import SlackMessage
 from app.errors import RefusedError, UnavailableError
 from app.queue.retries import DurableJob
@@ -19,7 +19,7 @@ from app.store.tables import setting
 log = structlog.get_logger()
 
 
-class ChatJob(DurableJob[Received]):
+class ChatJob(DurableJob[InboxEntry]):
     def __init__(self, chat: ChatContext, key: str) -> None:
         super().__init__(chat.inbox.schedule, key)
         self._chat = chat
@@ -27,16 +27,16 @@ class ChatJob(DurableJob[Received]):
     def lease(self) -> AbstractAsyncContextManager[None]:
         return self._chat.inbox.lease(self.name)
 
-    async def update(self, change: Callable[[Received], object]) -> Received | None:
-        received = await self._chat.inbox.events.update(
-            self.name, lambda received: received.done or change(received)
+    async def update(self, change: Callable[[InboxEntry], object]) -> InboxEntry | None:
+        entry = await self._chat.inbox.events.update(
+            self.name, lambda entry: entry.done or change(entry)
         )
-        return None if received is None or received.done else received
+        return None if entry is None or entry.done else entry
 
-    async def work(self, record: Received) -> None:
+    async def work(self, record: InboxEntry) -> None:
         chat, event = self._chat, record.event
         if isinstance(event, Expiry):
-            await chat.approvals.expire(event.action)
+            await chat.approvals.expire(event.proposal)
         else:
             response = record.response or await _respond(chat, event)
             await self.update(setting(response=response))
@@ -54,8 +54,8 @@ async def _post(chat: ChatContext, event: Mention | Press, response: Response) -
         await _reply(chat, event, response.reply, response.thread or thread)
     if response.hand_over:
         await chat.outbox.post(f"hand-over:{event.key}", channel, response.hand_over, thread)
-    if response.action:
-        await chat.approvals.open(response.action)
+    if response.proposal:
+        await chat.approvals.open(response.proposal)
 
 
 async def _reply(

@@ -21,15 +21,15 @@ from app.refresh import refresh_run
 from app.repo_config import read_config
 from app.repo_context import RepoContext
 from app.runs.admission import check_account
-from app.runs.preconditions import BaseMovedError, check_not_cancelled, note_if_rewritten
-from app.runs.publishing import ProvenPatch
+from app.runs.preconditions import BaseMovedError, check_not_cancelled, mark_if_rewritten
+from app.runs.publication import ProvenPatch
 from app.runs.task import build_task
 from app.settings.limits import Limits
 from app.settings.loading import SettingsError
 from app.store.budget import StoredBudget, spent_by
 from app.store.journal import StoredJournal
 from app.store.tables import setting
-from app.telemetry import Work, note
+from app.telemetry import Work, log_work
 
 MOST_STARTS = 5
 WATCH_SECONDS = 0.25
@@ -94,7 +94,7 @@ class RunJob(DurableJob[Run]):
         if run and not run.finished:
             return  # `apply` has reopened it.
         if await self.schedule.remove(self.name) and run and run.outcome:
-            note(Work.RUN, outcome=run.outcome, cost_usd=cost)
+            log_work(Work.RUN, outcome=run.outcome, cost_usd=cost)
 
     async def _fix_and_publish(self, run: Run) -> None:
         try:
@@ -102,7 +102,7 @@ class RunJob(DurableJob[Run]):
             if result.outcome is Outcome.FIXED:
                 await self._publish()
             else:
-                await note_if_rewritten(self.repo, run.id)
+                await mark_if_rewritten(self.repo, run.id)
             await self.update(setting(finished=True))
         except RunEnded as ending:
             await self._end(ending.outcome, ending.reason)

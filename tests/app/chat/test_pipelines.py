@@ -59,9 +59,9 @@ def pipelines(bitbucket):
 async def test_the_same_pipeline_starts_on_the_same_commit_and_only_once(bitbucket, pipelines):
     failed = bitbucket.add("FAILED")
     bitbucket.add("SUCCESSFUL", TARGET | {"selector": {"type": "default"}})
-    deed = await pipelines.read("acme/shop", failed)
-    assert deed.pipeline == "custom:deploy-dev"
-    assert await pipelines.rerun(deed) == "It runs as pipeline 3."
+    rerun = await pipelines.read("acme/shop", failed)
+    assert rerun.pipeline == "custom:deploy-dev"
+    assert await pipelines.rerun(rerun) == "It runs as pipeline 3."
     assert bitbucket.pipelines[-1]["target"] == TARGET
     with pytest.raises(RefusedError, match="not the latest"):
         await pipelines.read("acme/shop", failed)
