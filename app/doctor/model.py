@@ -1,4 +1,4 @@
-"""The model: its key and its price."""
+"""Checks each model's settings and price, and with `--live` that it can call a tool."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,12 +6,14 @@ from contextlib import AsyncExitStack
 from functools import partial
 from uuid import uuid4
 
+from pydantic import BaseModel
 from redis.exceptions import RedisError
 
-from app.agent.meter import LEAST_OUTPUT_TOKENS, REQUEST_OVERHEAD_TOKENS, Meter, Tariff
+from app.agent.meter import REQUEST_OVERHEAD_TOKENS, Meter
+from app.agent.tools import ToolError, describe, parse
 from app.doctor.checks import Check, CheckState
 from app.domain.fixing import RunEnded
-from app.domain.llm import MessageHistory, Usage
+from app.domain.llm import MessageHistory, Reply, StopReason, Usage
 from app.llm.providers.base import Provider
 from app.store.budget import StoredBudget
 from app.wiring.models import build_engine, build_tariff
@@ -20,16 +22,24 @@ from app.wiring.server import Wiring
 
 MOST_USD = 0.25
 
+_TOOL = "report"
+
+
+class _TestReport(BaseModel):
+    """Reports a word."""
+
+    word: str
+
 
 async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     settings, variables = wiring.settings.model, wiring.variables
     if not default_model(settings, variables):
         problem = "There is no key, so only triage and the fixes that need no model will work."
-        cure = f"Set {ANY_KEY}, and restart."
-        yield Check(CheckState.WARNING, problem, cure)
+        yield Check(CheckState.WARNING, problem, f"Set {ANY_KEY}, and restart.")
         return
-    wishes = (None, *settings.allowed, wiring.settings.investigator.model)
-    for provider in dict.fromkeys(choose_provider(settings, variables, wish) for wish in wishes):
+    names = (None, *wiring.settings.model_names())
+    providers = dict.fromkeys(choose_provider(settings, variables, name) for name in names)
+    for provider in providers:
         pricing = build_tariff(settings, provider).pricing
         # Priced by the thousand, since a million tokens at once would be in a dearer tier.
         taken, given = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
@@ -40,30 +50,43 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
             await asyncio.to_thread(build_engine, settings, variables, wiring.redactor, None, stack)
         yield Check(CheckState.OK, f"The engine {settings.engine} is installed.")
     if live:
-        yield await _round_trip(wiring, choose_provider(settings, variables, None))
+        for provider in providers:
+            yield await _try_tool_call(wiring, provider)
 
 
-async def _round_trip(wiring: Wiring, provider: Provider) -> Check:
-    """Paid for like any other call, out of the day's budget and the credit."""
-    settings = wiring.settings
-    tariff = Tariff(build_tariff(settings.model, provider).pricing, LEAST_OUTPUT_TOKENS)
-    greeting = MessageHistory("You are being tested.", [], ["Answer with the word OK."])
+async def _try_tool_call(wiring: Wiring, provider: Provider) -> Check:
+    """Asks for one tool call, which is paid for out of the day's budget and the credit."""
+    settings, name = wiring.settings, provider.model
+    question = f"Call `{_TOOL}` with the word OK."
+    history = MessageHistory("You are being tested.", [describe(_TOOL, _TestReport)], [question])
     try:
-        async with AsyncExitStack() as stack:
-            redis = await stack.enter_async_context(wiring.redis())
+        async with wiring.redis() as redis, AsyncExitStack() as stack:
             model = await asyncio.to_thread(provider.connect, wiring.redactor)
             stack.push_async_callback(model.close)
             budget = StoredBudget.of_question(
                 redis, f"doctor:{uuid4().hex}", MOST_USD, settings.limits
             )
-            await Meter(tariff, budget).call(
-                REQUEST_OVERHEAD_TOKENS, partial(model.reply, greeting)
-            )
-            return Check(
-                CheckState.OK, f"{provider.model} answered, for US${await budget.spent():.4f}."
-            )
+            meter = Meter(build_tariff(settings.model, provider), budget)
+            reply = await meter.call(REQUEST_OVERHEAD_TOKENS, partial(model.reply, history))
+            usd = await budget.spent()
     except RunEnded as ended:
-        cure = provider.advice()
-        return Check(CheckState.FAILED, wiring.redactor.redact(ended.reason), cure)
+        advice = "" if provider.advice() in ended.reason else provider.advice()
+        return Check(CheckState.FAILED, wiring.redactor.redact(ended.reason), advice)
     except RedisError:
         return Check(CheckState.FAILED, "No call was made: its budget is in Redis, which is away.")
+    if reply.ending is StopReason.CUT_OFF:
+        problem = f"{name} was cut off before it had called a tool."
+        return Check(CheckState.FAILED, problem, "Raise `model.max_tokens`.")
+    if not _calls_the_tool(reply):
+        advice = "Choose a model that can call tools, and check that its server has them turned on."
+        return Check(CheckState.FAILED, f"{name} answered, but made no valid tool call.", advice)
+    return Check(CheckState.OK, f"{name} called a tool, for US${usd:.4f}.")
+
+
+def _calls_the_tool(reply: Reply) -> bool:
+    try:
+        return any(
+            call.name == _TOOL and parse(_TestReport, call.arguments) for call in reply.calls
+        )
+    except ToolError:
+        return False

@@ -168,6 +168,11 @@ class Settings(Section):
                 raise ValueError(f"the cluster of {name}, {cluster}, is not under tools.clusters")
         return services
 
+    def model_names(self) -> list[str]:
+        """Every model that the file names."""
+        own = [self.investigator.model, *(service.model for service in self.services.values())]
+        return [name for name in (self.model.default, *self.model.allowed, *own) if name]
+
     def limits_of(self, service: str | None) -> Limits:
         """A service's own limits are the operator's word too, so they may be higher."""
         own = self.services.get(service or "")

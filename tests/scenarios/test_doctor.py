@@ -15,7 +15,7 @@ from app.wiring.settings import read_settings, read_variables
 from rules.secrets import Redactor
 from tests.scenarios.shop import FILES, open_pull, said
 from tests.world.atlassian import EMAIL, ConfluenceStandIn, JiraStandIn
-from tests.world.models import HttpError, say
+from tests.world.models import HttpError, call, cut_off, say
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_sound_installation_with_a_live_round_trip(stage, repo):
     stage.variables["SLACK_APP_TOKEN"] = stage.slack.app_token
     open_pull(repo)
     stage.settle()
-    stage.model.add(say("OK"))
+    stage.model.add(call("report", word="OK"))
     done = doctor(stage, "--live")
     lines = [line for line in said(done.stdout).splitlines() if not line.startswith("✓ Redis")]
     assert "\n".join(lines).replace(str(stage.data), "DATA") == snapshot("""\
@@ -55,7 +55,7 @@ def test_a_sound_installation_with_a_live_round_trip(stage, repo):
 ✓ GitHub    The last delivery reached https://github.test/webhooks/github.
 ✓ GitHub    A token was minted, read acme/shop, and was revoked.
 ✓ Model     claude-sonnet-5-6 costs US$2.00 for a million tokens in, and US$10.00 out.
-✓ Model     claude-sonnet-5-6 answered, for US$0.0001.
+✓ Model     claude-sonnet-5-6 called a tool, for US$0.0002.
 ✓ Slack     @autofix in Stand-in has every scope that it needs.
 ✓ Slack     Socket Mode can be opened, for mentions and buttons.
 ✓ Slack     It is in #ci.
@@ -131,6 +131,19 @@ async def test_what_is_wrong_with_the_model(unstarted, troubles):
     )
     unstarted.settings["model"] = {"allowed": "claude-unheard-of"}
     assert "under model.prices" in (await troubles(parts.MODEL))[0]
+
+
+async def test_each_model_must_make_a_valid_tool_call(unstarted, troubles):
+    others = ["claude-opus-5-6", "claude-haiku-4-5", "claude-sonnet-4-5"]
+    unstarted.settings["model"] = {"allowed": others}
+    unstarted.model.add(say({"word": "OK"}), call("report"), cut_off(""), call("report", word="OK"))
+    assert await troubles(parts.MODEL, live=True) == snapshot(
+        [
+            "failed: claude-sonnet-5-6 answered, but made no valid tool call. Choose a model that can call tools, and check that its server has them turned on.",
+            "failed: claude-opus-5-6 answered, but made no valid tool call. Choose a model that can call tools, and check that its server has them turned on.",
+            "failed: claude-haiku-4-5 was cut off before it had called a tool. Raise `model.max_tokens`.",
+        ]
+    )
 
 
 async def test_a_redis_that_is_not_there(unstarted, troubles, tmp_path):

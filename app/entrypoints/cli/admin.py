@@ -60,7 +60,9 @@ def doctor(
     ] = None,
     live: Annotated[
         bool,
-        typer.Option("--live", help="Also mint a token, post in Slack and call the model, once."),
+        typer.Option(
+            "--live", help="Also mint a token, post in Slack and have each model call a tool."
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
