@@ -4,6 +4,7 @@ import html
 import json
 import re
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from threading import Lock
 from typing import Any
@@ -82,16 +83,22 @@ class Redactor:
     def __init__(self, known_secrets: Iterable[str] = ()) -> None:
         self._lock = Lock()
         self._forms: dict[str, set[str]] = {}
+        self._holders: Counter[str] = Counter()
         for secret in known_secrets:
             self.add(secret)
 
     def add(self, secret: str) -> None:
         with self._lock:
             self._forms[secret] = _forms_of(secret.strip())
+            self._holders[secret] += 1
 
     def discard(self, secret: str) -> None:
+        """Undoes one `add`. Two runs may hold the same secret."""
         with self._lock:
-            self._forms.pop(secret, None)
+            self._holders[secret] -= 1
+            if self._holders[secret] <= 0:
+                del self._holders[secret]
+                self._forms.pop(secret, None)
 
     def redact(self, text: str) -> str:
         """The text with a mark for each secret, and every line break and backtick in its place.

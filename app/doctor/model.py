@@ -13,8 +13,9 @@ from app.agent.meter import REQUEST_OVERHEAD_TOKENS, Meter
 from app.agent.tools import ToolError, describe, parse
 from app.doctor.checks import Check, CheckState
 from app.domain.fixing import RunEnded
-from app.domain.llm import MessageHistory, Reply, StopReason, Usage
+from app.domain.llm import MessageHistory, ModelError, Reply, StopReason, Usage
 from app.llm.providers.base import Provider
+from app.llm.providers.cloud import CloudProvider
 from app.store.budget import StoredBudget
 from app.wiring.models import build_engine, build_tariff
 from app.wiring.providers import ANY_KEY, choose_provider, default_model
@@ -45,6 +46,8 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         taken, given = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
         price = f"US${taken:.2f} for a million tokens in, and US${given:.2f} out"
         yield Check(CheckState.OK, f"{provider.model} costs {price}.")
+        if isinstance(provider, CloudProvider):
+            yield await _try_sign_in(wiring, provider)
     if settings.engine != "builtin":
         async with AsyncExitStack() as stack:
             await asyncio.to_thread(build_engine, settings, variables, wiring.redactor, None, stack)
@@ -52,6 +55,17 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     if live:
         for provider in providers:
             yield await _try_tool_call(wiring, provider)
+
+
+async def _try_sign_in(wiring: Wiring, provider: CloudProvider) -> Check:
+    model = await asyncio.to_thread(provider.connect, wiring.redactor)
+    try:
+        await model.sign_in()
+    except ModelError as error:
+        return Check(CheckState.FAILED, str(error))
+    finally:
+        await model.close()
+    return Check(CheckState.OK, f"There are credentials for {provider.platform}.")
 
 
 async def _try_tool_call(wiring: Wiring, provider: Provider) -> Check:

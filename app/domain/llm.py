@@ -73,8 +73,10 @@ class ModelErrorKind(Enum):
     NO_CREDIT = auto()
     REFUSED = auto()
     """The provider's filter stopped the request or the reply."""
+    DENIED = auto()
+    """The credentials are wrong or expired, or give no access to such a model."""
     REJECTED = auto()
-    """Asking again would not help: a wrong key, an unknown model."""
+    """Asking again would not help, for any other reason."""
 
 
 class ModelError(Exception):

@@ -12,6 +12,10 @@ from app.llm.anthropic_relay import TIMEOUT, usage_of
 from app.llm.errors import connection_error, expecting, status_error
 from app.llm.replies import checked
 
+_Client = (
+    anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+)
+
 _CACHED: Any = {"cache_control": {"type": "ephemeral"}}
 _THINKING = ("thinking", "redacted_thinking")
 _ENDINGS: dict[str | None, StopReason] = {
@@ -22,7 +26,7 @@ _ENDINGS: dict[str | None, StopReason] = {
 
 
 class AnthropicMessages:
-    def __init__(self, name: str, client: anthropic.AsyncAnthropic) -> None:
+    def __init__(self, name: str, client: _Client) -> None:
         self.name = name
         self.client = client
         client.max_retries, client.timeout = 0, TIMEOUT

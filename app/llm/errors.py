@@ -18,7 +18,10 @@ _WORDS = {
     ModelErrorKind.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
 }
 _STATUSES = {
+    401: ModelErrorKind.DENIED,
     402: ModelErrorKind.NO_CREDIT,
+    403: ModelErrorKind.DENIED,
+    404: ModelErrorKind.DENIED,
     408: ModelErrorKind.UNAVAILABLE,
     409: ModelErrorKind.UNAVAILABLE,
     413: ModelErrorKind.CONTEXT_FULL,
@@ -76,7 +79,11 @@ def _trouble_in(words: str) -> ModelErrorKind | None:
 
 
 def _quoted(words: str) -> str:
-    return " ".join(words.split())[:_MAX_QUOTED_CHARS].encode(errors="replace").decode()
+    text = " ".join(words.split()).encode(errors="replace").decode()
+    if len(text) <= _MAX_QUOTED_CHARS:
+        return text
+    # Ends at a whole word, since the redactor would not know half of a token.
+    return re.sub(r"[\w+/=.~%-]*$", "…", text[:_MAX_QUOTED_CHARS], count=1)
 
 
 def _seconds_to_wait(headers: Mapping[str, str]) -> float | None:

@@ -28,11 +28,12 @@ def pricing_of(model: str, configured: Mapping[str, Price], published: Pricing) 
     return published
 
 
-def list_price(model: str, usage: Usage) -> float:
+def list_price(model: str, usage: Usage, price_list: str | None = None) -> float:
     """What genai-prices says that a call costs. Raises LookupError."""
     import genai_prices
 
-    return float(genai_prices.calc_price(genai_prices.Usage(**asdict(usage)), model).total_price)
+    counts = genai_prices.Usage(**asdict(usage))
+    return float(genai_prices.calc_price(counts, model, provider_id=price_list).total_price)
 
 
 def _configured_cost(price: Price, usage: Usage) -> float:

@@ -1,5 +1,9 @@
 """The table of model providers, and everything that follows from it."""
 
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
 from app.llm.providers.anthropic import AnthropicProvider
 from app.llm.providers.base import ModelSetupError, Provider, missing_key
 from app.llm.providers.openai import ChatProvider, OpenAIProvider
@@ -40,3 +44,17 @@ def choose_provider(
     provider = PROVIDERS[prefix](model, variables)
     provider.check()
     return provider
+
+
+def provider_secrets() -> list[str]:
+    """The secrets that the providers' libraries read from the environment."""
+    return _values(name for each in PROVIDERS.values() for name in each.secret_variables)
+
+
+def credential_files() -> list[Path]:
+    names = (name for each in PROVIDERS.values() for name in each.credential_file_variables)
+    return [Path(os.path.expanduser(path)) for path in _values(names)]  # noqa: PTH111 - never raises
+
+
+def _values(names: Iterable[str]) -> list[str]:
+    return list(filter(None, map(os.environ.get, names)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from app.settings.loading import SettingsError
 from app.settings.operator import Settings, Variables
 from app.settings.sandbox import PrivateRegistry, SandboxSettings
+from app.wiring.providers import credential_files
 from sandbox.egress.managers import read_sources
 from sandbox.egress.network import Network
 from sandbox.egress.registries import Registry, basic
@@ -40,7 +41,8 @@ def build_sandbox(
 
 def _engine(settings: SandboxSettings, variables: Variables) -> IsolationEngine:
     if settings.backend == "bubblewrap":
-        return Bubblewrap(hidden=list(filter(None, [variables.data_dir, variables.config])))
+        hidden = [variables.data_dir, variables.config, *credential_files()]
+        return Bubblewrap(hidden=list(filter(None, hidden)))
     return ContainerEngine(settings.backend, settings.engine_options, image=settings.image)
 
 

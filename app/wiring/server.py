@@ -18,7 +18,7 @@ from app.store.connection import connect, reconnecting
 from app.store.format import check_format
 from app.store.server import own_redis
 from app.wiring.logs import configure_logs
-from app.wiring.settings import read_settings, read_variables
+from app.wiring.settings import build_redactor, read_settings, read_variables
 from rules.secrets import Redactor
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Wiring:
     @classmethod
     def from_environment(cls) -> Self:
         variables = read_variables()
-        redactor = Redactor(variables.secrets())
+        redactor = build_redactor(variables)
         configure_logs(redactor)
         return cls(variables, read_settings(variables), redactor)
 

@@ -10,6 +10,8 @@ from pydantic import ValidationError
 
 from app.settings.loading import SettingsError, load_yaml
 from app.settings.operator import Settings, Variables
+from app.wiring.providers import provider_secrets
+from rules.secrets import Redactor
 
 PREFIX = "AUTOFIX_"
 LIKENESS = 0.85
@@ -30,6 +32,10 @@ def read_variables() -> Variables:
         raise SettingsError(f"{name}: {problem['msg'].removeprefix('Value error, ')}.") from None
     except OSError as error:
         raise SettingsError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def build_redactor(variables: Variables) -> Redactor:
+    return Redactor([*variables.secrets(), *provider_secrets()])
 
 
 def names_an_app(variables: Variables) -> bool:

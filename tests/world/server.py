@@ -24,6 +24,7 @@ class Incoming:
     query: QueryParams
     headers: Headers
     body: bytes
+    raw_path: str = ""  # still percent-encoded
 
     @property
     def bearer(self) -> str:
@@ -78,8 +79,9 @@ class StandIn:
             body = await request.body()
         except ClientDisconnect:
             return
+        path, raw_path = scope["path"], scope["raw_path"].decode()
         incoming = Incoming(
-            request.method, scope["path"], request.query_params, request.headers, body
+            request.method, path, request.query_params, request.headers, body, raw_path
         )
         try:
             response = await run_in_threadpool(self.handle, incoming)

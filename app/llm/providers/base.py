@@ -31,6 +31,10 @@ class Provider(ABC):
 
     sdk: ClassVar[str]
     """The module that is slow to import, and so is loaded ahead of time."""
+    secret_variables: ClassVar[tuple[str, ...]] = ()
+    """Secrets that its libraries read from the environment themselves. They are redacted."""
+    credential_file_variables: ClassVar[tuple[str, ...]] = ()
+    """Variables that name its credentials' files. Those are hidden from the sandbox."""
 
     @abstractmethod
     def check(self) -> None:
@@ -50,8 +54,10 @@ class Provider(ABC):
 
     def relay(self) -> "AnthropicRelay":
         """Builds the connection that the Claude Code engine uses."""
-        reason = f"Claude Code speaks only Anthropic's API, so it cannot use {self.model}."
-        raise ModelSetupError(reason)
+        raise ModelSetupError(
+            f"Claude Code works only with Anthropic's own API, so it cannot use {self.model}. "
+            "Set model.engine to builtin."
+        )
 
 
 class KeyProvider(Provider):

@@ -45,10 +45,10 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 MAX_CACHE_BREAKPOINTS = 4
+PLATFORM_VERSION = "2026-10-21"  # which the SDK sends to both, in place of their own older ones
 
 
 def read(incoming: Incoming, body: Json) -> ModelRequest:
-    require("anthropic-version" in incoming.headers, "anthropic-version: header is required")
     beta = "anthropic-beta" in incoming.headers
     check_fields(body, "model messages max_tokens", f"{OPTIONAL} {BETA if beta else ''}")
     require(body["max_tokens"] >= 1, "max_tokens: must be greater than or equal to 1")
@@ -78,6 +78,15 @@ def read(incoming: Incoming, body: Json) -> ModelRequest:
         max_tokens=body["max_tokens"],
         caches=breakpoints > 0,
     )
+
+
+def from_platform(body: Json, model: str, own_version: str) -> Json:
+    """Bedrock and Vertex AI take the model in the path, and the API's version in the body."""
+    version = body.pop("anthropic_version", None)
+    require(version in (own_version, PLATFORM_VERSION), f"anthropic_version: invalid: {version}")
+    for name in ("model", "cache_control"):  # Only blocks can be marked for the cache.
+        require(name not in body, f"{name}: Extra inputs are not permitted")
+    return body | {"model": model}
 
 
 def write(request: ModelRequest, answer: Answer) -> Response:

@@ -16,9 +16,11 @@ from tests.world.models.conversation import (
     Answer,
     InvalidRequestError,
     IssuedCall,
+    Json,
     ModelRequest,
     Usage,
     count_tokens,
+    require,
     without_cache_marks,
 )
 from tests.world.models.script import Delay, Gate, HttpError, Raw, Reply, Turn
@@ -33,6 +35,10 @@ WIRES = {
     "/openai/v1/chat/completions": openai_chat,
 }
 MIN_CACHED_TOKENS = 1024
+
+
+class DeniedError(Exception):
+    """The status and the message with which the vendor would refuse these credentials."""
 
 
 class ScriptedModel(StandIn):
@@ -58,16 +64,32 @@ class ScriptedModel(StandIn):
         if self._script:
             raise AssertionError(f"The script has turns left: {list(self._script)}")
 
-    def handle(self, incoming: Incoming) -> Response:
-        wire = WIRES.get(incoming.path)
-        if wire is None or incoming.method != "POST":
-            return _failure(anthropic_messages, HttpError(404, "Not found"))
+    def wire_of(self, incoming: Incoming) -> ModuleType | None:
+        return WIRES.get(incoming.path)
+
+    def admit(self, incoming: Incoming) -> Json:
+        """Checks the credentials, and gives the body as its wire format reads it."""
         if self.key not in _keys(incoming):
-            return self._refuse(wire, 401, "Invalid API key.")
-        if incoming.path.endswith("/count_tokens"):
-            return JSONResponse({"input_tokens": count_tokens(incoming.body.decode())})
+            raise DeniedError(401, "Invalid API key.")
+        if incoming.path.startswith("/v1/messages"):
+            has_version = "anthropic-version" in incoming.headers
+            require(has_version, "anthropic-version: header is required")
+        return json.loads(incoming.body)
+
+    def failure(self, wire: ModuleType, error: HttpError) -> Response:
+        return JSONResponse(wire.error_body(error), error.status, error.headers)
+
+    def handle(self, incoming: Incoming) -> Response:
+        wire = self.wire_of(incoming)
+        if wire is None or incoming.method != "POST":
+            return self.failure(anthropic_messages, HttpError(404, "Not found"))
         try:
-            request = wire.read(incoming, json.loads(incoming.body))
+            body = self.admit(incoming)
+            if incoming.path.endswith("/count_tokens"):
+                return JSONResponse({"input_tokens": count_tokens(incoming.body.decode())})
+            request = wire.read(incoming, body)
+        except DeniedError as error:
+            return self._refuse(wire, *error.args)
         except InvalidRequestError as error:
             return self._refuse(wire, 400, str(error))
         except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -80,7 +102,7 @@ class ScriptedModel(StandIn):
             return self._refuse(wire, 400, f"The script ended before call {len(self.requests)}.")
         outcome = self._play(turn, request)
         if isinstance(outcome, HttpError):
-            return _failure(wire, outcome)
+            return self.failure(wire, outcome)
         if isinstance(outcome, Raw):
             body = outcome.body if isinstance(outcome.body, str) else json.dumps(outcome.body)
             return Response(body, media_type="application/json")
@@ -90,7 +112,7 @@ class ScriptedModel(StandIn):
 
     def _refuse(self, wire: ModuleType, status: int, complaint: str) -> Response:
         self.problems.append(complaint)
-        return _failure(wire, HttpError(status, complaint))
+        return self.failure(wire, HttpError(status, complaint))
 
     def _play(self, turn: Turn, request: ModelRequest) -> Reply | Raw | HttpError:
         match turn:
@@ -129,10 +151,6 @@ def _keys(incoming: Incoming) -> tuple[str | None, ...]:
     if incoming.path.startswith("/openai/"):
         return incoming.bearer, incoming.headers.get("api-key")
     return (incoming.bearer,)
-
-
-def _failure(wire: ModuleType, error: HttpError) -> Response:
-    return JSONResponse(wire.error_body(error), error.status, error.headers)
 
 
 def _within_limit(reply: Reply, max_tokens: int | None, estimate: Usage) -> Answer:
