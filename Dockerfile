@@ -17,7 +17,7 @@ FROM system AS build
 WORKDIR /source
 COPY . .
 RUN python3 -m venv /opt/autofix \
- && /opt/autofix/bin/pip install --no-cache-dir -c constraints.txt '.[traces]'
+ && /opt/autofix/bin/pip install --no-cache-dir -c constraints.txt '.[all]'
 
 FROM system AS app
 COPY --from=build /opt/autofix /opt/autofix

@@ -12,9 +12,12 @@ from app.domain.llm import ModelError, ModelErrorKind
 _WORDS = {
     ModelErrorKind.NO_CREDIT: (
         r"credit.balance|insufficient_quota|billing_error|spend_limit|API usage limits"
+        r"|invalid_payment_instrument"
     ),
-    ModelErrorKind.RATE_LIMITED: r"rate_limit",
-    ModelErrorKind.CONTEXT_FULL: r"prompt is too long|context[ _](length|window|size|limit)",
+    ModelErrorKind.RATE_LIMITED: r"rate_limit|ServiceQuotaExceeded",
+    ModelErrorKind.CONTEXT_FULL: (
+        r"(prompt|input) is too long|context[ _](length|window|size|limit)"
+    ),
     ModelErrorKind.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
 }
 _STATUSES = {
@@ -25,6 +28,7 @@ _STATUSES = {
     408: ModelErrorKind.UNAVAILABLE,
     409: ModelErrorKind.UNAVAILABLE,
     413: ModelErrorKind.CONTEXT_FULL,
+    424: ModelErrorKind.UNAVAILABLE,  # Bedrock's model failed.
     429: ModelErrorKind.RATE_LIMITED,
 }
 # A proxy gave up waiting, so the model behind it may have finished the work.
@@ -37,8 +41,9 @@ def status_error(response: httpx2.Response) -> ModelError:
     usual = _STATUSES.get(
         status, ModelErrorKind.UNAVAILABLE if status >= 500 else ModelErrorKind.REJECTED
     )
+    bedrock_code = response.headers.get("x-amzn-errortype", "")
     return ModelError(
-        _trouble_in(response.text) or usual,
+        _trouble_in(f"{bedrock_code} {response.text}") or usual,
         f"The model's provider answered {status}: {_quoted(response.text)}",
         maybe_billed=status in _GATEWAY_STATUSES,
         retry_after=_seconds_to_wait(response.headers),

@@ -121,6 +121,10 @@ class Variables(
     anthropic_base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    aws_region: str | None = Field(None, validation_alias="AWS_REGION")
+    anthropic_bedrock_base_url: str | None = Field(
+        None, validation_alias="ANTHROPIC_BEDROCK_BASE_URL"
+    )
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     slack_api_url: str = "https://slack.com/api/"

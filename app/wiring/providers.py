@@ -6,6 +6,7 @@ from pathlib import Path
 
 from app.llm.providers.anthropic import AnthropicProvider
 from app.llm.providers.base import ModelSetupError, Provider, missing_key
+from app.llm.providers.bedrock import BedrockProvider
 from app.llm.providers.openai import ChatProvider, OpenAIProvider
 from app.settings.models import ModelSettings
 from app.settings.operator import Variables
@@ -14,6 +15,7 @@ PROVIDERS: dict[str, type[Provider]] = {
     "anthropic": AnthropicProvider,
     "openai": OpenAIProvider,
     "chat": ChatProvider,
+    "bedrock": BedrockProvider,
 }
 """By the prefix of a model's name."""
 
