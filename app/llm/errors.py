@@ -12,7 +12,7 @@ from app.domain.llm import ModelError, ModelErrorKind
 _WORDS = {
     ModelErrorKind.NO_CREDIT: (
         r"credit.balance|insufficient_quota|billing_error|spend_limit|API usage limits"
-        r"|invalid_payment_instrument"
+        r"|invalid_payment_instrument|billing_disabled|billing to be enabled"
     ),
     ModelErrorKind.RATE_LIMITED: r"rate_limit|ServiceQuotaExceeded",
     ModelErrorKind.CONTEXT_FULL: (

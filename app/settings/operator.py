@@ -125,6 +125,13 @@ class Variables(
     anthropic_bedrock_base_url: str | None = Field(
         None, validation_alias="ANTHROPIC_BEDROCK_BASE_URL"
     )
+    cloud_ml_region: str | None = Field(None, validation_alias="CLOUD_ML_REGION")
+    anthropic_vertex_project_id: str | None = Field(
+        None, validation_alias="ANTHROPIC_VERTEX_PROJECT_ID"
+    )
+    anthropic_vertex_base_url: str | None = Field(
+        None, validation_alias="ANTHROPIC_VERTEX_BASE_URL"
+    )
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     slack_api_url: str = "https://slack.com/api/"

@@ -8,6 +8,7 @@ from app.llm.providers.anthropic import AnthropicProvider
 from app.llm.providers.base import ModelSetupError, Provider, missing_key
 from app.llm.providers.bedrock import BedrockProvider
 from app.llm.providers.openai import ChatProvider, OpenAIProvider
+from app.llm.providers.vertex import VertexProvider
 from app.settings.models import ModelSettings
 from app.settings.operator import Variables
 
@@ -16,6 +17,7 @@ PROVIDERS: dict[str, type[Provider]] = {
     "openai": OpenAIProvider,
     "chat": ChatProvider,
     "bedrock": BedrockProvider,
+    "vertex": VertexProvider,
 }
 """By the prefix of a model's name."""
 
