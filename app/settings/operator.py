@@ -132,6 +132,7 @@ class Variables(
     anthropic_vertex_base_url: str | None = Field(
         None, validation_alias="ANTHROPIC_VERTEX_BASE_URL"
     )
+    azure_openai_endpoint: str | None = Field(None, validation_alias="AZURE_OPENAI_ENDPOINT")
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     slack_api_url: str = "https://slack.com/api/"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from app.llm.providers.anthropic import AnthropicProvider
+from app.llm.providers.azure import AzureProvider
 from app.llm.providers.base import ModelSetupError, Provider, missing_key
 from app.llm.providers.bedrock import BedrockProvider
 from app.llm.providers.openai import ChatProvider, OpenAIProvider
@@ -18,6 +19,7 @@ PROVIDERS: dict[str, type[Provider]] = {
     "chat": ChatProvider,
     "bedrock": BedrockProvider,
     "vertex": VertexProvider,
+    "azure": AzureProvider,
 }
 """By the prefix of a model's name."""
 
