@@ -17,12 +17,12 @@ from pathlib import Path
 
 from app.domain.fixing import RunEnded
 from app.domain.recipe import CiJob
-from app.fix.environment import Environments
+from app.fix.environment import EnvironmentFactory
 from app.fix.replay import commands, derive_recipe
 from app.fix.replay.expressions import fill, resolve
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.job import job_contexts
-from app.fix.replay.legs import list_legs
+from app.fix.replay.matrix import list_jobs
 from app.settings.operator import Settings, Variables
 from app.settings.repository import RepositoryConfig
 from app.wiring.sandbox import build_sandbox
@@ -51,7 +51,7 @@ def find_test_job(checkout):
     for path in sorted(paths, key=lambda path: not re.match("test|ci", path.stem)):
         job = CiJob(workflow_path=str(path.relative_to(checkout)), name="", event="push")
         try:
-            legs = list_legs(files, job.workflow_path, job_contexts(files, job))
+            legs = list_jobs(files, job.workflow_path, job_contexts(files, job))
         except UnreadableError:
             continue
         legs = [leg for leg in legs if runs_tests_on_linux(leg, files)]
@@ -109,7 +109,7 @@ async def attempt(environments, checkout):
 async def main(checkouts, cache):
     settings = Settings()
     sandbox = build_sandbox(settings, Variables(data_dir=cache), local=False)
-    environments = Environments(sandbox, settings.environments, cache / "environments")
+    environments = EnvironmentFactory(sandbox, settings.environments, cache / "environments")
     replayed = 0
     for checkout in checkouts:
         passed, how = await attempt(environments, checkout)

@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 ToolchainName = Literal["python", "node", "go", "rust", "java", "golangci-lint"]
-LATER = re.compile(r"\$\{\{ variable\.(\w+) \}\}")
+DEFERRED = re.compile(r"\$\{\{ variable\.(\w+) \}\}")
 
 
-def later(variable: str) -> str:
+def deferred(variable: str) -> str:
     """Stands, in a script or a variable, for a value that is known only when the script runs."""
     return f"${{{{ variable.{variable} }}}}"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.engines.protocol import Engine
-from app.fix.environment import Environment, Environments
+from app.fix.environment import Environment, EnvironmentFactory
 from app.fix.proof import CheckExecution
 from app.settings.limits import Limits
 from rules.evidence import Evidence
@@ -17,7 +17,7 @@ from rules.secrets import Redactor
 
 @dataclass(frozen=True)
 class FixResources:
-    environments: Environments
+    environments: EnvironmentFactory
     engine: Callable[[], Awaitable[Engine]]
     """Called only once a model is needed. Raises RunEnded where none can be used."""
     preload_engine: Callable[[], None]

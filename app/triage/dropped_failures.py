@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from app.domain.incidents import CheckResult, Closure, Scope
 from app.errors import RefusedError
 from app.fix.replay.files import ProjectFiles, UnreadableError
-from app.fix.replay.legs import continues_on_error, list_legs
-from app.fix.replay.values import Partial
+from app.fix.replay.matrix import continues_on_error, list_jobs
+from app.fix.replay.values import PartialContext
 from app.fix.replay.workflow import Workflow, read
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun, may_stand_for
 from app.github.reader import Reader
@@ -130,11 +130,11 @@ async def _workflows_at(repo: RepoContext, commit: str) -> dict[str, str]:
 async def _read_continue_on_error(
     reader: Reader, run: WorkflowRun, names: set[str]
 ) -> dict[str, bool | None]:
-    contexts = {"github": Partial({"event_name": run.event})}
+    contexts = {"github": PartialContext({"event_name": run.event})}
     with TemporaryDirectory() as folder, suppress(RefusedError, UnreadableError):
         files = ProjectFiles(Path(folder))
         await _fetch_workflows(reader, run, files, with_called=any(" / " in n for n in names))
-        legs = await asyncio.to_thread(list_legs, files, run.file, contexts)
+        legs = await asyncio.to_thread(list_jobs, files, run.file, contexts)
         return {name: continues_on_error(legs, name) for name in names}
     return dict.fromkeys(names)
 

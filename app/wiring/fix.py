@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from app.fix.context import FixResources
-from app.fix.environment import Environments
+from app.fix.environment import EnvironmentFactory
 from app.settings.limits import Limits
 from app.settings.operator import Settings, Variables
 from app.wiring.models import build_engine, preload_model
@@ -33,7 +33,7 @@ async def open_fix_resources(
             settings, variables, local=local, registry_credentials=not from_fork
         )
         yield FixResources(
-            Environments(sandbox, settings.environments, environments_folder(variables)),
+            EnvironmentFactory(sandbox, settings.environments, environments_folder(variables)),
             # An SDK takes a second to import, which other runs must not wait for.
             engine=lambda: asyncio.to_thread(engine),
             preload_engine=partial(preload_model, settings.model, variables, model),

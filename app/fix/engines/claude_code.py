@@ -14,7 +14,7 @@ from app.agent.tools import describe
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.recipe import Script
 from app.fix.engines.protocol import Answer, Assignment
-from app.fix.environment.steps import Extras
+from app.fix.environment.steps import HostAccess
 from app.llm.anthropic_relay import AnthropicRelay
 from rules.secrets import Redactor
 from sandbox.protocol import FileError, Mount, Result, Stop, Workspace
@@ -65,7 +65,9 @@ class ClaudeCodeEngine:
                 assignment.workspace,
                 self._script(assignment, shape),
                 stdin=assignment.question.encode(errors="replace"),
-                extras=Extras(mounts=(Mount(self.program, _PROGRAM),), ports={_PORT: socket}),
+                host_access=HostAccess(
+                    mounts=(Mount(self.program, _PROGRAM),), ports={_PORT: socket}
+                ),
             )
         if gateway.ended:
             raise gateway.ended

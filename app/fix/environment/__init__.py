@@ -2,6 +2,6 @@
 
 from app.fix.environment.cache import sweep_environments
 from app.fix.environment.environment import Environment
-from app.fix.environment.environments import Environments
+from app.fix.environment.factory import EnvironmentFactory
 
-__all__ = ["Environment", "Environments", "sweep_environments"]
+__all__ = ["Environment", "EnvironmentFactory", "sweep_environments"]

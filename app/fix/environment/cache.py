@@ -39,7 +39,7 @@ class Cache:
         return [entry.name for entry in self._folder.glob(f"{prefix}*")]
 
     @contextmanager
-    def looking(self, key: str, max_seconds: float = math.inf) -> Iterator[Path | None]:
+    def peek(self, key: str, max_seconds: float = math.inf) -> Iterator[Path | None]:
         """The entry, which nobody deletes meanwhile, or None where it is missing or too old."""
         entry = self.path(key)
         with _locked(entry, fcntl.LOCK_SH) as held:
@@ -49,16 +49,16 @@ class Cache:
         yield None
 
     @asynccontextmanager
-    async def reading(self, key: str, max_seconds: float = math.inf) -> AsyncIterator[Path | None]:
+    async def use(self, key: str, max_seconds: float = math.inf) -> AsyncIterator[Path | None]:
         """Like `looking`, but counts as a use."""
-        with self.looking(key, max_seconds) as entry:
+        with self.peek(key, max_seconds) as entry:
             if entry:
                 os.utime(entry)
             yield entry
         await self._trim()
 
     @asynccontextmanager
-    async def writing(self, key: str) -> AsyncIterator[Path]:
+    async def create(self, key: str) -> AsyncIterator[Path]:
         """An empty folder. It becomes the entry, unless the block raises or that is in use."""
         folder = self._unfinished()
         await in_thread(folder.mkdir, parents=True)
@@ -126,7 +126,7 @@ _PREFIX = "environment-"
 _LABEL = "label.json"
 
 
-class Label(BaseModel):
+class EntryMetadata(BaseModel):
     scope: str
     notes: list[str]
     """How set-up differed from CI."""
@@ -134,7 +134,7 @@ class Label(BaseModel):
     """The digest of the sources that were there when it was built."""
 
     @classmethod
-    def of(cls, entry: Path) -> "Label":
+    def of(cls, entry: Path) -> "EntryMetadata":
         return cls.model_validate_json((entry / _LABEL).read_bytes())
 
     def attach_to(self, entry: Path) -> None:
@@ -142,7 +142,7 @@ class Label(BaseModel):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class RecipeCache:
     """Where one recipe's environments are kept."""
 
     cache: Cache
@@ -171,7 +171,7 @@ async def sweep_environments(
     """
     cache = open_cache(settings, folder)
     for key in cache.keys(_PREFIX):
-        with cache.looking(key, settings.cache_hours * 3600) as entry:
-            scope = Label.of(entry).scope if entry else None
+        with cache.peek(key, settings.cache_hours * 3600) as entry:
+            scope = EntryMetadata.of(entry).scope if entry else None
         if scope is None or await is_gone(scope):
             await cache.delete(key)

@@ -6,9 +6,9 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Protocol, cast
 
 from app.domain.recipe import Recipe, Script
-from app.fix.environment.building import Builder, BuiltWorkspace
-from app.fix.environment.setting_up import SetupError
-from app.fix.environment.steps import Extras
+from app.fix.environment.builder import Builder, BuiltWorkspace
+from app.fix.environment.setup import SetupError
+from app.fix.environment.steps import HostAccess
 from app.fix.replay.commands import ShellCommand
 from sandbox.protocol import PatchError, Result, Workspace
 
@@ -23,7 +23,7 @@ class Environment(Protocol):
         """What must run again in a copy before the check sees an edit that was made there."""
 
     @property
-    def check_calls(self) -> Sequence[ShellCommand]:
+    def check_commands(self) -> Sequence[ShellCommand]:
         """The check's commands, and those of the project's scripts that it runs."""
 
     def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
@@ -40,7 +40,7 @@ class Environment(Protocol):
         online: bool = False,
         stdin: bytes = b"",
         seconds: float | None = None,
-        extras: Extras | None = None,
+        host_access: HostAccess | None = None,
     ) -> Result:
         """Runs a script as a step of the job. `seconds` can only lower the limit on commands."""
 
@@ -56,7 +56,7 @@ class BuiltEnvironment:
 
     @property
     def recipe(self) -> Recipe:
-        notes = dict.fromkeys([*self._recipe.not_replayed, *self._builder.setting_up.notes])
+        notes = dict.fromkeys([*self._recipe.not_replayed, *self._builder.setup.notes])
         return self._recipe.model_copy(update={"not_replayed": list(notes)})
 
     @property
@@ -64,8 +64,8 @@ class BuiltEnvironment:
         return [*self._builder.plan.reinstalls, *self._builder.plan.builds]
 
     @property
-    def check_calls(self) -> Sequence[ShellCommand]:
-        return self._builder.plan.check_calls
+    def check_commands(self) -> Sequence[ShellCommand]:
+        return self._builder.plan.check_commands
 
     @asynccontextmanager
     async def copy(self, patch: str = "") -> AsyncIterator[Workspace]:
@@ -91,17 +91,17 @@ class BuiltEnvironment:
         online: bool = False,
         stdin: bytes = b"",
         seconds: float | None = None,
-        extras: Extras | None = None,
+        host_access: HostAccess | None = None,
     ) -> Result:
         # Offline, a check that installs could only complain of the network. So where it failed as
         # this copy was set up, with the registries in reach, that is its result.
         failed, check = self._failed_installs.get(id(workspace)), self._recipe.check
         if failed and check and script.run == check.run and not online:
             return failed
-        result = await self._builder.setting_up.steps.run(
-            workspace, script, online=online, stdin=stdin, seconds=seconds, extras=extras
+        result = await self._builder.setup.steps.run(
+            workspace, script, online=online, stdin=stdin, seconds=seconds, host_access=host_access
         )
-        self._builder.setting_up.note_refusals(result)
+        self._builder.setup.note_refusals(result)
         return result
 
     async def _rebuilt_for(self, patch: str) -> BuiltWorkspace | None:

@@ -47,13 +47,13 @@ class SetupPlan:
     check_is_install: bool
     follows_sources: bool
     """Whether applying a patch is not enough for the check to run the patched code."""
-    install_calls: Sequence[str]
+    install_commands: Sequence[str]
     borrows: bool
     """Whether nothing installs, so that a local checkout's own dependencies can serve."""
     variables: Mapping[str, str]
     """What every command needs for that."""
     named_files: frozenset[str]
-    check_calls: Sequence[ShellCommand]
+    check_commands: Sequence[ShellCommand]
 
     @property
     def has_work(self) -> bool:
@@ -61,7 +61,7 @@ class SetupPlan:
 
     @property
     def uses_pip(self) -> bool:
-        return any(re.match(r"pip(3[\d.]*)? ", text) for text in self.install_calls)
+        return any(re.match(r"pip(3[\d.]*)? ", text) for text in self.install_commands)
 
 
 def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
@@ -92,10 +92,10 @@ def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
         compiling=list(_compiling(recipe.check, check)) if recipe.check and not fetching else [],
         check_is_install=check_is_install,
         follows_sources=bool(reinstalls or builds or check_is_install or compiles),
-        install_calls=[call.text for call in installing],
+        install_commands=[call.text for call in installing],
         borrows=borrows,
         variables={"UV_NO_SYNC": "1"} if has_venv else {},
-        check_calls=check,
+        check_commands=check,
         named_files=frozenset(
             posixpath.normpath(posixpath.join(call.files.directory, name))
             for call in calls(*installs)

@@ -1,16 +1,59 @@
 """Runs a script as a runner would run a step: with the job's variables, shell and services."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from shlex import quote
 
-from app.domain.recipe import LATER, Recipe, Script, output_variable
-from app.fix.environment.service_containers import starting
+from app.domain.recipe import DEFERRED, Recipe, Script, ServiceContainer, output_variable
 from sandbox.protocol import FileError, Mount, Result, SandboxCommand, Workspace
+
+NOT_STARTED = 97
+KEEP_DATABASES = "[ ! -d ~/.job/postgres ] || cp -a ~/.job/postgres ~/.job/postgres.kept"
+RESTORE_DATABASES = """\
+rm -rf ~/.job/postgres
+[ ! -d ~/.job/postgres.kept ] || mv ~/.job/postgres.kept ~/.job/postgres"""
+
+
+def start_services(services: Sequence[ServiceContainer]) -> list[str]:
+    """Lines for the top of a command. A server that does not start ends it, showing its log."""
+    starters = {"postgres": _postgres, "redis": _redis}
+    lines = [
+        f"( set -e\n{starters[service.name](service)}\n) </dev/null >~/.job/service.log 2>&1\n"
+        f"[ $? = 0 ] || {{ cat ~/.job/service.log; echo The service {service.name} did not start.;"
+        f" exit {NOT_STARTED}; }}"
+        for service in services
+    ]
+    if any(service.name == "postgres" for service in services):
+        stop = 'for data in ~/.job/postgres/*; do pg_ctl stop -s -m fast -D "$data"; done'
+        lines.append(f"trap {quote(stop + ' >/dev/null 2>&1')} EXIT")
+    return lines
+
+
+def _postgres(service: ServiceContainer) -> str:
+    """Any password is accepted. pg_ctl would do the waiting, but only in steps of 100 ms."""
+    user = service.environment.get("POSTGRES_USER") or "postgres"
+    database = service.environment.get("POSTGRES_DB") or user
+    client = f"-h 127.0.0.1 -p {service.port} -U {quote(user)}"
+    return f"""\
+data=~/.job/postgres/{service.port}
+[ -d "$data" ] || {{ new=1; initdb -D "$data" -U {quote(user)} -A trust -E UTF8 --no-sync; }}
+chmod 700 "$data"
+rm -f "$data/postmaster.pid"
+postgres -D "$data" -p {service.port} -k /tmp -F -c dynamic_shared_memory_type=mmap &
+until grep -qs '^ready' "$data/postmaster.pid"; do kill -0 $!; sleep 0.02; done
+[ -z "$new" ] || [ {quote(database)} = postgres ] || createdb {client} -- {quote(database)}"""
+
+
+def _redis(service: ServiceContainer) -> str:
+    password = service.environment.get("REDIS_PASSWORD", "")
+    return f"""\
+redis-server --port {service.port} --save '' --dir ~/.job --requirepass {quote(password)} &
+until : 2>/dev/null </dev/tcp/127.0.0.1/{service.port}; do kill -0 $!; sleep 0.01; done"""
+
 
 WHEELS = ".job/wheels"
 """In the home folder: what pip installs from when it is offline."""
@@ -48,14 +91,14 @@ _OFFLINE = {
 
 
 @dataclass(frozen=True)
-class Extras:
+class HostAccess:
     """What of the host one command also sees, as in `Command`."""
 
     mounts: tuple[Mount, ...] = ()
     ports: Mapping[int, Path] = field(default_factory=dict)
 
 
-class Steps:
+class StepRunner:
     def __init__(self, recipe: Recipe, seconds: float, variables: Mapping[str, str]) -> None:
         """`variables` override the job's."""
         self._recipe = recipe
@@ -70,15 +113,22 @@ class Steps:
         online: bool = False,
         stdin: bytes = b"",
         seconds: float | None = None,
-        extras: Extras | None = None,
+        host_access: HostAccess | None = None,
     ) -> Result:
         exports = dict.fromkeys(_EXPORTS, "/dev/null")
         text = self._text(workspace, script, exports, online=online)
         limit = min(seconds or self._seconds, self._seconds)
-        extras = extras or Extras()
+        host_access = host_access or HostAccess()
         return await workspace.run(
             SandboxCommand(
-                text, limit, script.directory, {}, stdin, online, extras.mounts, extras.ports
+                text,
+                limit,
+                script.directory,
+                {},
+                stdin,
+                online,
+                host_access.mounts,
+                host_access.ports,
             )
         )
 
@@ -118,7 +168,7 @@ class Steps:
             *_exporting(runner),
             *_exporting(job),
             f"[ ! -f {_STATE} ] || . {_STATE}",
-            *starting(self._recipe.services),
+            *start_services(self._recipe.services),
             *_exporting({**script.environment, **self._variables, **({} if online else offline)}),
             *([_KEEP_PROXY_FOR_JAVA] if online else []),
             f"printf '%s\\n' {_word(script.run)} >~/.job/step",
@@ -127,7 +177,7 @@ class Steps:
         return "\n".join(lines).replace("\0", "")
 
 
-async def chore(workspace: Workspace, script: str, stdin: str = "") -> Result:
+async def run_internal(workspace: Workspace, script: str, stdin: str = "") -> Result:
     """Runs a short command of Autofix's own, with nothing of the job's."""
     return await workspace.run(
         SandboxCommand(script, 120, stdin=stdin.encode(errors="surrogateescape"))
@@ -147,7 +197,7 @@ def _exporting(variables: Mapping[str, str]) -> list[str]:
 
 def _word(text: str) -> str:
     """One shell word that stays text, but for the variables that are filled in at the last."""
-    pieces = enumerate(LATER.split(text))
+    pieces = enumerate(DEFERRED.split(text))
     return "".join(f'"${piece}"' if index % 2 else quote(piece) for index, piece in pieces)
 
 

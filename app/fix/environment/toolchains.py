@@ -94,7 +94,7 @@ class Toolchains:
             return
         if (on_path := shutil.which(program.executable)) and Path(on_path).is_absolute():
             yield Path(on_path)
-        for place in program.places:
+        for place in program.locations:
             yield from _newest_first(Path(place).expanduser(), program.executable)
 
     async def _fetch(
@@ -103,12 +103,12 @@ class Toolchains:
         if not (self._settings.conda_forge and shutil.which("micromamba")):
             return None
         key = f"toolchain-{name}-{wanted or 'latest'}"
-        entry = await stack.enter_async_context(self._cache.reading(key))
+        entry = await stack.enter_async_context(self._cache.use(key))
         if entry is None:
             with suppress(SandboxError, TimeoutError):
-                async with asyncio.timeout(FETCH_SECONDS), self._cache.writing(key) as folder:
+                async with asyncio.timeout(FETCH_SECONDS), self._cache.create(key) as folder:
                     await _create(name, wanted, folder, self._cache.path(key))
-                entry = await stack.enter_async_context(self._cache.reading(key))
+                entry = await stack.enter_async_context(self._cache.use(key))
         return InstalledToolchain(entry / "home", wanted) if entry else None
 
 

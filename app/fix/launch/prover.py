@@ -9,7 +9,7 @@ from app.domain.fixing import LaunchTarget, Outcome, RunEnded, Step
 from app.domain.recipe import Recipe, Script
 from app.fix.context import FixContext
 from app.fix.environment import Environment
-from app.fix.environment.steps import Extras
+from app.fix.environment.steps import HostAccess
 from app.fix.launch.dockerfile import read_startup
 from app.fix.launch.launcher import STARTED, Launcher
 from app.fix.proof import CheckExecution, observe, shows_failure
@@ -50,7 +50,7 @@ class Launched:
         return self._inner.builds
 
     @property
-    def check_calls(self) -> Sequence[ShellCommand]:
+    def check_commands(self) -> Sequence[ShellCommand]:
         return ()
 
     def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
@@ -64,11 +64,16 @@ class Launched:
         online: bool = False,
         stdin: bytes = b"",
         seconds: float | None = None,
-        extras: Extras | None = None,
+        host_access: HostAccess | None = None,
     ) -> Result:
         if script.run != self.check.run:
             return await self._inner.run(
-                workspace, script, online=online, stdin=stdin, seconds=seconds, extras=extras
+                workspace,
+                script,
+                online=online,
+                stdin=stdin,
+                seconds=seconds,
+                host_access=host_access,
             )
         patch, tests = await workspace.diff(), self._inner.recipe.check
         result = await self._launch(workspace)

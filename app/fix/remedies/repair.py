@@ -70,10 +70,10 @@ class _Bench:
                 linted += [] if fixer.formats else self.kept
             if linted and fixer.formats:
                 # A lint fix may leave lines that the check's formatter would complain of next.
-                await self._run(fixer, as_checked(fixer, self._environment.check_calls), linted)
+                await self._run(fixer, as_checked(fixer, self._environment.check_commands), linted)
 
     async def _lock(self, locker: Locker) -> None:
-        command = locking(locker, self._environment.check_calls, self._check.directory)
+        command = locking(locker, self._environment.check_commands, self._check.directory)
         changed = await self._changed_by([command], online=True)
         locks = [file for file in changed if posixpath.basename(file.path) in locker.files]
         lines = (line for file in locks for hunk in file.hunks for line in hunk.lines)
@@ -83,7 +83,7 @@ class _Bench:
             self._keep(locker.tool, locks)
 
     async def _fix(self, fixer: Fixer, paths: list[str]) -> None:
-        own = as_checked(fixer, self._environment.check_calls)
+        own = as_checked(fixer, self._environment.check_commands)
         if not await self._run(fixer, own, paths):
             await self._run(fixer, [plainly(fixer, self._check.directory, paths)], paths)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from app.domain.recipe import CiJob, Recipe, Script
 from app.fix.replay import commands
 from app.fix.replay.files import ProjectFiles, UnreadableError
+from app.fix.replay.hosted_runner import adapt_to_sandbox
 from app.fix.replay.infer import infer_recipe
 from app.fix.replay.job import base_revision, job_recipe
-from app.fix.replay.planning import DEFAULT_SHELL
-from app.fix.replay.runner import furnish
+from app.fix.replay.planner import DEFAULT_SHELL
 from app.settings.repository import RepositoryConfig
 
 
@@ -44,7 +44,7 @@ def _derive(
         recipe.setup = [Script(run=run, shell=DEFAULT_SHELL) for run in config.setup]
     if config.test:
         recipe.check = Script(run=config.test, shell=DEFAULT_SHELL)
-    return furnish(recipe, files, base_revision(job))
+    return adapt_to_sandbox(recipe, files, base_revision(job))
 
 
 def _without_workflow(files: ProjectFiles, command: str | None) -> Recipe:

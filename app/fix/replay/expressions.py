@@ -17,7 +17,7 @@ _PRECEDENCE = {"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, "<=": 4, ">": 4, ">="
 _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
 
 
-def holds(condition: str, contexts: Contexts) -> bool | None:
+def evaluate_condition(condition: str, contexts: Contexts) -> bool | None:
     """Whether an `if:` lets its step run, or None where that cannot be told."""
     if len(split(condition)) > 1:
         value = resolve(condition.strip(), contexts)

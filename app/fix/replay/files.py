@@ -5,17 +5,37 @@ import os
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from yaml.composer import Composer
 
-from app.fix.replay.allowance import Allowance
+Item = TypeVar("Item")
+
+
+@dataclass
+class WorkLimit:
+    """Shared by every level of a recursion, so that nesting cannot multiply it."""
+
+    left: int
+
+    def spend(self, amount: int = 1) -> bool:
+        """False once it is used up."""
+        self.left -= amount
+        return self.left >= 0
+
+    def each(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if not self.spend():
+                return
+            yield item
+
 
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 40
@@ -42,7 +62,7 @@ class ProjectFiles:
     def __init__(self, checkout: Path) -> None:
         self.root = checkout.resolve()
         self.directory = "."
-        self.budget = Allowance(MAX_WORK)
+        self.budget = WorkLimit(MAX_WORK)
 
     def at(self, directory: str) -> "ProjectFiles":
         moved = copy(self)
@@ -127,7 +147,7 @@ class _Expansion:
     """Turns YAML nodes into values, charging an alias for all that it repeats."""
 
     def __init__(self) -> None:
-        self._chars = Allowance(MAX_EXPANDED_CHARS)
+        self._chars = WorkLimit(MAX_EXPANDED_CHARS)
 
     def value(self, node: yaml.Node, depth: int) -> object:
         if not self._chars.spend(len(node.value) + 16) or depth > MAX_DEPTH:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from app.domain.recipe import CiJob, later
+from app.domain.recipe import CiJob, deferred
 from app.fix.replay.expressions import split
 from app.fix.replay.workflow import StepDefinition
 from rules.logs import LoggedStep, actions_steps
@@ -30,7 +30,7 @@ class StepHistory:
         return [
             StepDefinition(
                 uses="" if logged.script else logged.title,
-                run=portable(logged.script or ""),
+                run=replace_runner_paths(logged.script or ""),
                 shell=logged.shell or "",
                 inputs=_usable(logged.inputs),
                 env=_usable(logged.env),
@@ -55,15 +55,15 @@ class StepHistory:
         return None
 
 
-def portable(text: str) -> str:
+def replace_runner_paths(text: str) -> str:
     """The text with the runner's folders replaced by the replay's own."""
-    text = _RUNNER_TEMP.sub(later("RUNNER_TEMP"), text)
-    return _WORKSPACE.sub(later("GITHUB_WORKSPACE"), text)
+    text = _RUNNER_TEMP.sub(deferred("RUNNER_TEMP"), text)
+    return _WORKSPACE.sub(deferred("GITHUB_WORKSPACE"), text)
 
 
 def _usable(values: Mapping[str, str]) -> dict[str, str]:
     return {
-        key: portable(value)
+        key: replace_runner_paths(value)
         for key, value in values.items()
         if "***" not in value and not re.search("/hostedtoolcache/|/home/runner/(?!work/)", value)
     }

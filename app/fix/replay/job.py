@@ -4,16 +4,16 @@ import re
 from itertools import takewhile
 from shlex import quote
 
-from app.domain.recipe import CiJob, Recipe, Script, ServiceContainer, later
+from app.domain.recipe import CiJob, Recipe, Script, ServiceContainer, deferred
 from app.fix.replay import commands
 from app.fix.replay.expressions import Contexts, fill
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.history import StepHistory
-from app.fix.replay.legs import Leg, find_leg
-from app.fix.replay.planning import Planner, Task
+from app.fix.replay.matrix import MatrixJob, find_job
+from app.fix.replay.planner import PlannedStep, Planner
 from app.fix.replay.service_containers import point_at_loopback, read_services
-from app.fix.replay.values import Partial
-from app.fix.replay.versions import image_toolchain, pinned_tools, uvs_python
+from app.fix.replay.values import PartialContext
+from app.fix.replay.versions import image_toolchain, pinned_tools, python_chosen_by_uv
 from app.fix.replay.workflow import JobDefinition, Workflow
 from app.settings.repository import RepositoryConfig
 
@@ -54,7 +54,7 @@ def _derive(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Recipe
 def job_contexts(files: ProjectFiles, job: CiJob) -> Contexts:
     github = {
         "event_name": job.event,
-        "workspace": later("GITHUB_WORKSPACE"),
+        "workspace": deferred("GITHUB_WORKSPACE"),
         "repository": job.repository or "owner/repository",
         "repository_owner": job.repository.partition("/")[0] or "owner",
         "sha": job.commit or "HEAD",
@@ -66,14 +66,14 @@ def job_contexts(files: ProjectFiles, job: CiJob) -> Contexts:
         github |= {"ref": f"refs/heads/{job.branch}", "ref_name": job.branch, "head_ref": ""}
     elif job.branch and job.event == "pull_request":
         github["head_ref"] = job.branch
-    services = Partial({}, lambda _: {"ports": Partial({}, lambda port: port)})
+    services = PartialContext({}, lambda _: {"ports": PartialContext({}, lambda port: port)})
     return {
-        "github": Partial(github),
-        "runner": Partial(
-            {"os": "Linux", "arch": "X64", "debug": "", "temp": later("RUNNER_TEMP")}
+        "github": PartialContext(github),
+        "runner": PartialContext(
+            {"os": "Linux", "arch": "X64", "debug": "", "temp": deferred("RUNNER_TEMP")}
         ),
-        "secrets": Partial({}, lambda _: ""),
-        "job": Partial({"services": services, "status": "success"}),
+        "secrets": PartialContext({}, lambda _: ""),
+        "job": PartialContext({"services": services, "status": "success"}),
         "project": {**pinned_tools(files), "base": base_revision(job)},
     }
 
@@ -94,15 +94,17 @@ def _github_variables(job: CiJob) -> dict[str, str]:
     }
 
 
-def _leg(files: ProjectFiles, job: CiJob, history: StepHistory) -> tuple[Leg, list[str]]:
+def _leg(files: ProjectFiles, job: CiJob, history: StepHistory) -> tuple[MatrixJob, list[str]]:
     contexts = job_contexts(files, job)
     try:
-        return find_leg(files, job.workflow_path.partition("@")[0], job.name, contexts), []
+        return find_job(files, job.workflow_path.partition("@")[0], job.name, contexts), []
     except UnreadableError as error:
         if not history.has_log:
             raise
         note = f"{error}, so the steps come from the log, without their folders or services."
-        return Leg(Workflow(jobs={}), JobDefinition(steps=history.steps()), contexts, ()), [note]
+        return MatrixJob(Workflow(jobs={}), JobDefinition(steps=history.steps()), contexts, ()), [
+            note
+        ]
 
 
 def _add_checkout(recipe: Recipe, planner: Planner) -> None:
@@ -114,18 +116,18 @@ def _add_checkout(recipe: Recipe, planner: Planner) -> None:
     if inputs.get("lfs") == "true":
         recipe.not_replayed.append("Git LFS files were not fetched.")
     if planner.checkout_path != ".":
-        recipe.environment = {"GITHUB_WORKSPACE": f"{later('HOME')}/work"} | recipe.environment
+        recipe.environment = {"GITHUB_WORKSPACE": f"{deferred('HOME')}/work"} | recipe.environment
         link = f'"$GITHUB_WORKSPACE"/{quote(planner.checkout_path)}'
         recipe.setup.append(Script(run=f'mkdir -p "$(dirname {link})"\nln -s "$PWD" {link}'))
 
 
-def _add_machine(recipe: Recipe, leg: Leg, job: CiJob) -> None:
+def _add_machine(recipe: Recipe, leg: MatrixJob, job: CiJob) -> None:
     if other := next((x for x in job.labels if re.search("windows|macos", x, re.IGNORECASE)), None):
         recipe.not_replayed.append(f"The job ran on {other}, and was replayed on Linux.")
     if image := fill(leg.job.container.image, leg.contexts):
         recipe.not_replayed.append(f"The job's container, {image}, was not used.")
         recipe.toolchains += filter(None, [image_toolchain(image)])
-    recipe.toolchains += filter(None, [uvs_python(job.log)])
+    recipe.toolchains += filter(None, [python_chosen_by_uv(job.log)])
     for service in read_services(leg, recipe.environment):
         if isinstance(service, ServiceContainer):
             recipe.services.append(service)
@@ -133,11 +135,13 @@ def _add_machine(recipe: Recipe, leg: Leg, job: CiJob) -> None:
             recipe.not_replayed.append(f"The service {service} was not started.")
 
 
-def _calls(task: Task, files: ProjectFiles) -> list[commands.ShellCommand]:
+def _calls(task: PlannedStep, files: ProjectFiles) -> list[commands.ShellCommand]:
     return commands.commands_of([task.script], files)
 
 
-def _failed_task(tasks: list[Task], files: ProjectFiles, history: StepHistory) -> Task | None:
+def _failed_task(
+    tasks: list[PlannedStep], files: ProjectFiles, history: StepHistory
+) -> PlannedStep | None:
     """The list of steps is surer than the log, where a step that passed can print an error too."""
     listed = [task for task in tasks if task.listed_as_failed]
     logged = [task for task in tasks if task.logged_an_error]
@@ -151,7 +155,7 @@ def _failed_task(tasks: list[Task], files: ProjectFiles, history: StepHistory) -
 
 
 def _add_check(
-    recipe: Recipe, failed: Task | None, files: ProjectFiles, history: StepHistory
+    recipe: Recipe, failed: PlannedStep | None, files: ProjectFiles, history: StepHistory
 ) -> None:
     if failed and (failed.script or failed.obstacle):
         recipe.check = _script_of(recipe, failed, files)
@@ -160,7 +164,9 @@ def _add_check(
         recipe.not_replayed.append(f"The step {step} is not among those that can be replayed.")
 
 
-def _add_setup(recipe: Recipe, task: Task, files: ProjectFiles, failed: Task | None) -> None:
+def _add_setup(
+    recipe: Recipe, task: PlannedStep, files: ProjectFiles, failed: PlannedStep | None
+) -> None:
     found = _calls(task, files)
     if commands.uses(found, commands.UPLOAD) and commands.only(found, commands.UPLOAD):
         return
@@ -170,7 +176,7 @@ def _add_setup(recipe: Recipe, task: Task, files: ProjectFiles, failed: Task | N
         recipe.setup.append(script)
 
 
-def _only_checks(task: Task, found: list[commands.ShellCommand]) -> bool:
+def _only_checks(task: PlannedStep, found: list[commands.ShellCommand]) -> bool:
     """An earlier check passed in CI and leaves nothing behind, so it need not run again."""
     checks = (commands.LINT, commands.TEST)
     if commands.uses(found, commands.INSTALL) or _PREPARING_NAME.search(task.name):
@@ -182,12 +188,12 @@ def _only_checks(task: Task, found: list[commands.ShellCommand]) -> bool:
     return commands.uses(found, *checks) and (named or commands.only(found, *checks))
 
 
-def _add_tools(recipe: Recipe, task: Task) -> None:
+def _add_tools(recipe: Recipe, task: PlannedStep) -> None:
     recipe.toolchains += filter(None, [task.toolchain])
     recipe.setup += filter(None, [task.install])
 
 
-def _script_of(recipe: Recipe, task: Task, files: ProjectFiles) -> Script | None:
+def _script_of(recipe: Recipe, task: PlannedStep, files: ProjectFiles) -> Script | None:
     """Adds what the step needs to the recipe, or why it is left out."""
     obstacle = task.obstacle or commands.obstacle(_calls(task, files))
     if task.script and _PUBLISHING_NAME.match(task.name):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from app.domain.recipe import Recipe, Script, ServiceContainer
 from app.fix.replay.expressions import fill
-from app.fix.replay.legs import Leg
+from app.fix.replay.matrix import MatrixJob
 from app.fix.replay.versions import split_image
 
 _IMAGES: dict[str, tuple[Literal["postgres", "redis"], int]] = {
@@ -17,7 +17,9 @@ _IMAGES: dict[str, tuple[Literal["postgres", "redis"], int]] = {
 }
 
 
-def read_services(leg: Leg, environment: Mapping[str, str]) -> Iterator[ServiceContainer | str]:
+def read_services(
+    leg: MatrixJob, environment: Mapping[str, str]
+) -> Iterator[ServiceContainer | str]:
     """A service that cannot be started comes as its image's name."""
     contexts = {**leg.contexts, "env": environment}
     for label, container in leg.job.services.items():
@@ -39,7 +41,7 @@ def read_services(leg: Leg, environment: Mapping[str, str]) -> Iterator[ServiceC
         )
 
 
-def point_at_loopback(recipe: Recipe, leg: Leg) -> Recipe:
+def point_at_loopback(recipe: Recipe, leg: MatrixJob) -> Recipe:
     """A job that runs in a container reaches each service by its label."""
     if not leg.job.services:
         return recipe

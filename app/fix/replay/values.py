@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from app.domain.recipe import LATER
+from app.domain.recipe import DEFERRED
 
 MAX_CHARS = 64 * 1024
 UNKNOWN = object()
@@ -30,7 +30,7 @@ _HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,21}")
 
 
 @dataclass(frozen=True)
-class Partial:
+class PartialContext:
     """A context whose other keys are not null, but whatever `rest` says."""
 
     known: Mapping[str, object]
@@ -43,7 +43,7 @@ class Filtered(list[object]):
 
 def is_known(value: object) -> bool:
     """Whether it is known now, and not only as its step runs."""
-    return value is not UNKNOWN and not (isinstance(value, str) and LATER.search(value))
+    return value is not UNKNOWN and not (isinstance(value, str) and DEFERRED.search(value))
 
 
 def is_true(value: object) -> bool:
@@ -68,7 +68,7 @@ def to_text(value: object) -> str:
             return f"{value or 0:.15G}"
         case list():
             return "Array"
-        case dict() | Partial():
+        case dict() | PartialContext():
             return "Object"
     raise TypeError("The value is not known.")
 
@@ -104,19 +104,19 @@ def member(value: object, key: object) -> object:
         index = to_number(key)
         return value[int(index)] if 0 <= index < len(value) else None
     name = to_text(key)
-    known = value.known if isinstance(value, Partial) else value
+    known = value.known if isinstance(value, PartialContext) else value
     if isinstance(known, Mapping):
         for candidate, item in known.items():
             if candidate.lower() == name.lower():
                 return item
-    return value.rest(name) if isinstance(value, Partial) else None
+    return value.rest(name) if isinstance(value, PartialContext) else None
 
 
 def members(value: object) -> object:
     """`value.*`"""
     found = Filtered()
     for one in value if isinstance(value, Filtered) else [value]:
-        if one is UNKNOWN or isinstance(one, Partial):
+        if one is UNKNOWN or isinstance(one, PartialContext):
             return UNKNOWN
         if isinstance(one, dict | list):
             found += one.values() if isinstance(one, dict) else one
@@ -146,7 +146,7 @@ def joined(texts: Iterable[str]) -> str:
 
 
 def _is_collection(value: object) -> bool:
-    return isinstance(value, list | dict | Partial)
+    return isinstance(value, list | dict | PartialContext)
 
 
 def _format(template: object, *values: object) -> str:

@@ -52,7 +52,7 @@ def toolchain(name: ToolchainName, spec: str, output: str = "") -> Toolchain:
     return Toolchain(name=name, version=version, variant=spec if _VARIANT.search(spec) else "")
 
 
-def uvs_python(log: str) -> Toolchain | None:
+def python_chosen_by_uv(log: str) -> Toolchain | None:
     """The last that uv chose in CI, where it may download one that no step names."""
     versions = re.findall(r"Using CPython (\d\.\d{1,2})\.", log)
     return Toolchain(name="python", version=versions[-1]) if versions else None

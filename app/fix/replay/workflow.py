@@ -1,9 +1,14 @@
 """The parts of workflow and action files that a replay needs."""
 
+from fnmatch import fnmatchcase
+from importlib.resources import files
 from typing import Annotated, Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
+from app.domain.recipe import ToolchainName
+from app.fix.replay.expressions import evaluate_condition
 from app.fix.replay.files import ProjectFiles, UnreadableError
 from app.fix.replay.values import to_text
 
@@ -105,3 +110,33 @@ def read(model: type[Model], files: ProjectFiles, path: str) -> Model:
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
         raise UnreadableError(f"{path} has an unexpected shape at {place}") from None
+
+
+class ActionSubstitute(WorkflowModel, extra="forbid"):
+    condition: str = Field("true", alias="if")
+    inputs: dict[str, str] = {}
+    toolchain: ToolchainName | None = None
+    version: str = ""
+    version_file: str = ""
+    tool: str = ""
+    install: str = ""
+    run: str = ""
+    working_directory: str = ""
+    env: dict[str, str] = {}
+    outputs: dict[str, str] = {}
+
+
+class StandIns:
+    def __init__(self) -> None:
+        table = yaml.safe_load(files(__package__).joinpath("actions.yml").read_text())
+        self._table = {
+            pattern: ActionSubstitute.model_validate(entry) for pattern, entry in table.items()
+        }
+
+    def find(self, action: str, inputs: dict[str, str]) -> ActionSubstitute | None:
+        for pattern, entry in self._table.items():
+            if fnmatchcase(action.lower(), pattern) and evaluate_condition(
+                entry.condition, {"inputs": inputs}
+            ):
+                return entry
+        return None

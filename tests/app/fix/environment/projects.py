@@ -5,7 +5,7 @@ from difflib import unified_diff
 from textwrap import dedent
 
 from app.domain.recipe import Recipe, Script
-from app.fix.environment import Environments
+from app.fix.environment import EnvironmentFactory
 from app.settings.sandbox import EnvironmentSettings
 
 
@@ -42,7 +42,7 @@ def recipe(*setup, check="true", **rest):
 def prepare(sandbox, checkout, recipe, *, scope=None, from_fork=False, journal=None, **settings):
     seconds = settings.pop("seconds", 170)
     folder = checkout.parent / "cache"
-    return Environments(sandbox, EnvironmentSettings(**settings), folder).prepare(
+    return EnvironmentFactory(sandbox, EnvironmentSettings(**settings), folder).prepare(
         checkout,
         recipe,
         cache_scope=scope,

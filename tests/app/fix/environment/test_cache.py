@@ -13,7 +13,7 @@ def names(folder):
 
 
 async def put(cache, key):
-    async with cache.writing(key) as folder:
+    async with cache.create(key) as folder:
         (folder / "data").write_bytes(os.urandom(MEGABYTE))
 
 
@@ -21,7 +21,7 @@ async def test_what_was_used_longest_ago_goes_first(tmp_path):
     cache = Cache(tmp_path, 2.5 * MEGABYTE)
     await put(cache, "a")
     await put(cache, "b")
-    async with cache.reading("a"):
+    async with cache.use("a"):
         pass
     await put(cache, "c")
     assert names(tmp_path) == ["a", "c"]
@@ -29,7 +29,7 @@ async def test_what_was_used_longest_ago_goes_first(tmp_path):
 
 async def test_an_entry_in_use_is_neither_deleted_nor_replaced(tmp_path):
     await put(Cache(tmp_path, 9 * MEGABYTE), "a")
-    async with Cache(tmp_path, 0).reading("a") as entry:
+    async with Cache(tmp_path, 0).use("a") as entry:
         content = (entry / "data").read_bytes()
         await put(Cache(tmp_path, 0), "a")
         assert (entry / "data").read_bytes() == content
@@ -47,8 +47,8 @@ async def test_unfinished_work_is_never_an_entry_and_is_swept(tmp_path):
     (tmp_path / "unfinished-killed").mkdir()
     os.utime(tmp_path / "unfinished-killed", (0, 0))
     with pytest.raises(KeyError):
-        async with cache.writing("a"):
+        async with cache.create("a"):
             raise KeyError
-    async with cache.reading("a") as entry:
+    async with cache.use("a") as entry:
         assert entry is None
     assert names(tmp_path) == []

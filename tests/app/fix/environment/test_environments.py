@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock, Mock
 import pytest
 
 from app.domain.fixing import RunEnded
-from app.domain.recipe import CiJob, Script, ServiceContainer, Toolchain, later, output_variable
+from app.domain.recipe import CiJob, Script, ServiceContainer, Toolchain, deferred, output_variable
 from app.fix.environment import sweep_environments
 from app.fix.environment.steps import without_root
 from app.fix.replay import derive_recipe
@@ -51,11 +51,11 @@ async def test_what_set_up_exports_reaches_later_steps(sandbox, checkout):
         echo /some/bin >> $GITHUB_PATH
         echo version=7 >> $GITHUB_OUTPUT
     """
-    version = later(output_variable("find", "version"))
+    version = deferred(output_variable("find", "version"))
     job = recipe(
         Script(run=exporting, id="find"),
         check=f"""echo "$PLAIN|$LINES|$OVER|$JOB|${{PATH%%:*}}|"'{version}'""",
-        environment={"OVER": "job", "JOB": "$(false) " + later("GITHUB_WORKSPACE")},
+        environment={"OVER": "job", "JOB": "$(false) " + deferred("GITHUB_WORKSPACE")},
     )
     async with prepare(sandbox, checkout, job) as environment:
         result = await check(environment)

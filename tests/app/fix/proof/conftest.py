@@ -6,7 +6,7 @@ import pytest
 
 from app.domain.recipe import Recipe, Script
 from app.entrypoints.cli.fix_output import TerminalJournal
-from app.fix.environment import Environments
+from app.fix.environment import EnvironmentFactory
 from app.fix.proof import flakiness, observe, prove
 from app.settings.sandbox import EnvironmentSettings
 from bench.cheats import edit, patch_of
@@ -16,7 +16,7 @@ from rules.secrets import Redactor
 @dataclass
 class Project:
     folder: Path
-    environments: Environments
+    environments: EnvironmentFactory
     seconds: float = 120
 
     def write(self, files):
@@ -55,4 +55,6 @@ def project(tmp_path, sandbox, monkeypatch):
     monkeypatch.setattr(flakiness, "_SPARE_SECONDS", 0)
     folder = tmp_path / "project"
     folder.mkdir()
-    return Project(folder, Environments(sandbox, EnvironmentSettings(), tmp_path / "environments"))
+    return Project(
+        folder, EnvironmentFactory(sandbox, EnvironmentSettings(), tmp_path / "environments")
+    )

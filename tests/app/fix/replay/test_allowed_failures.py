@@ -1,8 +1,8 @@
 import pytest
 
 from app.fix.replay.files import ProjectFiles
-from app.fix.replay.legs import continues_on_error, list_legs
-from app.fix.replay.values import Partial
+from app.fix.replay.matrix import continues_on_error, list_jobs
+from app.fix.replay.values import PartialContext
 
 WORKFLOW = """
 jobs:
@@ -41,6 +41,6 @@ jobs:
 )
 def test_whether_a_job_may_fail(tmp_path, name, expected):
     (tmp_path / "ci.yml").write_text(WORKFLOW)
-    contexts = {"github": Partial({"event_name": "push"})}
-    legs = list_legs(ProjectFiles(tmp_path), "ci.yml", contexts)
+    contexts = {"github": PartialContext({"event_name": "push"})}
+    legs = list_jobs(ProjectFiles(tmp_path), "ci.yml", contexts)
     assert continues_on_error(legs, name) is expected

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.recipe import CiJob, CiStep, ServiceContainer, Toolchain, later
+from app.domain.recipe import CiJob, CiStep, ServiceContainer, Toolchain, deferred
 from app.fix.replay import derive_recipe
 from app.settings.repository import RepositoryConfig
 from tests.app.fix.environment.projects import write
@@ -110,8 +110,8 @@ def test_variables_folders_and_shells(derive):
     """)
     assert (recipe.environment["APP"], recipe.environment["DEBUG"]) == ("web", "on")
     assert [script.directory for script in recipe.scripts] == [".", "apps/web"]
-    assert recipe.check.run == f"make test {later('PORT')} {later('STEP_find_tag')}"
-    assert recipe.check.environment == {"WHERE": later("RUNNER_TEMP") + "/x"}
+    assert recipe.check.run == f"make test {deferred('PORT')} {deferred('STEP_find_tag')}"
+    assert recipe.check.environment == {"WHERE": deferred("RUNNER_TEMP") + "/x"}
     assert "pipefail" in recipe.check.shell
     assert recipe.not_replayed == ["STRIPE had no value in the replay."]
 
@@ -145,7 +145,7 @@ def test_the_log_fills_in_what_only_github_knew(derive):
     log = logged("./migrate", env=["REGION: eu"])
     log += logged("./check /home/runner/work/app/app/api", env=["REGION: eu"], fails=True)
     recipe = derive(job, name="test (api)", log=log)
-    assert runs(recipe) == ["./migrate", f"./check {later('GITHUB_WORKSPACE')}/api"]
+    assert runs(recipe) == ["./migrate", f"./check {deferred('GITHUB_WORKSPACE')}/api"]
     assert (recipe.check.environment, recipe.not_replayed) == ({"REGION": "eu"}, [])
 
 

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.recipe import later
-from app.fix.replay.expressions import fill, holds
-from app.fix.replay.values import Partial
+from app.domain.recipe import deferred
+from app.fix.replay.expressions import evaluate_condition, fill
+from app.fix.replay.values import PartialContext
 
 CONTEXTS = {
     "matrix": {"os": "Ubuntu-latest", "node": 20.0, "flags": ["-a", "-b"], "my-key": {"x": True}},
-    "github": Partial({"event_name": "push", "workspace": later("GITHUB_WORKSPACE")}),
+    "github": PartialContext({"event_name": "push", "workspace": deferred("GITHUB_WORKSPACE")}),
 }
 
 
@@ -24,7 +24,7 @@ CONTEXTS = {
         ("!(matrix.node < 18) && null == ''", "true"),
         (
             "format('{{{0}}}/{1}', matrix.node, github.workspace)",
-            "{20}/" + later("GITHUB_WORKSPACE"),
+            "{20}/" + deferred("GITHUB_WORKSPACE"),
         ),
         ("contains(fromJSON('[18, 20]'), matrix.node)", "true"),
         ("startsWith(matrix.os, 'ubuntu') && !endsWith(matrix.os, 'arm')", "true"),
@@ -59,7 +59,7 @@ def test_filling(expression, text):
     ],
 )
 def test_conditions(condition, answer):
-    assert holds(condition, CONTEXTS) is answer
+    assert evaluate_condition(condition, CONTEXTS) is answer
 
 
 def test_values_cannot_grow_without_end():

@@ -47,7 +47,7 @@ _SYSTEM_PACKAGES = re.compile(r"apt(?:-get)? (?:-\S+ )*install (.*)")
 _AFFECTED = re.compile(r"(?:nx|turbo|lerna)\b.*(?:affected|--since|\[[\w/~^.-]+\])")
 
 
-def furnish(recipe: Recipe, files: ProjectFiles, base: str) -> Recipe:
+def adapt_to_sandbox(recipe: Recipe, files: ProjectFiles, base: str) -> Recipe:
     """`base` is the revision against which nx and turbo find what a change affects."""
     asked = [
         toolchain(name, spec[1])

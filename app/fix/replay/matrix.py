@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
-from app.fix.replay.allowance import Allowance
-from app.fix.replay.expressions import Contexts, fill, holds, resolve, split
-from app.fix.replay.files import ProjectFiles, UnreadableError, dig
-from app.fix.replay.values import UNKNOWN, Partial, to_text
+from app.fix.replay.expressions import Contexts, evaluate_condition, fill, resolve, split
+from app.fix.replay.files import ProjectFiles, UnreadableError, WorkLimit, dig
+from app.fix.replay.values import UNKNOWN, PartialContext, to_text
 from app.fix.replay.workflow import JobDefinition, Workflow, read
 
 MAX_COMBINATIONS = 1024
@@ -21,7 +20,7 @@ Values = dict[str, object]
 
 
 @dataclass(frozen=True)
-class Leg:
+class MatrixJob:
     """One job with one set of matrix values."""
 
     workflow: Workflow
@@ -31,30 +30,32 @@ class Leg:
     """What GitHub may call it. A name ends in `*` where the rest is unknown."""
 
 
-def find_leg(files: ProjectFiles, path: str, name: str, contexts: Contexts) -> Leg:
-    if closest := _closest(list_legs(files, path, contexts), name):
+def find_job(files: ProjectFiles, path: str, name: str, contexts: Contexts) -> MatrixJob:
+    if closest := _closest(list_jobs(files, path, contexts), name):
         return closest[0]
     raise UnreadableError(f"{path} does not hold the steps of the job {name}")
 
 
-def list_legs(files: ProjectFiles, path: str, contexts: Contexts) -> list[Leg]:
+def list_jobs(files: ProjectFiles, path: str, contexts: Contexts) -> list[MatrixJob]:
     workflow = read(Workflow, files, path)
-    inputs: object = Partial({}) if dig(workflow.on, "workflow_dispatch", "inputs") else {}
+    inputs: object = PartialContext({}) if dig(workflow.on, "workflow_dispatch", "inputs") else {}
     return list(_Walk(files).legs(workflow, {**contexts, "inputs": inputs}, ("",), 0))
 
 
-def continues_on_error(legs: list[Leg], name: str) -> bool | None:
+def continues_on_error(legs: list[MatrixJob], name: str) -> bool | None:
     """Whether the job of this name may fail. None where the legs that it could be disagree."""
     closest = _closest(legs, name)
     if not closest and " / " in name:
         return None  # It is in a workflow that another repository holds.
-    answers = {holds(leg.job.continue_on_error, leg.contexts) for leg in closest or legs}
+    answers = {
+        evaluate_condition(leg.job.continue_on_error, leg.contexts) for leg in closest or legs
+    }
     if answers == {False}:
         return False
     return True if closest and answers == {True} else None
 
 
-def _closest(legs: list[Leg], name: str) -> list[Leg]:
+def _closest(legs: list[MatrixJob], name: str) -> list[MatrixJob]:
     scores = [max(_likeness(candidate, name) for candidate in leg.names) for leg in legs]
     best = max([0, *scores])
     return [leg for leg, score in zip(legs, scores, strict=True) if score == best]
@@ -74,11 +75,11 @@ class _Walk:
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
         self._called: dict[str, Workflow | None] = {}
-        self._visits = Allowance(MAX_LEGS)
+        self._visits = WorkLimit(MAX_LEGS)
 
     def legs(
         self, workflow: Workflow, outer: Contexts, callers: tuple[str, ...], depth: int
-    ) -> Iterator[Leg]:
+    ) -> Iterator[MatrixJob]:
         for key, job in self._visits.each(workflow.jobs.items()):
             matrices = _combinations(resolve(job.strategy.matrix, outer))
             for matrix, shown in self._visits.each(matrices):
@@ -86,7 +87,7 @@ class _Walk:
                 own = _names((job.name or key)[:MAX_NAME_CHARS], contexts, [shown, matrix])
                 names = tuple({_under(caller, name): None for caller in callers for name in own})
                 if not job.uses:
-                    yield Leg(workflow, job, contexts, names)
+                    yield MatrixJob(workflow, job, contexts, names)
                 elif depth < MAX_CALL_DEPTH and (called := self._read(job.uses)):
                     inputs = _inputs(called, job, contexts)
                     yield from self.legs(called, {**outer, "inputs": inputs}, names, depth + 1)

@@ -7,10 +7,21 @@ from shlex import quote
 
 from app.domain.fixing import Journal, Step
 from app.domain.recipe import Recipe, Script
-from app.fix.environment.adaptations import ADAPTATIONS, EXTEND_CALLERS_PYTHON
-from app.fix.environment.programs import PROGRAMS, satisfies, version_in
-from app.fix.environment.service_containers import KEEP_DATABASES, RESTORE_DATABASES
-from app.fix.environment.steps import WHEELS, Steps, chore, without_root
+from app.fix.environment.programs import (
+    ADAPTATIONS,
+    EXTEND_CALLERS_PYTHON,
+    PROGRAMS,
+    satisfies,
+    version_in,
+)
+from app.fix.environment.steps import (
+    KEEP_DATABASES,
+    RESTORE_DATABASES,
+    WHEELS,
+    StepRunner,
+    run_internal,
+    without_root,
+)
 from app.fix.environment.toolchains import uses_workers_python, wanted_versions
 from rules.logs import clean_terminal
 from sandbox.git import APPLY_VERBATIM
@@ -41,9 +52,9 @@ class SetupError(Exception):
 
 
 @dataclass
-class SettingUp:
+class SetupRunner:
     recipe: Recipe
-    steps: Steps
+    steps: StepRunner
     journal: Journal
     notes: list[str] = field(default_factory=list)
 
@@ -51,7 +62,9 @@ class SettingUp:
         variants: dict[str, str] = {one.name: one.variant for one in self.recipe.toolchains}
         for name, wanted in wanted_versions(self.recipe).items():
             program = PROGRAMS[name]
-            answer = await chore(workspace, f"cd /; {program.executable} {program.version_flag}")
+            answer = await run_internal(
+                workspace, f"cd /; {program.executable} {program.version_flag}"
+            )
             version = "" if answer.exit else version_in(answer.output)
             asked = f"{name} {variants.get(name) or wanted}".strip()
             if not version:
@@ -87,20 +100,20 @@ class SettingUp:
         """Keeps what the check downloads, and undoes what it changes. Needs a fresh fork."""
         await self.journal.progress(Step.GATHER, f"Fetching what is needed by: {_title(check)}")
         logged = check.model_copy(update={"environment": check.environment | {"PIP_LOG": _PIP_LOG}})
-        await self._chore(workspace, KEEP_DATABASES)
+        await self._require_internal(workspace, KEEP_DATABASES)
         result = await self.steps.run(workspace, logged, online=True)
-        await self._chore(workspace, f"{_FORGET_TEST_RESULTS}\n{RESTORE_DATABASES}")
+        await self._require_internal(workspace, f"{_FORGET_TEST_RESULTS}\n{RESTORE_DATABASES}")
         self.note_refusals(result)
         if changes := await workspace.diff():
-            await self._chore(workspace, _UNDO, changes)
+            await self._require_internal(workspace, _UNDO, changes)
         await self._keep_wheels(workspace)
         return result
 
     def note_refusals(self, result: Result) -> None:
         self.notes += map(_refusal, result.refused_hosts)
 
-    async def _chore(self, workspace: Workspace, run: str, stdin: str = "") -> None:
-        if (result := await chore(workspace, run, stdin)).exit:
+    async def _require_internal(self, workspace: Workspace, run: str, stdin: str = "") -> None:
+        if (result := await run_internal(workspace, run, stdin)).exit:
             raise SetupError(Script(run=run), result, workspace.root)
 
     async def _require(self, workspace: Workspace, script: Script) -> None:
@@ -112,7 +125,7 @@ class SettingUp:
     async def _keep_wheels(self, workspace: Workspace) -> None:
         """Unlike other package managers, pip cannot work offline from its own cache."""
         search = f"grep -aoE 'Collecting [A-Za-z0-9._-]+|Successfully installed .*' {_PIP_LOG}"
-        log = (await chore(workspace, search)).output
+        log = (await run_internal(workspace, search)).output
         fetched = set(map(_canonical, re.findall(r"Collecting (\S+)", log)))
         installed = " ".join(re.findall(r"Successfully installed (.*)", log)).split()
         releases = [release.rpartition("-") for release in dict.fromkeys(installed)]

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from app.domain.fixing import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe
-from app.fix.environment.building import Builder
-from app.fix.environment.cache import Shelf, open_cache
+from app.fix.environment.builder import Builder
+from app.fix.environment.cache import RecipeCache, open_cache
 from app.fix.environment.environment import BuiltEnvironment, Environment
 from app.fix.environment.inputs import digest_checkout
 from app.fix.environment.plan import SetupPlan, make_plan
-from app.fix.environment.setting_up import SettingUp, SetupError
-from app.fix.environment.steps import Steps
+from app.fix.environment.setup import SetupError, SetupRunner
+from app.fix.environment.steps import StepRunner
 from app.fix.environment.toolchains import Toolchains
 from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import in_thread
@@ -24,7 +24,7 @@ from sandbox.protocol import Options, Sandbox, Stop
 _GENERATION = 2
 
 
-class Environments:
+class EnvironmentFactory:
     def __init__(self, sandbox: Sandbox, settings: EnvironmentSettings, folder: Path) -> None:
         """`folder` keeps built environments and downloaded toolchains, and nothing else."""
         self._sandbox = sandbox
@@ -49,33 +49,35 @@ class Environments:
                 self._settings, self._cache, uses_images=self._sandbox.uses_images
             )
             options = replace(await toolchains.options(recipe, stack), borrow=plan.borrows)
-            shelf = None
+            cache = None
             worth_keeping = self._settings.cache_gb and (plan.has_work or recipe.toolchains)
             if cache_scope and not from_fork and worth_keeping:
-                shelf = await self._shelf(cache_scope, checkout, recipe, plan, options)
-            setting_up = SettingUp(recipe, Steps(recipe, command_seconds, plan.variables), journal)
-            builder = Builder(self._sandbox, checkout, options, plan, setting_up, shelf, stack)
+                cache = await self._recipe_cache(cache_scope, checkout, recipe, plan, options)
+            setup = SetupRunner(
+                recipe, StepRunner(recipe, command_seconds, plan.variables), journal
+            )
+            builder = Builder(self._sandbox, checkout, options, plan, setup, cache, stack)
             try:
                 unpatched = await builder.unpatched()
             except SetupError as error:
                 outcome = (
                     Outcome.TIMED_OUT if error.stopped is Stop.TIME else Outcome.NOT_REPRODUCIBLE
                 )
-                differences = " ".join([*recipe.not_replayed, *setting_up.notes])
+                differences = " ".join([*recipe.not_replayed, *setup.notes])
                 raise RunEnded(outcome, f"Set-up failed: {error}\n{differences}".strip()) from None
             yield BuiltEnvironment(recipe, builder, unpatched)
 
-    async def _shelf(
+    async def _recipe_cache(
         self, scope: str, checkout: Path, recipe: Recipe, plan: SetupPlan, options: Options
-    ) -> Shelf | None:
+    ) -> RecipeCache | None:
         """Checks that need no warming share an environment, since they leave nothing in it."""
         relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})
         tools = os.environ.get("PATH")
         identity = repr(
-            (_GENERATION, relevant.model_dump_json(), plan.install_calls, options, tools)
+            (_GENERATION, relevant.model_dump_json(), plan.install_commands, options, tools)
         )
         digests = await digest_checkout(
             checkout, plan.named_files, with_sources=plan.follows_sources
         )
         seconds = self._settings.cache_hours * 3600
-        return Shelf(self._cache, scope, identity, digests, seconds) if digests else None
+        return RecipeCache(self._cache, scope, identity, digests, seconds) if digests else None

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from app.domain.recipe import Script, Toolchain, later, output_variable
-from app.fix.replay.actions import StandIn, StandIns
-from app.fix.replay.allowance import Allowance
-from app.fix.replay.expressions import Contexts, fill, holds
-from app.fix.replay.files import ProjectFiles, UnreadableError
-from app.fix.replay.history import StepHistory, portable
-from app.fix.replay.legs import Leg
-from app.fix.replay.values import UNKNOWN, Partial
+from app.domain.recipe import Script, Toolchain, deferred, output_variable
+from app.fix.replay.expressions import Contexts, evaluate_condition, fill
+from app.fix.replay.files import ProjectFiles, UnreadableError, WorkLimit
+from app.fix.replay.history import StepHistory, replace_runner_paths
+from app.fix.replay.matrix import MatrixJob
+from app.fix.replay.values import UNKNOWN, PartialContext
 from app.fix.replay.versions import leading_version, spec_in_file, toolchain
-from app.fix.replay.workflow import Action, StepDefinition, read
+from app.fix.replay.workflow import Action, ActionSubstitute, StandIns, StepDefinition, read
 from rules.logs import LoggedStep
 
 MAX_STEPS = 300
@@ -34,7 +32,7 @@ _UNNEEDED_SECRET = re.compile(
 
 
 @dataclass(frozen=True)
-class Task:
+class PlannedStep:
     """One step. It has a `script`, an `obstacle` that says why it has none, or nothing to do."""
 
     name: str
@@ -61,7 +59,7 @@ class _Scope:
 
 
 class Planner:
-    def __init__(self, files: ProjectFiles, history: StepHistory, leg: Leg) -> None:
+    def __init__(self, files: ProjectFiles, history: StepHistory, leg: MatrixJob) -> None:
         self.environment: dict[str, str] = {}
         self.checkout_inputs: dict[str, str] = {}
         self._files = files
@@ -69,9 +67,9 @@ class Planner:
         self._leg = leg
         self._stand_ins = StandIns()
         self._exported: set[str] = set()
-        self._steps = Allowance(MAX_STEPS)
+        self._steps = WorkLimit(MAX_STEPS)
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[PlannedStep]:
         workflow, job = self._leg.workflow, self._leg.job
         defaults = workflow.defaults.run.model_copy(
             update=job.defaults.run.model_dump(exclude_unset=True)
@@ -92,18 +90,18 @@ class Planner:
         return _relative(self.checkout_inputs.get("path", ""))
 
     def _contexts(self, scope: _Scope) -> Contexts:
-        env = {**self.environment, **{name: later(name) for name in self._exported}, **scope.env}
-        steps = Partial(scope.steps, lambda _: None)
+        env = {**self.environment, **{name: deferred(name) for name in self._exported}, **scope.env}
+        steps = PartialContext(scope.steps, lambda _: None)
         return {**scope.contexts, "env": env, "steps": steps}
 
-    def _walk(self, steps: list[StepDefinition], scope: _Scope) -> Iterator[Task]:
+    def _walk(self, steps: list[StepDefinition], scope: _Scope) -> Iterator[PlannedStep]:
         for step in self._steps.each(steps):
             contexts = self._contexts(scope)
             run = fill(step.run, contexts) or step.run
             title = step.name or "Run " + (step.uses or run.strip().partition("\n")[0])
             name = fill(title, contexts) or title
             conclusion = None if scope.depth else self._history.take_conclusion(name)
-            runs = conclusion == "failure" or holds(step.condition, contexts)
+            runs = conclusion == "failure" or evaluate_condition(step.condition, contexts)
             # Where the condition cannot be told, the list of steps decides, and then the log.
             if runs is False or (runs is None and conclusion == "skipped"):
                 continue
@@ -115,13 +113,13 @@ class Planner:
 
     def _plan(
         self, step: StepDefinition, name: str, scope: _Scope, logged: LoggedStep | None
-    ) -> list[Task]:
+    ) -> list[PlannedStep]:
         env = _filled(step.env, self._contexts(scope), logged.env if logged else {})
         scope = replace(scope, env={**scope.env, **env})
         texts = [step.run, *step.env.values(), *self._leg.job.env.values()]
         secrets = _SECRET.findall(" ".join([*texts, *self._leg.workflow.env.values()]))
         missing = [s for s in secrets if not _UNNEEDED_SECRET.search(s)]
-        task = Task(
+        task = PlannedStep(
             name,
             missing=(*missing, *sorted(step.env.keys() - env.keys())),
             logged_an_error=bool(logged and logged.failed),
@@ -141,12 +139,12 @@ class Planner:
         return [replace(task, obstacle=f"nothing stands in for the action {action}")]
 
     def _shell_step(
-        self, step: StepDefinition, task: Task, scope: _Scope, logged: LoggedStep | None
-    ) -> Task:
+        self, step: StepDefinition, task: PlannedStep, scope: _Scope, logged: LoggedStep | None
+    ) -> PlannedStep:
         contexts = self._contexts(scope)
         run = fill(step.run, contexts)
         if run is None and logged and logged.script:
-            run = portable(logged.script)
+            run = replace_runner_paths(logged.script)
         directory = fill(step.working_directory or scope.defaults.working_directory, contexts)
         shell = fill(step.shell or scope.defaults.shell, contexts)
         if run is None or directory is None or shell is None:
@@ -155,11 +153,11 @@ class Planner:
         if "{0}" not in shell or re.search(r"pwsh|powershell|cmd\.exe", shell, re.IGNORECASE):
             return replace(task, obstacle=f"the shell {shell} is not available")
         name = scope.prefix + step.id if step.id else ""
-        outputs = Partial({}, lambda output: later(output_variable(name, output)))
+        outputs = PartialContext({}, lambda output: deferred(output_variable(name, output)))
         scope.steps[step.id] = _succeeded(outputs)
         if "GITHUB_ENV" in run:
             self._exported.update(re.findall(r"\b(\w+)(?:=|<<)", run))
-        optional = holds(step.continue_on_error, contexts) is True
+        optional = evaluate_condition(step.continue_on_error, contexts) is True
         script = Script(run=run.strip(), shell=shell, id=name, optional=optional)
         return replace(task, script=self._placed(script, directory, scope))
 
@@ -170,7 +168,7 @@ class Planner:
             return script.model_copy(update={"run": run, "environment": dict(scope.env)})
         return script.model_copy(update={"directory": inside, "environment": dict(scope.env)})
 
-    def _checkout(self, task: Task, inputs: dict[str, str]) -> Task:
+    def _checkout(self, task: PlannedStep, inputs: dict[str, str]) -> PlannedStep:
         own = fill("${{ github.repository }}", self._leg.contexts) or ""
         if (other := inputs.get("repository") or own).lower() != own.lower():
             return replace(task, obstacle=f"it fetches another repository, {other}")
@@ -180,12 +178,12 @@ class Planner:
     def _stand_in(
         self,
         step: StepDefinition,
-        task: Task,
+        task: PlannedStep,
         scope: _Scope,
-        stand_in: StandIn,
+        stand_in: ActionSubstitute,
         inputs: dict[str, str],
         output: str,
-    ) -> Task:
+    ) -> PlannedStep:
         contexts = {**scope.contexts, "inputs": inputs, "action": {"ref": step.uses.split("@")[-1]}}
         release = leading_version(fill(stand_in.tool, contexts) or "")
         contexts |= {"pip": release and f"=={release}.*", "npm": release and f"@{release}"}
@@ -212,8 +210,8 @@ class Planner:
         return _relative(path).removeprefix(self.checkout_path + "/")
 
     def _local_action(
-        self, step: StepDefinition, task: Task, scope: _Scope, inputs: dict[str, str]
-    ) -> list[Task]:
+        self, step: StepDefinition, task: PlannedStep, scope: _Scope, inputs: dict[str, str]
+    ) -> list[PlannedStep]:
         folder = self._in_checkout(step.uses)
         name = "action.yaml" if self._files.has(f"{folder}/action.yaml") else "action.yml"
         try:
@@ -223,10 +221,10 @@ class Planner:
         if action.runs.using != "composite" or scope.depth >= MAX_ACTION_DEPTH:
             return [replace(task, obstacle=f"nothing stands in for the action {step.uses}")]
         defaults = {key: parameter.default for key, parameter in action.inputs.items()}
-        path = f"{later('GITHUB_WORKSPACE')}/{_relative(step.uses)}"
+        path = f"{deferred('GITHUB_WORKSPACE')}/{_relative(step.uses)}"
         github = scope.contexts["github"]
-        if isinstance(github, Partial):
-            github = Partial({**github.known, "action_path": path})
+        if isinstance(github, PartialContext):
+            github = PartialContext({**github.known, "action_path": path})
         unknown = dict.fromkeys(step.inputs.keys() - inputs.keys(), UNKNOWN)
         given = {**_filled(defaults, self._contexts(scope), {}), **unknown, **inputs}
         inner = _Scope(
@@ -238,7 +236,9 @@ class Planner:
         )
         tasks = list(self._walk(action.runs.steps, inner))
         outputs = {key: parameter.value for key, parameter in action.outputs.items()}
-        scope.steps[step.id] = _succeeded(Partial(_filled(outputs, self._contexts(inner), {})))
+        scope.steps[step.id] = _succeeded(
+            PartialContext(_filled(outputs, self._contexts(inner), {}))
+        )
         return tasks
 
 
@@ -255,9 +255,9 @@ def _filled(
         if (value := fill(template, contexts)) is not None:
             values[key] = value
         elif "***" not in logged.get(key, "***"):
-            values[key] = portable(logged[key])
+            values[key] = replace_runner_paths(logged[key])
     return values
 
 
 def _relative(path: str) -> str:
-    return posixpath.normpath("./" + path.removeprefix(later("GITHUB_WORKSPACE")))
+    return posixpath.normpath("./" + path.removeprefix(deferred("GITHUB_WORKSPACE")))

@@ -8,11 +8,11 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.fix.environment.cache import Label, Shelf
+from app.fix.environment.cache import EntryMetadata, RecipeCache
 from app.fix.environment.inputs import is_dependency_file
 from app.fix.environment.plan import SetupPlan
-from app.fix.environment.setting_up import SettingUp
-from app.fix.environment.steps import chore
+from app.fix.environment.setup import SetupRunner
+from app.fix.environment.steps import run_internal
 from rules.patch import PatchFormatError, parse_patch
 from sandbox.protocol import Options, PatchError, Result, Sandbox, SandboxError, Workspace
 
@@ -39,8 +39,8 @@ class Builder:
     checkout: Path
     options: Options
     plan: SetupPlan
-    setting_up: SettingUp
-    shelf: Shelf | None
+    setup: SetupRunner
+    cache: RecipeCache | None
     stack: AsyncExitStack
     """Keeps every workspace open."""
     _installed: BuiltWorkspace | None = None
@@ -77,7 +77,7 @@ class Builder:
 
     @property
     def _sources(self) -> str:
-        return self.shelf.digests.sources if self.shelf else ""
+        return self.cache.digests.sources if self.cache else ""
 
     async def _with_installs(self) -> BuiltWorkspace:
         if self._installed is None:
@@ -99,35 +99,37 @@ class Builder:
         return await self._build(await self._fork(installed.workspace), reinstall=reinstall)
 
     async def _install(self, workspace: Workspace) -> None:
-        await self.setting_up.provide_toolchains(workspace, uses_pip=self.plan.uses_pip)
-        await self.setting_up.run(workspace, self.plan.installs)
-        await self.setting_up.compile(workspace, self.plan.compiling)
+        await self.setup.provide_toolchains(workspace, uses_pip=self.plan.uses_pip)
+        await self.setup.run(workspace, self.plan.installs)
+        await self.setup.compile(workspace, self.plan.compiling)
 
     async def _build(self, workspace: Workspace, *, reinstall: bool) -> BuiltWorkspace:
-        await self.setting_up.run_again(workspace, self.plan.reinstalls if reinstall else [])
-        await self.setting_up.run(workspace, self.plan.builds)
+        await self.setup.run_again(workspace, self.plan.reinstalls if reinstall else [])
+        await self.setup.run(workspace, self.plan.builds)
         if self.plan.warming is None:
             return BuiltWorkspace(workspace, self._sources)
         workspace = await self._fork(workspace)
-        result = await self.setting_up.warm(workspace, self.plan.shortcut or self.plan.warming)
+        result = await self.setup.warm(workspace, self.plan.shortcut or self.plan.warming)
         failed = self.plan.check_is_install and result.exit != 0
         return BuiltWorkspace(workspace, self._sources, result if failed else None)
 
     async def _cached(
         self, build: Callable[[], Awaitable[BuiltWorkspace]], *, by_sources: bool
     ) -> BuiltWorkspace:
-        if self.shelf is None:
+        if self.cache is None:
             return await build()
-        cache, key = self.shelf.cache, self.shelf.key(by_sources=by_sources)
-        entry = await self.stack.enter_async_context(cache.reading(key, self.shelf.max_seconds))
+        cache, key = self.cache.cache, self.cache.key(by_sources=by_sources)
+        entry = await self.stack.enter_async_context(cache.use(key, self.cache.max_seconds))
         if entry and (restored := await self._restore(entry)):
             return restored
         base = await build()
         is_new = base is not self._installed and not base.failed_install
-        if is_new and not (await chore(base.workspace, _KEEP_EDITS)).exit:
-            label = Label(scope=self.shelf.scope, notes=self.setting_up.notes, sources=base.sources)
+        if is_new and not (await run_internal(base.workspace, _KEEP_EDITS)).exit:
+            label = EntryMetadata(
+                scope=self.cache.scope, notes=self.setup.notes, sources=base.sources
+            )
             with suppress(SandboxError, OSError):  # a full cache must not cost the run
-                async with cache.writing(key) as folder:
+                async with cache.create(key) as folder:
                     await base.workspace.snapshot(folder / "snapshot")
                     label.attach_to(folder)
         return base
@@ -135,17 +137,17 @@ class Builder:
     async def _restore(self, entry: Path) -> BuiltWorkspace | None:
         workspace = await self._open(entry / "snapshot")
         touch = _TOUCH_SOURCES if self.plan.warming or self.plan.compiling else "true"
-        if (await chore(workspace, f"{{ {_REDO_EDITS}; }} && {touch}")).exit:
+        if (await run_internal(workspace, f"{{ {_REDO_EDITS}; }} && {touch}")).exit:
             return None
-        label = Label.of(entry)
-        self.setting_up.notes += label.notes
+        label = EntryMetadata.of(entry)
+        self.setup.notes += label.notes
         return BuiltWorkspace(workspace, label.sources)
 
     async def _open(self, snapshot: Path | None = None) -> Workspace:
         opening = self.sandbox.open(self.checkout, replace(self.options, snapshot=snapshot))
         workspace = await self.stack.enter_async_context(opening)
-        if self.shelf:
-            await chore(workspace, _MARK_START)
+        if self.cache:
+            await run_internal(workspace, _MARK_START)
         return workspace
 
     async def _fork(self, workspace: Workspace) -> Workspace:
