@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from app.domain.proposals import ProposedAction, Rerun, Restart, environment_of, too_soon
+from app.domain.proposals import ProposedAction, Rerun, Restart, cooldown_error, environment_of
 from app.errors import RefusedError, UnavailableError
 from app.settings.allowed_actions import ActionEnvironment, Mode
 from app.settings.services import REPOSITORY_NAME
@@ -96,7 +96,7 @@ class ProposalTool(ToolSource):
             action = await read()
             environment = self.environments[environment_of(action, self.environments, self.channel)]
             if environment.mode is Mode.AUTO and await self.is_cooling_down(action):
-                raise too_soon(environment)
+                raise cooldown_error(environment)
         except (RefusedError, UnavailableError) as error:
             raise CallFailedError(str(error)) from None
         if self.proposed not in (None, action):

@@ -28,8 +28,8 @@ def settings(text=SETTINGS):
 
 
 def proposals(actions="*"):
-    async def is_cooling_down(deed):
-        return deed.workload.endswith("/just-restarted")
+    async def is_cooling_down(action):
+        return action.workload.endswith("/just-restarted")
 
     return ProposalTool(settings().actions, Channel(actions=actions), {}, is_cooling_down)
 
