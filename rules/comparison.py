@@ -1,4 +1,4 @@
-"""What one run's failure says about another's: the same, related, or fixed since."""
+"""Compares one run's failure with another's: the same, related, or fixed since."""
 
 import re
 from collections import Counter
@@ -13,15 +13,15 @@ def digests_of(signatures: Iterable[Signature]) -> set[str]:
     return {digest for each in signatures for digest in (*each.lines, *each.context)}
 
 
-def is_repeated(evidence: Evidence, said: set[str]) -> bool:
-    """Whether every telling line of this failure is among those digests. In doubt it is not."""
+def is_repeated(evidence: Evidence, digests: set[str]) -> bool:
+    """Whether all of this failure's error lines are among those digests. If in doubt, no."""
     signature = signature_of(evidence)
     is_known = evidence.failures[0].fingerprint is not None and signature.is_whole
-    return is_known and said.issuperset(signature.lines)
+    return is_known and digests.issuperset(signature.lines)
 
 
 def are_alike(one: Evidence, other: Evidence) -> bool:
-    """Whether either says nothing that the other does not, as far as they were read."""
+    """Whether either failure's error lines are all in the other, as far as they were read."""
     a, b = signature_of(one), signature_of(other)
     return digests_of([a]).issuperset(b.lines) or digests_of([b]).issuperset(a.lines)
 
@@ -34,14 +34,14 @@ def is_reordered(one: Evidence, other: Evidence) -> bool:
 
 
 def merge_signatures(one: Signature, other: Signature) -> Signature:
-    """Of a failure that two jobs show, each in its own words."""
+    """Combines the signatures of a failure that two jobs show, each in its own words."""
     lines = {*one.lines, *other.lines}
     context = {*one.context, *other.context} - lines
     return Signature(tuple(sorted(lines)), tuple(sorted(context)), one.is_whole and other.is_whole)
 
 
 def subject(finding: Finding, cause: Cause) -> str | None:
-    """A test's name, whatever its error. Any other finding's fingerprint."""
+    """What a finding is about: a test's name, whatever its error, or else its fingerprint."""
     name, failed, _ = finding.message.partition(" failed")
     if cause is Cause.TEST and failed and finding.fingerprint:
         # Where a name does not hold its file or package, the command that runs the test does.
@@ -56,7 +56,7 @@ def subjects(failure: Failure) -> set[str]:
 
 
 def is_fixed(earlier: Evidence, later: Evidence, passes: Passes) -> bool:
-    """Whether a later log of the job, which does not show this failure, shows that it was tried."""
+    """Whether a later log of the job, which lacks this failure, shows that the same check ran."""
     failure = earlier.failures[0]
     if earlier.command in passes.commands:
         return True

@@ -1,4 +1,4 @@
-"""What is known of a failure, and what rules saw in it."""
+"""The records that rules produce: findings, failures, and the evidence for a fix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Cause(StrEnum):
 
 
 class Severity(StrEnum):
-    """Of a patch, an error blocks it and a warning marks it for review."""
+    """How serious a finding is. An error blocks a patch, and a warning marks it for review."""
 
     ERROR = "error"
     WARNING = "warning"
@@ -72,16 +72,16 @@ class Signature:
     """Digests of a failure's masked lines, by which it is compared with another run's."""
 
     lines: tuple[str, ...]
-    """Those that may say what went wrong."""
+    """Of the lines that may say what went wrong."""
     context: tuple[str, ...]
-    """The others nearby, among which another run's `lines` may be found too."""
+    """Of the lines nearby, among which another run's `lines` may be found too."""
     is_whole: bool = True
     """False where there was more than could be read."""
 
 
 @dataclass(frozen=True, slots=True)
 class RunnerTotals:
-    """What the test runners of a failed step said of their runs."""
+    """The totals that the test runners of a failed step printed."""
 
     runs: tuple[str, ...]
     """The runner of each summary, with its package or task where it names one."""
@@ -109,7 +109,7 @@ class Triage:
     command: str | None = None
     """The command that failed, where the log shows it."""
     signatures: tuple[Signature, ...] = ()
-    """One for each failure. This and what follows is there only if it was asked for."""
+    """One for each failure. This and the fields below need `comparable=True`."""
     tally: RunnerTotals | None = None
     passes: Passes = Passes()
 
@@ -130,7 +130,7 @@ class Evidence:
 
 
 def excerpt_parts(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
-    """The parts between an excerpt's cuts. It has no blank lines, so a small step is no cut."""
+    """Splits an excerpt at its cuts. Blank lines are left out, so a small gap is no cut."""
     parts: list[list[ExcerptLine]] = []
     for shown in excerpt:
         if not parts or shown.line - parts[-1][-1].line > 3:
@@ -140,5 +140,5 @@ def excerpt_parts(excerpt: Sequence[ExcerptLine]) -> list[list[ExcerptLine]]:
 
 
 def excerpt_text(excerpt: Sequence[ExcerptLine]) -> str:
-    """With each cut marked."""
+    """The excerpt as text, with each cut marked."""
     return "\n…\n".join("\n".join(shown.text for shown in part) for part in excerpt_parts(excerpt))

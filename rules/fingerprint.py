@@ -40,15 +40,15 @@ _MASKS = (
     (r"[\u2018\u2019`\"]", "'"),
     (r"\s+", " "),
 )
-# A number in an error is often all that tells it from another, so only some kinds are masked.
-_WORDING_MASKS = (
+# A number in an error is often all that distinguishes it, so only some kinds are masked.
+_LINE_MASKS = (
     # Processes, threads, workers and objects.
     (
         r"(?<=[a-z]\[)[\d:]+(?=\])|(?<===)\d+(?===)|\(\d{4,}\)|(?:\bnode:|\bgoroutine |\bgw|#)\d+",
         "",
     ),
     (r"(?<=\w)@[0-9a-f]{5,8}\b|\d+(?= (?:Segmentation|Killed|Aborted))", ""),
-    # Places in a list, in a run and in a file.
+    # Positions in a list, in a run and in a file.
     (r"^\s*\d+(?:[).]|:\d*)(?=\s)|[\[(|] *\d+(?:/\d+|%) *[\])|]|(?<=[A-Za-z]):\d+:\d+(?=:)", ""),
     (r"\d\d_\d\d_\d\d_\d+Z|\b[A-Z][a-z]{2} \d\d?, \d{4}|(?<=\d) [AP]M\b", ""),
     *(mask for mask in _MASKS if mask[0] not in (_QUANTITY, _NUMBER)),
@@ -73,8 +73,8 @@ def shape(text: str) -> str:
 
 
 def mask_line(line: str, *, is_complaint: bool) -> str:
-    """Like `shape`, but codes stay, and so do a complaint's figures: one CVE is not another."""
-    line = _masked(line, _WORDING_MASKS)
+    """Like `shape`, but keeps codes, and a complaint's figures: one CVE is not another."""
+    line = _masked(line, _LINE_MASKS)
     return line if is_complaint else _masked(line, _COUNTS)
 
 

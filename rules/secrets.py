@@ -1,4 +1,4 @@
-"""The one redactor: what leaves for a model, GitHub, Slack or a log passes through it."""
+"""The redactor, through which everything for a model, GitHub, Slack or a log passes."""
 
 import html
 import json
@@ -13,18 +13,18 @@ from urllib.parse import quote, quote_plus
 from rules.redaction.detection import Span, secrets_by_context
 
 MARK = "[REDACTED:autofix]"
-"""Stands where a secret stood. It is unlike anything that ordinary code holds."""
+"""Replaces a secret. It is unlike anything that ordinary code holds."""
 
-_SHORTEST_HELD = 6
-# A mark can change how the text beside it reads. Only text made for it goes on doing so.
-_MOST_PASSES = 5
+_MIN_SECRET_CHARS = 6
+# A mark can change how the text beside it reads. Only crafted text needs more passes.
+_MAX_PASSES = 5
 
 # What may stand right before a key, though it ends in a letter or digit: an escape or a colour.
 _SEPARATORS = (r"\\[nrt]", r"%[0-9A-Fa-f]{2}", r"\[m", r"[\[;]\dm", r"[\[;]\d\dm")
 
 
 def _word_starting(prefix: str, letters: str = "A-Za-z0-9") -> str:
-    """Looks behind only once the prefix is found, which keeps the search fast."""
+    """A pattern for a word with this prefix. It looks behind only afterwards, for speed."""
     after_separator = "|".join(f"(?<={separator}{prefix})" for separator in _SEPARATORS)
     return f"{prefix}(?:(?<![{letters}]{prefix})|{after_separator})"
 
@@ -78,7 +78,7 @@ _PRIVATE_KEY = (
 
 
 class Redactor:
-    """Hides the secrets that it holds, in any usual encoding, and whatever looks like one."""
+    """Hides known secrets, in any usual encoding, and whatever looks like one."""
 
     def __init__(self, known_secrets: Iterable[str] = ()) -> None:
         self._lock = Lock()
@@ -89,7 +89,7 @@ class Redactor:
 
     def add(self, secret: str) -> None:
         with self._lock:
-            self._forms[secret] = _forms_of(secret.strip())
+            self._forms[secret] = _encodings_of(secret.strip())
             self._holders[secret] += 1
 
     def discard(self, secret: str) -> None:
@@ -105,7 +105,7 @@ class Redactor:
 
         Marks that are there already are left alone, so a second redaction changes nothing.
         """
-        for _ in range(_MOST_PASSES):
+        for _ in range(_MAX_PASSES):
             if (redacted := hide_spans(text, self._secrets)) == text:
                 break
             text = redacted
@@ -129,7 +129,7 @@ class Redactor:
         return value
 
     def holds_secret(self, text: str) -> bool:
-        """Whether there is a held secret, a vendor's key or a private key: no mere guess."""
+        """Whether the text has a known secret, a vendor's key or a private key. No guesses."""
         return next(self._certain(text), None) is not None
 
     @staticmethod
@@ -167,8 +167,8 @@ def _marked(text: str, spans: Iterable[Span]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _forms_of(secret: str) -> set[str]:
-    if len(secret) < _SHORTEST_HELD:
+def _encodings_of(secret: str) -> set[str]:
+    if len(secret) < _MIN_SECRET_CHARS:
         return set()
     raw = secret.encode(errors="surrogateescape")
     forms = {secret, html.escape(secret), quote_plus(raw)}

@@ -1,4 +1,4 @@
-"""Digests of what a failure says, so that two failures with one fingerprint can be told apart.
+"""Digests of a failure's error lines, which distinguish two failures with one fingerprint.
 
 A fingerprint is made from one line, which may be a wrapper's or a count. A signature is made from
 every line that may say what went wrong, whatever tool printed it.
@@ -16,7 +16,14 @@ from rules.catalog.fallback import ERROR_LINE
 from rules.catalog.hits import Hit
 from rules.evidence import Cause, Evidence, Failure, Finding, Signature
 from rules.fingerprint import fingerprint, mask_line
-from rules.logs.signals import COMPLAINT_WORD, FAILURE_WORD, SIGNAL, UNEVENTFUL, LineKind, kind_of
+from rules.logs.signals import (
+    COMPLAINT_WORD,
+    FAILURE_WORD,
+    SIGNAL,
+    UNINFORMATIVE,
+    LineKind,
+    kind_of,
+)
 from rules.patterns import any_of, first_matching, matching_lines
 
 _LAST_LINES = 40
@@ -24,7 +31,7 @@ _AROUND_AN_ERROR = range(-3, 11)
 _LINES_OF_AN_ERROR = 5
 _LINES_OF_A_REPORT = 60
 _CONTEXT_LINES = 300
-_MOST_LINES = 5000
+_MAX_LINES = 5000
 _FINDINGS_OF_FORMAT_1 = 300
 
 _ERROR = any_of(
@@ -47,7 +54,7 @@ _PROGRESS = any_of(
     r"|loaded|pulled|resolved|restored|scanned|took)\b",
     r"\d%.*(?:\d/\d|/s|ETA)",
 )
-_SAYS_NOTHING = any_of(
+_NOISE = any_of(
     r"^[^A-Za-z0-9]*$",
     r"^\s*>?\s*\d+ +(?:\||│)",  # quoted source
     r"^[.sxEFR]+(?: +\[ *\d+%\])?$",
@@ -60,15 +67,17 @@ _COUNT = any_of(
 
 
 def signatures(failures: Sequence[Failure], steps: Sequence[Matches]) -> tuple[Signature, ...]:
-    """One for each failure. A failed step that gave no failure counts towards all of them."""
-    readers = [_Step(step) for step in steps]
-    told = {finding for failure in failures for finding in failure.findings}
-    untold = [each for each in readers if not (each.matches.hits and told >= {*each.matches.hits})]
-    stray = {digest for reader in untold for digest in reader.digests(reader.telling([]))}
+    """Makes one for each failure. A failed step that gave no failure counts towards them all."""
+    readers = [_StepReader(step) for step in steps]
+    reported = {finding for failure in failures for finding in failure.findings}
+    unreported = [
+        each for each in readers if not (each.matches.hits and reported >= {*each.matches.hits})
+    ]
+    shared = {digest for reader in unreported for digest in reader.digests(reader.error_rows([]))}
     context = {digest for reader in readers for digest in reader.digests(reader.context())}
 
     def signature(failure: Failure) -> Signature:
-        lines = stray | {*map(_finding_digest, failure.findings)} - {""}
+        lines = shared | {*map(_finding_digest, failure.findings)} - {""}
         for reader in readers:
             lines.update(reader.digests(reader.rows_of(failure)))
         is_whole = all(reader.is_whole for reader in readers)
@@ -82,7 +91,7 @@ def signatures(failures: Sequence[Failure], steps: Sequence[Matches]) -> tuple[S
 
 
 def signature_of(evidence: Evidence) -> Signature:
-    """Evidence that was stored without one still has its findings and its excerpt."""
+    """The stored signature or, for older evidence, one made from its findings and excerpt."""
     if evidence.signature:
         return evidence.signature
     text = [shown.text for shown in evidence.excerpt] or evidence.message.splitlines() or [""]
@@ -99,18 +108,20 @@ def _finding_digest(finding: Finding) -> str:
 
 
 def _digest(line: str) -> str:
-    is_complaint = _holds(_COMPLAINT, line)
+    is_complaint = _contains(_COMPLAINT, line)
     words = mask_line(line, is_complaint=is_complaint)
-    if not is_complaint and _holds(_PROGRESS, line):  # Its words may still say where it went wrong.
+    if not is_complaint and _contains(
+        _PROGRESS, line
+    ):  # Its words may still say where it went wrong.
         words = re.sub(r"\b\d+", "", words)
     return fingerprint(words)[:8]
 
 
-def _holds(pattern: str, line: str) -> bool:
+def _contains(pattern: str, line: str) -> bool:
     return first_matching((pattern,), line) is not None
 
 
-class _Step:
+class _StepReader:
     def __init__(self, matches: Matches) -> None:
         self.matches = matches
         self.is_whole = matches.is_whole
@@ -121,12 +132,12 @@ class _Step:
     def digests(self, rows: Iterable[int]) -> Iterator[str]:
         for line in {self._text.row(row) for row in rows}:
             if line not in self._digests:
-                self._digests[line] = "" if _holds(_SAYS_NOTHING, line) else _digest(line)
+                self._digests[line] = "" if _contains(_NOISE, line) else _digest(line)
             if self._digests[line]:
                 yield self._digests[line]
 
     def context(self) -> set[int]:
-        """Wider than what any failure is made from, so that a change of order does not matter."""
+        """Rows well beyond those of any failure, so that a change of order does not matter."""
         hits = [*self.matches.hits.values()]
         near, reports = self._around(hit.row for hit in hits), self._reports(hits)
         return {*self._rows[-_CONTEXT_LINES:], *self._notable, *near, *self._errors, *reports}
@@ -137,27 +148,27 @@ class _Step:
         if not own:
             return set()
         if own[0].rule.rank is not Rank.COMPLAINT:
-            return self.telling(own)
+            return self.error_rows(own)
         has_reports = failure.cause is Cause.TEST and all("error" in hit.fields for hit in own)
-        rows = self._reports(own) if has_reports else self.telling(own)
+        rows = self._reports(own) if has_reports else self.error_rows(own)
         # Each complaint is compared, so their number and the other failures' lines need not be.
         others = (hits[finding] for finding in hits.keys() - set(failure.findings))
         rows -= {row for hit in others for row in (*range(hit.row, hit.end + 1), *hit.sources)}
-        return {row for row in rows if not _holds(_COUNT, self._text.row(row))}
+        return {row for row in rows if not _contains(_COUNT, self._text.row(row))}
 
-    def telling(self, hits: Sequence[Hit]) -> set[int]:
-        """The step's last words, those around the errors, and whatever else looks like a fault."""
+    def error_rows(self, hits: Sequence[Hit]) -> set[int]:
+        """The step's last rows, those around the hits, and any others that look like errors."""
         text = self._text
-        last = islice(filter(self._is_eventful, reversed(self._rows[-_MOST_LINES:])), _LAST_LINES)
-        around = filter(self._is_eventful, self._around(hit.row for hit in hits))
-        notable = (row for row in self._notable if not _holds(_WARNING, text.row(row)))
-        return {*last, *around, *filter(self._is_eventful, notable)}
+        last = islice(filter(self._is_informative, reversed(self._rows[-_MAX_LINES:])), _LAST_LINES)
+        around = filter(self._is_informative, self._around(hit.row for hit in hits))
+        notable = (row for row in self._notable if not _contains(_WARNING, text.row(row)))
+        return {*last, *around, *filter(self._is_informative, notable)}
 
     @cached_property
     def _notable(self) -> list[int]:
         found = matching_lines(_NOTABLE, self._text.rows(0, len(self._text)).decode())
-        rows = [row for row, _ in islice(found, _MOST_LINES)]
-        self.is_whole &= len(rows) < _MOST_LINES
+        rows = [row for row, _ in islice(found, _MAX_LINES)]
+        self.is_whole &= len(rows) < _MAX_LINES
         return rows
 
     @cached_property
@@ -165,9 +176,15 @@ class _Step:
         """Each error, and the indented lines in which it goes on."""
         rows = set()
         for row in self._notable:
-            if _holds(_ERROR, line := self._text.row(row)) and kind_of(line) is not LineKind.PASSED:
+            if (
+                _contains(_ERROR, line := self._text.row(row))
+                and kind_of(line) is not LineKind.PASSED
+            ):
                 following = self._rows[row + 1 : row + 1 + _LINES_OF_AN_ERROR]
-                rows |= {row, *filter(self._is_eventful, takewhile(self._is_indented, following))}
+                rows |= {
+                    row,
+                    *filter(self._is_informative, takewhile(self._is_indented, following)),
+                }
         return rows
 
     def _is_indented(self, row: int) -> bool:
@@ -191,12 +208,12 @@ class _Step:
             stop = min(
                 stops[hit.row], hit.end + 1 + _LINES_OF_AN_ERROR, hit.row + _LINES_OF_A_REPORT
             )
-            rows.update(filter(self._is_eventful, range(hit.row, stop)))
+            rows.update(filter(self._is_informative, range(hit.row, stop)))
         return rows
 
-    def _is_eventful(self, row: int) -> bool:
-        """Of a stack trace only the first frame is: those below it differ from run to run."""
+    def _is_informative(self, row: int) -> bool:
+        """Leaves out noise, and a stack trace below its first frame, which varies by run."""
         line = self._text.row(row)
-        if not line or kind_of(line) in UNEVENTFUL or _holds(_SAYS_NOTHING, line):
+        if not line or kind_of(line) in UNINFORMATIVE or _contains(_NOISE, line):
             return False
-        return not (row and _holds(_FRAME, line) and _holds(_FRAME, self._text.row(row - 1)))
+        return not (row and _contains(_FRAME, line) and _contains(_FRAME, self._text.row(row - 1)))

@@ -1,4 +1,4 @@
-"""What a log says of the tests and steps that ran, which tells a fixed test from one not run."""
+"""Reads which tests and steps ran, to distinguish a fixed test from one that did not run."""
 
 import re
 from itertools import islice
@@ -10,7 +10,7 @@ from rules.logs.terminal import printable
 from rules.patterns import any_of, first_matching, matching_lines
 from rules.secrets import Redactor
 
-_MOST_RUNS = 1000
+_MAX_RUNS = 1000
 
 # The line with which each runner ends a run.
 _SUMMARIES = {
@@ -55,9 +55,9 @@ _PASSED_TEST = r"^(\S+::\S+) PASSED|PASSED (\S+::\S+)$|^test (\S+) \.\.\. ok$"
 
 
 def runner_totals(output: str) -> RunnerTotals:
-    """Of a step's output, which may begin with its command."""
+    """Adds up the runners' summaries in a step's output, which may begin with its command."""
     runners, patterns = [*_SUMMARIES], tuple(_SUMMARIES.values())
-    lines = [line for _, line in islice(matching_lines(any_of(*patterns), output), _MOST_RUNS)]
+    lines = [line for _, line in islice(matching_lines(any_of(*patterns), output), _MAX_RUNS)]
     runs = [
         " ".join([runners[first_matching(patterns, line) or 0], *re.findall(_PART, line)])
         for line in lines

@@ -32,10 +32,10 @@ def triage(
     command: str | None = None,
     comparable: bool = False,
 ) -> Triage:
-    """Everything in the result is redacted. Raises UnreadableLog.
+    """Finds a log's failures and its excerpt, all redacted. Raises UnreadableLog.
 
-    `command` is what printed the log, for a log that does not say so itself. `comparable` adds
-    what is needed to compare the failures with another run's.
+    `command` is what printed the log, for a log that does not say so itself. `comparable` adds what
+    is needed to compare the failures with another run's.
     """
     redactor = redactor or Redactor()
     lines = read_log(log)
@@ -55,14 +55,16 @@ def triage(
     output = text.rows(0, len(text)).decode()
     return replace(
         found,
-        signatures=signatures(found.failures, [*map(partial(_as_read, lines), steps, matches)]),
+        signatures=signatures(
+            found.failures, [*map(partial(_mark_incomplete, lines), steps, matches)]
+        ),
         tally=runner_totals(f"{step.command}\n{output}"),
         passes=replace(passes_in(lines, output, redactor), on_retry=_flakes(matches)),
     )
 
 
-def _as_read(log: Log, step: FailedStep, matches: Matches) -> Matches:
-    """Where failures begin before a cut in a very large log, more may have been left out."""
+def _mark_incomplete(log: Log, step: FailedStep, matches: Matches) -> Matches:
+    """Marks matches that begin before a cut in a very large log: more may be left out."""
     first = min((step.output[hit.row] for hit in matches.hits.values()), default=step.output.stop)
     return replace(matches, is_whole=False) if first < log.last_cut < step.output.stop else matches
 
@@ -76,7 +78,7 @@ def _flakes(matches: Sequence[Matches]) -> tuple[tuple[Failure, Signature], ...]
 
 
 def _match(log: Log, step: FailedStep, extra_rules: Sequence[Rule], redactor: Redactor) -> Matches:
-    """Redacting costs more than matching, so it is done only if a quoted line holds a secret."""
+    """Matches a step. Redacting costs more, so it comes first only if a quoted line needs it."""
     lines = shortened(log, step.output)
     matches = match(lines, extra_rules, step.command or "")
     rows = sorted(set(chain(*matches.quoted)))
@@ -86,9 +88,9 @@ def _match(log: Log, step: FailedStep, extra_rules: Sequence[Rule], redactor: Re
 
 
 def _main_step(matches: Sequence[Matches]) -> int:
-    """The first step that rules know. A later one's mere symptom may be an unknown error's echo."""
+    """The first step that a rule explains. A later symptom may only follow an unknown error."""
     too_weak = {None, Rank.SYMPTOM} if matches[0].failures[0].fingerprint else {None}
-    known = (place for place, step in enumerate(matches) if step.rank not in too_weak)
+    known = (index for index, step in enumerate(matches) if step.rank not in too_weak)
     return 0 if matches[0].rank else next(known, 0)
 
 

@@ -1,4 +1,4 @@
-"""Opens workspaces: the one implementation of `Sandbox`, given an engine."""
+"""The implementation of `Sandbox`: copies a checkout and opens a workspace on it."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -36,7 +36,7 @@ class WorkspaceFactory:
         local: bool = False,
         overlays: bool = True,
     ) -> None:
-        """Workspaces are kept in `folder`. Only a `local` checkout's dependencies are borrowed."""
+        """Keeps workspaces in `folder`. A `local` checkout's own dependencies are mounted too."""
         self.uses_images = engine.uses_images
         self._engine = engine
         self._folder = folder
@@ -51,37 +51,37 @@ class WorkspaceFactory:
     async def open(
         self, checkout: Path, options: Options | None = None
     ) -> AsyncIterator[DiskWorkspace]:
-        async with AsyncExitStack() as stack:
-            scratch = Scratch(self._folder)
-            stack.push_async_callback(scratch.release)
+        async with Scratch(self._folder) as scratch, AsyncExitStack() as stack:
             try:
                 path = await in_thread(_existing_folder, checkout)
                 source = await read_checkout(path, scratch.new_folder("rules"))
-                opening = await self._furnish(source, options or Options(), scratch)
+                opening = await self._prepare(source, options or Options(), scratch)
                 workspace = await stack.enter_async_context(opening)
             except (GitError, OSError) as error:
                 raise SandboxError(f"Cannot copy {checkout}: {error}") from None
             yield workspace
 
-    async def _furnish(
+    async def _prepare(
         self, checkout: SourceFiles, options: Options, scratch: Scratch
     ) -> AbstractAsyncContextManager[DiskWorkspace]:
         layer = scratch.new_folder("layer")
-        layers, root, beneath = [layer], str(checkout.path), None
+        layers, root, snapshot_copy = [layer], str(checkout.path), None
         if options.snapshot:
             below, root = read_snapshot(options.snapshot)
-            layers, beneath = [below, layer], below / "work"
-        await _fill_layer(layer, checkout, self._network.sources)
-        borrowed = LocalDependencies()
+            layers, snapshot_copy = [below, layer], below / "work"
+        await _copy_checkout(layer, checkout, self._network.sources)
+        dependencies = LocalDependencies()
         if self._local and options.borrow:
-            copy, spare = Tree(layer / "work"), scratch.new_folder("borrowed")
-            borrowed = await in_thread(find_local_dependencies, checkout, Path(root), copy, spare)
+            copy, temp = Tree(layer / "work"), scratch.new_folder("dependencies")
+            dependencies = await in_thread(
+                find_local_dependencies, checkout, Path(root), copy, temp
+            )
         tools = await self._engine.tools(
-            ToolRequest(checkout.path, options.image, borrowed.interpreters)
+            ToolRequest(checkout.path, options.image, dependencies.interpreters)
         )
-        masked = await in_thread(_private_within, options.mounts)
-        tools = replace(tools, masked=(*tools.masked, *borrowed.masked, *masked))
-        path = ":".join([*options.path, *borrowed.path, tools.environment["PATH"]])
+        masked = await in_thread(_private_files, options.mounts)
+        tools = replace(tools, masked=(*tools.masked, *dependencies.masked, *masked))
+        path = ":".join([*options.path, *dependencies.path, tools.environment["PATH"]])
         config = WorkspaceConfig(
             engine=self._engine,
             new_disk=await self._choose_disk(),
@@ -89,12 +89,12 @@ class WorkspaceFactory:
             limits=self._limits,
             root=root,
             tools=tools,
-            mounts=[*borrowed.mounts, *options.mounts, *write_identity(scratch.path)],
+            mounts=[*dependencies.mounts, *options.mounts, *write_identity(scratch.path)],
             environment={**tools.environment, **_ENVIRONMENT, "PATH": path},
             has_history=checkout.has_history,
         )
         baseline = await in_thread(
-            Baseline.of, checkout.files, layer / "work", checkout.rules, beneath
+            Baseline.of, checkout.files, layer / "work", checkout.rules, snapshot_copy
         )
         return DiskWorkspace.opened(config, scratch, layers, baseline, set(checkout.files))
 
@@ -115,7 +115,7 @@ def _existing_folder(checkout: Path) -> Path:
     return path
 
 
-def _private_within(toolchains: Sequence[Mount]) -> list[Mount]:
+def _private_files(toolchains: Sequence[Mount]) -> list[Mount]:
     return [
         Mount(path, str(mount.path / path.relative_to(mount.source)))
         for mount in toolchains
@@ -123,7 +123,7 @@ def _private_within(toolchains: Sequence[Mount]) -> list[Mount]:
     ]
 
 
-async def _fill_layer(layer: Path, checkout: SourceFiles, sources: PackageSources) -> None:
+async def _copy_checkout(layer: Path, checkout: SourceFiles, sources: PackageSources) -> None:
     tree = Tree(layer)
     for area in ("work", "home", "tmp", "shm"):
         tree.make_folder(area)

@@ -10,9 +10,9 @@ from pathlib import Path
 from sandbox.host import call
 
 APPLY_VERBATIM = (f"--git-dir={os.devnull}", "apply", "--whitespace=nowarn")
-"""Patches the bytes of the current folder's files, which is what a workspace's patch describes.
+"""Arguments that apply a workspace's patch to the current folder, byte for byte.
 
-In a repository git would first convert them by `.gitattributes`, and below its top skip them.
+In a repository git would first convert the files by `.gitattributes`, and below its top skip them.
 """
 
 _CONFIG = {
@@ -37,7 +37,7 @@ _ENVIRONMENT = {
     "GIT_TEMPLATE_DIR": "",
     "GIT_TERMINAL_PROMPT": "0",
 }
-_ROUTE_TO_SERVERS = {
+_NETWORK_VARIABLES = {
     "GIT_SSL_CAINFO",
     "GIT_SSL_CAPATH",
     "SSL_CERT_DIR",
@@ -60,23 +60,23 @@ async def git(
     environment: Mapping[str, str] | None = None,
     accept: Collection[int] = (0,),
 ) -> bytes:
-    """Returns standard output. `config` travels in the environment, so it may hold a token."""
+    """Runs git and returns its output. `config` goes in the environment, so may hold a token."""
     settings = {**_CONFIG, **(config or {})}
     variables = {
-        key: value for key, value in os.environ.items() if key.upper() in _ROUTE_TO_SERVERS
+        key: value for key, value in os.environ.items() if key.upper() in _NETWORK_VARIABLES
     }
     variables |= {**_ENVIRONMENT, **(environment or {}), "GIT_CONFIG_COUNT": str(len(settings))}
     for number, (key, value) in enumerate(settings.items()):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    finished = await call("git", *arguments, stdin=stdin, cwd=directory, environment=variables)
-    if finished.exit not in accept:
-        raise GitError(finished.stderr or f"git {arguments[0]} exited with {finished.exit}")
-    return finished.output
+    result = await call("git", *arguments, stdin=stdin, cwd=directory, environment=variables)
+    if result.exit not in accept:
+        raise GitError(result.stderr or f"git {arguments[0]} exited with {result.exit}")
+    return result.stdout
 
 
-def split_paths(output: bytes) -> list[str]:
+def split_paths(stdout: bytes) -> list[str]:
     """Reads what git prints under -z."""
-    return [os.fsdecode(path) for path in output.split(b"\0") if path]
+    return [os.fsdecode(path) for path in stdout.split(b"\0") if path]
 
 
 def join_paths(paths: Collection[str]) -> bytes:
@@ -84,5 +84,5 @@ def join_paths(paths: Collection[str]) -> bytes:
 
 
 def quote(path: str) -> str:
-    """In the form that git reads wherever a path could be mistaken for something else."""
+    """Quotes a path as git does, so that it cannot be mistaken for anything else."""
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'

@@ -1,4 +1,4 @@
-"""Trusted programs and blocking work on the host, which cancellation never leaves half running."""
+"""Runs trusted programs and blocking work on the host. Cancellation leaves none half done."""
 
 import asyncio
 import os
@@ -21,12 +21,16 @@ Value = TypeVar("Value")
 @dataclass(frozen=True, slots=True)
 class ProgramResult:
     exit: int
-    output: bytes
+    stdout: bytes
     stderr: str
+
+    @property
+    def du_bytes(self) -> int:
+        return int(self.stdout.partition(b"\t")[0] or 0)
 
 
 def find_program(name: str) -> str:
-    """The system's copy comes first: PATH may lead into the checkout."""
+    """Locates a program, preferring the system's copy: PATH may lead into the checkout."""
     if found := shutil.which(name, path=SYSTEM_PATH) or shutil.which(name):
         return found
     package = {"bwrap": "bubblewrap"}.get(name, name)
@@ -34,7 +38,7 @@ def find_program(name: str) -> str:
 
 
 def memory_file(content: bytes = b"") -> BinaryIO:
-    """Has a descriptor to hand to a program, and never touches a disk."""
+    """Opens an in-memory file whose descriptor can be handed to a program."""
     file = os.fdopen(os.memfd_create("autofix"), "w+b")
     file.write(content)
     file.seek(0)
@@ -50,11 +54,11 @@ async def call(
     pass_fds: Sequence[int] = (),
 ) -> ProgramResult:
     """Runs a program with none of this process's environment."""
-    with memory_file(stdin) as given:
+    with memory_file(stdin) as input_file:
         process = await asyncio.create_subprocess_exec(
             find_program(name),
             *arguments,
-            stdin=given,
+            stdin=input_file,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             cwd=cwd,
@@ -63,23 +67,23 @@ async def call(
             start_new_session=True,
         )
     try:
-        output, stderr = await process.communicate()
+        stdout, stderr = await process.communicate()
     except BaseException:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         await shielded(process.communicate())
         raise
-    return ProgramResult(await process.wait(), output, stderr.decode(errors="replace").strip())
+    return ProgramResult(await process.wait(), stdout, stderr.decode(errors="replace").strip())
 
 
 async def check_call(name: str, *arguments: str | Path) -> None:
-    finished = await call(name, *arguments)
-    if finished.exit:
-        raise SandboxError(f"{name} failed: {finished.stderr[:1000]}")
+    result = await call(name, *arguments)
+    if result.exit:
+        raise SandboxError(f"{name} failed: {result.stderr[:1000]}")
 
 
 async def shielded(work: Awaitable[Value]) -> Value:
-    """Holds back a cancellation until the work is over."""
+    """Awaits the work to its end, and only then raises any cancellation."""
     task = asyncio.ensure_future(work)
     cancellation = None
     while not task.done():
@@ -100,9 +104,8 @@ async def in_thread(
 
 
 async def size_of(folder: Path) -> int:
-    """Bytes on disk. Files may come and go meanwhile."""
-    finished = await call("du", "--summarize", "--block-size=1", Path.cwd() / folder)
-    return int(finished.output.partition(b"\t")[0] or 0)
+    """Measures the bytes on disk, even while files come and go."""
+    return (await call("du", "--summarize", "--block-size=1", Path.cwd() / folder)).du_bytes
 
 
 async def remove(folder: Path) -> None:

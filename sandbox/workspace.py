@@ -1,4 +1,4 @@
-"""A workspace, whichever engine runs its commands."""
+"""The implementation of `Workspace`, for any engine and any kind of disk."""
 
 import asyncio
 import os
@@ -45,7 +45,7 @@ class WorkspaceConfig:
 
     @property
     def areas(self) -> dict[str, str]:
-        """The folders of a disk, and where commands see each. The copy may lie in the others."""
+        """Maps each folder of a disk to where commands see it. `work` may lie in the others."""
         return {"work": self.root, "home": HOME, "tmp": "/tmp", "shm": "/dev/shm"}
 
 
@@ -58,7 +58,7 @@ class DiskWorkspace:
         scratch: Scratch,
         disk: Disk,
         baseline: Baseline,
-        given: set[str],
+        tracked: set[str],
     ) -> None:
         self.root = config.root
         self.environment = config.environment
@@ -66,10 +66,10 @@ class DiskWorkspace:
         self._scratch = scratch
         self._disk = disk
         self._baseline = baseline
-        self._given = given
+        self._tracked = tracked
         """The files that came from the checkout or a patch, and not from a command."""
-        self._for_forks: Baseline | None = None
-        """Holds until this workspace is next written to."""
+        self._fork_baseline: Baseline | None = None
+        """Cached until this workspace is next written to."""
         self._meter = DiskMeter(disk.written, scratch.path, config.limits.disk)
         self._lock = asyncio.Lock()
         self._prelude = scratch.new_folder("prelude")
@@ -83,12 +83,12 @@ class DiskWorkspace:
         scratch: Scratch,
         layers: Sequence[Path],
         baseline: Baseline,
-        given: set[str],
+        tracked: set[str],
     ) -> AsyncIterator["DiskWorkspace"]:
         disk = config.new_disk(scratch)
         try:
             await disk.fill(layers, baseline.originals)
-            yield cls(config, scratch, disk, baseline, given)
+            yield cls(config, scratch, disk, baseline, tracked)
         finally:
             await disk.close()
 
@@ -108,88 +108,86 @@ class DiskWorkspace:
                 refused = proxy.refused
             write_prelude(self._prelude, command, variables, config.limits)
             plan = self._plan(mounts, command.seconds)
-            launch = await stack.enter_async_context(config.engine.launch(plan))
+            invocation = await stack.enter_async_context(config.engine.launch(plan))
             watch = Watch(command.seconds, config.limits, self._meter)
-            result = await supervise(launch, watch, handlers)
+            result = await supervise(invocation, watch, handlers)
         return replace(result, refused_hosts=tuple(refused))
 
     async def build(self, dockerfile: str, context: str, seconds: float) -> Result:
-        async with self._lock, self._scratch.temporary("build") as spare:
-            with _failing_as(FileError, f"Cannot build {dockerfile}"):
+        async with self._lock, self._scratch.temporary("build") as temp:
+            with _raising_as(FileError, f"Cannot build {dockerfile}"):
                 tree = Tree(self._disk.path)
                 folder = posixpath.dirname(self._locate(f"{context}/.dockerignore"))
-                (spare / "Dockerfile").write_bytes(tree.read(self._locate(dockerfile), MB))
+                (temp / "Dockerfile").write_bytes(tree.read(self._locate(dockerfile), MB))
                 # The builder opens these on the host, so no link may lead to them.
                 for name in (".dockerignore", ".containerignore"):
                     tree.regular_file(f"{folder}/{name}")
             limits = self._config.limits
-            job = Build(spare / "Dockerfile", tree.root / folder, seconds, limits, spare)
+            job = Build(temp / "Dockerfile", tree.root / folder, seconds, limits, temp)
             return await build(self._config.engine, job)
 
     async def read(self, path: str, limit: int = 16 * MB) -> bytes:
         async with self._lock:
-            with _failing_as(FileError, f"Cannot read {path}"):
+            with _raising_as(FileError, f"Cannot read {path}"):
                 return await in_thread(Tree(self._disk.path).read, self._locate(path), limit)
 
     async def write(self, path: str, content: bytes) -> None:
         async with self._writing():
-            with _failing_as(FileError, f"Cannot write {path}"):
+            with _raising_as(FileError, f"Cannot write {path}"):
                 await in_thread(Tree(self._disk.path).write, self._locate(path), content)
 
     async def apply(self, patch: str) -> None:
         if not patch.strip():
             return
-        async with self._writing(), self._scratch.temporary("patch") as spare:
-            with _failing_as(PatchError, "Cannot apply the patch"):
-                paths = await apply_patch(patch, self._baseline, self._copy(), spare)
-            self._given.update(paths)
-            self._baseline = self._baseline.knowing(paths)
+        async with self._writing(), self._scratch.temporary("patch") as temp:
+            with _raising_as(PatchError, "Cannot apply the patch"):
+                paths = await apply_patch(patch, self._baseline, self._work_tree(), temp)
+            self._tracked.update(paths)
+            self._baseline = self._baseline.with_known(paths)
         if self._config.has_history:
             await self.run(SandboxCommand(_STAGE, seconds=60, stdin=join_paths(paths)))
 
     async def diff(self) -> str:
-        async with self._lock, self._scratch.temporary("diff") as spare:
-            with _failing_as(PatchError, "Cannot read the change"):
+        async with self._lock, self._scratch.temporary("diff") as temp:
+            with _raising_as(PatchError, "Cannot read the change"):
                 changes = await self._changes()
-                return await make_patch(self._baseline.originals, self._copy(), changes, spare)
+                return await make_patch(self._baseline.originals, self._work_tree(), changes, temp)
 
     @asynccontextmanager
     async def fork(self) -> AsyncIterator["DiskWorkspace"]:
-        async with AsyncExitStack() as stack:
-            scratch = self._scratch.child()
-            stack.push_async_callback(scratch.release)
+        async with self._scratch.child() as scratch, AsyncExitStack() as stack:
             async with self._lock:
-                with _failing_as(SandboxError, "Cannot copy the workspace"):
+                with _raising_as(SandboxError, "Cannot copy the workspace"):
                     baseline = await self._baseline_for_forks()
                     layers = await shielded(self._disk.layers())
                     fork = await stack.enter_async_context(
-                        self.opened(self._config, scratch, layers, baseline, set(self._given))
+                        self.opened(self._config, scratch, layers, baseline, set(self._tracked))
                     )
             yield fork
 
     async def snapshot(self, folder: Path) -> int:
         async with self._lock:
-            with _failing_as(SandboxError, "Cannot keep a snapshot"):
-                return await save_snapshot(self._disk.path, self.root, self._given, folder)
+            with _raising_as(SandboxError, "Cannot keep a snapshot"):
+                return await save_snapshot(self._disk.path, self.root, self._tracked, folder)
 
-    def _copy(self) -> Tree:
+    def _work_tree(self) -> Tree:
         return Tree(self._disk.path / "work")
 
     async def _changes(self) -> list[str]:
-        return await self._baseline.changes(self._copy().root, self._disk.touched())
+        return await self._baseline.changes(self._work_tree().root, self._disk.touched())
 
     async def _baseline_for_forks(self) -> Baseline:
-        if self._for_forks is None:
+        if self._fork_baseline is None:
             changes, store = await self._changes(), self._scratch.new_folder("originals")
-            self._for_forks = await in_thread(
-                self._baseline.advanced, self._copy(), changes, store, self._config.limits.disk
+            self._fork_baseline = await in_thread(
+                self._baseline.for_fork, self._work_tree(), changes, store, self._config.limits.disk
             )
-        return self._for_forks
+        return self._fork_baseline
 
     @asynccontextmanager
     async def _writing(self) -> AsyncIterator[None]:
         async with self._lock:
-            self._for_forks = None
+            self._fork_baseline = None
             yield
 
     def _clear_prelude(self) -> None:
@@ -197,7 +195,7 @@ class DiskWorkspace:
             file.unlink()
 
     def _locate(self, path: str) -> str:
-        """From a path as commands see it to one on the disk."""
+        """Translates a path as commands see it to one on the disk."""
         expanded = HOME + path[1:] if path.startswith("~/") else path
         found = self._on_disk(posixpath.normpath(posixpath.join(self.root, expanded)))
         if found is None or "\0" in path:
@@ -205,15 +203,15 @@ class DiskWorkspace:
         return found
 
     def _on_disk(self, path: str) -> str | None:
-        for area, place in self._config.areas.items():
-            if path.startswith(f"{place}/"):
-                return area + path.removeprefix(place)
+        for area, target in self._config.areas.items():
+            if path.startswith(f"{target}/"):
+                return area + path.removeprefix(target)
         return None
 
     def _plan(self, mounts: Sequence[Mount], seconds: float) -> CommandPlan:
         config = self._config
         writable = [
-            Mount(self._disk.mount_point / area, place) for area, place in config.areas.items()
+            Mount(self._disk.mount_point / area, target) for area, target in config.areas.items()
         ]
         plan = CommandPlan(
             config.tools,
@@ -227,7 +225,7 @@ class DiskWorkspace:
         # An engine would follow a link that an earlier command left on the way to a mount point.
         tree = Tree(self._disk.path)
         read_only = {mount.path for mount in mounts if mount.path.startswith(f"{self.root}/")}
-        with _failing_as(SandboxError, "Cannot prepare a mount"):
+        with _raising_as(SandboxError, "Cannot prepare a mount"):
             for mount, is_writable in plan.ordered_mounts:
                 is_folder = is_writable or stat.S_ISDIR(mount.source.stat().st_mode)
                 is_covered = not read_only.isdisjoint(folders_above(mount.path))
@@ -237,7 +235,7 @@ class DiskWorkspace:
 
 
 @contextmanager
-def _failing_as(kind: type[Exception], action: str) -> Iterator[None]:
+def _raising_as(kind: type[Exception], action: str) -> Iterator[None]:
     try:
         yield
     except (FileError, GitError, UnicodeError) as error:

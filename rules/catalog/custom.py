@@ -26,7 +26,7 @@ def custom_rule(
     message: str,
     next: str | None = None,  # noqa: A002 - the key's name in autofix.yml
 ) -> Rule:
-    """Raises ValueError, with a message for the rule's author, where it cannot be used."""
+    """Builds a rule from autofix.yml. Raises ValueError, with a message for its author."""
     try:
         _check_name(name)
         _check_pattern(pattern)

@@ -1,4 +1,4 @@
-"""Gathers findings into failures. Each becomes an incident, so there are few and they last."""
+"""Groups findings into failures. Each becomes an incident, so they are few and stable."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ MAX_FINDINGS = MAX_HITS_PER_RULE
 
 
 def group_findings(found: Iterable[MatchedFinding]) -> list[list[MatchedFinding]]:
-    """A tool's complaints go together, and so do the tests that fail with one error."""
+    """Groups each tool's complaints, and the tests that fail with one error."""
     groups = defaultdict(list)
     errors: dict[tuple[str, str | None, str], str] = {}
     members = _without_parent_tests(list(found))
@@ -28,14 +28,16 @@ def group_findings(found: Iterable[MatchedFinding]) -> list[list[MatchedFinding]
     return list(groups.values())
 
 
-def failures_of(groups: list[list[MatchedFinding]]) -> tuple[Failure, ...]:
-    return tuple(map(_failure, groups))
+def failure_of(members: list[MatchedFinding]) -> Failure:
+    rule = members[0].hit.rule
+    findings = tuple(each.finding for each in members[:MAX_FINDINGS])
+    return Failure(rule.cause, _summary(members), _fingerprint(members), findings, rule.in_code)
 
 
 def limit_failures(failures: Sequence[Failure]) -> tuple[Failure, ...]:
-    """Past MAX_FAILURES, those of one cause become one, the most numerous first.
+    """Merges failures of one cause, the most numerous first, down to MAX_FAILURES.
 
-    Which are folded never depends on their order, which many test runners shuffle.
+    Which are merged never depends on their order, which many test runners shuffle.
     """
     kinds = defaultdict(list)
     for failure in failures:
@@ -43,17 +45,17 @@ def limit_failures(failures: Sequence[Failure]) -> tuple[Failure, ...]:
     kept = list(failures)
     for _, members in sorted(kinds.items(), key=lambda kind: (-len(kind[1]), kind[0])):
         if len(kept) > MAX_FAILURES:
-            kept = _with_one_for(members, kept)
+            kept = _merge(members, kept)
     if len(kept) > MAX_FAILURES:
         rest = sorted(kept, key=lambda failure: (failure.cause, failure.in_code))[
             MAX_FAILURES - 1 :
         ]
-        kept = _with_one_for([failure for failure in kept if failure in rest], kept)
+        kept = _merge([failure for failure in kept if failure in rest], kept)
     return tuple(kept)
 
 
-def _with_one_for(members: list[Failure], failures: list[Failure]) -> list[Failure]:
-    """The members as one failure, where the first of them stood."""
+def _merge(members: list[Failure], failures: list[Failure]) -> list[Failure]:
+    """Replaces the members with one failure, at the position of the first."""
     first, *others = members
     if not others:
         return failures
@@ -69,12 +71,6 @@ def _with_one_for(members: list[Failure], failures: list[Failure]) -> list[Failu
     return [whole if each is first else each for each in failures if each not in gone]
 
 
-def _failure(members: list[MatchedFinding]) -> Failure:
-    rule = members[0].hit.rule
-    findings = tuple(each.finding for each in members[:MAX_FINDINGS])
-    return Failure(rule.cause, _summary(members), _fingerprint(members), findings, rule.in_code)
-
-
 def _summary(members: list[MatchedFinding]) -> str:
     first, others = members[0].finding, len(members) - 1
     is_test = "test" in members[0].hit.fields
@@ -88,7 +84,7 @@ def _summary(members: list[MatchedFinding]) -> str:
 
 
 def _fingerprint(members: list[MatchedFinding]) -> str | None:
-    """Chosen so that it outlasts a change of order, and most changes in the number of findings."""
+    """A group's fingerprint, which survives reordering and most changes in its size."""
     first = min(members, key=lambda each: each.identity or "")
     tool = first.hit.rule.tool
     identities = [each.identity for each in members if each.identity]
@@ -103,7 +99,7 @@ def _fingerprint(members: list[MatchedFinding]) -> str | None:
 
 
 def _error(found: MatchedFinding) -> str:
-    """An exception is the same fault wherever it shows; `assert False` only within one file."""
+    """The key that groups tests: an exception anywhere, or a failed assertion within its file."""
     error = found.hit.fields.get("error", "")
     return shape(error) if error_kind(error) else f"{found.finding.path} {shape(error)}"
 
@@ -119,7 +115,7 @@ def _test_function(found: MatchedFinding) -> str:
 
 
 def _without_parent_tests(found: list[MatchedFinding]) -> list[MatchedFinding]:
-    """Go reports a test as failed beside each of its subtests that failed."""
+    """Drops the test that Go reports as failed beside its failed subtests."""
     fields = [each.hit.fields for each in found]
     parents = {(each.get("suite"), each["parent"]) for each in fields if "parent" in each}
     names = [(each.get("suite"), each.get("test")) for each in fields]

@@ -1,4 +1,4 @@
-"""The most telling line of a step, for failures that no rule knows."""
+"""Picks a step's most informative line, for failures that no rule knows."""
 
 from itertools import islice
 
@@ -15,7 +15,7 @@ _LINES_READ = 120
 _FAULTS_READ = 100
 _RUN_GAP = 2
 
-# From the most telling to the least.
+# The stronger pattern first.
 _ERRORS = (
     r"(?i)\b(?:error|fatal|panic|exception)(?:\[\w+\]| [A-Z]+\d+)?[:!\]] *\S"
     r"|(?-i:\w(?:Error|Exception)(?::|$)|\b(?:ERROR|FATAL|CRITICAL)\b|^E: )",
@@ -51,21 +51,24 @@ _GENERIC = "(?i)" + "|".join(
 )
 
 
-def first_fault(text: StepText) -> int | None:
-    """The first line that names a failed test or a place in the code, in a form that tools share.
-
-    It says more than the last error, which a test that went on to pass may have printed.
-    """
-    found = matching_lines(STRONG_SIGNAL, text.rows(0, len(text)).decode())
-    faults = (row for row, line in islice(found, _FAULTS_READ) if kind_of(line) in FAULTS)
-    return next((row for row in faults if not _is_generic(text, row)), None)
+def unknown_failure(text: StepText, error_row: int | None) -> tuple[Failure, tuple[int, ...]]:
+    """A failure made from the first fault, `error_row` or the last output, and the rows used."""
+    row = next((row for row in (_first_fault(text), error_row) if row is not None), None)
+    if row is None:
+        return _last_output(text)
+    message = shorten(text.row(row).strip())
+    digest = fingerprint("unknown", shape(text.row(row)))
+    finding = Finding(ERROR_LINE, Severity.ERROR, message, fingerprint=digest)
+    return Failure(Cause.UNKNOWN, message, digest, (finding,)), (row,)
 
 
 def last_error(text: StepText) -> int | None:
-    """The first line of the last run of errors: those after it tend to be its echoes."""
+    """The first line of the last run of errors, since those after it tend to follow from it."""
     start = max(len(text) - _LINES_READ, 0)
     annotated = [row for row in range(start, len(text)) if _is_annotation(text.lines[row])]
-    strong, weak = ([seen.row for seen in text.search(each, start, len(text))] for each in _ERRORS)
+    strong, weak = (
+        [found.row for found in text.search(each, start, len(text))] for each in _ERRORS
+    )
     for candidates in (annotated, strong, weak):
         rows = [row for row in candidates if text.row(row) and not _is_generic(text, row)]
         if rows:
@@ -76,15 +79,17 @@ def last_error(text: StepText) -> int | None:
     return None
 
 
-def unknown_failure(text: StepText, row: int) -> Failure:
-    message = shorten(text.row(row).strip())
-    digest = fingerprint("unknown", shape(text.row(row)))
-    finding = Finding(ERROR_LINE, Severity.ERROR, message, fingerprint=digest)
-    return Failure(Cause.UNKNOWN, message, digest, (finding,))
+def _first_fault(text: StepText) -> int | None:
+    """The first line that names a failed test or a place in the code, in a form that tools share.
+
+    It says more than the last error, which a test that went on to pass may have printed.
+    """
+    found = matching_lines(STRONG_SIGNAL, text.rows(0, len(text)).decode())
+    faults = (row for row, line in islice(found, _FAULTS_READ) if kind_of(line) in FAULTS)
+    return next((row for row in faults if not _is_generic(text, row)), None)
 
 
-def closing_failure(text: StepText) -> tuple[Failure, tuple[int, ...]]:
-    """For a step with no telling error: how it ended, and the rows that say so."""
+def _last_output(text: StepText) -> tuple[Failure, tuple[int, ...]]:
     rows = [row for row in range(max(len(text) - _LINES_READ, 0), len(text)) if text.row(row)]
     if not rows:
         return Failure(Cause.UNKNOWN, "The step failed and printed nothing"), ()

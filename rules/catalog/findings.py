@@ -21,12 +21,6 @@ _CHECKOUT = (
     r")/"
 )
 
-
-def repository_path(printed: str) -> str:
-    path = re.sub(r"\\+", "/", re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", printed))
-    return re.sub(_CHECKOUT, "", path).removeprefix("./")
-
-
 MAX_FINDING_CHARS = 300
 
 
@@ -39,14 +33,14 @@ class MatchedFinding:
 
 
 def findings_of(hits: Iterable[Hit]) -> Iterator[MatchedFinding]:
-    """A complaint printed twice is one finding; the same words about another line are two."""
+    """Makes a finding of each hit, dropping those that repeat one about the same line."""
     printed = set()
     repeats: Counter[tuple[str, str]] = Counter()
     for hit in hits:
         rule, fields = hit.rule, _fields(hit)
         identity = _identity(hit, fields)
-        place = ("case",) if "test" in fields else ("path", "line", "column")
-        key = (rule.tool, fill_text(rule.identity, fields), *map(fields.get, place))
+        location = ("case",) if "test" in fields else ("path", "line", "column")
+        key = (rule.tool, fill_text(rule.identity, fields), *map(fields.get, location))
         if key in printed:
             continue
         printed.add(key)
@@ -65,6 +59,12 @@ def findings_of(hits: Iterable[Hit]) -> Iterator[MatchedFinding]:
             remedy=rule.remedy,
         )
         yield MatchedFinding(hit, finding, identity)
+
+
+def repository_path(printed: str) -> str:
+    """Makes a printed path relative to the repository, if it lies in a known CI checkout."""
+    path = re.sub(r"\\+", "/", re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", printed))
+    return re.sub(_CHECKOUT, "", path).removeprefix("./")
 
 
 def shorten(text: str) -> str:
@@ -91,16 +91,16 @@ def _fields(hit: Hit) -> dict[str, str]:
 
 def _identity(hit: Hit, fields: dict[str, str]) -> str | None:
     used = set().union(*map(placeholders, hit.rule.identity)) & fields.keys()
-    text = fill_text(hit.rule.identity, {name: _stable(name, fields) for name in used})
+    text = fill_text(hit.rule.identity, {name: _masked_field(name, fields) for name in used})
     if not text or "test" not in fields:
         return text or None
-    # The values in a test's error vary from run to run. Its class does not, and still tells
+    # The values in a test's error vary from run to run. Its class does not, and still separates
     # the failure in CI from a sandbox's own ImportError.
     return f"{text} {error_kind(fields.get('error', ''))}"
 
 
-def _stable(name: str, fields: dict[str, str]) -> str:
-    """Names are kept as they are, so that test_1001 is not test_1002. Free text is masked."""
+def _masked_field(name: str, fields: dict[str, str]) -> str:
+    """Masks free text, but keeps names, so that test_1001 is not test_1002."""
     value = fields[name]
     if name == "path" and re.match(r"/|[A-Za-z]:/", value):
         return fields["file"]

@@ -13,10 +13,10 @@ from rules.patterns import compiled, fields_of
 MAX_HITS_PER_RULE = 1000
 MAX_BLOCK_LINES = 2000
 _CHUNK_LINES = 64
-# After so many lines that only looked like its own, a rule skips to the last places it occurs in.
-_MOST_MISSES, _LAST_CHUNKS = 1000, 5
+# After so many near misses, a rule skips to the last chunks in which its pattern occurs.
+_MAX_MISSES, _LAST_CHUNKS = 1000, 5
 # Bytes read times the size of the pattern, for all of a repository's rules: seconds, at worst.
-_CUSTOM_WORK = 500_000_000
+_CUSTOM_BUDGET = 500_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ def find_hits(text: StepText, extra_rules: Sequence[Rule]) -> tuple[list[Hit], b
     """The matches in the order of the log, one a line at most, and whether that is all of them."""
     reader = _Reader(text)
     ranks = list(Rank)
-    searches = [(rule, [_affordable(text, rule, len(extra_rules))]) for rule in extra_rules]
+    searches = [(rule, [_rows_within_budget(text, rule, len(extra_rules))]) for rule in extra_rules]
     searches += _candidates(text)
     hits = [
         hit
@@ -45,9 +45,9 @@ def find_hits(text: StepText, extra_rules: Sequence[Rule]) -> tuple[list[Hit], b
     return _without_yielding(_without_quoted(sorted(hits, key=lambda hit: hit.row))), is_all
 
 
-def _affordable(text: StepText, rule: Rule, rule_count: int) -> range:
+def _rows_within_budget(text: StepText, rule: Rule, rule_count: int) -> range:
     """The end of the step that a repository's rule may read: all of it, for ordinary rules."""
-    return text.tail(_CUSTOM_WORK // (rule_count * compiled(rule.pattern).programsize))
+    return text.tail(_CUSTOM_BUDGET // (rule_count * compiled(rule.pattern).programsize))
 
 
 def _candidates(text: StepText) -> list[tuple[Rule, list[range]]]:
@@ -64,34 +64,36 @@ def _candidates(text: StepText) -> list[tuple[Rule, list[range]]]:
 class _Reader:
     def __init__(self, text: StepText) -> None:
         self._text = text
-        self._taken: set[int] = set()
+        self._matched_rows: set[int] = set()
         self._twins: dict[str, dict[str, deque[LineMatch]]] = {}
 
     def hits(self, rule: Rule, chunks: list[range]) -> Iterator[Hit]:
         text = self._text
-        if rule.requires and not (text.holds(rule.requires) or text.was_run(rule.requires)):
+        if rule.requires and not (
+            text.contains(rule.requires) or text.command_contains(rule.requires)
+        ):
             return
-        if rule.absent and text.holds(rule.absent):
+        if rule.absent and text.contains(rule.absent):
             return
         misses = 0
-        for place, chunk in enumerate(chunks):
-            if misses > _MOST_MISSES and place < len(chunks) - _LAST_CHUNKS:
+        for index, chunk in enumerate(chunks):
+            if misses > _MAX_MISSES and index < len(chunks) - _LAST_CHUNKS:
                 continue
-            for seen in text.search(rule.pattern, chunk.start, chunk.stop):
-                if self._is_open(rule, seen.row) and (hit := self._complete(rule, seen)):
-                    self._taken.add(seen.row)
+            for found in text.search(rule.pattern, chunk.start, chunk.stop):
+                if self._may_match(rule, found.row) and (hit := self._complete(rule, found)):
+                    self._matched_rows.add(found.row)
                     yield hit
                 else:
                     misses += 1
 
-    def _is_open(self, rule: Rule, row: int) -> bool:
-        return row not in self._taken and not (
+    def _may_match(self, rule: Rule, row: int) -> bool:
+        return row not in self._matched_rows and not (
             rule.unless and self._text.first(rule.unless, row, row + 1)
         )
 
-    def _complete(self, rule: Rule, seen: LineMatch) -> Hit | None:
-        end = self._block_end(rule, seen.row)
-        origin, fields = seen, seen.fields
+    def _complete(self, rule: Rule, found: LineMatch) -> Hit | None:
+        end = self._block_end(rule, found.row)
+        origin, fields = found, found.fields
         sources = []
         for lookup in rule.lookups:
             other = self._look_up(lookup, origin, end)
@@ -99,19 +101,14 @@ class _Reader:
                 if lookup.required:
                     return None
             elif lookup.where is Where.TWIN:
-                self._taken.add(other.row)
+                self._matched_rows.add(other.row)
                 sources.append(other.row)
                 origin, fields = other, fields | other.fields
             elif other.fields.keys() - fields.keys():
                 sources.append(other.row)
                 fields = other.fields | fields
-        return Hit(
-            rule,
-            seen.row,
-            end,
-            {"output": self._text.row(seen.row).strip()} | fields,
-            tuple(sources),
-        )
+        fields = {"output": self._text.row(found.row).strip()} | fields
+        return Hit(rule, found.row, end, fields, tuple(sources))
 
     def _block_end(self, rule: Rule, row: int) -> int:
         if rule.until is None:
@@ -120,40 +117,40 @@ class _Reader:
         after = self._text.first(rule.until, row + 1, stop)
         return (after.row if after else stop) - 1
 
-    def _look_up(self, lookup: Lookup, seen: LineMatch, end: int) -> LineMatch | None:
-        stop = (seen.row + lookup.within if lookup.within else end) + 1
+    def _look_up(self, lookup: Lookup, found: LineMatch, end: int) -> LineMatch | None:
+        stop = (found.row + lookup.within if lookup.within else end) + 1
         match lookup.where:
             case Where.HERE:
-                return self._text.first(lookup.pattern, seen.row, seen.row + 1)
+                return self._text.first(lookup.pattern, found.row, found.row + 1)
             case Where.BELOW:
-                return self._text.first(lookup.pattern, seen.row + 1, stop)
+                return self._text.first(lookup.pattern, found.row + 1, stop)
             case Where.LAST:
-                return max(self._text.search(lookup.pattern, seen.row + 1, stop), default=None)
+                return max(self._text.search(lookup.pattern, found.row + 1, stop), default=None)
             case Where.ABOVE:
-                return self._above(lookup, seen.row)
+                return self._above(lookup, found.row)
             case Where.TWIN:
-                return self._twin(lookup.pattern, seen)
+                return self._twin(lookup.pattern, found)
 
     def _above(self, lookup: Lookup, row: int) -> LineMatch | None:
         if lookup.within:
             start = max(row - lookup.within, 0)
             return max(self._text.search(lookup.pattern, start, row), default=None)
-        everywhere = self._text.everywhere(lookup.pattern)
-        before = bisect_left(everywhere, row, key=lambda seen: seen.row)
-        return everywhere[before - 1] if before else None
+        matches = self._text.find_all(lookup.pattern)
+        before = bisect_left(matches, row, key=lambda found: found.row)
+        return matches[before - 1] if before else None
 
-    def _twin(self, pattern: str, seen: LineMatch) -> LineMatch | None:
-        """Tests of one name, in different files, pair off in the order of the log."""
+    def _twin(self, pattern: str, found: LineMatch) -> LineMatch | None:
+        """The next line that names the same test: those of one name pair off in log order."""
         if pattern not in self._twins:
             self._twins[pattern] = defaultdict(deque)
-            for other in self._text.everywhere(pattern):
+            for other in self._text.find_all(pattern):
                 self._twins[pattern][_test_name(other)].append(other)
-        waiting = self._twins[pattern][_test_name(seen)]
-        return waiting.popleft() if waiting else None
+        unpaired = self._twins[pattern][_test_name(found)]
+        return unpaired.popleft() if unpaired else None
 
 
-def _test_name(seen: LineMatch) -> str:
-    return seen.fields.get("test", "").replace("::", ".")
+def _test_name(found: LineMatch) -> str:
+    return found.fields.get("test", "").replace("::", ".")
 
 
 def _without_quoted(hits: list[Hit]) -> list[Hit]:

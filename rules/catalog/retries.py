@@ -25,7 +25,7 @@ def passed_on_retry(hits: Sequence[Hit], text: StepText) -> list[Hit]:
 def without_flaky(
     flaky: Sequence[Hit], hits: Sequence[Hit], text: StepText
 ) -> tuple[list[Hit], StepText]:
-    """The other matches, and the step with blank lines where it spoke of the flaky tests."""
+    """The other hits, and the step's text with the lines about flaky tests made blank."""
     starts = {hit.row for hit in flaky}
     tests = [hit for hit in hits if "test" in hit.fields and hit.row not in starts]
     kept = {row for hit in tests for row in (*range(hit.row, hit.end + 1), *hit.sources)}
@@ -33,7 +33,7 @@ def without_flaky(
     for hit in flaky:
         end = hit.end
         while not hit.rule.until and end + 1 < len(text) and end + 1 not in kept:
-            if end + 1 in starts or not _goes_on(text.row(end + 1)):
+            if end + 1 in starts or not _continues_report(text.row(end + 1)):
                 break
             end += 1
         rows.update(range(hit.row, end + 1))
@@ -44,7 +44,7 @@ def without_flaky(
     return [hit for hit in hits if hit.row not in rows], text.without(rows)
 
 
-def _goes_on(line: str) -> bool:
+def _continues_report(line: str) -> bool:
     return not line or (
         not line.startswith("[") and kind_of(line) in (LineKind.DETAIL, LineKind.ERROR)
     )
@@ -53,22 +53,22 @@ def _goes_on(line: str) -> bool:
 def _listed(text: StepText, heading: str, end: str, entry: str) -> list[dict[str, str]]:
     """The entries of each list with that heading."""
     entries: list[LineMatch] = []
-    for start in text.everywhere(heading):
+    for start in text.find_all(heading):
         stop = text.first(end, start.row + 1, len(text))
         entries += text.search(entry, start.row + 1, stop.row if stop else len(text))
-    return [seen.fields for seen in entries]
+    return [found.fields for found in entries]
 
 
 def _playwright(hits: list[Hit], text: StepText) -> list[Hit]:
-    """The same test can fail in one browser and be flaky in another, so all of its title counts."""
+    """Reads the flaky list by whole titles: a test may be flaky in only one browser."""
     title = r"(?P<title>\S.*?)(?: ─+)?$"
     listed = _listed(text, r"^ +\d+ flaky$", r"^ {0,2}\S", f"^ {{3,}}{title}")
     flaky = {each["title"] for each in listed}
     return [
         hit
         for hit in hits
-        if (seen := text.first(rf"^ *\d+\) {title}", hit.row, hit.row + 1))
-        and seen.fields["title"] in flaky
+        if (found := text.first(rf"^ *\d+\) {title}", hit.row, hit.row + 1))
+        and found.fields["title"] in flaky
     ]
 
 
@@ -91,32 +91,32 @@ def _surefire(hits: list[Hit], text: StepText) -> list[Hit]:
 
 def _nextest(hits: list[Hit], text: StepText) -> list[Hit]:
     passes = r"^ *(?:TRY \d+ PASS|FLAKY \d+/\d+) \[.*?\] (?:\( *\S+\) )?(?P<name>\S+ \S+)$"
-    flaky = {seen.fields["name"] for seen in text.everywhere(passes)}
+    flaky = {found.fields["name"] for found in text.find_all(passes)}
     return [hit for hit in hits if "{suite} {test}".format_map(hit.fields) in flaky]
 
 
 def _gotestsum(hits: list[Hit], text: StepText) -> list[Hit]:
-    """Its summary numbers the reruns. What has not failed in the last one has passed."""
-    for done in text.everywhere(r"^DONE (?P<runs>\d{1,3}) runs, ")[-1:]:
+    """Reads the numbered reruns in the summary. What did not fail in the last has passed."""
+    for done in text.find_all(r"^DONE (?P<runs>\d{1,3}) runs, ")[-1:]:
         last = rf"^=== FAIL: \S+ (?P<test>\S+) \(re-run {int(done.fields['runs']) - 1}\)"
-        failing = {seen.fields["test"] for seen in text.everywhere(last)}
-        if failing or not text.holds(r"^=== Errors$|^ERROR rerun aborted"):
+        failing = {found.fields["test"] for found in text.find_all(last)}
+        if failing or not text.contains(r"^=== Errors$|^ERROR rerun aborted"):
             return [hit for hit in hits if hit.row < done.row and hit.fields["test"] not in failing]
     return []
 
 
 def _gradle(hits: list[Hit], text: StepText) -> list[Hit]:
-    """Each round runs what failed in the one before, and ends in a count. Passes are not shown."""
-    ends = [seen.row for seen in text.everywhere(r"^\d+ tests? completed, \d+ failed")]
-    tasks = {seen.fields["task"] for seen in text.everywhere(r"^> Task (?P<task>\S+) FAILED$")}
+    """Compares rounds, each of which reruns the last one's failures. Passes may not be shown."""
+    ends = [found.row for found in text.find_all(r"^\d+ tests? completed, \d+ failed")]
+    tasks = {found.fields["task"] for found in text.find_all(r"^> Task (?P<task>\S+) FAILED$")}
     rounds: list[set[str]] = [set() for _ in range(len(ends) + 1)]
     for hit in hits:
         rounds[bisect_left(ends, hit.row)].add(text.row(hit.row))
     rounds = [*filter(None, rounds)]
     if len(tasks) > 1 or not all(later <= earlier for earlier, later in pairwise(rounds)):
         rounds = [set().union(*rounds)]  # They are different tasks' tests.
-    passes = {text.row(seen.row): seen.row for seen in text.everywhere(r"^\S+ > .* PASSED$")}
-    starts = [seen.row for seen in text.everywhere(r"^> Task \S+$")]
+    passes = {text.row(found.row): found.row for found in text.find_all(r"^\S+ > .* PASSED$")}
+    starts = [found.row for found in text.find_all(r"^> Task \S+$")]
 
     def has_passed(hit: Hit) -> bool:
         line = text.row(hit.row)

@@ -1,4 +1,4 @@
-"""What a rule is. docs/rules.md describes the YAML form of each field."""
+"""What a rule is, and the built-in ones in tools/*.yaml. docs/rules.md describes their form."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from rules.patterns import by_line, options
 
 
 class Rank(StrEnum):
-    """How much a match says. Where two rules match one line, the earlier rank takes it."""
+    """How much a match explains. Where two rules match one line, the earlier rank takes it."""
 
     CUSTOM = "custom"
-    """A repository's own rule, which is always believed."""
+    """A repository's own rule, which is always reported."""
     FATAL = "fatal"
     """The job was stopped from outside. Reported beside what the tools said until then."""
     COMPLAINT = "complaint"
@@ -40,7 +40,7 @@ class Block(StrEnum):
     QUOTES = "quotes"
     """They are only quoted, like a compiler error in a failing test's output."""
     YIELDS = "yields"
-    """They say it better, like a linter's lines under the hook that ran it."""
+    """They replace it, like a linter's lines under the hook that ran it."""
 
 
 class Where(StrEnum):
@@ -98,23 +98,23 @@ class Catalog:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        # Patterns tied to a line's start make one small automaton. The others would make a vast
+        # Patterns anchored at a line's start make one small automaton. The others would make a vast
         # one, so they are tried only where their literal words occur.
-        self._tied = [place for place, rule in enumerate(rules) if rule.pattern.startswith("^")]
-        self._loose = sorted(set(range(len(rules))).difference(self._tied))
+        self._anchored = [index for index, rule in enumerate(rules) if rule.pattern.startswith("^")]
+        self._unanchored = sorted(set(range(len(rules))).difference(self._anchored))
         self._set, self._filter = re2.Set.SearchSet(options()), re2.Filter()
-        for place in self._tied:
-            self._set.Add(by_line(rules[place].pattern))
-        for place in self._loose:
-            self._filter.Add(by_line(rules[place].pattern), options())
+        for index in self._anchored:
+            self._set.Add(by_line(rules[index].pattern))
+        for index in self._unanchored:
+            self._filter.Add(by_line(rules[index].pattern), options())
         self._set.Compile()
         self._filter.Compile()
 
     def matching(self, text: bytes) -> list[int]:
-        """The places in `rules` of those whose pattern occurs in the text."""
+        """The indexes in `rules` of those whose pattern occurs in the text."""
         return [
-            *(self._tied[each] for each in self._set.Match(text) or ()),
-            *(self._loose[each] for each in self._filter.Match(text) or ()),
+            *(self._anchored[each] for each in self._set.Match(text) or ()),
+            *(self._unanchored[each] for each in self._filter.Match(text) or ()),
         ]
 
 

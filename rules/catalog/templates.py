@@ -52,6 +52,6 @@ def _fill(template: str, fields: Mapping[str, str]) -> str:
 
 
 def _as_name_filter(name: str) -> str:
-    """Runners print a test's suites with arrows between them, but filter on the bare names."""
+    """Escapes a test's name for a runner's filter, which has no arrows between suites."""
     escaped = re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", name)
     return re.sub(r" [>\u203a] ", " ", escaped)

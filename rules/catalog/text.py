@@ -24,7 +24,7 @@ _LABEL = rb"\n(?:%s(?:%s)?|%s)" % (_ANNOTATION, _TASK, _TASK)
 
 
 class LineMatch(NamedTuple):
-    """A pattern's match: the line's place in the step, and the named groups that took part."""
+    """A pattern's match: the line's row in the step, and the named groups that took part."""
 
     row: int
     fields: dict[str, str]
@@ -38,8 +38,8 @@ class StepText:
         self._labelled = f"\n{joined}\n".encode(errors="replace")
         self._buffer = re.sub(_LABEL, b"\n", self._labelled)[1:]
         self._starts = array("q", accumulate(map(len, BytesIO(self._buffer)), initial=0))
-        self._clear: dict[str, range] = {}
-        self._everywhere: dict[str, list[LineMatch]] = {}
+        self._unmatched: dict[str, range] = {}
+        self._all_matches: dict[str, list[LineMatch]] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -51,7 +51,7 @@ class StepText:
         return self.rows(row, row + 1).decode()
 
     def without(self, rows: set[int]) -> "StepText":
-        """With those rows blank."""
+        """A copy with those rows blank."""
         lines = ["" if row in rows else line for row, line in enumerate(self.lines)]
         return StepText(lines, self._command.decode())
 
@@ -61,20 +61,20 @@ class StepText:
 
     def search(self, pattern: str, start: int, stop: int) -> Iterator[LineMatch]:
         """The first match on each of the rows from `start` up to `stop`."""
-        while seen := self.first(pattern, start, stop):
-            yield seen
-            start = seen.row + 1
+        while found := self.first(pattern, start, stop):
+            yield found
+            start = found.row + 1
 
     def first(self, pattern: str, start: int, stop: int) -> LineMatch | None:
         stop = min(stop, len(self))
         # Many matches may look for one distant line: the rows between are read only once.
-        clear = self._clear.get(pattern, range(0))
-        origin, start = (clear.start, clear.stop) if start in clear else (start, start)
+        unmatched = self._unmatched.get(pattern, range(0))
+        origin, start = (unmatched.start, unmatched.stop) if start in unmatched else (start, start)
         if start >= stop:
             return None
         found = compiled(pattern).search(self._buffer, self._starts[start], self._starts[stop] - 1)
         row = bisect_right(self._starts, found.start()) - 1 if found else stop
-        self._clear[pattern] = range(origin, row)
+        self._unmatched[pattern] = range(origin, row)
         if found is None:
             return None
         groups = found.groupdict().items()
@@ -82,14 +82,14 @@ class StepText:
             row, {k.decode(): v.decode(errors="replace").strip() for k, v in groups if v}
         )
 
-    def holds(self, pattern: str) -> bool:
+    def contains(self, pattern: str) -> bool:
         """Whether any line matches, with its label or without: a label may name the tool."""
         return any(compiled(pattern).search(each) for each in (self._buffer, self._labelled))
 
-    def was_run(self, pattern: str) -> bool:
+    def command_contains(self, pattern: str) -> bool:
         return compiled(pattern).search(self._command) is not None
 
-    def everywhere(self, pattern: str) -> list[LineMatch]:
-        if pattern not in self._everywhere:
-            self._everywhere[pattern] = list(self.search(pattern, 0, len(self)))
-        return self._everywhere[pattern]
+    def find_all(self, pattern: str) -> list[LineMatch]:
+        if pattern not in self._all_matches:
+            self._all_matches[pattern] = list(self.search(pattern, 0, len(self)))
+        return self._all_matches[pattern]

@@ -1,4 +1,4 @@
-"""Reads logs: a CI job's for triage (from `reading` to `excerpt`), a service's for `grouping`."""
+"""Reads logs: a CI job's (from `reader` to `excerpt`), and a service's (`entries`, `grouping`)."""
 
 from rules.logs.actions import LoggedStep, actions_steps
 from rules.logs.terminal import clean_terminal

@@ -1,4 +1,4 @@
-"""The steps of a GitHub Actions job, as its log tells them."""
+"""Reads the steps of a GitHub Actions job from its log."""
 
 import re
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ class LoggedStep:
 
 @dataclass(frozen=True, slots=True)
 class StepSection:
-    """Where a step stands in a log. The runner's own set-up and clean-up have no header."""
+    """A step's line indexes in a log. The runner's own set-up and clean-up have no header."""
 
     header: range
     output: range
@@ -68,7 +68,7 @@ def sections(log: Log) -> list[StepSection]:
 
 
 def has_failed(log: Log, section: StepSection) -> bool:
-    """A script may print errors and still pass. If it fails, the runner has the last word."""
+    """Whether a step failed. A script may print errors and pass, so the runner must say so."""
     if not section.errors:
         return False
     return script(log, section) is None or _was_stopped(log, section)

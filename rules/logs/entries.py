@@ -1,11 +1,12 @@
-"""Cuts a running service's log into entries: a line, or a stack trace with the line above it."""
+"""Cuts a running service's log into entries, and gives each line a shape and a level.
+
+An entry is a line, or a stack trace with the line above it. Unlike a CI failure's shape, this one
+masks small numbers too: in a service's log they are ids.
+"""
 
 import re
 from enum import Enum, IntEnum, auto
 from functools import lru_cache
-
-MAX_READ_CHARS = 2000
-MAX_SHAPE_CHARS = 600
 
 
 class Level(IntEnum):
@@ -13,6 +14,9 @@ class Level(IntEnum):
     WARNING = 1
     ERROR = 2
 
+
+MAX_READ_CHARS = 2000
+MAX_SHAPE_CHARS = 600
 
 _WITH_DIGIT = re.compile(r"\b[A-Za-z_]*+\d[\w-]*+(?>(?:[.,:]\d[\w-]*+)*)", re.ASCII)
 # What else varies: names of days and months, addresses, and ids that happen to have no digit.
@@ -46,45 +50,6 @@ _FAILURE = re.compile(
 )
 _KLOG_LEVELS = {"I": Level.INFO, "W": Level.WARNING, "E": Level.ERROR, "F": Level.ERROR}
 
-
-def line_shape(line: str) -> tuple[str, Level]:
-    """Equal shapes for lines that differ only in ids, times and amounts. A 404 is not a 500."""
-    line = line[:MAX_READ_CHARS]
-    shape, level, stated, finders = _refine(_WITH_DIGIT.sub("#", line)[:MAX_SHAPE_CHARS])
-    for finder in finders:
-        for code in finder.findall(line.lower()):
-            shape = f"{shape} {code}"
-            if not stated and len(code) == 3 and code[0] == "5":
-                level = Level.ERROR
-    if line[:1] in _KLOG_LEVELS and line[1:5].isdigit() and line[5:6] == " ":
-        return line[0] + shape, _KLOG_LEVELS[line[0]]
-    return shape, level
-
-
-@lru_cache(maxsize=4096)
-def _refine(masked: str) -> tuple[str, Level, bool, list[re.Pattern[str]]]:
-    """The slow part, done once for all lines that are equal but for their digits."""
-    lowered = masked.lower()
-    if stated := _STATED_LEVEL.search(masked, 0, 160):
-        level = LEVELS[(stated[1] or stated[2]).lower()]
-    else:
-        level = Level.ERROR if _FAILURE.search(lowered) else Level.INFO
-    shape = _NAMED_ID.sub(r"\1#", _VARYING.sub("#", masked))
-    if "@" in shape:
-        shape = _EMAIL.sub("#", shape)
-    shape = " ".join(_MASKED_WORD.sub("#", shape).split())
-    places = dict.fromkeys(_AROUND_CODE.findall(lowered))
-    return shape, level, bool(stated), [_code_finder(*place) for place in places]
-
-
-def _code_finder(before: str, after: str) -> re.Pattern[str]:
-    """Finds a status or error code again in the unmasked line, by the very text beside it."""
-    if after:
-        return re.compile(rf"\b([45]\d\d){after}")
-    before = re.escape(before).replace(r"\#", r"[\d.]+")
-    return re.compile(rf"{before}(\d{{1,5}})\b(?![.:/-]\d)")
-
-
 MAX_ENTRY_LINES = 200
 MAX_LINE_CHARS = 32_000
 
@@ -109,7 +74,7 @@ class _Inside(Enum):
 
 
 class EntrySplitter:
-    """An entry is complete only once the next one begins, or on `flush`."""
+    """Joins lines into entries. One is complete once the next begins, or on `flush`."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
@@ -166,6 +131,44 @@ class EntrySplitter:
         )
 
 
+def line_shape(line: str) -> tuple[str, Level]:
+    """Masks ids, times and amounts, but not status codes, and reads the line's level."""
+    line = line[:MAX_READ_CHARS]
+    shape, level, stated, finders = _refine(_WITH_DIGIT.sub("#", line)[:MAX_SHAPE_CHARS])
+    for finder in finders:
+        for code in finder.findall(line.lower()):
+            shape = f"{shape} {code}"
+            if not stated and len(code) == 3 and code[0] == "5":
+                level = Level.ERROR
+    if line[:1] in _KLOG_LEVELS and line[1:5].isdigit() and line[5:6] == " ":
+        return line[0] + shape, _KLOG_LEVELS[line[0]]
+    return shape, level
+
+
+@lru_cache(maxsize=4096)
+def _refine(masked: str) -> tuple[str, Level, bool, list[re.Pattern[str]]]:
+    """The slow part, done once for all lines that are equal but for their digits."""
+    lowered = masked.lower()
+    if stated := _STATED_LEVEL.search(masked, 0, 160):
+        level = LEVELS[(stated[1] or stated[2]).lower()]
+    else:
+        level = Level.ERROR if _FAILURE.search(lowered) else Level.INFO
+    shape = _NAMED_ID.sub(r"\1#", _VARYING.sub("#", masked))
+    if "@" in shape:
+        shape = _EMAIL.sub("#", shape)
+    shape = " ".join(_MASKED_WORD.sub("#", shape).split())
+    places = dict.fromkeys(_AROUND_CODE.findall(lowered))
+    return shape, level, bool(stated), [_code_finder(*place) for place in places]
+
+
+def _code_finder(before: str, after: str) -> re.Pattern[str]:
+    """Finds a status or error code again in the unmasked line, by the very text beside it."""
+    if after:
+        return re.compile(rf"\b([45]\d\d){after}")
+    before = re.escape(before).replace(r"\#", r"[\d.]+")
+    return re.compile(rf"{before}(\d{{1,5}})\b(?![.:/-]\d)")
+
+
 def _stands_alone(line: str) -> bool:
-    """Some loggers pad a level or a time on the left."""
+    """Whether an indented line is its own entry: some loggers pad a level or a time."""
     return line.lstrip(" ").startswith(("INFO", "WARN", "ERROR", "DEBUG", "20"))

@@ -21,10 +21,10 @@ _KEY_LINES = 120
 def excerpt(
     log: Log, steps: Sequence[FailedStep], cited: Sequence[int], redactor: Redactor
 ) -> tuple[ExcerptLine, ...]:
-    """`cited` are the lines that the main findings were made from."""
+    """The best-scoring lines, redacted. `cited` are those that the main findings came from."""
     chosen = sorted(_one_for_each_line(log, score_lines(log, steps, cited)))
     lines = redacted(log, chosen, redactor)
-    width = _fair_width([*map(len, lines)])
+    width = _max_width([*map(len, lines)])
     return tuple(
         ExcerptLine(log.numbers[index], _window(line, width))
         for index, line in zip(chosen, lines, strict=True)
@@ -38,7 +38,7 @@ def shortened(log: Log, within: range) -> list[str]:
 
 def redacted(log: Log, indexes: Sequence[int], redactor: Redactor) -> list[str]:
     """Those lines, redacted. A private key is recognised even where its first line is left out."""
-    keys = (log.whole[start : start + _KEY_LINES] for start in log.key_openings)
+    keys = (log.whole[start : start + _KEY_LINES] for start in log.pem_starts)
     needed = sorted(set(indexes).union(*keys))
     text = "\n".join(_narrowed([log.lines[index] for index in needed], _WIDEST_REDACTED))
     safe = dict(zip(needed, redactor.redact(text).split("\n"), strict=False))
@@ -49,14 +49,14 @@ def _narrowed(lines: list[str], width: int) -> list[str]:
     return [line if len(line) <= width else _window(line, width) for line in lines]
 
 
-def _one_for_each_line(log: Log, worth: Mapping[int, float]) -> Iterable[int]:
-    """A giant line is held in pieces, of which the best stands for it."""
-    best = nlargest(MAX_EXCERPT_LINES, worth, key=lambda index: (worth[index], -index))
+def _one_for_each_line(log: Log, scores: Mapping[int, float]) -> Iterable[int]:
+    """The best indexes. A giant line is held in pieces, of which only the best is kept."""
+    best = nlargest(MAX_EXCERPT_LINES, scores, key=lambda index: (scores[index], -index))
     best.sort(key=log.kind, reverse=True)
     return {log.numbers[index]: index for index in best}.values()
 
 
-def _fair_width(lengths: list[int]) -> int:
+def _max_width(lengths: list[int]) -> int:
     """The greatest width at which the lines fit: short ones leave their room to long ones."""
     room = MAX_EXCERPT_CHARS
     for done, length in enumerate(sorted(lengths)):

@@ -1,4 +1,4 @@
-"""A log as clean, numbered lines, and the ways to search them."""
+"""A CI log as clean, numbered lines, and the ways to search them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,24 +30,6 @@ _BUILDKIT_RECAP = re.compile(r"\n > \[.*:(?:\n(?!------| > \[).*){1,100}")
 _COMPOSE_PREFIX = re.compile(r"\n[\w.-]{1,80}[-_]\d+ +\|(?: |$)", re.MULTILINE)
 _COMPOSE_SIGNATURE = re.compile(r"  \| (?<=\d  \| )")
 
-
-def clean_ci_output(text: str) -> str:
-    """What the job's programs printed, line for line."""
-    text = "\n" + clean_terminal(_GITLAB_MARK.sub("", _TRAVIS_MARK.sub("", text)))
-    text = text.replace("\xa0", " ")  # as in a log copied from a web page
-    if _GH_SIGNATURE.search(text):
-        text = _GH_COLUMNS.sub("\n", text)
-    text = _PREFIXES.sub("\n", text)
-    if _CLOCK.search(text):
-        is_narrow = re.search(r"\n\d\d:\d\d:\d\d \S", text)
-        text = (_NARROW_CLOCK if is_narrow else _CLOCK).sub("\n", text)
-    if _COMPOSE_SIGNATURE.search(text):
-        text = _COMPOSE_PREFIX.sub("\n", text)
-    return _BUILDKIT_RECAP.sub(
-        lambda recap: re.sub(r"\n\d+\.\d+(?: |(?=\n))", "\n", recap[0]), text
-    )[1:]
-
-
 _LONGEST_GAP = 10
 _LINES_PER_SEARCH = 500
 _FLOOD = 1000
@@ -57,7 +39,7 @@ _FLOOD = 1000
 class Chunk:
     """Consecutive lines of a log."""
 
-    place: int
+    position: int
     first_line: int
     text: str
 
@@ -65,18 +47,18 @@ class Chunk:
 class Log:
     """The lines that are not blank. `numbers[i]` is where `lines[i]` stands in the file."""
 
-    def __init__(self, passages: Iterable[Chunk]) -> None:
+    def __init__(self, chunks: Iterable[Chunk]) -> None:
         self.numbers: list[int] = []
         self.lines: list[str] = []
         self.last_cut = 0
         """The index of the line after the last part that was left out of a very large log."""
-        place = 0
-        for passage in passages:
-            if passage.place > place + 1:
+        position = 0
+        for chunk in chunks:
+            if chunk.position > position + 1:
                 self.last_cut = len(self.lines)
-            place = passage.place
-            lines = [*map(str.rstrip, clean_ci_output(passage.text).split("\n"))]
-            self.numbers += compress(count(passage.first_line), lines)
+            position = chunk.position
+            lines = [*map(str.rstrip, clean_ci_output(chunk.text).split("\n"))]
+            self.numbers += compress(count(chunk.first_line), lines)
             self.lines += filter(None, lines)
         self._kinds: dict[int, LineKind] = {}
         self._signals: dict[range, list[int]] = {}
@@ -91,7 +73,7 @@ class Log:
     def __contains__(self, text: str) -> bool:
         return text in self._joined
 
-    def holding(self, text: str) -> Iterator[int]:
+    def containing(self, text: str) -> Iterator[int]:
         index = position = 0
         while position >= 0 and (found := self._joined.find(text, position)) >= 0:
             index += self._joined.count("\n", position, found)
@@ -99,8 +81,8 @@ class Log:
             position = self._joined.find("\n", found)
 
     @cached_property
-    def key_openings(self) -> list[int]:
-        return list(self.holding("-----BEGIN "))
+    def pem_starts(self) -> list[int]:
+        return list(self.containing("-----BEGIN "))
 
     def kind(self, index: int) -> LineKind:
         if index not in self._kinds:
@@ -112,7 +94,7 @@ class Log:
         for start in range(0, len(within), _LINES_PER_SEARCH):
             part = within[start : start + _LINES_PER_SEARCH]
             text = "\n".join(map(self.lines.__getitem__, part))
-            yield from (part[place] for place, _ in matching_lines(pattern, text))
+            yield from (part[position] for position, _ in matching_lines(pattern, text))
 
     def signals(self, within: range) -> list[int]:
         """The lines that look like a failure; past a thousand, only those of a new shape."""
@@ -134,3 +116,20 @@ class Log:
         gaps = (min(self.numbers[i] - self.numbers[i - 1], _LONGEST_GAP) for i in within)
         lines = ("\n" * gap + self.lines[i] for gap, i in zip(gaps, within, strict=True))
         return "".join(lines).lstrip("\n")
+
+
+def clean_ci_output(text: str) -> str:
+    """Removes what runners and containers add, so that each line reads as in a terminal."""
+    text = "\n" + clean_terminal(_GITLAB_MARK.sub("", _TRAVIS_MARK.sub("", text)))
+    text = text.replace("\xa0", " ")  # as in a log copied from a web page
+    if _GH_SIGNATURE.search(text):
+        text = _GH_COLUMNS.sub("\n", text)
+    text = _PREFIXES.sub("\n", text)
+    if _CLOCK.search(text):
+        is_narrow = re.search(r"\n\d\d:\d\d:\d\d \S", text)
+        text = (_NARROW_CLOCK if is_narrow else _CLOCK).sub("\n", text)
+    if _COMPOSE_SIGNATURE.search(text):
+        text = _COMPOSE_PREFIX.sub("\n", text)
+    return _BUILDKIT_RECAP.sub(
+        lambda recap: re.sub(r"\n\d+\.\d+(?: |(?=\n))", "\n", recap[0]), text
+    )[1:]

@@ -7,7 +7,7 @@ from rules.logs import actions
 from rules.logs.lines import Log
 from rules.logs.signals import FAULTS
 
-_TIDYING = re.compile(
+_CLEAN_UP = re.compile(
     r"upload|artifact|clean|tear-?down|\b(?:down|stop|kill|rm|logs|destroy|delete|prune)\b"
     r"|codecov|coveralls|report|notify|slack|comment|cache",
     re.IGNORECASE,
@@ -21,7 +21,7 @@ _PROGRAM = re.compile(
 _NOT_AN_ECHO = re.compile(r"[-?] |\+\+\+ |@@ |yarn run v")
 _FEW_LINES = 3
 _LEAD_UP = 100
-_MOST_STEPS = 8
+_MAX_STEPS = 8
 _TRAVIS_OPENING = 'The command "'
 _TRAVIS_RESULT = re.compile(r'(?s)(.*?)" (?:failed and )?exited with (\d+)(?:\.| during .*)$')
 _TRAVIS_GAVE_UP = ("No output has been received", "The job exceeded the", "The log length has")
@@ -33,7 +33,7 @@ _DOCKER_COMMAND = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class FailedStep:
-    """Indexes into a log's lines."""
+    """A failed step, as ranges of indexes into a log's lines."""
 
     output: range
     command: str | None = None
@@ -91,7 +91,7 @@ def failed_steps(log: Log) -> list[FailedStep]:
     """The steps that failed, the main one first. A log that shows no steps is one."""
     for reader in (_github_actions, _travis, _circleci, _by_prompt):
         if steps := reader(log):
-            return steps[:_MOST_STEPS]
+            return steps[:_MAX_STEPS]
     docker = _DOCKER_COMMAND.search("\n".join(line[:2000] for line in log.lines[-20:]))
     return [FailedStep(log.whole, docker and (docker[1] or docker[2]))]
 
@@ -102,8 +102,8 @@ def _github_actions(log: Log) -> list[FailedStep]:
     sections = [section for section in actions.sections(log) if section.output]
     failed = [section for section in sections if actions.has_failed(log, section)]
     failed = failed or [section for section in sections if section.errors]
-    real = failed[:1] + [section for section in failed[1:] if not _is_tidying(log, section)]
-    # The log does not tell a step that was allowed to fail, but such a step seldom runs tests.
+    real = failed[:1] + [section for section in failed[1:] if not _is_clean_up(log, section)]
+    # The log does not mark a step that was allowed to fail, but such a step seldom runs tests.
     real.sort(key=lambda section: not _reports_fault(log, section))
     return [_actions_step(log, section) for section in real]
 
@@ -121,11 +121,11 @@ def _lead_up(log: Log, header: range) -> range:
     return range(min(complaints, default=header.start), header.stop)
 
 
-def _is_tidying(log: Log, section: actions.StepSection) -> bool:
+def _is_clean_up(log: Log, section: actions.StepSection) -> bool:
     if not section.header:
         return True
     title = log.lines[section.header.start]
-    return bool(_TIDYING.search(title)) and not _reports_fault(log, section)
+    return bool(_CLEAN_UP.search(title)) and not _reports_fault(log, section)
 
 
 def _reports_fault(log: Log, section: actions.StepSection) -> bool:
@@ -134,10 +134,10 @@ def _reports_fault(log: Log, section: actions.StepSection) -> bool:
 
 
 def _travis(log: Log) -> list[FailedStep]:
-    """Travis goes on after a script command fails, and reports the result of each."""
+    """Finds each failed command: Travis goes on after one, and reports the result of each."""
     steps = []
     start = 0
-    for index in log.holding(_TRAVIS_OPENING):
+    for index in log.containing(_TRAVIS_OPENING):
         result = _travis_result(log, index)
         if result is None:
             continue
@@ -156,7 +156,7 @@ def _travis(log: Log) -> list[FailedStep]:
 
 
 def _travis_result(log: Log, index: int) -> re.Match[str] | None:
-    """The sentence runs over as many lines as the command has."""
+    """Matches a command's result, which runs over as many lines as the command has."""
     for last in log.whole[index : index + _LONGEST_COMMAND]:
         if last > index and _TRAVIS_OPENING in log.lines[last]:
             break
@@ -182,8 +182,8 @@ def _by_prompt(log: Log) -> list[FailedStep]:
         return []
     stop = min(log.starting_with(*runner.endings), default=0) or len(log.lines)
     verdicts = log.starting_with(*runner.verdicts, within=log.whole[stop:])
-    last_words = [FailedStep(log.whole[index:]) for index in verdicts[:1]]
-    return [_last_command(log, runner.prompt, stop), *last_words]
+    verdict_steps = [FailedStep(log.whole[index:]) for index in verdicts[:1]]
+    return [_last_command(log, runner.prompt, stop), *verdict_steps]
 
 
 def _last_command(log: Log, prompt: str, stop: int) -> FailedStep:

@@ -1,4 +1,4 @@
-"""What a line says about a failure, judged by the forms that tools share."""
+"""Classifies a line of a CI log by the forms that tools share."""
 
 from enum import IntEnum, auto
 
@@ -10,7 +10,7 @@ _LEVEL = r"^(?:\[\w+\] )?\s*"
 
 
 class LineKind(IntEnum):
-    """A line that fits several kinds is of the first."""
+    """What a line says about a failure. A line that fits several kinds is of the first."""
 
     PASSED = 0
     """A test passed, whatever its name says."""
@@ -31,7 +31,7 @@ class LineKind(IntEnum):
     PLAIN = auto()
 
 
-UNEVENTFUL = (LineKind.PASSED, LineKind.ROUTINE)
+UNINFORMATIVE = (LineKind.PASSED, LineKind.ROUTINE)
 FAULTS = (LineKind.FAILED_TEST, LineKind.DIAGNOSTIC)
 
 PASSED = any_of(
@@ -154,10 +154,10 @@ COMPLAINT_WORD = _words(
 
 
 def kind_of(line: str) -> LineKind:
-    place = first_matching(_BY_KIND, line)
-    return LineKind.PLAIN if place is None else _KINDS[place]
+    index = first_matching(_BY_KIND, line)
+    return LineKind.PLAIN if index is None else _KINDS[index]
 
 
 def without_digits(line: str) -> bytes:
-    """The same for lines that differ only in their numbers."""
+    """A key that is the same for lines that differ only in their numbers."""
     return line[:200].encode().translate(None, b"0123456789")

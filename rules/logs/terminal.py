@@ -28,7 +28,7 @@ def clean_terminal(text: str) -> str:
 
 
 def _without_overwritten(text: str) -> str:
-    """Of each line, keep the last text that a carriage return left standing."""
+    """Keeps, of each line, the text after its last carriage return."""
     pieces: list[str] = []
     position = 0
     while found := _RETURN.search(text, position):

@@ -1,1 +1,1 @@
-"""Finds the secrets that only their place gives away: a name, a syntax and a quoted value."""
+"""Finds the secrets that only their context gives away: a name, a syntax and a value."""

@@ -1,4 +1,4 @@
-"""Passwords that stand under no name, where a program or a language expects one."""
+"""Finds passwords that have no name, where a program or a language expects one."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rules.redaction.quoting import IN_ARGUMENT, LONGEST_JUDGED, QUOTE, WORD
 from rules.redaction.syntaxes import Syntax, ValueStart
 
-_THEN = rf"(?:[ =]+|{QUOTE}, ?)"
+_SEP = rf"(?:[ =]+|{QUOTE}, ?)"
 _USER = rf"{QUOTE}?[^\s:'\"]{{0,100}}+"
 # An option, the programs that take a password with it, and what stands between the two.
 _OPTIONS = (
@@ -14,19 +14,19 @@ _OPTIONS = (
     (
         "-p",
         r"login|twine|sshpass|mongo\w*|cqlsh|mosquitto_\w+|unlock-keychain|create-keychain",
-        _THEN,
+        _SEP,
     ),
-    ("-P", r"sqlcmd|bcp|zip|unzip|mosquitto_\w+|ipmitool", _THEN),
-    ("-a", r"redis-cli|valkey-cli", _THEN),
-    ("-w", r"ldap[a-z]+", _THEN),
-    ("-k", r"openssl|nuget push", _THEN),
-    ("-t", r"codecov", _THEN),
-    ("-N", r"ssh-keygen", _THEN),
-    ("-b", r"secret set", _THEN),
-    ("-[sSfLkvi]*u|-U|--user|--proxy-user", r"curl", rf"{_THEN}?{_USER}:"),
-    ("-[sSfLkvi]*u|--user", r"curl", rf"{_THEN}{QUOTE}?(?=[\w-]{{16,200}}+:(?:['\"\s]|$|x-oauth))"),
-    ("-a|--auth", r"https?(?= )", rf"{_THEN}{_USER}:"),
-    ("-U", r"smbclient", rf"{_THEN}[^\s%]{{1,100}}+%"),
+    ("-P", r"sqlcmd|bcp|zip|unzip|mosquitto_\w+|ipmitool", _SEP),
+    ("-a", r"redis-cli|valkey-cli", _SEP),
+    ("-w", r"ldap[a-z]+", _SEP),
+    ("-k", r"openssl|nuget push", _SEP),
+    ("-t", r"codecov", _SEP),
+    ("-N", r"ssh-keygen", _SEP),
+    ("-b", r"secret set", _SEP),
+    ("-[sSfLkvi]*u|-U|--user|--proxy-user", r"curl", rf"{_SEP}?{_USER}:"),
+    ("-[sSfLkvi]*u|--user", r"curl", rf"{_SEP}{QUOTE}?(?=[\w-]{{16,200}}+:(?:['\"\s]|$|x-oauth))"),
+    ("-a|--auth", r"https?(?= )", rf"{_SEP}{_USER}:"),
+    ("-U", r"smbclient", rf"{_SEP}[^\s%]{{1,100}}+%"),
 )
 _ANY_OPTION = re.compile(
     r"-(?<![^\s'\"]-)(?:[pPawktNbuU]|[sSfLkvi]{1,5}u|-(?:user|proxy-user|auth)\b)"
@@ -39,7 +39,7 @@ _COMMANDS = [
     for option, programs, between in _OPTIONS
 ]
 # With any other program, `-p` may be a password where it follows the user's name.
-_AFTER_A_USER = re.compile(rf"-p{_THEN}")
+_AFTER_A_USER = re.compile(rf"-p{_SEP}")
 _USER_OPTION = re.compile(r" (?:-u|--user(?:name)?)[ =]\S+ $")
 # How a phrase opens, and how it goes on up to the password.
 _PHRASES = {

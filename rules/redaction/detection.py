@@ -1,4 +1,4 @@
-"""Weighs a name, a syntax and a value's look: the surer two are, the less the third need be."""
+"""Decides which values are secrets, by their name, their syntax and what they look like."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +11,7 @@ from rules.redaction.values import (
     ValueKind,
     is_a_name,
     is_code,
-    is_more_than_a_word,
+    is_expression,
     is_ordinary_word,
     is_prose,
     value_kind,
@@ -23,28 +23,14 @@ Judge = Callable[[str, Syntax, str], bool]
 
 _GO_ADDRESS = re.compile(r"@(?:tcp|unix)\(")
 _RESOURCE = re.compile(r"[a-z]+(?:[-/][a-z]+)+(?:-[a-z\d]{1,10})?")
-_LEAST_LOOK = {
-    Syntax.SETTING: {
-        Certainty.CERTAIN: ValueKind.WORD,
-        Certainty.LIKELY: ValueKind.WORD,
-        Certainty.FAINT: ValueKind.MIXED,
-    },
-    Syntax.QUOTED: {
-        Certainty.CERTAIN: ValueKind.WORD,
-        Certainty.LIKELY: ValueKind.WORDS,
-        Certainty.FAINT: ValueKind.RANDOM,
-    },
-    Syntax.LINE: {
-        Certainty.CERTAIN: ValueKind.WORD,
-        Certainty.LIKELY: ValueKind.WORDS,
-        Certainty.FAINT: ValueKind.RANDOM,
-    },
-    Syntax.BARE: {
-        Certainty.CERTAIN: ValueKind.WORDS,
-        Certainty.LIKELY: ValueKind.MIXED,
-        Certainty.FAINT: ValueKind.RANDOM,
-    },
-    Syntax.NEARBY: {Certainty.CERTAIN: ValueKind.MIXED, Certainty.LIKELY: ValueKind.RANDOM},
+_CERTAINTIES = (Certainty.CERTAIN, Certainty.LIKELY, Certainty.FAINT)
+# For each syntax, the least that a value must look like under a name of each of those certainties.
+_MIN_KIND = {
+    Syntax.SETTING: (ValueKind.WORD, ValueKind.WORD, ValueKind.MIXED),
+    Syntax.QUOTED: (ValueKind.WORD, ValueKind.WORDS, ValueKind.RANDOM),
+    Syntax.LINE: (ValueKind.WORD, ValueKind.WORDS, ValueKind.RANDOM),
+    Syntax.BARE: (ValueKind.WORDS, ValueKind.MIXED, ValueKind.RANDOM),
+    Syntax.NEARBY: (ValueKind.MIXED, ValueKind.RANDOM, None),
 }
 
 
@@ -54,42 +40,42 @@ def secrets_by_context(text: str) -> Iterator[Span]:
 
 
 def unnamed_passwords(text: str) -> Iterator[Span]:
-    """Also those in the addresses of Go's databases, which have no scheme to know them by."""
+    """Finds passwords in commands, and in Go's database addresses, which have no scheme."""
     for address in _GO_ADDRESS.finditer(text):
         if password := re.search(r":(?![$%{<*])([^\s:]+)$", line_before(text, address.start())):
             yield address.start() - len(password[1]), address.start()
     position = 0
-    for place in sorted(password_starts(text), key=lambda place: place.start):
-        if place.start >= position and (span := _judged(text, "PASSWORD", place, is_secret)):
+    for start in sorted(password_starts(text), key=lambda start: start.offset):
+        if start.offset >= position and (span := _secret_span(text, "PASSWORD", start, is_secret)):
             position = span[1]
             yield span
 
 
 def values_under(names: Iterable[SecretName], text: str, judge: Judge) -> Iterator[Span]:
-    """The values of those names, which come in order, that the judge takes for secrets."""
+    """Finds the values of those names that the judge takes for secrets. Names come in order."""
     position = 0
     for name in names:
         if name.start >= position:
-            for place in value_starts(text, name):
-                if span := _judged(text, name.text, place, judge):
+            for start in value_starts(text, name):
+                if span := _secret_span(text, name.text, start, judge):
                     position = max(position, span[1])
                     yield span
 
 
 def is_secret(name: str, syntax: Syntax, value: str) -> bool:
-    least = _LEAST_LOOK[syntax].get(certainty_of(name))
-    if least is None or is_a_name(value, name) or _means_something_else(name, syntax, value):
+    minimum = dict(zip(_CERTAINTIES, _MIN_KIND[syntax], strict=True)).get(certainty_of(name))
+    if minimum is None or is_a_name(value, name) or _means_something_else(name, syntax, value):
         return False
-    look = value_kind(value)
+    kind = value_kind(value)
     if "pass" in name.lower() and value.isdigit() and len(value) >= 4:
-        look = max(look, ValueKind.WORD)
+        kind = max(kind, ValueKind.WORD)
     # A long word counts for more, unless it may be a type, a constant or part of a message.
     may_be_code = value.isupper() or (
         syntax is Syntax.LINE and name[0] != "-" and value[0].isupper()
     )
-    if look is ValueKind.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
-        look = ValueKind.WORD if is_ordinary_word(value) else ValueKind.WORDS
-    return look >= least
+    if kind is ValueKind.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
+        kind = ValueKind.WORD if is_ordinary_word(value) else ValueKind.WORDS
+    return kind >= minimum
 
 
 def _means_something_else(name: str, syntax: Syntax, value: str) -> bool:
@@ -105,21 +91,20 @@ def _means_something_else(name: str, syntax: Syntax, value: str) -> bool:
     return False
 
 
-def _judged(text: str, name: str, place: ValueStart, judge: Judge) -> Span | None:
-    if not (found := read_value(text, place.start, place.bare)):
+def _secret_span(text: str, name: str, start: ValueStart, judge: Judge) -> Span | None:
+    if not (found := read_value(text, start.offset, start.bare)):
         return None
     value = text[found.start : found.end]
-    syntax = place.syntax_if_quoted if found.is_quoted else place.syntax
-    if not value or (not found.is_quoted and _is_no_literal(name, syntax, value)):
+    syntax = start.syntax_if_quoted if found.is_quoted else start.syntax
+    if not value or (not found.is_quoted and _is_code_or_prose(name, syntax, value)):
         return None
     if not judge(name, syntax, value):
         return None
-    whole = read_value(text, place.start, place.bare, whole=True) or found
+    whole = read_value(text, start.offset, start.bare, whole=True) or found
     return whole.start, whole.end
 
 
-def _is_no_literal(name: str, syntax: Syntax, value: str) -> bool:
-    """Whether a bare value is code, or a word of a message or of a help text."""
+def _is_code_or_prose(name: str, syntax: Syntax, value: str) -> bool:
     if not value.strip():
         return True
     first = value.split()[0]
@@ -136,4 +121,4 @@ def _is_no_literal(name: str, syntax: Syntax, value: str) -> bool:
     is_variable = bool(re.fullmatch(r"[A-Z_]+|[A-Z]+(?:_[A-Z\d]+)+", first) or certainty_of(first))
     if name.isupper() or name.startswith("-"):  # A setting's value may well be `my-secret`.
         is_variable = is_variable and first.isupper()
-    return syntax < Syntax.LINE or is_variable or is_more_than_a_word(first)
+    return syntax < Syntax.LINE or is_variable or is_expression(first)

@@ -78,7 +78,7 @@ _WITH_A_PREFIX = (
     ),
     (Certainty.CERTAIN, r"(deploy|ssh|gpg|hmac|aes|jwt|shared|subscription|admin|pass) key"),
 )
-# A name with such an end places or tunes a secret, or complains of one, as `KeyError` does.
+# A name that ends so locates or configures a secret, or is an error, as `KeyError` is.
 _DESCRIPTION = re.compile(
     r"\b(names?|namespace|ref|file|path|dir|type|mode|enabled|ttl|timeout|seconds|expiry|count"
     r"|expiration|length|size|version|algorithm|class|source|time|prefix|issuer|audience|endpoint"
@@ -93,7 +93,7 @@ _DOUBTFUL_SUFFIX = re.compile(
     r"|fingerprint|strategy|encoder|validator|handler|spec|identity)s?|disabled|required|used"
     r"|changed|py|js|ts|tsx|go|rb|rs|java|php|c|h|cc|cpp|ya?ml|txt|html|md|sh"
 )
-_SUFFIX_OF_THE_SAME = re.compile(
+_NEUTRAL_SUFFIX = re.compile(
     r"prod|production|live|stag(e|ing)|dev|development|test|qa|uat|ci|local|default|base|b|v|value"
     r"|plain|plaintext|raw|text|str|string|hex|json|data|old|new|current|confirm(ation)?|hash"
     r"|primary|secondary|admin|root|ro|rw|header"
@@ -114,18 +114,18 @@ def words_of(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def certainty_of(name: str) -> Certainty:
-    """The last secret word decides, with the words on either side of it."""
+    """Rates a name by its last secret word, and the words on either side of that."""
     words = words_of(name)
     if is_description(words) or (words[:1] in (["has"], ["is"], ["use"], ["max"])):
         return Certainty.NONE
     if words[-2:] == ["session", "id"] or words[-3:] == ["vault", "secret", "id"]:
         return Certainty.LIKELY
-    for place, word in reversed(list(enumerate(words))):
+    for index, word in reversed(list(enumerate(words))):
         for certainty, pattern in _SECRET_WORDS.items():
             if pattern.fullmatch(word):
-                pair = " ".join(words[max(0, place - 1) : place + 1])
+                pair = " ".join(words[max(0, index - 1) : index + 1])
                 meanings = (meant for meant, both in _WITH_A_PREFIX if re.fullmatch(both, pair))
-                return _with_suffixes(next(meanings, certainty), word, words[place + 1 :])
+                return _with_suffixes(next(meanings, certainty), word, words[index + 1 :])
     return Certainty.NONE
 
 
@@ -134,7 +134,7 @@ def is_description(words: list[str]) -> bool:
 
 
 def _with_suffixes(certainty: Certainty, word: str, suffixes: list[str]) -> Certainty:
-    others = [suffix for suffix in suffixes if not _SUFFIX_OF_THE_SAME.fullmatch(suffix)]
+    others = [suffix for suffix in suffixes if not _NEUTRAL_SUFFIX.fullmatch(suffix)]
     if not others or certainty <= Certainty.DOUBTFUL:
         return certainty
     if word in _TOPICS:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_JUDGED = 200
-"""A value is judged by its start, so that no stretch of text is read again and again."""
+"""A value is judged by its start, so that no text is read again and again."""
 _LONGEST_BLOCK = 8000
 _BACKSLASH = "\\"
 
@@ -57,7 +57,7 @@ def line_before(text: str, position: int) -> str:
 
 
 def _closes_a_string(text: str, opening: re.Match[str]) -> bool:
-    """As the second quote does in `print("token:", token, "is used")`."""
+    """Whether the quote ends a string, as the second does in `print("token:", token)`."""
     is_inside = line_before(text, opening.start("quote")).count(opening["quote"]) % 2 == 1
     return is_inside and bool(_AFTER_A_STRING.match(text, opening.end()))
 

@@ -1,4 +1,4 @@
-"""The ways in which a value is given to a name."""
+"""Finds where a name's value starts, in each syntax that can give it one."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class Syntax(IntEnum):
 class ValueStart(NamedTuple):
     """Where a value starts, and what it is like if it has no quotes."""
 
-    start: int
+    offset: int
     syntax: Syntax
     bare: re.Pattern[str] = quoting.WORD
     syntax_if_quoted: Syntax = Syntax.QUOTED
@@ -75,7 +75,7 @@ _OPENS_A_PAIR = re.compile(
 )
 _LAST_ARGUMENT = re.compile(rf"{QUOTE}(?![ ,]+{QUOTE})")
 _CHANGE = re.compile(rf"{QUOTE} (?:->|=>) ")
-_MOST_ITEMS = 100
+_MAX_ITEMS = 100
 
 # Inside headers
 _SCHEME = re.compile(rf"\[?{QUOTE}?(?:\[(?=\w))?(?P<scheme>[A-Za-z][\w-]{{1,24}} +(?![\s(-]))?")
@@ -113,7 +113,7 @@ def value_starts(text: str, name: SecretName) -> Iterator[ValueStart]:
     elif comparison := _COMPARISON.match(text, name.end):
         yield ValueStart(comparison.end(), Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
     elif (argument := _ARGUMENT.match(text, name.end)) and argument["closed"] != "`":
-        yield from _passed(text, name, before, argument)
+        yield from _as_argument(text, name, before, argument)
     elif (spaced := _SPACED.match(text, name.end)) and not before.endswith("$"):
         yield _after_a_space(text, name, before, spaced)
 
@@ -150,7 +150,7 @@ def _assigned(
 
 
 def _unspaced(text: str, name: SecretName, before: str, start: int) -> ValueStart:
-    """`name=value` is a setting, but for an argument in a call."""
+    """Reads `name=value`, which is a setting unless it is an argument in a call."""
     if before.endswith(("?", "&", "&amp;", "%3F", "%26")):
         return ValueStart(start, Syntax.SETTING, quoting.IN_QUERY)
     if re.search(r"=[^;]*; ?(?:\w+ )?$", before[-60:]) and not name.text.isupper():
@@ -160,15 +160,14 @@ def _unspaced(text: str, name: SecretName, before: str, start: int) -> ValueStar
         return ValueStart(start, Syntax.SETTING, bare, Syntax.SETTING)
     value = read_value(text, start)
     if value and re.fullmatch("[a-z]{7,}", text[value.start : value.end]):
-        return ValueStart(
-            start, Syntax.LINE, bare
-        )  # Objects print so too, and few variables are such.
+        # Objects are printed this way too, and few variables have such a name.
+        return ValueStart(start, Syntax.LINE, bare)
     is_argument = before.endswith(("(", ", ")) or (value and text.startswith((",", ")"), value.end))
     return ValueStart(start, Syntax.BARE if is_argument else Syntax.LINE, bare)
 
 
 def _padded(text: str, name: SecretName, before: str, assignment: re.Match[str]) -> ValueStart:
-    """`name: value` and `name = value` are settings where they fill their line."""
+    """Reads `name: value` and `name = value`, which are settings if they fill their line."""
     start, sign = assignment.end(), assignment["sign"]
     value = read_value(text, start)
     if not value or value.is_quoted:
@@ -208,7 +207,7 @@ def _credentials(text: str, start: int) -> ValueStart:
 
 
 def _cookies(text: str, position: int) -> Iterator[ValueStart]:
-    for _ in range(_MOST_ITEMS):
+    for _ in range(_MAX_ITEMS):
         if not (cookie := _COOKIE.match(text, position)):
             return
         if not _COOKIE_ATTRIBUTE.fullmatch(cookie["name"]):
@@ -219,7 +218,7 @@ def _cookies(text: str, position: int) -> Iterator[ValueStart]:
 
 
 def _items(text: str, position: int) -> Iterator[ValueStart]:
-    for _ in range(_MOST_ITEMS):
+    for _ in range(_MAX_ITEMS):
         yield ValueStart(position, Syntax.BARE, syntax_if_quoted=Syntax.BARE)
         item = read_value(text, position)
         if not (following := item and _NEXT_ITEM.match(text, item.end)):
@@ -231,7 +230,7 @@ def _block(text: str, before: str, block: re.Match[str]) -> Iterator[ValueStart]
     """The lines of YAML that are indented below the name."""
     depth, position = len(re.sub(f"^{_TIME}", "", before)), block.end()
     syntax = Syntax.QUOTED if block[0].strip() else Syntax.NEARBY
-    for _ in range(_MOST_ITEMS):
+    for _ in range(_MAX_ITEMS):
         line = _BLOCK_LINE.match(text, position)
         if not line or len(line["indent"]) + bool(line["dash"]) <= depth:
             return
@@ -241,7 +240,7 @@ def _block(text: str, before: str, block: re.Match[str]) -> Iterator[ValueStart]
         yield ValueStart(position, syntax, quoting.REST_OF_LINE if syntax else quoting.WORD, syntax)
 
 
-def _passed(
+def _as_argument(
     text: str, name: SecretName, before: str, argument: re.Match[str]
 ) -> Iterator[ValueStart]:
     """`["--token", "..."]`, `setenv("TOKEN", "...")` and `setToken("...")`."""

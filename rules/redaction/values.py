@@ -1,4 +1,4 @@
-"""How much a value looks like a secret, rather than a placeholder, a message or code."""
+"""Classifies a value: how much it looks like a secret, not a placeholder, a message or code."""
 
 import re
 from enum import IntEnum
@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(
 _NOTATION = re.compile(
     r"#[\dA-Fa-f]{6}|\^?\[\^.*|.*(?:\(\?[:P]|\[.*(?:a-z|A-Z|0-9)|\\[dws][*+]).*|(?:--|\.)[a-z_.=-]+"
 )
-_PLACE = re.compile(
+_LOCATION = re.compile(
     r"(?:~|\.{1,2})?/[a-z_.][a-z_.\d-]*(?:/.*)?|/(?:Users|Library|Volumes)/.*|[A-Z]:\\.*|~/.*"
     r"|[a-z][a-z\d+.-]*://.*|(?:arn|env|file|vault|urn):.*|(?:id|type)=.*"
     r"|[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|p12|jks|env|py|js|ts|go|rb|xml|toml|cfg|ini|pub|gpg)"
@@ -59,9 +59,9 @@ _MESSAGE = re.compile(
     r"|please|too|(?:is|does|do|was) not|not (?:set|found|provided|valid))\b)|^The |^[A-Z].*[.:?]$"
 )
 _MIXED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|\d{6}|[!#$%&*@^~;]\w|\w[!#$]")
-_NO_SECRETS = (_PLACEHOLDER, _NOTATION, _PLACE, _QUANTITY, _NO_VALUE)
+_NOT_SECRETS = (_PLACEHOLDER, _NOTATION, _LOCATION, _QUANTITY, _NO_VALUE)
 _WORD = re.compile(r"(?=.*[aeiouyAEIOU])(?:[A-Z]?[a-z]{3,}|[A-Z][aeiou][a-z])")
-_UNSPEAKABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{6}|[jqxz][b-dfgj-nqvwxz]{2}")
+_UNPRONOUNCEABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{6}|[jqxz][b-dfgj-nqvwxz]{2}")
 _SHORTEST = 3
 _CODE = re.compile(
     r"[-&*!@$:(\[{]{0,2}+(?>(?:[A-Za-z_]\w*+(?:\??\.|!\.|::|->))*)[A-Za-z_]\w*+"
@@ -76,10 +76,10 @@ _TYPE = re.compile(r"\w*(?:Str|String|Bytes|Type|Field|Like|Data|Info|Config|Err
 
 def value_kind(value: str) -> ValueKind:
     value = value.strip()
-    if len(value) < _SHORTEST or any(pattern.fullmatch(value) for pattern in _NO_SECRETS):
+    if len(value) < _SHORTEST or any(pattern.fullmatch(value) for pattern in _NOT_SECRETS):
         return ValueKind.NONE
     literal = _TEMPLATE.sub(" ", value)
-    if any(map(_is_random, re.findall(r"[\w+/=%-]{16,}", literal))):
+    if any(map(_is_gibberish, re.findall(r"[\w+/=%-]{16,}", literal))):
         return ValueKind.RANDOM
     if len(literal) >= 6 and _MIXED.search(literal):
         return ValueKind.MIXED
@@ -106,8 +106,8 @@ def is_code(value: str) -> bool:
     return callee != value or "." in value or not re.search(r"\d[A-Za-z!]|[A-Za-z_]\d\d", value)
 
 
-def is_more_than_a_word(code: str) -> bool:
-    """Whether code is more than what a password such as `swordfish` or `jane.doe` can pass for."""
+def is_expression(code: str) -> bool:
+    """Whether it is surely code, and no password such as `swordfish` or `jane.doe`."""
     return bool(_EXPRESSION.search(code) or _TYPE.fullmatch(code))
 
 
@@ -131,16 +131,12 @@ def _is_message(value: str) -> bool:
     return " " in value and bool(_MESSAGE.search(value))
 
 
-def _is_random(word: str) -> bool:
-    return len(word) >= 16 and _is_gibberish(word)
-
-
 def _is_gibberish(text: str) -> bool:
-    """Whether it falls into pieces too short for words, or into one that cannot be spoken."""
+    """Whether it splits into pieces too short for words, or has an unpronounceable one."""
     pieces = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)
     size = sum(map(len, pieces))
     if size < 8:
         return False
     joints = len(pieces) - len(re.findall(r"[A-Za-z\d]+", text))
     in_words = sum(len(piece) for piece in pieces if _WORD.fullmatch(piece))
-    return (joints >= 3 and in_words * 2 <= size) or any(map(_UNSPEAKABLE.search, pieces))
+    return (joints >= 3 and in_words * 2 <= size) or any(map(_UNPRONOUNCEABLE.search, pieces))

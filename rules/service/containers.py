@@ -1,4 +1,4 @@
-"""How containers stand, from what `podman inspect` or `docker inspect` prints."""
+"""Judges containers by what `podman inspect` or `docker inspect` prints."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -12,32 +12,32 @@ from rules.service.findings import (
     REVISION_LABEL,
     as_commit,
     dangling,
+    new_finding,
     references,
     restarted,
-    service_finding,
     since,
 )
 from rules.service.objects import KubernetesModel
 
 _KILLED = 137
-_ASKED_TO_STOP = (0, 130, 143, _KILLED)
-"""How a container ends on `stop`: by its own handler, on SIGINT or SIGTERM, or killed after."""
+_STOP_CODES = (0, 130, 143, _KILLED)
+"""Exit codes after `stop`: from a handler, on SIGINT or SIGTERM, or on being killed."""
 
 
-class _Part(KubernetesModel, alias_generator=to_pascal):
+class _Model(KubernetesModel, alias_generator=to_pascal):
     pass
 
 
-class _Check(_Part):
+class _Check(_Model):
     output: str = ""
 
 
-class _Health(_Part):
+class _Health(_Model):
     status: str = ""
     log: tuple[_Check, ...] = ()
 
 
-class _State(_Part):
+class _State(_Model):
     status: str
     exit_code: int = 0
     error: str = ""
@@ -50,16 +50,16 @@ class _State(_Part):
     )
 
 
-class _Config(_Part):
+class _Config(_Model):
     env: tuple[str, ...] = ()
     labels: dict[str, str] = Field({})
 
 
-class _HostConfig(_Part):
+class _HostConfig(_Model):
     memory: int = 0
 
 
-class _Container(_Part):
+class _Container(_Model):
     name: str
     state: _State
     config: _Config = Field(default_factory=_Config)
@@ -68,82 +68,82 @@ class _Container(_Part):
     oci_runtime: str = Field("", alias="OCIRuntime")
 
     @property
-    def own_name(self) -> str:
+    def bare_name(self) -> str:
         return self.name.removeprefix("/")
 
     @property
-    def who(self) -> str:
-        return f"Container `{self.own_name}`"
+    def label(self) -> str:
+        return f"Container `{self.bare_name}`"
 
     @property
-    def may_have_run_out(self) -> bool:
-        """On cgroups v1, podman does not say that a container was killed for its memory."""
+    def may_be_oom_killed(self) -> bool:
+        """Guesses, since podman does not report an out-of-memory kill on cgroups v1."""
         was_killed = self.state.exit_code == _KILLED and not self.state.stopped_by_user
         return was_killed and bool(self.oci_runtime and self.host_config.memory)
 
     def command(self, *words: str) -> tuple[str, ...]:
-        return ("podman" if self.oci_runtime else "docker", *words, self.own_name)
+        return ("podman" if self.oci_runtime else "docker", *words, self.bare_name)
 
 
 def read_containers(items: Sequence[dict[str, object]], now: datetime | None) -> WorkloadStatus:
     containers = [_Container.model_validate(item) for item in items]
-    standings = [_standing(container) for container in containers]
-    findings = [finding for _, finding in standings if finding]
+    statuses = [_status_of(container) for container in containers]
+    findings = [finding for _, finding in statuses if finding]
     for container in containers:
         ago, logs = since(container.state.started_at, now), container.command("logs")
-        findings += restarted(container.who, container.restart_count, ago, *logs)
+        findings += restarted(container.label, container.restart_count, ago, *logs)
         findings += _dangling_variables(container)
     return WorkloadStatus(
-        availability=max(availability for availability, _ in standings),
+        availability=max(availability for availability, _ in statuses),
         findings=tuple(findings),
         instances=tuple(
-            Instance(container.own_name, is_unhealthy=availability is Availability.DOWN)
-            for container, (availability, _) in zip(containers, standings, strict=True)
+            Instance(container.bare_name, is_unhealthy=availability is Availability.DOWN)
+            for container, (availability, _) in zip(containers, statuses, strict=True)
         ),
         logs_command=" ".join(containers[0].command("logs")),
         revision=as_commit(containers[0].config.labels.get(REVISION_LABEL)),
     )
 
 
-def _standing(container: _Container) -> tuple[Availability, Finding | None]:
+def _status_of(container: _Container) -> tuple[Availability, Finding | None]:
     state = container.state
 
-    def saying(rule: str, severity: Severity, words: str, *command: str) -> Finding:
-        message = f"{container.who} {words}"
-        return service_finding(
+    def finding_of(rule: str, severity: Severity, text: str, *command: str) -> Finding:
+        message = f"{container.label} {text}"
+        return new_finding(
             rule, severity, message, *container.command(*command), about=container.name
         )
 
     if state.status == "paused":
-        return Availability.ASLEEP, saying("asleep", Severity.NOTICE, "is paused.", "unpause")
+        return Availability.ASLEEP, finding_of("asleep", Severity.NOTICE, "is paused.", "unpause")
     if state.status == "running":
         if state.health.status == "unhealthy":
-            said = "".join(check.output for check in state.health.log[-1:]).strip()[-300:]
-            words = f"runs, but fails its health check. {said}"
-            return Availability.DOWN, saying("unhealthy", Severity.ERROR, words, "logs")
+            output = "".join(check.output for check in state.health.log[-1:]).strip()[-300:]
+            text = f"runs, but fails its health check. {output}"
+            return Availability.DOWN, finding_of("unhealthy", Severity.ERROR, text, "logs")
         if state.health.status == "starting":
-            return Availability.STARTING, saying(
+            return Availability.STARTING, finding_of(
                 "starting", Severity.WARNING, "is starting.", "logs"
             )
         return Availability.SERVING, None
-    if state.oom_killed or container.may_have_run_out:
-        words = f"was killed, {'' if state.oom_killed else 'probably '}for running out of memory."
-        mend = ("update", "--memory=SIZE")
-        return Availability.DOWN, saying("out-of-memory", Severity.ERROR, words, *mend)
-    was_asked = state.stopped_by_user or (state.exit_code in _ASKED_TO_STOP and not state.error)
+    if state.oom_killed or container.may_be_oom_killed:
+        text = f"was killed, {'' if state.oom_killed else 'probably '}for running out of memory."
+        fix = ("update", "--memory=SIZE")
+        return Availability.DOWN, finding_of("out-of-memory", Severity.ERROR, text, *fix)
+    was_asked = state.stopped_by_user or (state.exit_code in _STOP_CODES and not state.error)
     if was_asked and state.status != "restarting":
-        words = f"is not running (exit status {state.exit_code})."
-        return Availability.STOPPED, saying("stopped", Severity.NOTICE, words, "start")
-    words = f"stopped by itself with exit status {state.exit_code}. {state.error}"
-    return Availability.DOWN, saying("exited", Severity.ERROR, words, "logs")
+        text = f"is not running (exit status {state.exit_code})."
+        return Availability.STOPPED, finding_of("stopped", Severity.NOTICE, text, "start")
+    text = f"stopped by itself with exit status {state.exit_code}. {state.error}"
+    return Availability.DOWN, finding_of("exited", Severity.ERROR, text, "logs")
 
 
 def _dangling_variables(container: _Container) -> Iterator[Finding]:
-    """An engine fills in nothing, but a program may, where the variable is there."""
+    """Finds references to unset variables. A program may expand those that are set."""
     variables = {name: value for name, _, value in (v.partition("=") for v in container.config.env)}
     for variable, value in variables.items():
         for reference, name in references(value):
             if name not in variables and (name.isupper() or not reference.startswith("$(")):
                 engine = container.command()[0]
-                mend = (engine, "run", f"--name={container.own_name}", f"--env={variable}=VALUE")
-                yield dangling(variable, reference, "which does not exist", *mend, "IMAGE")
+                fix = (engine, "run", f"--name={container.bare_name}", f"--env={variable}=VALUE")
+                yield dangling(variable, reference, "which does not exist", *fix, "IMAGE")

@@ -7,8 +7,6 @@ from enum import IntEnum, StrEnum, auto
 
 from rules.evidence import Cause, Failure, Finding
 
-RESTARTS_WORTH_A_LOOK = 3
-
 
 class UnreadableState(ValueError):  # noqa: N818 (as UnreadableLog)
     """This is not what kubectl, podman or Docker prints."""
@@ -33,7 +31,7 @@ class Stage(StrEnum):
 
 
 class Availability(IntEnum):
-    """Of several workloads, the greatest speaks for all."""
+    """Whether a workload is serving. That of several workloads is the greatest of theirs."""
 
     UNKNOWN = auto()
     STOPPED = auto()
@@ -56,7 +54,7 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class WorkloadStatus:
-    """How the workloads stand."""
+    """The state of a service's workloads."""
 
     availability: Availability = Availability.UNKNOWN
     findings: tuple[Finding, ...] = ()
@@ -87,7 +85,7 @@ class Rollout:
 
 
 # The first that matches decides: "the health check failed after the build" is no build failure.
-_WORDS = (
+_STAGE_WORDS = (
     (Stage.HEALTH, r"health|readiness|liveness|smoke|not (?:become )?ready"),
     (Stage.FETCH, r"\bclon(?:e|ing)\b|check ?out|\bfetch|imagepull|\bpull(?:ing)? (?:the )?image"),
     (Stage.QUEUE, r"\bqueue|\bno (?:\w+ )?(?:runner|builder|agent)s?\b|unschedulable|capacity"),
@@ -95,13 +93,13 @@ _WORDS = (
     (Stage.START, r"\bstart|crash|\bboot|container (?:has )?exited|oomkilled"),
     (Stage.RELEASE, r"releas|roll ?out|upgrade|promot|migrat|traffic|\bsync|\bapply"),
 )
-_OF_A_BUILD = (Cause.COMPILE, Cause.TYPES, Cause.DEPENDENCY)
+_BUILD_CAUSES = (Cause.COMPILE, Cause.TYPES, Cause.DEPENDENCY)
 
 
 def stage_of(descriptions: Iterable[str], failure: Failure) -> Stage | None:
-    """`descriptions` come in the order of their worth: a status's own words, a step's name."""
+    """Guesses the stage that failed, from a status's or a step's words. The best come first."""
     for text in (*descriptions, failure.summary):
-        for stage, words in _WORDS:
+        for stage, words in _STAGE_WORDS:
             if re.search(words, text, re.IGNORECASE):
                 return stage
-    return Stage.BUILD if failure.cause in _OF_A_BUILD else None
+    return Stage.BUILD if failure.cause in _BUILD_CAUSES else None

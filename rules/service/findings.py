@@ -1,4 +1,4 @@
-"""What the rules' names imply, and the findings that every platform shares."""
+"""Builds the findings that all platforms share, and maps their rules to stages."""
 
 import re
 from collections.abc import Iterable
@@ -8,10 +8,11 @@ from shlex import join
 
 from rules.evidence import Finding, Severity
 from rules.fingerprint import fingerprint
-from rules.service.facts import RESTARTS_WORTH_A_LOOK, Stage
+from rules.service.facts import Stage
 
 REVISION_LABEL = "org.opencontainers.image.revision"
-RESTARTS_MATTER_FOR = timedelta(days=1)
+_MIN_RESTARTS = 3
+_RESTARTS_MATTER_FOR = timedelta(days=1)
 
 DANGLING = "service.dangling-variable"
 OUTSIDE_THE_CODE = {
@@ -36,10 +37,10 @@ STAGES = OUTSIDE_THE_CODE | {
 _REFERENCE = re.compile(r"(?<!\$)\$(?:\((\w+)\)|\{(\w+)\}|\{\{ ?([\w.-]+) ?\}\})", re.ASCII)
 
 
-def service_finding(
+def new_finding(
     rule: str, severity: Severity, message: str, *command: str, about: str = ""
 ) -> Finding:
-    """`about` tells this finding from others of its rule, and stays the same from pod to pod."""
+    """Builds a finding. `about` identifies it within its rule, the same in every pod."""
     name = f"service.{rule}"
     return Finding(
         name, severity, message.strip(), next=join(command), fingerprint=fingerprint(name, about)
@@ -47,14 +48,14 @@ def service_finding(
 
 
 def references(value: str) -> list[tuple[str, str]]:
-    """Each as it is written, and the variable that it names."""
+    """Each variable reference in a value: its whole text, and the variable's name."""
     return [(each[0], each[each.lastindex or 0]) for each in _REFERENCE.finditer(value)]
 
 
 def dangling(variable: str, reference: str, why: str, *command: str) -> Finding:
-    """Only the reference is quoted: the rest of the value may be a password."""
+    """Reports an unexpanded reference, but not the rest of the value: it may be a password."""
     message = f"`{variable}` refers to `{reference}`, {why}, so that text arrives as it is written."
-    return service_finding("dangling-variable", Severity.WARNING, message, *command, about=variable)
+    return new_finding("dangling-variable", Severity.WARNING, message, *command, about=variable)
 
 
 def is_quoted(variable: Finding, log: str) -> bool:
@@ -62,20 +63,18 @@ def is_quoted(variable: Finding, log: str) -> bool:
     return variable.message.split("`")[3] in log
 
 
-def restarted(who: str, times: int, ago: timedelta | None, *command: str) -> list[Finding]:
-    if times < RESTARTS_WORTH_A_LOOK:
+def restarted(label: str, times: int, ago: timedelta | None, *command: str) -> list[Finding]:
+    if times < _MIN_RESTARTS:
         return []
-    is_old = ago is not None and ago > RESTARTS_MATTER_FOR
-    message = f"{who} has restarted {times} times unasked{', over a day ago' if is_old else ''}."
+    is_old = ago is not None and ago > _RESTARTS_MATTER_FOR
+    message = f"{label} has restarted {times} times unasked{', over a day ago' if is_old else ''}."
     return [
-        service_finding(
-            "restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command
-        )
+        new_finding("restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command)
     ]
 
 
 def since(moment: datetime | None, now: datetime | None) -> timedelta | None:
-    """Saved output is judged without a clock, so that it gets the same answer on any day."""
+    """The time since, or None with no `now`: saved output gets the same answer on any day."""
     return now - moment if now and moment else None
 
 
@@ -84,7 +83,7 @@ def as_commit(label: str | None) -> str | None:
 
 
 def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
-    """Twenty pods with one fault make one finding."""
+    """Makes one finding of the same fault in many pods."""
     alike: dict[tuple[str | None, Severity], list[Finding]] = {}
     for finding in findings:
         alike.setdefault((finding.fingerprint, finding.severity), []).append(finding)

@@ -15,7 +15,7 @@ class KubernetesModel(BaseModel, alias_generator=to_camel, defer_build=True):
         return fields
 
 
-class Reference(KubernetesModel):
+class ObjectReference(KubernetesModel):
     kind: str = ""
     name: str = ""
 
@@ -25,16 +25,16 @@ class Metadata(KubernetesModel):
     namespace: str = ""
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
-    owner_references: tuple[Reference, ...] = ()
+    owner_references: tuple[ObjectReference, ...] = ()
     deletion_timestamp: AwareDatetime | None = None
 
 
-class Variable(KubernetesModel):
+class EnvVar(KubernetesModel):
     name: str
     value: str = ""
 
 
-class Readiness(KubernetesModel):
+class ReadinessProbe(KubernetesModel):
     initial_delay_seconds: int = 0
     period_seconds: int = 10
     failure_threshold: int = 3
@@ -46,9 +46,9 @@ class Readiness(KubernetesModel):
 
 class Container(KubernetesModel):
     name: str
-    env: tuple[Variable, ...] = ()
+    env: tuple[EnvVar, ...] = ()
     env_from: tuple[object, ...] = ()
-    readiness_probe: Readiness | None = None
+    readiness_probe: ReadinessProbe | None = None
 
 
 class ContainerState(KubernetesModel):
@@ -107,16 +107,16 @@ class Spec(KubernetesModel):
     selector: dict[str, Any] = {}
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()
-    template: "KubernetesObject | None" = None
+    template: "Resource | None" = None
 
 
-class KubernetesObject(KubernetesModel):
+class Resource(KubernetesModel):
     kind: str = ""
     metadata: Metadata = Field(default_factory=Metadata)
     spec: Spec = Field(default_factory=Spec)
     status: ObjectStatus = Field(default_factory=ObjectStatus)
     # These are an event's.
-    involved_object: Reference = Field(default_factory=Reference)
+    involved_object: ObjectReference = Field(default_factory=ObjectReference)
     reason: str = ""
     message: str = ""
 

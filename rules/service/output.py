@@ -1,4 +1,4 @@
-"""Reads saved `kubectl get -o json`, `podman inspect` or `docker inspect` output."""
+"""Reads what kubectl, podman and Docker print: objects as JSON, and logs with timestamps."""
 
 import json
 import re
@@ -17,9 +17,11 @@ from rules.service.kubernetes import read_objects
 
 _EXPECTED = "Give the output of `kubectl get -o json`, `podman inspect` or `docker inspect`."
 
+_TIME = re.compile(r"(?m)^(\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))(?: |$)")
+
 
 def read_state(output: str, now: datetime | None = None) -> WorkloadStatus:
-    """Raises UnreadableState."""
+    """Judges `kubectl get -o json` or `inspect` output. Raises UnreadableState."""
     return read_items(items_of(output), now)
 
 
@@ -47,23 +49,17 @@ def read_items(items: list[dict[str, object]], now: datetime | None = None) -> W
     raise UnreadableState(f"It holds no workload and no container. {_EXPECTED}")
 
 
-_TIME = re.compile(r"(?m)^(\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))(?: |$)")
-
-
 def without_times(log: str) -> str:
     return _TIME.sub("", log)
 
 
 def timed_lines(log: str) -> Iterator[tuple[datetime, str]]:
-    """A line with no time is the client's own remark."""
+    """Each line with its time. One without is the client's own, and is left out."""
     for line in log.split("\n"):
         if time := _TIME.match(line):
             yield datetime.fromisoformat(time[1]), line[time.end() :]
 
 
-def redacted(log: str, redactor: Redactor) -> str:
-    return redactor.redact(hide_inline(clean_terminal(log)))
-
-
 def groups_of(log: str, redactor: Redactor) -> list[LogGroup]:
-    return group_lines(redacted(log, redactor).split("\n")).groups()
+    redacted = redactor.redact(hide_inline(clean_terminal(log)))
+    return group_lines(redacted.split("\n")).groups()

@@ -7,28 +7,31 @@ from datetime import datetime
 
 from rules.evidence import Finding, Severity
 from rules.service.facts import Instance
-from rules.service.findings import dangling, references, restarted, service_finding, since
-from rules.service.objects import Container, ContainerStatus, KubernetesObject, Readiness
+from rules.service.findings import dangling, new_finding, references, restarted, since
+from rules.service.objects import Container, ContainerStatus, ReadinessProbe, Resource
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
-_ON_ITS_WAY = ("", "ContainerCreating", "PodInitializing")
+_STARTING = ("", "ContainerCreating", "PodInitializing")
 _MISSING = r'(?ai)\b(configmap|secret)s? "([\w.-]+)" not found'
 _MISSING_KEY = r"couldn't find key (\S+) in (ConfigMap|Secret) \S+/([\w.-]+)"
-_CREATING = {"secret": ("Secret", "secret", "generic"), "configmap": ("ConfigMap", "configmap")}
+_CREATE_ARGUMENTS = {
+    "secret": ("Secret", "secret", "generic"),
+    "configmap": ("ConfigMap", "configmap"),
+}
 # The kubelet gives every container these, for each Service in its namespace.
 _SERVICE_LINK = r"\w+_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\w+)|KUBERNETES_PORT"
 
 
 @dataclass(frozen=True)
 class Pod:
-    object: KubernetesObject
-    events: Sequence[KubernetesObject]
+    object: Resource
+    events: Sequence[Resource]
     now: datetime | None
 
     @property
     def is_ready(self) -> bool:
         is_marked_unready = self.object.status.condition("Ready", "False")
-        return self._has_ready_containers and not (is_marked_unready or self.is_leaving)
+        return self._has_ready_containers and not (is_marked_unready or self.is_terminating)
 
     @property
     def _has_ready_containers(self) -> bool:
@@ -37,7 +40,7 @@ class Pod:
         return status.phase == "Running" and bool(readiness) and all(readiness)
 
     @property
-    def is_leaving(self) -> bool:
+    def is_terminating(self) -> bool:
         return self.object.metadata.deletion_timestamp is not None
 
     def instances(self) -> Iterator[Instance]:
@@ -68,34 +71,34 @@ class Pod:
 
     def _of_container(self, container: ContainerStatus) -> Iterator[Finding]:
         pod, waiting, last = self.object, container.state.waiting, container.last_state.terminated
-        who = f"Container `{container.name}` of `{pod.title}`"
+        label = f"Container `{container.name}` of `{pod.title}`"
         if waiting and waiting.reason in _PULL_FAILURES:
             message = f"The image `{container.image}` cannot be pulled. {waiting.message}"
-            mend = pod.kubectl("set", "image", pod.owner, f"{container.name}=IMAGE")
-            yield self._error("image-pull", message, *mend)
+            fix = pod.kubectl("set", "image", pod.owner, f"{container.name}=IMAGE")
+            yield self._error("image-pull", message, *fix)
         elif waiting and (missing := list(self._missing(waiting.message))):
             yield from missing
-        elif waiting and waiting.reason not in (*_ON_ITS_WAY, "CrashLoopBackOff"):
-            message = f"{who} cannot start ({waiting.reason}). {waiting.message}"
+        elif waiting and waiting.reason not in (*_STARTING, "CrashLoopBackOff"):
+            message = f"{label} cannot start ({waiting.reason}). {waiting.message}"
             yield self._error("exited", message, *pod.describe)
         else:
-            yield from self._ending(container, who)
+            yield from self._exit_findings(container, label)
         if container.state.running and container in pod.status.container_statuses:
-            yield from self._unready(container, who)
+            yield from self._unready(container, label)
         ago = since(last.finished_at if last else None, self.now)
-        yield from restarted(who, container.restart_count, ago, *self._logs(container))
+        yield from restarted(label, container.restart_count, ago, *self._logs(container))
 
-    def _ending(self, container: ContainerStatus, who: str) -> Iterator[Finding]:
+    def _exit_findings(self, container: ContainerStatus, label: str) -> Iterator[Finding]:
         pod, state = self.object, container.state
-        ending = state.terminated or container.last_state.terminated
-        if ending and ending.reason == "OOMKilled":
-            ago = since(ending.finished_at, self.now)
+        ended = state.terminated or container.last_state.terminated
+        if ended and ended.reason == "OOMKilled":
+            ago = since(ended.finished_at, self.now)
             severity = Severity.NOTICE if ago and ago.days else Severity.WARNING
             limit = ("set", "resources", pod.owner, "-c", container.name, "--limits=memory=SIZE")
-            yield service_finding(
+            yield new_finding(
                 "out-of-memory",
                 severity if container.ready else Severity.ERROR,
-                f"{who} ran out of memory and was killed.",
+                f"{label} ran out of memory and was killed.",
                 *pod.kubectl(*limit),
                 about=pod.owner,
             )
@@ -105,30 +108,30 @@ class Pod:
             pod.spec.restart_policy == "Always" and container in pod.status.container_statuses
         )
         if loops or (state.terminated and (state.terminated.exit_code or should_stay)):
-            how = f" with exit status {ending.exit_code}. {ending.message}" if ending else "."
-            yield self._error("exited", f"{who} stopped by itself{how}", *self._logs(container))
+            how = f" with exit status {ended.exit_code}. {ended.message}" if ended else "."
+            yield self._error("exited", f"{label} stopped by itself{how}", *self._logs(container))
 
-    def _unready(self, container: ContainerStatus, who: str) -> Iterator[Finding]:
+    def _unready(self, container: ContainerStatus, label: str) -> Iterator[Finding]:
         pod, running = self.object, container.state.running
         probes = (c.readiness_probe for c in pod.spec.containers if c.name == container.name)
-        patience = (next(probes, None) or Readiness()).seconds
+        grace = (next(probes, None) or ReadinessProbe()).seconds
         age = since(running.started_at if running else None, self.now)
-        is_young = not container.started or (age is not None and age.total_seconds() < patience)
+        is_young = not container.started or (age is not None and age.total_seconds() < grace)
         if not container.ready and not (is_young and container.restart_count == 0):
-            message = f"{who} runs, but fails its health check. {self._event('Unhealthy')}"
+            message = f"{label} runs, but fails its health check. {self._event('Unhealthy')}"
             yield self._error("unhealthy", message, *pod.describe)
 
-    def _missing(self, complaint: str) -> Iterator[Finding]:
-        if whole := re.search(_MISSING, complaint):
+    def _missing(self, error: str) -> Iterator[Finding]:
+        if whole := re.search(_MISSING, error):
             kind, name = whole[1].lower(), whole[2]
-            title, *create = _CREATING[kind]
+            title, *create = _CREATE_ARGUMENTS[kind]
             message = f"The {title} `{name}` does not exist."
-            mend = self.object.kubectl("create", *create, name, "--from-literal=KEY=VALUE")
-            yield service_finding("missing-config", Severity.ERROR, message, *mend, about=name)
-        elif key := re.search(_MISSING_KEY, complaint):
+            fix = self.object.kubectl("create", *create, name, "--from-literal=KEY=VALUE")
+            yield new_finding("missing-config", Severity.ERROR, message, *fix, about=name)
+        elif key := re.search(_MISSING_KEY, error):
             message = f"The {key[2]} `{key[3]}` has no key `{key[1]}`."
-            mend = self.object.kubectl("edit", key[2].lower(), key[3])
-            yield service_finding("missing-config", Severity.ERROR, message, *mend, about=key[0])
+            fix = self.object.kubectl("edit", key[2].lower(), key[3])
+            yield new_finding("missing-config", Severity.ERROR, message, *fix, about=key[0])
 
     def _logs(self, container: ContainerStatus) -> tuple[str, ...]:
         earlier = ["--previous"] if container.last_state.terminated else []
@@ -138,21 +141,22 @@ class Pod:
         return next((e.message for e in reversed(self.events) if e.reason == reason), "")
 
     def _error(self, rule: str, message: str, *command: str) -> Finding:
-        return service_finding(rule, Severity.ERROR, message, *command, about=self.object.owner)
+        return new_finding(rule, Severity.ERROR, message, *command, about=self.object.owner)
 
 
-def dangling_variables(workload: KubernetesObject, template: KubernetesObject) -> Iterator[Finding]:
+def dangling_variables(workload: Resource, template: Resource) -> Iterator[Finding]:
     for container in (*template.spec.init_containers, *template.spec.containers):
         for variable, reference, why in _unexpanded(container):
-            mend = ("set", "env", workload.owner, "-c", container.name, f"{variable}=VALUE")
-            yield dangling(variable, reference, why, *workload.kubectl(*mend))
+            fix = ("set", "env", workload.owner, "-c", container.name, f"{variable}=VALUE")
+            yield dangling(variable, reference, why, *workload.kubectl(*fix))
 
 
 def _unexpanded(container: Container) -> Iterator[tuple[str, str, str]]:
-    """Kubernetes fills in `$(NAME)` alone, and only from the variables above it.
+    """Finds the variables whose references nothing will expand, and says why.
 
-    A program may fill in `${NAME}` itself, so that counts only where there is no such variable.
-    What `envFrom` brings in cannot be seen, so it gets the benefit of the doubt.
+    Kubernetes expands `$(NAME)` alone, and only from the variables above it. A program may expand
+    `${NAME}` itself, so that counts only where there is no such variable. What `envFrom` brings in
+    cannot be seen, so it is assumed to be there.
     """
     everything = {each.name for each in container.env}
     above: set[str] = set()

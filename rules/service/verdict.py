@@ -1,4 +1,4 @@
-"""Weighs everything that is known of a service. The same facts give the same answer."""
+"""Decides a service's health from all that is known of it. The same facts give the same answer."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from rules.logs.grouping import LogGroup
 from rules.logs.terminal import printable
 from rules.secrets import Redactor
 from rules.service.facts import Availability, Probe, Rollout, WorkloadStatus
-from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, STAGES, is_quoted, service_finding
+from rules.service.findings import DANGLING, OUTSIDE_THE_CODE, STAGES, is_quoted, new_finding
 
 REPEATS_FROM = 3
 ERRORS_LISTED = 5
@@ -28,7 +28,7 @@ class Health(StrEnum):
 class HealthReport:
     verdict: Health
     findings: tuple[Finding, ...]
-    """The gravest first, and causes before their consequences."""
+    """The most severe first, and causes before their consequences."""
     is_serving: bool | None = None
 
     @property
@@ -41,7 +41,7 @@ class HealthReport:
 
     @property
     def outside_cause(self) -> Finding | None:
-        """An error that no change to the code would mend."""
+        """An error that no change to the code would fix."""
         errors = (each for each in self.findings if each.severity is Severity.ERROR)
         return next((each for each in errors if each.rule in OUTSIDE_THE_CODE), None)
 
@@ -54,13 +54,11 @@ def assess_health(
     probe: Probe | None = None,
     rollout: Rollout | None = None,
 ) -> HealthReport:
-    """Everything in the result is redacted."""
+    """Combines workloads, logs, probe and last deployment into a redacted report."""
     availability, findings = condition.availability, list(condition.findings)
     if probe and probe.problem and availability in (Availability.SERVING, Availability.UNKNOWN):
         message = f"It fails its health check: {probe.url} {probe.problem}."
-        findings.append(
-            service_finding("unhealthy", Severity.ERROR, message, "curl", "-i", probe.url)
-        )
+        findings.append(new_finding("unhealthy", Severity.ERROR, message, "curl", "-i", probe.url))
         availability = Availability.DOWN
     elif probe and availability is Availability.UNKNOWN:
         availability = Availability.SERVING
@@ -69,30 +67,30 @@ def assess_health(
     )
     errors = [group for group in logs if group.is_error]
     is_broken = any(each.severity is Severity.ERROR for each in findings)
-    findings = [_as_cause(each, errors, is_broken=is_broken) for each in findings]
+    findings = [_escalated(each, errors, is_broken=is_broken) for each in findings]
     findings += _of_errors(errors, condition.logs_command, is_broken=is_broken)
     if rollout and not rollout.passed:
         still_serving = rollout.still_serving if is_serving is None else is_serving
         findings.append(_of_rollout(rollout, still_serving))
         if availability is Availability.UNKNOWN and not still_serving:
             availability = Availability.DOWN
-    findings.sort(key=_rank)
-    sendable = tuple(_sendable(finding, redactor) for finding in findings)
-    return HealthReport(_verdict(availability, findings), sendable, is_serving)
+    findings.sort(key=_sort_key)
+    redacted = tuple(_redacted(finding, redactor) for finding in findings)
+    return HealthReport(_verdict(availability, findings), redacted, is_serving)
 
 
 def _verdict(availability: Availability, findings: list[Finding]) -> Health:
-    needs_a_look = any(finding.severity is not Severity.NOTICE for finding in findings)
+    has_warning = any(finding.severity is not Severity.NOTICE for finding in findings)
     return {
         Availability.DOWN: Health.FAILING,
         Availability.STARTING: Health.ATTENTION,
         Availability.ASLEEP: Health.ASLEEP,
         Availability.STOPPED: Health.STOPPED,
-    }.get(availability, Health.ATTENTION if needs_a_look else Health.HEALTHY)
+    }.get(availability, Health.ATTENTION if has_warning else Health.HEALTHY)
 
 
-def _as_cause(finding: Finding, errors: list[LogGroup], *, is_broken: bool) -> Finding:
-    """A dangling variable is to blame where an error quotes it, or no trace explains a fall."""
+def _escalated(finding: Finding, errors: list[LogGroup], *, is_broken: bool) -> Finding:
+    """Makes a dangling variable an error if a log quotes it, or no trace explains an outage."""
     if finding.rule != DANGLING:
         return finding
     has_trace = any("\n" in each.sample for each in errors)
@@ -119,23 +117,21 @@ def _of_group(rule: str, message: str, group: LogGroup, command: str | None) -> 
 
 def _of_rollout(rollout: Rollout, still_serving: bool | None) -> Finding:
     where = f" at the {rollout.stage.words} stage" if rollout.stage else ""
-    behind = {True: " An earlier one still serves.", False: " Nothing serves.", None: ""}
+    serving = {True: " An earlier one still serves.", False: " Nothing serves.", None: ""}
     message = (
         f"The last deployment, of {rollout.commit[:7]}, failed{where}: "
-        f"{rollout.reason.rstrip('.')}.{behind[still_serving]}"
+        f"{rollout.reason.rstrip('.')}.{serving[still_serving]}"
     )
-    return service_finding(
-        "deployment-failed", Severity.ERROR, message, "git", "show", rollout.commit
-    )
+    return new_finding("deployment-failed", Severity.ERROR, message, "git", "show", rollout.commit)
 
 
-def _rank(finding: Finding) -> tuple[int, int]:
+def _sort_key(finding: Finding) -> tuple[int, int]:
     order = list(STAGES)
-    place = order.index(finding.rule) if finding.rule in order else len(order)
-    return list(Severity).index(finding.severity), place
+    index = order.index(finding.rule) if finding.rule in order else len(order)
+    return list(Severity).index(finding.severity), index
 
 
-def _sendable(finding: Finding, redactor: Redactor) -> Finding:
+def _redacted(finding: Finding, redactor: Redactor) -> Finding:
     def clean(text: str) -> str:
         return printable(" ".join(redactor.redact(text).split()))[:MESSAGE_CHARS]
 

@@ -49,7 +49,7 @@ def client_context(files: Iterable[str]) -> ssl.SSLContext:
 
 
 class CertificateAuthority:
-    """Vouches for the proxy, to one command. Its key is never stored."""
+    """Signs the proxy's certificates for one command. Its key is never stored."""
 
     def __init__(self) -> None:
         self._key = ec.generate_private_key(ec.SECP256R1())

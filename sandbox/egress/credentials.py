@@ -18,7 +18,7 @@ _BEFORE_LINK = b" \t\r\n\"'<>"
 
 @dataclass(frozen=True, slots=True)
 class AuthorizedRequest:
-    """A request as the registry gets it."""
+    """A request's target and Authorization header, as the registry gets them."""
 
     target: str = field(repr=False)
     authorization: str | None = field(default=None, repr=False)
@@ -36,8 +36,8 @@ class RegistryCredentials:
     def private_at(self, origin: Origin) -> list[Registry]:
         return [registry for registry in self._private if registry.origin == origin]
 
-    def sign(self, origin: Origin, target: str) -> AuthorizedRequest | None:
-        """None where the request gets no credentials."""
+    def authorize(self, origin: Origin, target: str) -> AuthorizedRequest | None:
+        """Adds credentials to a request, or returns None where it gets none."""
         here = self.private_at(origin)
         owner = credentials_for(target, [each for each in here if each.authorization])
         real = self._with_token(origin, target) if _is_for_packages(target) else None
@@ -46,11 +46,11 @@ class RegistryCredentials:
         return AuthorizedRequest(real or target, owner.authorization if owner else None)
 
     def scrub(self, text: bytes, source: str | None, *, has_links: bool) -> bytes:
-        """The proxy will honour the links in a text from `source`. An error page has none."""
+        """Removes credentials from a reply. Links in one with a `source` will still work."""
         if has_links:
             text = _USER_IN_ADDRESS.sub(rb"\1", text)
         for origin, each in self._path_tokens:
-            text = _with_shown_paths(text, origin, each)
+            text = _with_public_paths(text, origin, each)
         for token in (token for _, each in self._path_tokens for token in each.tokens):
             text = self._without_token(text, token, source)
         for secret in (secret for each in self._private for secret in each.secrets()):
@@ -73,10 +73,10 @@ class RegistryCredentials:
         pattern = b"|".join(re.escape(form.encode()) for form in sorted(forms, key=len)[::-1])
         *heads, tail = re.split(pattern, text, flags=re.IGNORECASE)
         for head in heads if source else ():
-            self._note_link(head[-_MAX_LINK:], token, str(source))
+            self._remember_link(head[-_MAX_LINK:], token, str(source))
         return _IN_LINK.encode().join([*heads, tail])
 
-    def _note_link(self, before: bytes, token: str, source: str) -> None:
+    def _remember_link(self, before: bytes, token: str, source: str) -> None:
         start = before[max(map(before.rfind, _BEFORE_LINK)) + 1 :].decode("latin-1")
         try:
             link = urljoin(source, start.replace("\\/", "/").replace("&amp;", "&") + _IN_LINK)
@@ -92,8 +92,8 @@ def _is_for_packages(target: str) -> bool:
     return is_plain_path(target) and not _NOT_PACKAGES.search(unquote(target))
 
 
-def _with_shown_paths(text: bytes, origin: Origin, token: PathToken) -> bytes:
-    """In the links to that origin, whole or from its root. JSON may escape each slash."""
+def _with_public_paths(text: bytes, origin: Origin, token: PathToken) -> bytes:
+    """Hides the token in links to the origin, whole or from its root. JSON may escape slashes."""
     for slash in ("/", "\\/"):
         host, real, shown = (
             part.replace("/", slash).encode()

@@ -1,4 +1,4 @@
-"""What online commands may reach."""
+"""What online commands may reach: the package sources, and the routes to them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +12,9 @@ from sandbox.egress.registries import Registry
 from sandbox.egress.routes import Routes
 from sandbox.files.tree import Tree
 from sandbox.protocol import MB, FileError, SandboxError
+
+if TYPE_CHECKING:
+    from sandbox.egress.proxy import Proxy
 
 # These managers call a lockfile stale unless it names a registry exactly as their settings do.
 _SETTINGS_OF_LOCKFILES = {"uv.lock": ".config/uv/uv.toml", "Cargo.lock": ".cargo/config.toml"}
@@ -28,7 +31,7 @@ class PackageSources:
     """Why the configuration cannot be used. Offline commands do not mind."""
 
     def home_files_for(self, copy: Tree, files: Collection[str]) -> dict[str, str]:
-        """A token that the repository's own lockfile holds stays in its manager's settings."""
+        """The settings for one checkout. A token stays in them if its own lockfile holds it."""
         written = dict(self.home_files)
         for registry in self.registries:
             if (whole := registry.url_with_token) != registry.url:
@@ -48,17 +51,13 @@ def _settings_that_need(url: str, copy: Tree, files: Collection[str]) -> Iterato
                     yield settings
 
 
-if TYPE_CHECKING:
-    from sandbox.egress.proxy import Proxy
-
-
 @dataclass(frozen=True)
 class Network:
     sources: PackageSources
     routes: Routes
 
     def proxy(self, folder: Path) -> "Proxy":
-        """For one command. The certificates that it should trust go into its prelude's folder."""
+        """Makes one command's proxy, and writes the certificates to trust into `folder`."""
         # These are slow to import, and a proof never goes online.
         from sandbox.egress.certificates import client_context
         from sandbox.egress.proxy import Proxy
@@ -71,5 +70,5 @@ class Network:
 
     @cached_property
     def _credentials(self) -> RegistryCredentials:
-        """Outlives a command, as the links in a package manager's cache do."""
+        """Shared by all commands, as the links in a package manager's cache outlive each."""
         return RegistryCredentials(self.sources.registries)

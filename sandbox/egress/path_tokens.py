@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 PLACEHOLDER = "autofix-hidden-token"
-"""Stands in a path for a token where the registry has no known address without it."""
+"""Replaces a token in a path, where the registry has no known address without it."""
 
 # Where vendors put the token, and the address at which they take it as a password instead.
 _VENDORS = (
@@ -37,7 +37,7 @@ class PathToken:
     tokens: tuple[str, ...] = field(repr=False)
 
     def add_to(self, target: str) -> str | None:
-        """None where the target lies elsewhere."""
+        """Puts the token into a target, or returns None if that is outside `shown`."""
         rest = target.removeprefix(self.shown)
         fits = target.startswith(self.shown) and rest[:1] in ("", "/", "?")
         return self.real + rest if fits else None

@@ -109,14 +109,14 @@ async def _sockets_inside(process: int, count: int) -> list[socket.socket]:
         owner = fcntl.ioctl(network, _NS_GET_USERNS)
         stack.callback(os.close, owner)
         user = [f"--user=/proc/self/fd/{owner}", "--preserve-credentials"] if os.geteuid() else []
-        finished = await call(
+        result = await call(
             "nsenter",
             *(*user, f"--net=/proc/self/fd/{network}"),
             *(sys.executable, "-I", "-S", "-c", _SOCKET_MAKER, str(theirs.fileno()), str(count)),
             environment={"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")},
             pass_fds=(network, owner, theirs.fileno()),
         )
-        if finished.exit:
-            raise SandboxError(f"Cannot open a port in the sandbox: {finished.stderr}")
+        if result.exit:
+            raise SandboxError(f"Cannot open a port in the sandbox: {result.stderr}")
         _, descriptors, _, _ = socket.recv_fds(ours, 1, count)
         return [socket.socket(fileno=descriptor) for descriptor in descriptors]

@@ -17,7 +17,7 @@ import httpx2
 from sandbox.egress.certificates import SYSTEM_BUNDLES, CertificateAuthority
 from sandbox.egress.ports import PROXY_PORT, Handler
 from sandbox.egress.read_only import MAX_BODY_BYTES, ProxyRequest, UploadError, ensure_read_only
-from sandbox.egress.registries import Origin
+from sandbox.egress.registries import CA_VARIABLES, Origin
 from sandbox.egress.relay import HostResponse, Relay
 from sandbox.egress.routes import HostRefusedError, Routes
 from sandbox.execution.prelude import FOLDER, write_readable
@@ -25,7 +25,7 @@ from sandbox.protocol import Mount
 
 _BUNDLE, _JAVA_STORE = "ca.pem", "ca.p12"
 _MAX_REFUSED = 20
-_GREETING_SECONDS = 30
+_FIRST_BYTE_SECONDS = 30
 _TLS_HANDSHAKE = b"\x16"
 _ADDRESS = f"http://127.0.0.1:{PROXY_PORT}"
 _VARIABLES = {
@@ -33,12 +33,7 @@ _VARIABLES = {
     **dict.fromkeys(("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"), _ADDRESS),
     **dict.fromkeys(("NO_PROXY", "no_proxy"), "localhost,127.0.0.1,::1"),
     **dict.fromkeys(
-        (
-            *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"),
-            *("NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY", "GIT_SSL_CAINFO"),
-            *("DENO_CERT", "HEX_CACERTS_PATH"),
-        ),
-        f"{FOLDER}/{_BUNDLE}",
+        (*CA_VARIABLES, "PIP_CERT", "DENO_CERT", "HEX_CACERTS_PATH"), f"{FOLDER}/{_BUNDLE}"
     ),
     "NODE_USE_ENV_PROXY": "1",
     "JAVA_TOOL_OPTIONS": f"-Djavax.net.ssl.trustStore={FOLDER}/{_JAVA_STORE} "
@@ -50,7 +45,7 @@ _VARIABLES = {
 
 
 class Proxy:
-    """Serves one command. It ends every TLS connection, so that no request passes unread."""
+    """Serves one command. It terminates TLS, so that every request can be checked."""
 
     def __init__(self, routes: Routes, new_relay: Callable[[], Relay], folder: Path) -> None:
         authority = CertificateAuthority()
@@ -60,32 +55,32 @@ class Proxy:
         self.variables = _VARIABLES
         bundles = (path.resolve() for path in map(Path, SYSTEM_BUNDLES) if path.exists())
         self.mounts = [Mount(folder / _BUNDLE, str(path)) for path in bundles]
-        """For programs that heed none of the variables, or whose caller drops them."""
+        """For programs that read none of the variables, or whose caller drops them."""
         self._routes = routes
         self._new_relay = new_relay
         self._tls_for = lru_cache(authority.server_context)
 
     @property
     def handlers(self) -> dict[int, Handler]:
-        """Clients go straight to a registry on the loopback, so it gets its own port inside."""
+        """The proxy's port, and that of each loopback registry, which clients reach directly."""
         local = sorted(origin for origin in self._routes.named if origin.is_loopback)
-        ports: dict[int, Handler] = {each.port: partial(self._stand_in_for, each) for each in local}
-        return {**ports, PROXY_PORT: partial(self._converse, None)}
+        ports: dict[int, Handler] = {each.port: partial(self._serve_as, each) for each in local}
+        return {**ports, PROXY_PORT: partial(self._serve_requests, None)}
 
-    async def _stand_in_for(
+    async def _serve_as(
         self, origin: Origin, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        """Some clients tunnel to a plain registry too."""
+        """Answers as that origin, over TLS or not: some clients tunnel to a plain registry."""
         is_secure = await _first_byte(writer) == _TLS_HANDSHAKE
         if is_secure:
             await writer.start_tls(self._tls_for(origin.host))
         origin = origin._replace(scheme="https" if is_secure else "http")
-        await self._converse(origin, reader, writer)
+        await self._serve_requests(origin, reader, writer)
 
-    async def _converse(
+    async def _serve_requests(
         self, origin: Origin | None, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        """With no origin, each request names its own."""
+        """Serves one connection. With no origin, each request names its own."""
         client = _Client(reader, writer)
         async with aclosing(self._new_relay()) as relay:
             with suppress(h11.ProtocolError):
@@ -107,7 +102,7 @@ class Proxy:
             async with relay.fetch(origin, ensure_read_only(request)) as reply:
                 await client.send(reply, with_body=request.method != "HEAD")
         except HostRefusedError as error:
-            self._note(str(error))
+            self._record_refusal(str(error))
             await client.fail(403, f"{error} is not in the setting sandbox.allowed_hosts.")
         except UploadError:
             await client.fail(405, "The sandbox can only download: GET, HEAD and git's fetch.")
@@ -119,22 +114,22 @@ class Proxy:
     async def _tunnel(self, client: "_Client", origin: Origin) -> None:
         await self._routes.address_of(origin)
         client.accept_tunnel()
-        await self._stand_in_for(origin, client.reader, client.writer)
+        await self._serve_as(origin, client.reader, client.writer)
 
-    def _note(self, host: str) -> None:
+    def _record_refusal(self, host: str) -> None:
         if host not in self.refused and len(self.refused) < _MAX_REFUSED:
             self.refused.append(host)
 
 
 async def _first_byte(writer: asyncio.StreamWriter) -> bytes:
-    """Leaves it in the socket: TLS cannot start from what the stream has already read."""
+    """Peeks at the socket: TLS cannot start from what the stream has already read."""
     transport = cast("asyncio.Transport", writer.transport)
     transport.pause_reading()
     loop, readable = asyncio.get_running_loop(), asyncio.Event()
     with socket.socket(fileno=os.dup(writer.get_extra_info("socket").fileno())) as same:
         loop.add_reader(same.fileno(), readable.set)
         try:
-            await asyncio.wait_for(readable.wait(), _GREETING_SECONDS)
+            await asyncio.wait_for(readable.wait(), _FIRST_BYTE_SECONDS)
         finally:
             loop.remove_reader(same.fileno())
         first = same.recv(1, socket.MSG_PEEK)
@@ -148,7 +143,7 @@ class _Client:
         self._http = h11.Connection(h11.SERVER)
 
     async def next_request(self) -> ProxyRequest | None:
-        """Reads past the end of a body that is too long, so that the client hears the refusal."""
+        """Reads a request, even one that is too long, so that the client gets the refusal."""
         if self._http.their_state is not h11.IDLE:
             if set(self._http.states.values()) != {h11.DONE}:
                 return None
@@ -182,7 +177,7 @@ class _Client:
         self._write(h11.EndOfMessage())
 
     async def fail(self, status: int, reason: str) -> None:
-        """Raises h11's error, and so hangs up, where a reply is already under way."""
+        """Sends an error. If a reply is under way, h11 raises, which closes the connection."""
         body = f"Autofix: {reason}\n".encode()
         headers = [("content-length", str(len(body))), ("connection", "close")]
         self._write(h11.Response(status_code=status, headers=headers))

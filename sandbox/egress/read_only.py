@@ -1,4 +1,4 @@
-"""Which requests only read: GET and HEAD with no body, and git's fetch."""
+"""Admits only the requests that read: GET and HEAD with no body, and git's fetch."""
 
 import re
 import zlib
@@ -35,7 +35,7 @@ class ProxyRequest:
 
 
 def ensure_read_only(request: ProxyRequest) -> ProxyRequest:
-    """The request as it may be passed on. Raises UploadError."""
+    """Returns the request to pass on, its body unzipped. Raises UploadError."""
     head = len(request.target) + sum(map(len, request.headers.values()))
     if (
         head > _MAX_HEAD_BYTES
@@ -70,7 +70,7 @@ def _unzipped(body: bytes) -> bytes:
 
 
 def _git_lines(body: bytes) -> Iterator[bytes]:
-    """Each begins with its length in four hex digits. Lengths 0 and 1 only part the others."""
+    """Splits pkt-lines. Each begins with its length in hex; 0 and 1 are only separators."""
     at = 0
     while at < len(body):
         if not re.fullmatch(rb"[0-9a-f]{4}", digits := body[at : at + 4]):

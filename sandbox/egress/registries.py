@@ -9,6 +9,11 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 from sandbox.egress.path_tokens import PathToken
 from sandbox.protocol import SandboxError
 
+CA_VARIABLES = (
+    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
+    *("CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY", "GIT_SSL_CAINFO"),
+)
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f]*:[0-9a-f:.]+")
 _PACKAGE_FILE = re.compile(r"[-_]\d[^/]{0,200}\.(whl|whl\.metadata|tgz|tar\.gz|zip)$")
@@ -23,7 +28,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "Origin":
-        """Raises ValueError."""
+        """Parses an http or https address. Raises ValueError."""
         parts = urlsplit(url)
         host = parts.hostname or ""
         # A further proxy might read anything else in a name as the end of it.
@@ -37,7 +42,7 @@ class Origin(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As an operator would list it."""
+        """The host and any unusual port, as an operator would list it."""
         return self.authority.removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")
 
     @property
@@ -54,7 +59,7 @@ class Registry:
 
     @classmethod
     def at(cls, url: str, authorization: str | None = None) -> "Registry":
-        """Takes a user and password out of the address."""
+        """Builds a registry, moving any user and password from the address to `authorization`."""
         parts = urlsplit(url)
         bare = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
         try:
@@ -84,7 +89,7 @@ class Registry:
 
     @property
     def folder(self) -> str:
-        """A Python index keeps its files beside `simple`, not below it."""
+        """The path that it serves, less `simple`: a Python index keeps its files beside that."""
         return re.sub(r"/\+?simple$", "", unquote(urlsplit(self.url).path).rstrip("/")) + "/"
 
     def secrets(self) -> list[bytes]:
@@ -107,7 +112,7 @@ def is_plain_path(target: str) -> bool:
 
 
 def credentials_for(target: str, registries: list[Registry]) -> Registry | None:
-    """Picks among the registries of one origin.
+    """Picks, among the registries of one origin, the one whose credentials a request gets.
 
     GitLab and Artifactory serve their whole API beside their packages, to the same token. So it
     goes only with requests within the registry's folder, and for package files, which some keep

@@ -17,7 +17,7 @@ from sandbox.protocol import MB
 MAX_INDEX_BYTES = 128 * MB
 _MAX_REDIRECTS = 5
 _TIMEOUT = httpx2.Timeout(600, connect=60).as_dict()
-# Lists, so that no method override goes up and no session cookie comes down.
+# Allow-lists, so that no method override is sent and no session cookie is returned.
 _REQUEST_HEADERS = {
     *(b"accept", b"user-agent", b"cache-control", b"if-none-match", b"if-modified-since"),
 }
@@ -30,7 +30,7 @@ _ANONYMOUS_HEADERS = {
     *(b"accept-encoding", b"range", b"if-range", b"authorization", b"git-protocol"),
     b"content-type",
 }
-_NEVER_PASSED_DOWN = {
+_DROPPED_REPLY_HEADERS = {
     *(b"connection", b"keep-alive", b"transfer-encoding", b"trailer", b"upgrade"),
     *(b"alt-svc", b"set-cookie"),
 }
@@ -57,27 +57,33 @@ class Relay:
 
     @asynccontextmanager
     async def fetch(self, origin: Origin, request: ProxyRequest) -> AsyncIterator[HostResponse]:
-        """Raises RefusedError, or ConnectionError where the host fails."""
+        """Sends a request. Raises HostRefusedError, or ConnectionError where the host fails."""
         # What git fetches is compressed, so a token in it could not be taken out.
-        signed = (
-            None if request.method == "POST" else self._credentials.sign(origin, request.target)
+        authorized = (
+            None
+            if request.method == "POST"
+            else self._credentials.authorize(origin, request.target)
         )
         try:
             async with AsyncExitStack() as stack:
-                response = await self._first(stack, origin, request, signed)
-                may_hand_on = signed or self._may_hand_on(origin)
-                for _ in range(_MAX_REDIRECTS if may_hand_on and request.method != "POST" else 0):
-                    if not (onward := _elsewhere(response, origin)):
+                response = await self._send_first(stack, origin, request, authorized)
+                may_redirect = authorized or self._may_redirect(origin)
+                for _ in range(_MAX_REDIRECTS if may_redirect and request.method != "POST" else 0):
+                    if not (onward := _external_redirect(response, origin)):
                         break
-                    address = await self._routes.address_of_store(Origin.of(str(onward)))
-                    headers = _only(_REQUEST_HEADERS, request)
+                    address = await self._routes.address_of_redirect(Origin.of(str(onward)))
+                    headers = _allowed_headers(_REQUEST_HEADERS, request)
                     outgoing = httpx2.Request(request.method, onward, headers=headers)
                     response = await self._send(stack, outgoing, address)
-                yield self._scrubbed(response, origin, request) if signed else _as_it_is(response)
+                yield (
+                    self._scrubbed(response, origin, request)
+                    if authorized
+                    else _unchanged(response)
+                )
         except httpx2.TransportError as error:
             # Other messages may quote the request or the reply.
-            said = str(error) if isinstance(error, httpx2.ConnectError) else ""
-            raise ConnectionError(said or type(error).__name__) from None
+            reason = str(error) if isinstance(error, httpx2.ConnectError) else ""
+            raise ConnectionError(reason or type(error).__name__) from None
         except httpx2.DecodingError:
             raise ConnectionError("its reply cannot be decoded") from None
 
@@ -85,21 +91,23 @@ class Relay:
         for transport in self._transports.values():
             await transport.aclose()
 
-    def _may_hand_on(self, origin: Origin) -> bool:
-        """Any other host might redirect a request, and what it carries, to wherever it is told."""
+    def _may_redirect(self, origin: Origin) -> bool:
+        """Whether to follow this origin to other hosts. Any other might be an open redirect."""
         return bool(self._credentials.private_at(origin)) or self._routes.is_plain_registry(origin)
 
-    async def _first(
+    async def _send_first(
         self,
         stack: AsyncExitStack,
         origin: Origin,
         request: ProxyRequest,
-        signed: AuthorizedRequest | None,
+        authorized: AuthorizedRequest | None,
     ) -> httpx2.Response:
-        headers = _only(_REQUEST_HEADERS | (set() if signed else _ANONYMOUS_HEADERS), request)
-        if signed and signed.authorization:
-            headers[b"authorization"] = signed.authorization.encode()
-        url = f"{origin.scheme}://{origin.name}{(signed or request).target}"
+        headers = _allowed_headers(
+            _REQUEST_HEADERS | (set() if authorized else _ANONYMOUS_HEADERS), request
+        )
+        if authorized and authorized.authorization:
+            headers[b"authorization"] = authorized.authorization.encode()
+        url = f"{origin.scheme}://{origin.name}{(authorized or request).target}"
         outgoing = httpx2.Request(
             request.method, url, headers=headers, content=request.body or None
         )
@@ -108,7 +116,7 @@ class Relay:
     async def _send(
         self, stack: AsyncExitStack, request: httpx2.Request, address: str
     ) -> httpx2.Response:
-        """Goes to the address that was checked, and not through a client, which logs the path."""
+        """Sends to the address that was checked, and not by a client, which logs the path."""
         origin = Origin.of(str(request.url))
         if origin not in self._transports:
             self._transports[origin] = httpx2.AsyncHTTPTransport(
@@ -151,7 +159,7 @@ class Relay:
     async def _scrubbed_body(
         self, response: httpx2.Response, source: str | None, is_page: bool
     ) -> AsyncIterator[bytes]:
-        """Some indexes repeat the caller's credentials in the addresses of their files."""
+        """Scrubs the body: some indexes repeat the caller's credentials in their links."""
         body = bytearray()
         async for chunk in response.aiter_bytes():
             body += chunk
@@ -160,19 +168,21 @@ class Relay:
         yield self._credentials.scrub(bytes(body), source, has_links=is_page)
 
 
-def _only(names: set[bytes], request: ProxyRequest) -> dict[bytes, bytes]:
+def _allowed_headers(names: set[bytes], request: ProxyRequest) -> dict[bytes, bytes]:
     passed = {name: value for name, value in request.headers.items() if name in names}
     return {b"accept-encoding": b"identity"} | passed
 
 
-def _elsewhere(response: httpx2.Response, origin: Origin) -> httpx2.URL | None:
-    """A redirect within the registry is the client's to follow: its links are relative."""
+def _external_redirect(response: httpx2.Response, origin: Origin) -> httpx2.URL | None:
+    """A redirect to another origin. The client follows the others, for their relative links."""
     if not response.has_redirect_location:
         return None
     url = response.url.join(response.headers["location"])
     return None if Origin.of(str(url)) == origin else url
 
 
-def _as_it_is(response: httpx2.Response) -> HostResponse:
-    headers = [each for each in response.headers.raw if each[0].lower() not in _NEVER_PASSED_DOWN]
+def _unchanged(response: httpx2.Response) -> HostResponse:
+    headers = [
+        each for each in response.headers.raw if each[0].lower() not in _DROPPED_REPLY_HEADERS
+    ]
     return HostResponse(response.status_code, headers, response.aiter_raw())

@@ -59,15 +59,15 @@ class Routes:
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     async def address_of(self, origin: Origin) -> str:
-        """Anybody may own a name under a wildcard, and point it at the worker or its metadata."""
+        """Where to connect. A wildcard's names must be public: anybody may own one."""
         if self.is_named(origin):
             return origin.host
         if origin.port != 443 or not origin.host.endswith(self._suffixes):
             raise HostRefusedError(origin.name)
         return await self._public_address(origin)
 
-    async def address_of_store(self, origin: Origin) -> str:
-        """A registry may hand a download to any public store. TLS ties the name to that host."""
+    async def address_of_redirect(self, origin: Origin) -> str:
+        """Where to follow a registry's redirect: any public host that TLS can verify."""
         if self.is_named(origin):
             return origin.host
         if origin.scheme != "https":

@@ -16,47 +16,22 @@ from sandbox.execution.prelude import START
 from sandbox.files.tree import folders_above, sandbox_uid
 from sandbox.host import SYSTEM_PATH, find_program, in_thread, memory_file
 
-_REFUSALS = ("namespace", "ermission", "not permitted")
+_PERMISSION_ERRORS = ("namespace", "ermission", "not permitted")
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 _CONTAINER_VARIABLES = {"container", "KUBERNETES_SERVICE_HOST"}
 
-_FOR_CONTAINERS = """\
+_CONTAINER_ADVICE = """\
 In a container, run Autofix as an ordinary user, with `--security-opt seccomp=unconfined \
 --security-opt apparmor=unconfined --security-opt systempaths=unconfined` or the same in the \
 pod's securityContext."""
-_FOR_APPARMOR = """\
+_APPARMOR_ADVICE = """\
 AppArmor forbids user namespaces here, as it does on Ubuntu. Allow them for bubblewrap{where}:
   echo 'abi <abi/4.0>, profile bwrap {path} flags=(unconfined) {{ userns, }}' \
 | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
-_FOR_OTHERS = """\
+_SYSCTL_ADVICE = """\
 It needs user namespaces. Set the sysctl user.max_user_namespaces above 0 and, where it exists, \
 kernel.unprivileged_userns_clone to 1."""
-
-
-def cures(stderr: str) -> list[str]:
-    """A container on an Ubuntu host needs two."""
-    if not any(word in stderr for word in _REFUSALS):
-        return []
-    found = [_FOR_CONTAINERS] if _in_container() else []
-    if _apparmor_restricts():
-        where = ", on the host" if found else ""
-        found.append(_FOR_APPARMOR.format(where=where, path=Path(find_program("bwrap")).resolve()))
-    return found or [_FOR_OTHERS]
-
-
-def _in_container() -> bool:
-    return bool(_CONTAINER_VARIABLES & set(os.environ)) or any(map(Path.exists, _CONTAINER_MARKS))
-
-
-def _apparmor_restricts() -> bool:
-    try:
-        return _APPARMOR_SWITCH.read_text().strip() == "1"
-    except FileNotFoundError:
-        return False
-    except PermissionError:  # Only a kernel that has the restriction has the file.
-        return True
-
 
 _ISOLATION = (
     *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
@@ -69,7 +44,7 @@ class Bubblewrap:
     uses_images = False
 
     def __init__(self, *, hidden: Sequence[Path] = (), cgroups: bool = True) -> None:
-        """`hidden` is never shown, even where it lies within a tool's folder."""
+        """`hidden` paths are masked, even where they lie within a tool's folder."""
         self._hidden = hidden
         self._cgroups = cgroups
 
@@ -78,15 +53,17 @@ class Bubblewrap:
         return await in_thread(find_tools, os.environ, request, self._hidden)
 
     @asynccontextmanager
-    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Invocation"]:
         with ExitStack() as stack:
-            cgroup = Cgroup.of(os.getpid()).create_another(plan.limits) if self._cgroups else None
+            cgroup = (
+                Cgroup.of(os.getpid()).create_for_command(plan.limits) if self._cgroups else None
+            )
             if cgroup:
                 stack.callback(cgroup.remove)
-            yield _Launch(plan, cgroup, stack)
+            yield _Invocation(plan, cgroup, stack)
 
 
-class _Launch:
+class _Invocation:
     def __init__(self, plan: CommandPlan, cgroup: Cgroup | None, stack: ExitStack) -> None:
         """The files that bubblewrap is handed stay open until `stack` closes."""
         self._cgroup = cgroup
@@ -102,14 +79,14 @@ class _Launch:
         self.environment: Mapping[str, str] = {}
         self.descriptors = (seccomp.fileno(), self._info.fileno(), *copies.values())
         self.arguments = [
-            *(_joining(cgroup) if cgroup else ()),
+            *(_join_cgroup(cgroup) if cgroup else ()),
             *plan.command_prefix,
             find_program("bwrap"),
             *_ISOLATION,
             *("--seccomp", str(seccomp.fileno()), "--info-fd", str(self._info.fileno())),
             *("--setenv", "PATH", SYSTEM_PATH),
-            *_file_system(plan, copies),
-            *_dropping_privileges(),
+            *_mount_arguments(plan, copies),
+            *_drop_privileges(),
             *START,
         ]
 
@@ -118,15 +95,15 @@ class _Launch:
         return json.load(self._info)["child-pid"], self._cgroup
 
     def explain(self, stderr: str) -> str:
-        return "\n".join([f"Bubblewrap cannot start: {stderr}", *cures(stderr)])
+        return "\n".join([f"Bubblewrap cannot start: {stderr}", *_advice(stderr)])
 
 
-def _joining(cgroup: Cgroup) -> list[str]:
-    steps = [f"echo 0 >{shlex.quote(str(door))}" for door in cgroup.doors]
+def _join_cgroup(cgroup: Cgroup) -> list[str]:
+    steps = [f"echo 0 >{shlex.quote(str(file))}" for file in cgroup.join_files]
     return [find_program("sh"), "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
 
 
-def _file_system(plan: CommandPlan, copies: Mapping[str, int]) -> Iterator[str]:
+def _mount_arguments(plan: CommandPlan, copies: Mapping[str, int]) -> Iterator[str]:
     steps = {
         path: ("--tmpfs",) if is_folder else ("--dev-bind", os.devnull)
         for path, is_folder in plan.masks.items()
@@ -149,8 +126,8 @@ def _file_system(plan: CommandPlan, copies: Mapping[str, int]) -> Iterator[str]:
     yield from ("--chdir", plan.directory)
 
 
-def _dropping_privileges() -> list[str]:
-    """A user namespace made by root would only rename root, so root really changes its user."""
+def _drop_privileges() -> list[str]:
+    """Switches to the sandbox's user. Root needs setpriv: a user namespace would only rename it."""
     uid = str(sandbox_uid())
     if os.geteuid():
         return ["--unshare-user", "--uid", uid, "--gid", uid, "--"]
@@ -159,3 +136,29 @@ def _dropping_privileges() -> list[str]:
         *("setpriv", "--reuid", uid, "--regid", uid, "--clear-groups", "--no-new-privs"),
         *("--bounding-set=-all", "--inh-caps=-all"),
     ]
+
+
+def _advice(stderr: str) -> list[str]:
+    """Says how to allow user namespaces. A container on an Ubuntu host needs two changes."""
+    if not any(word in stderr for word in _PERMISSION_ERRORS):
+        return []
+    found = [_CONTAINER_ADVICE] if _in_container() else []
+    if _apparmor_restricts():
+        where = ", on the host" if found else ""
+        found.append(
+            _APPARMOR_ADVICE.format(where=where, path=Path(find_program("bwrap")).resolve())
+        )
+    return found or [_SYSCTL_ADVICE]
+
+
+def _in_container() -> bool:
+    return bool(_CONTAINER_VARIABLES & set(os.environ)) or any(map(Path.exists, _CONTAINER_MARKS))
+
+
+def _apparmor_restricts() -> bool:
+    try:
+        return _APPARMOR_SWITCH.read_text().strip() == "1"
+    except FileNotFoundError:
+        return False
+    except PermissionError:  # Only a kernel that has the restriction has the file.
+        return True

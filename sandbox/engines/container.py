@@ -46,7 +46,7 @@ class ContainerEngine:
     uses_images = True
 
     def __init__(self, name: str, options: Sequence[str] = (), *, image: str | None = None) -> None:
-        """`image` is the operator's, and outranks the one that a workspace asks for."""
+        """The operator's `image` overrides the one that a workspace asks for."""
         self.name = name
         self._options = options
         self._image = image
@@ -62,20 +62,22 @@ class ContainerEngine:
         inspect = ("image", "inspect", "--format={{.Id}} {{json .Config.Env}}", "--", image)
         found = await self.call(*inspect)
         if found.exit:
-            await self.require("pull", "--quiet", "--", image)
-            found = await self.require(*inspect)
-        identity, _, settings = found.output.decode().partition(" ")
+            await self.check_call("pull", "--quiet", "--", image)
+            found = await self.check_call(*inspect)
+        image_id, _, settings = found.stdout.decode().partition(" ")
         variables = dict(setting.split("=", 1) for setting in json.loads(settings) or [])
-        return Toolset({"PATH": SYSTEM_PATH, **variables}, image=identity)
+        return Toolset({"PATH": SYSTEM_PATH, **variables}, image=image_id)
 
     @asynccontextmanager
-    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Launch"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Invocation"]:
         name = f"autofix-{secrets.token_hex(6)}"
-        launch = _Launch(self, name, self.command(*self._run(name, plan)), plan.limits)
+        invocation = _Invocation(
+            self, name, self.command(*self._run_arguments(name, plan)), plan.limits
+        )
         try:
-            yield launch
+            yield invocation
         finally:
-            if not launch.located:  # Otherwise it has been killed, and has removed itself.
+            if not invocation.located:  # Otherwise it has been killed, and has removed itself.
                 await shielded(self.call("rm", "--force", name))
 
     def command(self, *arguments: str) -> list[str]:
@@ -84,20 +86,20 @@ class ContainerEngine:
     async def call(self, *arguments: str) -> ProgramResult:
         return await call(*self.command(*arguments), environment=self.environment)
 
-    async def require(self, *arguments: str) -> ProgramResult:
-        finished = await self.call(*arguments)
-        if finished.exit:
-            raise SandboxError(f"`{self.name} {arguments[0]}` failed: {finished.stderr[-1000:]}")
-        return finished
+    async def check_call(self, *arguments: str) -> ProgramResult:
+        result = await self.call(*arguments)
+        if result.exit:
+            raise SandboxError(f"`{self.name} {arguments[0]}` failed: {result.stderr[-1000:]}")
+        return result
 
-    def note_ignored_limits(self) -> None:
+    def warn_of_ignored_limits(self) -> None:
         if not self._warned:
             self._warned = True
             log.warning(
                 "%s ignores limits on memory or processes; watching them instead", self.name
             )
 
-    def _run(self, name: str, plan: CommandPlan) -> Iterator[str]:
+    def _run_arguments(self, name: str, plan: CommandPlan) -> Iterator[str]:
         limits, uid = plan.limits, sandbox_uid()
         yield from ("run", "--rm", "--interactive", "--pull=never", f"--name={name}", *_ISOLATION)
         yield from (f"--memory={limits.memory}", f"--memory-swap={limits.memory}")
@@ -121,7 +123,7 @@ class ContainerEngine:
         yield from (f"--entrypoint={START[0]}", str(plan.tools.image), *START[1:])
 
 
-class _Launch:
+class _Invocation:
     descriptors = ()
 
     def __init__(
@@ -135,9 +137,9 @@ class _Launch:
         self._limits = limits
 
     async def locate(self) -> tuple[int, Cgroup | None]:
-        """Engines accept limits that they cannot set, so the kernel is asked what holds."""
-        found = await self._engine.require("inspect", "--format={{.State.Pid}}", self._name)
-        first = int(found.output)
+        """Asks the kernel which limits hold, since engines accept some that they cannot set."""
+        found = await self._engine.check_call("inspect", "--format={{.State.Pid}}", self._name)
+        first = int(found.stdout)
         if not is_running(first, START):
             raise SandboxError(
                 f"Autofix cannot watch {self._engine.name}'s containers. It must run on the same "
@@ -147,7 +149,7 @@ class _Launch:
         cgroup = Cgroup.of(first)
         if cgroup != Cgroup.of(os.getpid()) and cgroup.enforces(self._limits):
             return first, cgroup
-        self._engine.note_ignored_limits()
+        self._engine.warn_of_ignored_limits()
         return first, None
 
     def explain(self, stderr: str) -> str:
@@ -165,7 +167,7 @@ def is_running(process: int, arguments: Sequence[str]) -> bool:
 
 
 def _process_ceiling() -> int:
-    """An engine's default may be more than its own process is allowed to hand on."""
+    """A process rlimit that the engine is allowed to set, which its default may not be."""
     ceiling = resource.getrlimit(resource.RLIMIT_NPROC)[1]
     return _MAX_PROCESSES if ceiling == resource.RLIM_INFINITY else min(ceiling, _MAX_PROCESSES)
 

@@ -31,35 +31,34 @@ class Build:
     context: Path
     seconds: float
     limits: ResourceLimits
-    spare: Path
+    temp: Path
     """An empty folder."""
 
 
 async def build(engine: IsolationEngine, job: Build) -> Result:
     if not isinstance(engine, ContainerEngine) or engine.name != "podman" or os.geteuid() == 0:
         raise SandboxError("Building a Dockerfile needs rootless podman as the back end.")
-    storage = job.spare / "storage"
+    storage = job.temp / "storage"
     state = tempfile.mkdtemp(prefix="autofix-", dir="/tmp")  # Podman wants a short path.
 
     # The layers belong to subordinate users, for whom only `podman unshare` can act.
     async def written() -> int:
-        finished = await engine.call("unshare", "du", "-sxB1", str(storage))
-        return int(finished.output.partition(b"\t")[0] or 0)
+        return (await engine.call("unshare", "du", "-sxB1", str(storage))).du_bytes
 
     try:
         command = SandboxCommand(await _script(engine, job, storage, state), job.seconds)
-        write_prelude(job.spare, command, await _variables(engine), job.limits, str(job.spare))
-        prelude = ("bash", str(job.spare / "start"))
+        write_prelude(job.temp, command, await _variables(engine), job.limits, str(job.temp))
+        prelude = ("bash", str(job.temp / "start"))
         arguments = engine.command("unshare", find_program("unshare"), *_NAMESPACES, *prelude)
-        watch = Watch(job.seconds, job.limits, DiskMeter(written, job.spare, job.limits.disk))
-        return await supervise(_Launch(arguments, engine.environment, prelude), watch, {})
+        watch = Watch(job.seconds, job.limits, DiskMeter(written, job.temp, job.limits.disk))
+        return await supervise(_Invocation(arguments, engine.environment, prelude), watch, {})
     finally:
         await shielded(engine.call("unshare", "rm", "-rf", str(storage), state))
 
 
 async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
-    """Layers go to a store of their own. Base images come from the usual one."""
-    store = json.loads((await engine.require("info", "--format={{json .Store}}")).output)
+    """The build command. It reads base images from the usual store, and writes to `storage`."""
+    store = json.loads((await engine.check_call("info", "--format={{json .Store}}")).stdout)
     driver = store["graphDriverName"]
     arguments = engine.command(
         *(f"--root={storage}", f"--runroot={state}", f"--storage-driver={driver}"),
@@ -71,13 +70,13 @@ async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str
 
 
 async def _variables(engine: ContainerEngine) -> dict[str, str]:
-    """These tell the inner podman that it is in its user namespace already."""
-    listing = os.fsdecode((await engine.require("unshare", "env", "--null")).output)
+    """The variables that tell the inner podman that it is in its user namespace already."""
+    listing = os.fsdecode((await engine.check_call("unshare", "env", "--null")).stdout)
     return dict(each.split("=", 1) for each in listing.split("\0") if each)
 
 
 @dataclass(frozen=True, slots=True)
-class _Launch:
+class _Invocation:
     arguments: Sequence[str]
     environment: Mapping[str, str]
     prelude: Sequence[str]

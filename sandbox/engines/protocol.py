@@ -15,7 +15,7 @@ from sandbox.protocol import Mount
 
 @dataclass(frozen=True, slots=True)
 class ToolRequest:
-    """What an engine chooses a workspace's tools by."""
+    """The inputs from which an engine chooses a workspace's tools."""
 
     checkout: Path
     image: str | None = None
@@ -36,7 +36,7 @@ class Toolset:
 
 @dataclass(frozen=True)
 class CommandPlan:
-    """One command's view of the world."""
+    """The mounts and limits with which one command runs."""
 
     tools: Toolset
     mounts: Sequence[Mount]
@@ -46,18 +46,18 @@ class CommandPlan:
     limits: ResourceLimits
     seconds: float
     command_prefix: Sequence[str]
-    """What to put before a program so that it finds the writable folders."""
+    """See `Disk.command_prefix`."""
 
     @cached_property
     def ordered_mounts(self) -> list[tuple[Mount, bool]]:
-        """Outer ones first, each with whether it is writable."""
+        """All mounts, outer ones first, each with whether it is writable."""
         mounts = {mount.path: (mount, False) for mount in (*self.tools.mounts, *self.mounts)}
         mounts |= {mount.path: (mount, True) for mount in self.writable}
         return [mounts[path] for path in sorted(mounts)]
 
     @cached_property
     def masks(self) -> dict[str, bool]:
-        """Where something empty is laid over what is there, and whether that is a folder."""
+        """The paths to cover with something empty, each with whether it is a folder."""
         masks = {
             mask.path: mask.source.is_dir() for mask in self.tools.masked if mask.source.exists()
         }
@@ -75,7 +75,7 @@ def _nearest(path: str, folders: Collection[str]) -> str | None:
 
 
 class Invocation(Protocol):
-    """A way to start the prelude, once."""
+    """The command line that starts the prelude inside a sandbox, once."""
 
     @property
     def arguments(self) -> Sequence[str]: ...

@@ -39,26 +39,26 @@ def compile_filter() -> bytes:
     if platform.machine() not in _MACHINES:
         raise SandboxError("The bubblewrap back end needs x86-64 or ARM64. Use podman instead.")
     machine = _MACHINES.index(platform.machine())
-    missing = _step(_RETURN, _FAIL | errno.ENOSYS)
-    steps = [_step(_LOAD, _ARCH), _step(_IF_EQUAL, _AUDIT_ARCH[machine], skip_if_so=1), missing]
-    steps += [_step(_LOAD, _NUMBER), _step(_IF_AT_LEAST, _X32_CALLS, skip_if_not=1), missing]
+    missing = _bpf(_RETURN, _FAIL | errno.ENOSYS)
+    program = [_bpf(_LOAD, _ARCH), _bpf(_IF_EQUAL, _AUDIT_ARCH[machine], jump_true=1), missing]
+    program += [_bpf(_LOAD, _NUMBER), _bpf(_IF_AT_LEAST, _X32_CALLS, jump_false=1), missing]
     for numbers in _MISSING.values():
-        steps += [_step(_IF_EQUAL, numbers[machine], skip_if_not=1), missing]
+        program += [_bpf(_IF_EQUAL, numbers[machine], jump_false=1), missing]
     for numbers in _MAKES_NAMESPACES.values():
-        steps += _refuse(numbers[machine], _IF_BITS, _CLONE_NEWUSER)
-    steps += _refuse(_SOCKET[machine], _IF_EQUAL, _AF_VSOCK)
-    return b"".join([*steps, _step(_RETURN, _ALLOW)])
+        program += _refuse(numbers[machine], _IF_BITS, _CLONE_NEWUSER)
+    program += _refuse(_SOCKET[machine], _IF_EQUAL, _AF_VSOCK)
+    return b"".join([*program, _bpf(_RETURN, _ALLOW)])
 
 
 def _refuse(call: int, test: int, first_argument: int) -> list[bytes]:
     return [
-        _step(_IF_EQUAL, call, skip_if_not=4),
-        _step(_LOAD, _FIRST_ARGUMENT),
-        _step(test, first_argument, skip_if_not=1),
-        _step(_RETURN, _FAIL | errno.EPERM),
-        _step(_RETURN, _ALLOW),
+        _bpf(_IF_EQUAL, call, jump_false=4),
+        _bpf(_LOAD, _FIRST_ARGUMENT),
+        _bpf(test, first_argument, jump_false=1),
+        _bpf(_RETURN, _FAIL | errno.EPERM),
+        _bpf(_RETURN, _ALLOW),
     ]
 
 
-def _step(operation: int, value: int, *, skip_if_so: int = 0, skip_if_not: int = 0) -> bytes:
-    return struct.pack("HBBI", operation, skip_if_so, skip_if_not, value)
+def _bpf(operation: int, value: int, *, jump_true: int = 0, jump_false: int = 0) -> bytes:
+    return struct.pack("HBBI", operation, jump_true, jump_false, value)

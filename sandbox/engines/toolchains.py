@@ -1,4 +1,4 @@
-"""Works out which of the host's folders the tools on PATH need, and shows no more than those."""
+"""Finds the host folders that the tools on PATH need, so that only those are mounted."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,12 +24,12 @@ _INSTALLATION_MARKS = (
     *("libexec/pyenv", "libexec/rbenv", "libexec/nodenv", "libexec/goenv", "installs"),
     *("tools/image", "Cellar"),
 )
-_PASSED_ON = (
+_INHERITED_VARIABLES = (
     *("ASDF_DATA_DIR", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "MISE_DATA_DIR", "PYENV_ROOT"),
     *("PYENV_VERSION", "RBENV_ROOT", "RBENV_VERSION", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"),
     "VOLTA_HOME",
 )
-# Managers whose shims look for their installations under the home folder, which is another inside.
+# Managers whose shims look under the home folder, which is a different one in the sandbox.
 _MANAGERS = {
     "RUSTUP_HOME": ("rustup", ".rustup"),
     "ASDF_DATA_DIR": ("asdf", ".asdf"),
@@ -44,18 +44,18 @@ def find_tools(
     home = Path(environment.get("HOME") or Path.home())
     private = [path.resolve() for path in hidden]
     entries = _path_entries(environment.get("PATH", ""))
-    variables = {name: environment[name] for name in _PASSED_ON if name in environment}
+    variables = {name: environment[name] for name in _INHERITED_VARIABLES if name in environment}
     wanted = set()
     for name, (manager, folder) in _MANAGERS.items():
         if any(os.path.lexists(entry / manager) for entry in entries):
             wanted.add(Path(variables.setdefault(name, str(home / folder))))
     if home / ".local/bin" in entries:
         variables["PYTHONUSERBASE"] = str(home / ".local")
-    search = _Search(home)
-    wanted.update(path for entry in entries for path in search.needs_of_folder(entry))
-    wanted.update(path for link in request.interpreters for path in search.needs_of_link(link))
-    system = _system()
-    shown = _outermost(
+    search = _DependencySearch(home)
+    wanted.update(path for entry in entries for path in search.for_folder(entry))
+    wanted.update(path for link in request.interpreters for path in search.for_link(link))
+    system = _system_paths()
+    mounted = _outermost(
         path
         for path in wanted
         if os.access(path, os.R_OK)
@@ -63,10 +63,10 @@ def find_tools(
         and not _within(path.resolve(), [request.checkout, *private])
         and not home.resolve().is_relative_to(path.resolve())
     )
-    masks = _masks(shown, [home.resolve(), *private])
+    masks = _masks(mounted, [home.resolve(), *private])
     return Toolset(
         environment={**variables, "PATH": ":".join(map(str, entries))},
-        mounts=tuple(Mount(path) for path in [*system, *shown]),
+        mounts=tuple(Mount(path) for path in [*system, *mounted]),
         masked=tuple(Mount(path) for path in masks if not _within(path, [request.checkout])),
     )
 
@@ -77,13 +77,13 @@ def _path_entries(path: str) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.normpath(entry)) for entry in usable))
 
 
-class _Search:
+class _DependencySearch:
     def __init__(self, home: Path) -> None:
         self._shared = {Path("/"), Path("/usr"), Path("/usr/local"), home, home / ".local"}
         self._seen: set[Path] = set()
         self._installation = cache(self._find_installation)
 
-    def needs_of_folder(self, folder: Path) -> Iterator[Path]:
+    def for_folder(self, folder: Path) -> Iterator[Path]:
         if folder in self._seen or not os.access(folder, os.R_OK | os.X_OK):
             return
         self._seen.add(folder)
@@ -99,16 +99,16 @@ class _Search:
         with os.scandir(folder) as entries:
             links = [folder / entry.name for entry in entries if entry.is_symlink()]
         for link in links:
-            yield from self.needs_of_link(link)
+            yield from self.for_link(link)
 
-    def needs_of_link(self, file: Path) -> Iterator[Path]:
+    def for_link(self, file: Path) -> Iterator[Path]:
         """Follows a link one step at a time, since every step must be there inside."""
         for _ in range(_MAX_LINKS):
             if not (os.access(file, os.X_OK) and file.is_symlink() and file.is_file()):
                 return
             file = Path(os.path.normpath(file.parent / file.readlink()))
             if self._installation(file.parent):
-                yield from self.needs_of_folder(file.parent)
+                yield from self.for_folder(file.parent)
             elif "node_modules" in file.parts:
                 yield Path(*file.parts[: file.parts.index("node_modules") + 1])
             else:
@@ -122,13 +122,13 @@ class _Search:
         return prefix if marked else None
 
 
-def _system() -> list[Path]:
+def _system_paths() -> list[Path]:
     settings = (path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern))
     return [path for path in [*(Path("/", name) for name in _SYSTEM), *settings] if path.exists()]
 
 
-def _masks(shown: list[Path], private: list[Path]) -> list[Path]:
-    prefixes = [Path("/usr"), Path("/usr/local"), *shown]
+def _masks(mounted: list[Path], private: list[Path]) -> list[Path]:
+    prefixes = [Path("/usr"), Path("/usr/local"), *mounted]
     masks = {path for prefix in prefixes for path in private_in_installation(prefix)}
     for prefix in prefixes:
         inner = (path for path in private if path.exists() and _within(path, [prefix.resolve()]))

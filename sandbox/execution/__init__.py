@@ -1,1 +1,1 @@
-"""Seeing one command through: its start, its output and its limits."""
+"""Runs one command: its start, its output and its limits."""

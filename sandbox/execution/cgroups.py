@@ -18,7 +18,7 @@ _SECONDS_TO_JOIN = 300
 
 @dataclass(frozen=True, slots=True)
 class Cgroup:
-    """Version 1 has a folder for each controller. In version 2 they are the same."""
+    """A cgroup's folder for each controller. In version 2 they are the same folder."""
 
     memory: Path
     pids: Path
@@ -33,8 +33,8 @@ class Cgroup:
         )
         return cls(memory, pids)
 
-    def create_another(self, limits: ResourceLimits) -> "Cgroup | None":
-        """None where this process may not."""
+    def create_for_command(self, limits: ResourceLimits) -> "Cgroup | None":
+        """Creates a cgroup with these limits, or returns None where that is not permitted."""
         if self.memory == _MOUNT:
             return None
         group = self._named(f"{_PREFIX}{secrets.token_hex(6)}")
@@ -53,8 +53,8 @@ class Cgroup:
                     self._named(folder.name).remove()
 
     @property
-    def doors(self) -> list[Path]:
-        """A process joins by writing 0 to each."""
+    def join_files(self) -> list[Path]:
+        """The files to which a process writes 0 to join."""
         if self._unified:
             return [self.memory / "cgroup.procs"]
         return [self.memory / "tasks", self.pids / "tasks"]
@@ -81,7 +81,7 @@ class Cgroup:
         return self.memory == self.pids
 
     def _named(self, name: str) -> "Cgroup":
-        """Version 2 allows no children beside processes, so there it is a sibling."""
+        """A child cgroup, or a sibling in version 2, which allows no children beside processes."""
         if self._unified:
             return Cgroup(self.memory.parent / name, self.pids.parent / name)
         return Cgroup(self.memory / name, self.pids / name)
@@ -106,7 +106,7 @@ class Cgroup:
 
 
 def _set(file: Path, value: int | str) -> None:
-    """Never creates the file: where the kernel does not offer it, it would limit nothing."""
+    """Writes a setting without creating its file, which would limit nothing."""
     with os.fdopen(os.open(file, os.O_WRONLY), "w") as setting:
         setting.write(str(value))
 

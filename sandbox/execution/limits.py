@@ -1,4 +1,4 @@
-"""How much one command may use."""
+"""How much one command may use, and meters for the limits that the kernel does not enforce."""
 
 import os
 import re
@@ -10,6 +10,10 @@ from pathlib import Path
 
 from sandbox.protocol import MB, Stop
 
+_DISK_RESERVE = 256 * MB
+_DISK_SLACK = 1 * MB
+_SECONDS_BETWEEN_COUNTS = 2.0
+
 
 @dataclass(frozen=True, slots=True)
 class ResourceLimits:
@@ -19,11 +23,6 @@ class ResourceLimits:
     disk: int = 10_240 * MB
     """What all of a workspace's commands together may add to it."""
     output: int = 64 * MB
-
-
-_DISK_RESERVE = 256 * MB
-_DISK_SLACK = 1 * MB
-_SECONDS_BETWEEN_COUNTS = 2.0
 
 
 class ProcessMeter:
@@ -63,12 +62,8 @@ class ProcessMeter:
             return b""
 
 
-def _total(text: bytes, fields: str) -> int:
-    return sum(map(int, re.findall(rf"(?m)^(?:{fields}):\s+(\d+)".encode(), text)))
-
-
 class DiskMeter:
-    """Follows one workspace. Counting its files is slow, and asking for free space is not."""
+    """Tracks a workspace's disk use. Counting files is slow, so free space says when to count."""
 
     def __init__(self, written: Callable[[], Awaitable[int]], folder: Path, limit: int) -> None:
         self._count_written = written
@@ -80,7 +75,7 @@ class DiskMeter:
         self._next_count = 0.0
 
     def begin(self) -> None:
-        """A workspace that is over its limit may still run a command that cleans up."""
+        """Starts a command. A workspace that is over its limit may still run one to clean up."""
         self._allowed = max(self._limit, self._written + _DISK_SLACK)
         self._free_at_start = self._free()
         self._next_count = time.monotonic() + _SECONDS_BETWEEN_COUNTS
@@ -104,3 +99,7 @@ class DiskMeter:
 
     def _free(self) -> int:
         return shutil.disk_usage(self._folder).free
+
+
+def _total(text: bytes, fields: str) -> int:
+    return sum(map(int, re.findall(rf"(?m)^(?:{fields}):\s+(\d+)".encode(), text)))

@@ -40,7 +40,7 @@ def write_prelude(
     limits: ResourceLimits,
     seen_at: str = FOLDER,
 ) -> None:
-    """The command's variables take effect only here, after every privilege is gone."""
+    """Writes a command's files. Its variables are set only there, after privileges are gone."""
     for name, value in variables.items():
         if not name or "=" in name or "\0" in name + value:
             raise SandboxError(f"{name!r} cannot be passed as an environment variable.")
@@ -59,7 +59,7 @@ def write_prelude(
 
 
 def write_identity(folder: Path) -> list[Mount]:
-    """Stands in for the host's own users and names."""
+    """Writes the passwd, group and hosts files that replace the host's."""
     uid = sandbox_uid()
     files = {
         "passwd": f"root:x:0:0::/root:/bin/bash\nsandbox:x:{uid}:{uid}::{HOME}:/bin/bash\n",

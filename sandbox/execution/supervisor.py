@@ -1,4 +1,4 @@
-"""Lets a command go, and watches it until it ends or passes a limit."""
+"""Starts a command in its sandbox, and watches it until it ends or passes a limit."""
 
 import asyncio
 import os
@@ -19,8 +19,61 @@ from sandbox.protocol import MB, Result, SandboxError, Stop
 HEAD_BYTES = 1 * MB
 TAIL_BYTES = 3 * MB
 
+_START_SECONDS = 120
+
+_TICK_SECONDS = 0.05
+_KILLED = 128 + signal.SIGKILL
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    seconds: float
+    limits: ResourceLimits
+    disk: DiskMeter
+
+
+async def supervise(invocation: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
+    async with AsyncExitStack() as stack:
+        process = await stack.enter_async_context(_started(invocation))
+        meter = process.cgroup or stack.enter_context(
+            closing(ProcessMeter(process.init_pid, watch.limits))
+        )
+        await stack.enter_async_context(serving(ports, process.init_pid))
+        watch.disk.begin()
+        began = time.monotonic()
+        # The rlimit is a backstop, set above the limit so that the meter sees it passed.
+        process.begin(None if process.cgroup else 2 * watch.limits.processes)
+        outcome = await _watch(process, watch, meter)
+        seconds = time.monotonic() - began
+    if outcome is Stop.DISK:
+        await watch.disk.count()
+    if isinstance(outcome, Stop):
+        return Result(_KILLED, process.output.text(), seconds, stopped=outcome)
+    return Result(outcome, process.output.text(), seconds)
+
+
+async def _watch(process: "_Process", watch: Watch, meter: Cgroup | ProcessMeter) -> Stop | int:
+    deadline = time.monotonic() + watch.seconds
+    while True:
+        await process.wait(_TICK_SECONDS)
+        status, command_done = process.exit, process.command_done
+        if stop := meter.exceeded():
+            return stop
+        if process.output.size > watch.limits.output:
+            return Stop.OUTPUT
+        if await watch.disk.exceeded():
+            return Stop.DISK
+        if status is not None:
+            return status
+        if time.monotonic() > deadline:
+            return Stop.TIME
+        if command_done:
+            process.resume()
+
 
 class OutputBuffer:
+    """Keeps the start and the end of a command's output."""
+
     def __init__(self) -> None:
         self.size = 0
         self._head = bytearray()
@@ -39,11 +92,10 @@ class OutputBuffer:
         return (self._head + cut.encode() + self._tail).decode(errors="replace")
 
 
-_START_SECONDS = 120
-
-
 class _Process:
-    first: int
+    """An engine's process, with the prelude inside it."""
+
+    init_pid: int
     """The host's id for the first process inside. When it dies, the kernel kills the others."""
     cgroup: Cgroup | None
 
@@ -54,10 +106,10 @@ class _Process:
         self._pipe = pipe
         self._pidfd: int | None = None
         self._listener: asyncio.Task[None] | None = None
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self.output = OutputBuffer()
-        self.paused = False
-        """Whether the prelude says that the command is over. Forging this gains nothing."""
+        self.command_done = False
+        """What the prelude says. A command gains nothing by forging it."""
         asyncio.get_running_loop().add_reader(pipe, self._read)
 
     @property
@@ -69,29 +121,31 @@ class _Process:
         """Returns early when the prelude pauses or the process ends."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self._news.wait()
-        self._news.clear()
+                await self._changed.wait()
+        self._changed.clear()
 
     def begin(self, process_rlimit: int | None) -> None:
         self._stdin.write(f"{process_rlimit or ''}\n".encode())
 
-    def let_go(self) -> None:
+    def resume(self) -> None:
         self._stdin.close()
 
-    async def wait_until_ready(self, launch: Invocation) -> None:
+    async def wait_until_ready(self, invocation: Invocation) -> None:
         try:
             await asyncio.wait_for(self._stderr.readuntil(READY), _START_SECONDS)
         except asyncio.IncompleteReadError as error:
             stderr = error.partial.decode(errors="replace").strip()
-            raise SandboxError(launch.explain(stderr)) from None
+            raise SandboxError(invocation.explain(stderr)) from None
         except TimeoutError:
-            raise SandboxError(launch.explain(f"no answer in {_START_SECONDS} seconds")) from None
+            raise SandboxError(
+                invocation.explain(f"no answer in {_START_SECONDS} seconds")
+            ) from None
         self._listener = asyncio.create_task(self._listen())
-        self.first, self.cgroup = await launch.locate()
-        self._pidfd = os.pidfd_open(self.first)
+        self.init_pid, self.cgroup = await invocation.locate()
+        self._pidfd = os.pidfd_open(self.init_pid)
 
     async def end(self) -> None:
-        self.let_go()
+        self.resume()
         if self._pidfd is not None:
             await _kill_and_wait(self._pidfd)
         else:
@@ -104,11 +158,11 @@ class _Process:
 
     async def _listen(self) -> None:
         while chunk := await self._stderr.read(MB):
-            if DONE in chunk and not self.paused:
-                self.paused = True
-                self._news.set()
+            if DONE in chunk and not self.command_done:
+                self.command_done = True
+                self._changed.set()
         await self._child.wait()
-        self._news.set()
+        self._changed.set()
 
     def _read(self) -> bool:
         try:
@@ -119,24 +173,24 @@ class _Process:
 
 
 @asynccontextmanager
-async def _started(launch: Invocation) -> AsyncIterator[_Process]:
+async def _started(invocation: Invocation) -> AsyncIterator[_Process]:
     """Yields once the prelude is ready, and leaves nothing running."""
     process: _Process | None = None
 
     async def start(reading: int, writing: int) -> _Process:
         nonlocal process
         child = await asyncio.create_subprocess_exec(
-            *launch.arguments,
+            *invocation.arguments,
             stdin=asyncio.subprocess.PIPE,
             stdout=writing,
             stderr=asyncio.subprocess.PIPE,
             cwd="/",
-            env=dict(launch.environment),
-            pass_fds=launch.descriptors,
+            env=dict(invocation.environment),
+            pass_fds=invocation.descriptors,
             start_new_session=True,
         )
         process = _Process(child, reading)
-        await process.wait_until_ready(launch)
+        await process.wait_until_ready(invocation)
         return process
 
     with ExitStack() as stack:
@@ -162,53 +216,3 @@ async def _kill_and_wait(pidfd: int) -> None:
     await gone.wait()
     loop.remove_reader(pidfd)
     os.close(pidfd)
-
-
-_TICK_SECONDS = 0.05
-_KILLED = 128 + signal.SIGKILL
-
-
-@dataclass(frozen=True, slots=True)
-class Watch:
-    seconds: float
-    limits: ResourceLimits
-    disk: DiskMeter
-
-
-async def supervise(launch: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
-    async with AsyncExitStack() as stack:
-        process = await stack.enter_async_context(_started(launch))
-        meter = process.cgroup or stack.enter_context(
-            closing(ProcessMeter(process.first, watch.limits))
-        )
-        await stack.enter_async_context(serving(ports, process.first))
-        watch.disk.begin()
-        began = time.monotonic()
-        # The rlimit is a backstop, set above the limit so that the census sees that passed.
-        process.begin(None if process.cgroup else 2 * watch.limits.processes)
-        ending = await _watch(process, watch, meter)
-        seconds = time.monotonic() - began
-    if ending is Stop.DISK:
-        await watch.disk.count()
-    if isinstance(ending, Stop):
-        return Result(_KILLED, process.output.text(), seconds, stopped=ending)
-    return Result(ending, process.output.text(), seconds)
-
-
-async def _watch(process: _Process, watch: Watch, meter: Cgroup | ProcessMeter) -> Stop | int:
-    deadline = time.monotonic() + watch.seconds
-    while True:
-        await process.wait(_TICK_SECONDS)
-        status, paused = process.exit, process.paused
-        if stop := meter.exceeded():
-            return stop
-        if process.output.size > watch.limits.output:
-            return Stop.OUTPUT
-        if await watch.disk.exceeded():
-            return Stop.DISK
-        if status is not None:
-            return status
-        if time.monotonic() > deadline:
-            return Stop.TIME
-        if paused:
-            process.let_go()

@@ -21,32 +21,32 @@ Listing = Mapping[str, frozenset[str]]
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
-    """The files that count, as they were when a workspace was opened."""
+    """The files that a diff is taken against, as they were when a workspace was opened."""
 
     originals: Mapping[str, Path]
     """For each file, the folder that holds an untouched copy of it."""
     known: Listing
-    """Those, and what patches made. They count even where the rules would ignore them."""
+    """Those files and the ones that patches made. Ignore rules do not apply to them."""
     rules: IgnoreRules
-    beneath: Path | None = None
-    """A snapshot's copy, whose files are there from the start and are not known."""
+    snapshot: Path | None = None
+    """A snapshot's files, which are there from the start but not `known`."""
 
     @classmethod
     def of(
-        cls, files: Collection[str], folder: Path, rules: IgnoreRules, beneath: Path | None
+        cls, files: Collection[str], folder: Path, rules: IgnoreRules, snapshot: Path | None
     ) -> "Baseline":
-        return cls(dict.fromkeys(files, folder), _extended({}, files), rules, beneath)
+        return cls(dict.fromkeys(files, folder), _with_files({}, files), rules, snapshot)
 
-    def knowing(self, files: Iterable[str]) -> "Baseline":
-        return replace(self, known=_extended(self.known, files))
+    def with_known(self, files: Iterable[str]) -> "Baseline":
+        return replace(self, known=_with_files(self.known, files))
 
     def files_within(self, paths: Iterable[str]) -> Iterator[str]:
         """The files among `paths`, and the known files below the folders among them."""
-        waiting = list(paths)
-        while waiting:
-            path = waiting.pop()
+        pending = list(paths)
+        while pending:
+            path = pending.pop()
             if path.endswith("/"):
-                waiting += self.known.get(path, ())
+                pending += self.known.get(path, ())
             else:
                 yield path
 
@@ -63,7 +63,7 @@ class Baseline:
                 return sorted(changed)
         raise FileError(f"new folders are nested more than {MAX_NEW_DEPTH} deep")
 
-    def advanced(self, tree: Tree, changes: list[str], store: Path, limit: int) -> "Baseline":
+    def for_fork(self, tree: Tree, changes: list[str], store: Path, limit: int) -> "Baseline":
         """The baseline of a fork, with copies of the changed files kept in `store`."""
         statuses = {path: tree.status(path) for path in changes}
         sizes = {path: s.st_size for path, s in statuses.items() if s and is_file_or_link(s)}
@@ -76,16 +76,16 @@ class Baseline:
         for path in sizes:
             copies.place(path, tree.root / path)
             originals[path] = store
-        return Baseline(originals, _extended(self.known, sizes), self.rules)
+        return Baseline(originals, _with_files(self.known, sizes), self.rules)
 
     def _scan(self, root: Path, folders: list[str], touched: Touched) -> tuple[set[str], set[str]]:
         """The known files that may differ, and the new files and folders, which are not entered."""
         differing: set[str] = set()
         new: set[str] = set()
-        beneath = Tree(self.beneath) if self.beneath else None
-        waiting = list(folders)
-        while waiting:
-            folder = waiting.pop()
+        snapshot = Tree(self.snapshot) if self.snapshot else None
+        pending = list(folders)
+        while pending:
+            folder = pending.pop()
             present, known = _list(root, folder), self.known.get(folder, frozenset())
             if folder and not known and _is_generated(folder, present):
                 continue
@@ -93,28 +93,28 @@ class Baseline:
             differing.update(self.files_within(known - present))
             for path in present & known:
                 if path.endswith("/"):
-                    if touched(path) or (beneath and beneath.status(path[:-1])):
-                        waiting.append(path)
+                    if touched(path) or (snapshot and snapshot.status(path[:-1])):
+                        pending.append(path)
                 elif touched(path):
                     differing.add(path)
         return differing, new
 
 
-def _extended(listing: Listing, files: Iterable[str]) -> Listing:
+def _with_files(listing: Listing, files: Iterable[str]) -> Listing:
     added: defaultdict[str, set[str]] = defaultdict(set)
-    waiting = list(files)
-    while waiting:
-        path = waiting.pop()
+    pending = list(files)
+    while pending:
+        path = pending.pop()
         folder = path[: path.rfind("/", 0, -1) + 1]
         if folder and folder not in added:
-            waiting.append(folder)
+            pending.append(folder)
         added[folder].add(path)
     merged = {name: frozenset(paths).union(listing.get(name, ())) for name, paths in added.items()}
     return {**listing, **merged}
 
 
 def _list(root: Path, folder: str) -> set[str]:
-    """Leaves out what git cannot hold: pipes, sockets and repositories' own folders."""
+    """Lists a folder, less what git cannot hold: pipes, sockets and `.git`."""
     paths = set()
     with os.scandir(f"{root}/{folder}") as entries:
         for entry in entries:

@@ -1,9 +1,11 @@
-"""A writable folder on top of read-only layers: an overlay where possible, otherwise a copy."""
+"""A workspace's files: a writable folder on read-only layers, as an overlay or else a copy.
+
+A snapshot keeps what set-up added to one disk, as a layer for later ones.
+"""
 
 import asyncio
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Protocol
 
@@ -17,7 +19,7 @@ Touched = Callable[[str], bool]
 
 
 class Disk(Protocol):
-    """The copy of the checkout is its folder `work`."""
+    """Holds the copy of the checkout in its folder `work`."""
 
     @property
     def path(self) -> Path:
@@ -25,16 +27,16 @@ class Disk(Protocol):
 
     @property
     def command_prefix(self) -> Sequence[str]:
-        """What to put before a program so that it finds the files at `mount_point`."""
+        """What to put before a program so that it sees the files at `mount_point`."""
 
     @property
     def mount_point(self) -> Path: ...
 
     async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
-        """Later layers cover earlier ones. `files` are those of the copy to keep track of."""
+        """Stacks the layers, later ones on top, and starts tracking `files` of the copy."""
 
     def touched(self) -> Touched:
-        """Compares with what `fill` left. It holds until the disk is written to again."""
+        """Compares with what `fill` left. Valid until the disk is written to again."""
 
     async def written(self) -> int:
         """Bytes that have been added since `fill`."""
@@ -51,17 +53,21 @@ class CopiedDisk:
     def __init__(self, scratch: Scratch) -> None:
         self.path = self.mount_point = scratch.path / "files"
         self._initial_size = 0
-        self._stamps: dict[str, tuple[int, ...]] = {}
+        self._file_states: dict[str, tuple[int, ...]] = {}
 
     async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
         await check_call("cp", "--archive", "--reflink=auto", layers[0], self.path)
         for layer in layers[1:]:
-            await in_thread(self._lay_over, layer)
+            await in_thread(self._copy_layer, layer)
         self._initial_size = await size_of(self.path)
-        self._stamps = await in_thread(lambda: {path: self._stamp(path) for path in files})
+        self._file_states = await in_thread(
+            lambda: {path: self._file_state(path) for path in files}
+        )
 
     def touched(self) -> Touched:
-        return lambda path: path.endswith("/") or self._stamps.get(path) != self._stamp(path)
+        return lambda path: (
+            path.endswith("/") or self._file_states.get(path) != self._file_state(path)
+        )
 
     async def written(self) -> int:
         return await size_of(self.path) - self._initial_size
@@ -74,13 +80,13 @@ class CopiedDisk:
     async def close(self) -> None:
         """Nothing is mounted."""
 
-    def _stamp(self, path: str) -> tuple[int, ...]:
-        """No command can set a change time back."""
+    def _file_state(self, path: str) -> tuple[int, ...]:
+        """Differs after any change to the file: no command can set its ctime back."""
         status = os.lstat(f"{self.path}/work/{path}")
         return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def _lay_over(self, layer: Path) -> None:
-        """Not with cp, which would write through a link that the layer below holds."""
+    def _copy_layer(self, layer: Path) -> None:
+        """Copies file by file, as cp would write through a link in the layer below."""
         tree = Tree(self.path)
         for folder, folders, files in os.walk(layer):
             for source in (Path(folder, name) for name in folders + files):
@@ -92,7 +98,7 @@ class CopiedDisk:
 
 
 class OverlayDisk:
-    """The mount lives in a namespace of its own, held by a process that ends when this one does.
+    """An overlay in its own mount namespace, held by a process that ends when this one does.
 
     Bubblewrap's own `--overlay` needs 0.11, which most distributions lack, and lasts only for one
     command.
@@ -105,17 +111,17 @@ class OverlayDisk:
         self._lower: list[Path] = []
         self._inherited = 0
         self._holder: asyncio.subprocess.Process | None = None
-        self._inside = 0
+        self._pid = 0
         """The process that bubblewrap started in the namespace."""
 
     @property
     def path(self) -> Path:
-        return Path(f"/proc/{self._holder_id()}/root{self.mount_point}")
+        return Path(f"/proc/{self._namespace_pid()}/root{self.mount_point}")
 
     @property
     def command_prefix(self) -> Sequence[str]:
         user = ["--user", "--preserve-credentials"] if os.geteuid() else []
-        return [find_program("nsenter"), f"--target={self._holder_id()}", "--mount", *user]
+        return [find_program("nsenter"), f"--target={self._namespace_pid()}", "--mount", *user]
 
     async def fill(self, layers: Sequence[Path], files: Collection[str]) -> None:
         self.mount_point.mkdir()
@@ -125,7 +131,7 @@ class OverlayDisk:
         await shielded(self._mount())
 
     def touched(self) -> Touched:
-        """The kernel copies whatever is changed into the top layer, with the folders above it."""
+        """Looks in the upper layers, into which the kernel copies every changed path."""
         trees = [Tree(layer / "work") for layer in self._own_layers()]
         return lambda path: any(tree.status(path.rstrip("/")) for tree in trees)
 
@@ -151,7 +157,7 @@ class OverlayDisk:
         return [*self._lower[self._inherited :], self._upper]
 
     def _add_layer(self, layer: Path) -> None:
-        """Mount options are short and cannot hold every character, so they name links."""
+        """Links the layer under a number: mount options are limited in length and characters."""
         (self._scratch.path / str(len(self._lower))).symlink_to(layer.absolute())
         self._lower.append(layer)
 
@@ -163,7 +169,7 @@ class OverlayDisk:
         # Without `volatile`, unmounting waits until the host's whole disk is flushed.
         options = f"lowerdir={lower},upperdir=upper,workdir={work},userxattr,volatile"
         self._holder = await asyncio.create_subprocess_exec(
-            # Not `unshare`: on Ubuntu, only bubblewrap has leave to make a user namespace.
+            # Not `unshare`: on Ubuntu, only bubblewrap may make a user namespace.
             find_program("bwrap"),
             *(["--unshare-user", "--uid", "0", "--gid", "0"] if os.geteuid() else []),
             *("--cap-add", "ALL", "--dev-bind", "/", "/", "--", "sh", "-c"),
@@ -180,21 +186,18 @@ class OverlayDisk:
         if not answer.strip().isdigit():
             await self.close()
             raise SandboxError(f"Cannot mount an overlay: {answer.decode(errors='replace')}")
-        self._inside = int(answer)
+        self._pid = int(answer)
 
-    def _holder_id(self) -> int:
+    def _namespace_pid(self) -> int:
         if self._holder is None or self._holder.returncode is not None:
             raise SandboxError("The workspace is closed.")
-        return self._inside
+        return self._pid
 
 
 async def overlays_work(base: Path) -> bool:
-    """They need Linux 5.11, leave to mount, and a file system that is no overlay itself."""
-    async with AsyncExitStack() as stack:
-        scratch = Scratch(base)
-        stack.push_async_callback(scratch.release)
+    """Tries an overlay. It needs Linux 5.11, permission to mount, and no overlay below it."""
+    async with Scratch(base) as scratch:
         disk = OverlayDisk(scratch)
-        stack.push_async_callback(disk.close)
         try:
             layer = scratch.new_folder("layer")
             (layer / "probe/inner").mkdir(parents=True)
@@ -203,15 +206,17 @@ async def overlays_work(base: Path) -> bool:
             (disk.path / "probe/inner").mkdir()  # Fails where extended attributes are missing.
         except (SandboxError, OSError):
             return False
+        finally:
+            await disk.close()
     return True
 
 
 async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder: Path) -> int:
-    layer = await in_thread(_start, folder)
+    layer = await in_thread(_start_snapshot, folder)
     try:
         await check_call("cp", "--archive", "--reflink=auto", disk / "work", disk / "home", layer)
         await remove(layer / "work/.git")
-        await in_thread(_finish, layer, root, left_out)
+        await in_thread(_finish_snapshot, layer, root, left_out)
     except BaseException:
         await remove(folder)
         raise
@@ -219,14 +224,14 @@ async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder
 
 
 def read_snapshot(folder: Path) -> tuple[Path, str]:
-    """Its layer, and the root that the paths within it assume."""
+    """Returns its layer, and the root that the paths within it assume."""
     try:
         return folder.resolve() / "files", os.fsdecode((folder / "root").read_bytes())
     except OSError:
         raise SandboxError(f"{folder} holds no finished snapshot.") from None
 
 
-def _start(folder: Path) -> Path:
+def _start_snapshot(folder: Path) -> Path:
     if folder.exists() and any(folder.iterdir()):
         raise SandboxError(f"Cannot keep a snapshot in {folder}: it is not empty.")
     (folder / "files").mkdir(parents=True)
@@ -234,7 +239,7 @@ def _start(folder: Path) -> Path:
     return folder.absolute() / "files"
 
 
-def _finish(layer: Path, root: str, left_out: Collection[str]) -> None:
+def _finish_snapshot(layer: Path, root: str, left_out: Collection[str]) -> None:
     tree = Tree(layer / "work")
     for path in left_out:
         tree.remove(path)

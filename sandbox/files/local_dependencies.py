@@ -1,4 +1,4 @@
-"""Finds the dependencies that are installed in a local checkout, to show them read-only."""
+"""Finds the dependencies that are installed in a local checkout, to mount them read-only."""
 
 import os
 import shlex
@@ -33,28 +33,32 @@ class LocalDependencies:
 
 
 def find_local_dependencies(
-    checkout: SourceFiles, root: Path, copy: Tree, spare: Path
+    checkout: SourceFiles, root: Path, copy: Tree, temp: Path
 ) -> LocalDependencies:
-    """`spare` is a folder for files that are shown instead of the checkout's own."""
+    """Plans the mounts. `temp` is a folder for files that replace the checkout's own."""
     projects = {Path(), *_folders_with(_PROJECT_FILES, checkout)}
     usual = [project / name for project in sorted(projects) for name in _USUAL_NAMES]
     # What a repository ships under these names is only copied: its links may lead anywhere.
     installed = [
         folder
-        for folder in dict.fromkeys([*_activated(checkout.path), *usual])
+        for folder in dict.fromkeys([*_environments_on_path(checkout.path), *usual])
         if not copy.status(str(folder)) and _is_installation(checkout.path / folder)
     ]
     private = {path for folder in installed for path in private_in_packages(checkout.path / folder)}
     hidden = {path.relative_to(checkout.path) for path in private}
-    parts = [part for folder in installed for part in _parts(checkout.path, folder, copy, hidden)]
+    parts = [
+        part
+        for folder in installed
+        for part in _paths_to_mount(checkout.path, folder, copy, hidden)
+    ]
     parts += _version_modules(checkout, copy)
     mounts = [Mount(checkout.path / part, str(root / part)) for part in parts]
     mounts += [
-        _plain_activation(root / folder, spare / str(number))
+        _plain_activation(root / folder, temp / str(number))
         for number, folder in enumerate(installed)
         if folder / "bin/activate" in hidden
     ]
-    # What lies right in a folder that is lent part by part is simply left out.
+    # Where a folder is mounted entry by entry, its private entries are left out, not masked.
     masked = (path for path in hidden if not set(parts).isdisjoint(path.parents))
     return LocalDependencies(
         mounts=tuple(mounts),
@@ -73,7 +77,7 @@ def _plain_activation(venv: Path, file: Path) -> Mount:
     return Mount(file, str(venv / "bin/activate"))
 
 
-def _activated(checkout: Path) -> list[Path]:
+def _environments_on_path(checkout: Path) -> list[Path]:
     prefixes = (Path(entry).parent for entry in os.get_exec_path())
     return [prefix.relative_to(checkout) for prefix in prefixes if prefix.is_relative_to(checkout)]
 
@@ -83,7 +87,7 @@ def _folders_with(names: Collection[str], checkout: SourceFiles) -> list[Path]:
 
 
 def _version_modules(checkout: SourceFiles, copy: Tree) -> Iterator[Path]:
-    """An editable install writes the version from git into the package, in an ignored file."""
+    """The ignored files into which an editable install writes a package's version."""
     packages = _folders_with({"__init__.py"}, checkout)
     for module in (package / name for package in packages for name in _VERSION_MODULES):
         file = checkout.path / module
@@ -97,8 +101,8 @@ def _is_installation(folder: Path) -> bool:
     return (folder / "pyvenv.cfg").is_file() or (folder / "conda-meta").is_dir()
 
 
-def _parts(checkout: Path, folder: Path, copy: Tree, hidden: set[Path]) -> Iterator[Path]:
-    """Vite fails unless it can write beside the packages, so there each is mounted by itself."""
+def _paths_to_mount(checkout: Path, folder: Path, copy: Tree, hidden: set[Path]) -> Iterator[Path]:
+    """The folder or, since Vite must write beside the packages, each package by itself."""
     if not any((checkout / folder / name).exists() for name in ("vite", "vitest")):
         yield folder
         return

@@ -1,4 +1,4 @@
-"""Makes and applies patches in a repository of our own, to which files are only ever data."""
+"""Makes and applies patches in a temporary repository, to which files are only ever data."""
 
 import hashlib
 import os
@@ -23,19 +23,19 @@ _BINARY_SIZE = re.compile(rb"(?m)^(?:literal|delta) (\d{1,20})")
 
 
 async def make_patch(
-    originals: Mapping[str, Path], tree: Tree, paths: Collection[str], spare: Path
+    originals: Mapping[str, Path], tree: Tree, paths: Collection[str], temp: Path
 ) -> str:
     old, new = await in_thread(_both_versions, originals, tree, paths)
     if not (old or new):
         return ""
-    await _init(spare)
+    await _init(temp)
     stream = await in_thread(lambda: _commit("old", old) + _commit("new", new))
-    await git(spare, "fast-import", "--quiet", stdin=stream, config={"pack.compression": "0"})
+    await git(temp, "fast-import", "--quiet", stdin=stream, config={"pack.compression": "0"})
     # A rename would not show that what moves is a link, which leads elsewhere from its new place.
     has_links = any(file.is_symlink() for file in old.values())
-    patch = await _diff(spare, "--no-renames" if has_links else "--find-renames")
+    patch = await _diff(temp, "--no-renames" if has_links else "--find-renames")
     if not _is_text(patch):
-        patch = await _diff_as_text(spare)
+        patch = await _diff_as_text(temp)
     if len(patch) > MAX_PATCH_BYTES:
         raise PatchError(f"The change is larger than {MAX_PATCH_BYTES // MB} MB as a patch.")
     if not _is_text(patch):
@@ -43,22 +43,22 @@ async def make_patch(
     return patch.decode()
 
 
-async def apply_patch(patch: str, baseline: Baseline, tree: Tree, spare: Path) -> list[str]:
+async def apply_patch(patch: str, baseline: Baseline, tree: Tree, temp: Path) -> list[str]:
     """Patches copies of the files, and then puts those in place. Returns their paths."""
     content = patch.encode(errors="surrogateescape")
     if len(content) > MAX_PATCH_BYTES:
         raise PatchError(f"The patch is larger than {MAX_PATCH_BYTES // MB} MB.")
     if sum(map(int, _BINARY_SIZE.findall(content))) > MAX_CHANGED_BYTES:
         raise PatchError(f"The patch unpacks to more than {MAX_CHANGED_BYTES // MB} MB.")
-    await _init(spare)
+    await _init(temp)
     try:
-        paths = await _paths_in(content, spare)
-        await in_thread(_copy_out, tree, paths, Tree(spare))
-        await git(spare, "apply", "--whitespace=nowarn", stdin=content)
+        paths = await _paths_in(content, temp)
+        await in_thread(_copy_out, tree, paths, Tree(temp))
+        await git(temp, "apply", "--whitespace=nowarn", stdin=content)
     except GitError as error:
         raise PatchError(re.sub(r"(?m)^(error|fatal): ", "", str(error))[:2000]) from None
-    await in_thread(_check_room, Tree(spare), paths, baseline, tree)
-    await in_thread(_copy_back, Tree(spare), paths, tree)
+    await in_thread(_check_no_folder_in_the_way, Tree(temp), paths, baseline, tree)
+    await in_thread(_copy_back, Tree(temp), paths, tree)
     return paths
 
 
@@ -68,7 +68,7 @@ async def _init(repository: Path) -> None:
 
 
 def _set_attributes(repository: Path, line: str) -> None:
-    """These outrank any .gitattributes."""
+    """Sets attributes that override any .gitattributes."""
     (repository / ".git/info").mkdir(exist_ok=True)
     (repository / ".git/info/attributes").write_text(line + "\n")
 
@@ -100,13 +100,13 @@ def _are_same(one: Path, other: Path) -> bool:
 
 
 def _hash(file: Path) -> bytes:
-    """A file that was only touched may be larger than memory."""
+    """Hashes in pieces, as a file that was only touched may be larger than memory."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()
 
 
 def _commit(branch: str, files: Mapping[str, Path]) -> bytes:
-    """In the language of `git fast-import`."""
+    """A commit of the files, in the language of `git fast-import`."""
     parts = [f"commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n".encode()]
     for path, file in files.items():
         content = _content(file)
@@ -148,7 +148,7 @@ def _is_text(content: bytes) -> bool:
 
 
 async def _paths_in(patch: bytes, repository: Path) -> list[str]:
-    """Git names only where a file ends up. The reversed patch tells where it came from."""
+    """Every path that a patch touches. Only the reversed patch names a rename's source."""
     paths: set[str] = set()
     for direction in ([], ["--reverse"]):
         listing = await git(repository, "apply", "--numstat", "-z", *direction, stdin=patch)
@@ -160,15 +160,17 @@ async def _paths_in(patch: bytes, repository: Path) -> list[str]:
 
 
 def _copy_out(tree: Tree, paths: list[str], copies: Tree) -> None:
-    """Links and files above a path go too, so that git refuses to write beyond them."""
+    """Copies the paths, and any link or file above one, so that git refuses to write beyond it."""
     for path in paths:
         for step in [*folders_above(path), path]:
             if is_file_or_link(tree.status(step)):
                 copies.place(step, tree.root / step)
 
 
-def _check_room(copies: Tree, paths: list[str], baseline: Baseline, tree: Tree) -> None:
-    """A file may take a folder's place, unless the folder keeps a file that counts."""
+def _check_no_folder_in_the_way(
+    copies: Tree, paths: list[str], baseline: Baseline, tree: Tree
+) -> None:
+    """A file may replace a folder, unless a known file stays in that folder."""
     patched = set(paths)
     for path in paths:
         staying = set(baseline.files_within([f"{path}/"])) - patched

@@ -16,22 +16,25 @@ _NAMES = {
     # Records of the addresses that packages came from.
     *(".package-lock.json", ".yarn-integrity", ".modules.yaml"),
 }
-_PLACES = (
+_PATTERNS = (
     *("etc/npmrc", "etc/yarnrc", "lib/node_modules/npm/npmrc", ".pnpm/lock.yaml", "etc/gemrc"),
     *("condarc", "condarc.d", "conda-meta", "pkgs", "etc/conda/activate.d/env_vars.*"),
     *("conf/settings*.xml", "gradle.properties", "init.d", "credentials", "credentials.toml"),
     *("uv-receipt.toml", "pipx_metadata.json", "var"),  # Homebrew keeps databases in the last.
 )
 # Where a manager keeps further installations.
-_INNER = ("versions/*", "versions/*/envs/*", "envs/*", "installs/*/*")
+_NESTED_INSTALLATIONS = ("versions/*", "versions/*/envs/*", "envs/*", "installs/*/*")
 # People add their own variables to these.
 _ACTIVATION = ("bin/activate", "bin/activate.*", "bin/Activate.ps1", "bin/p*activate")
 _PART_OF_A_VENV = {"pyvenv.cfg", ".gitignore", "CACHEDIR.TAG"}
 
 
 def private_in_installation(prefix: Path) -> Iterator[Path]:
-    """Looks only at the usual places, since every workspace shows every toolchain."""
-    for home in (prefix, *(inner for pattern in _INNER for inner in prefix.glob(pattern))):
+    """Checks only the usual paths, since every workspace mounts every toolchain."""
+    for home in (
+        prefix,
+        *(inner for pattern in _NESTED_INSTALLATIONS for inner in prefix.glob(pattern)),
+    ):
         is_venv = os.path.lexists(home / "pyvenv.cfg")
         # Packages install into an environment's folders, so a loose file is a person's.
         is_environment = is_venv or os.path.lexists(home / "conda-meta")
@@ -40,9 +43,9 @@ def private_in_installation(prefix: Path) -> Iterator[Path]:
             for path in _children(home)
             if _has_private_name(path.name) or (is_environment and _is_loose(path))
         ]
-        for pattern in (*_PLACES, *(_ACTIVATION if is_venv else ())):
+        for pattern in (*_PATTERNS, *(_ACTIVATION if is_venv else ())):
             found += home.glob(pattern)
-        yield from _with_content(found, prefix)
+        yield from _maskable(found, prefix)
 
 
 def private_in_packages(folder: Path) -> Iterator[Path]:
@@ -50,9 +53,9 @@ def private_in_packages(folder: Path) -> Iterator[Path]:
     yield from private_in_installation(folder)
     for parent, folders, files in os.walk(folder):
         names = [name for name in (*folders, *files) if _has_private_name(name)]
-        if "direct_url.json" in files and _names_credentials(Path(parent, "direct_url.json")):
+        if "direct_url.json" in files and _url_has_credentials(Path(parent, "direct_url.json")):
             names.append("direct_url.json")
-        yield from _with_content([Path(parent, name) for name in names], folder)
+        yield from _maskable([Path(parent, name) for name in names], folder)
 
 
 def _has_private_name(name: str) -> bool:
@@ -63,7 +66,7 @@ def _is_loose(path: Path) -> bool:
     return path.name not in _PART_OF_A_VENV and (path.name.startswith(".") or path.is_file())
 
 
-def _names_credentials(record: Path) -> bool:
+def _url_has_credentials(record: Path) -> bool:
     """Whether a package was installed from an address that holds any."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         url = urlsplit(json.loads(record.read_bytes())["url"])
@@ -78,8 +81,8 @@ def _children(folder: Path) -> list[Path]:
     return []
 
 
-def _with_content(paths: list[Path], prefix: Path) -> Iterator[Path]:
-    """A link cannot be covered, so the file that it leads to is, if that lies within `prefix`."""
+def _maskable(paths: list[Path], prefix: Path) -> Iterator[Path]:
+    """The paths that have content. A link cannot be masked, so its target in `prefix` is."""
     for path in paths:
         with suppress(OSError, ValueError, RuntimeError):
             real = prefix / path.resolve().relative_to(prefix.resolve())

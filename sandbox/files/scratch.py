@@ -1,4 +1,4 @@
-"""Folders for workspaces, which go when their last user does, even if it was killed."""
+"""Temporary folders for workspaces, deleted when their last user ends, even by being killed."""
 
 import fcntl
 import os
@@ -15,7 +15,7 @@ _CLAIMED = "claimed"
 
 
 class Scratch:
-    """A fork's files rest on its parent's, so it keeps the parent's folder alive."""
+    """A locked folder. A child keeps its parent's alive, since a fork's files rest on it."""
 
     def __init__(self, base: Path, parent: "Scratch | None" = None) -> None:
         try:
@@ -30,6 +30,12 @@ class Scratch:
         self._parent = parent
         if parent:
             parent._users += 1
+
+    async def __aenter__(self) -> "Scratch":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.release()
 
     def child(self) -> "Scratch":
         return Scratch(self.path.parent, self)
@@ -71,5 +77,5 @@ async def sweep(base: Path) -> None:
 
 
 def _claimed_folders(base: Path) -> list[Path]:
-    """A folder without the mark may be so new that its owner has yet to lock it."""
+    """The marked folders. One without the mark may be too new to have been locked."""
     return [path for path in base.glob(f"{_PREFIX}*") if os.path.lexists(path / _CLAIMED)]

@@ -1,4 +1,4 @@
-"""A folder that untrusted code writes to, handled without ever following a link in it.
+"""File operations in a folder that untrusted code writes to. They never follow a link.
 
 Nothing may be running in the folder meanwhile: the workspace's lock sees to that.
 """
@@ -12,21 +12,21 @@ from pathlib import Path, PurePosixPath
 
 from sandbox.protocol import MB, FileError
 
-_SPARE_UID = 60900  # In a range that neither distributions nor systemd hand out.
+_UNUSED_UID = 60900  # In a range that neither distributions nor systemd hand out.
 
 
 def sandbox_uid() -> int:
     """Who runs commands and owns their files, as the host sees it."""
-    return os.geteuid() or _SPARE_UID
+    return os.geteuid() or _UNUSED_UID
 
 
 def chown_to_sandbox(path: Path | str) -> None:
     if os.geteuid() == 0:
-        os.lchown(path, _SPARE_UID, _SPARE_UID)
+        os.lchown(path, _UNUSED_UID, _UNUSED_UID)
 
 
 def folders_above(path: str) -> list[str]:
-    """Outermost first."""
+    """A path's parent folders, outermost first."""
     return [path[:at] for at, character in enumerate(path) if character == "/" and at]
 
 
@@ -35,15 +35,15 @@ def is_file_or_link(status: os.stat_result | None) -> bool:
 
 
 class Tree:
-    """Paths are relative, normalised and free of `..`."""
+    """A folder. Paths within it are relative, normalised and free of `..`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._real_folders: set[str] = set()
-        """Seen to be folders, as were all those above them."""
+        """Known to be folders and not links, like all those above them."""
 
     def status(self, path: str) -> os.stat_result | None:
-        """None where the path is missing, or lies beyond a link."""
+        """The path's lstat, or None where it is missing or lies beyond a link."""
         return None if self._obstacle(path) else self._lstat(path)
 
     def read(self, path: str, limit: int) -> bytes:
@@ -86,7 +86,7 @@ class Tree:
             Path(self._clear(path)).touch()
 
     def remove(self, path: str) -> None:
-        """Also removes the folders that this leaves empty, as git does."""
+        """Removes a file or link and, as git does, the folders that this leaves empty."""
         if is_file_or_link(self.status(path)):
             (self.root / path).unlink()
             with suppress(OSError):
@@ -95,7 +95,7 @@ class Tree:
                     self._real_folders.discard(folder)
 
     def regular_file(self, path: str) -> os.stat_result | None:
-        """None where it is missing. Raises FileError where something else is there, or above."""
+        """The file's lstat, or None. Raises FileError if it, or a parent, is of another kind."""
         obstacle = self._obstacle(path)
         status = self._lstat(obstacle or path)
         if status is None or (not obstacle and stat.S_ISREG(status.st_mode)):
@@ -139,7 +139,7 @@ class Tree:
 
 
 def _copy_file(source: Path | str, target: str, mode: int) -> None:
-    """shutil takes three times as long over a small file, and brings extended attributes along."""
+    """Copies a small file three times as fast as shutil, and without extended attributes."""
     with io.FileIO(source) as reading, io.FileIO(target, "x") as writing:
         while os.sendfile(writing.fileno(), reading.fileno(), None, 1024 * MB):
             pass

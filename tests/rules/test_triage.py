@@ -81,7 +81,7 @@ def test_a_secret_is_hidden_though_a_rule_takes_only_a_part_of_it():
         "The self-hosted runner: ci-7 lost communication with the server.",
     ],
 )
-def test_a_short_message_is_told_whole(message):
+def test_a_short_message_is_shown_whole(message):
     result = builders.explain(message)
     assert result.failures[0].summary.endswith(message)
     assert "Last output" not in result.failures[0].summary
@@ -136,7 +136,7 @@ class TestSeveralFailedSteps:
         assert [failure.cause for failure in result.failures] == [Cause.UNKNOWN, Cause.CONFIG]
         assert result.command == "./prepare"
 
-    def test_their_failures_are_folded_together(self):
+    def test_their_failures_are_merged(self):
         def tests(file):
             return "".join(f"FAILED {file}::test_{n} - assert {n} == 9\n" for n in range(4))
 

@@ -72,5 +72,5 @@ def test_an_ignored_limit_is_noticed_in_version_2(tmp_path):
 
 def test_delegated_controllers_are_turned_on_in_version_2(tmp_path):
     write(tmp_path, {"cgroup.subtree_control": ""})
-    Cgroup(tmp_path / "main", tmp_path / "main").create_another(ResourceLimits())
+    Cgroup(tmp_path / "main", tmp_path / "main").create_for_command(ResourceLimits())
     assert (tmp_path / "cgroup.subtree_control").read_text() == "+memory +pids"

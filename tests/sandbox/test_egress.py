@@ -154,10 +154,10 @@ async def test_wildcards_and_redirects_lead_only_to_public_addresses(inner):
     for url in ("inner.example.test", "a.example.test:22", "notexample.test", "inner.test:22"):
         with pytest.raises(HostRefusedError):
             await routes.address_of(Origin.of(f"https://{url}"))
-    await routes.address_of_store(Origin.of("https://store.test"))
+    await routes.address_of_redirect(Origin.of("https://store.test"))
     for url in ("https://inner.store.test", "http://store.test"):
         with pytest.raises(HostRefusedError):
-            await routes.address_of_store(Origin.of(url))
+            await routes.address_of_redirect(Origin.of(url))
 
 
 @pytest.mark.usefixtures("with_python")

@@ -36,7 +36,9 @@ def lingerer():
 
 
 @pytest.mark.parametrize("hog", HOGS)
-async def test_a_hog_is_named_and_leaves_nothing_behind(make_sandbox, checkout, hog):
+async def test_a_command_over_a_limit_is_stopped_and_leaves_nothing_behind(
+    make_sandbox, checkout, hog
+):
     stop, script = HOGS[hog]
     mark, linger = lingerer()
     async with make_sandbox(SMALL).open(checkout) as workspace:

@@ -149,7 +149,7 @@ async def _create(name: str, wanted: str, folder: Path, destination: Path) -> No
 
 async def _ask(executable: Path, *flags: str) -> str:
     finished = await call(str(executable), *flags, environment=_variables(_FOR_MANAGERS))
-    return "" if finished.exit else os.fsdecode(finished.output).strip()
+    return "" if finished.exit else os.fsdecode(finished.stdout).strip()
 
 
 def _variables(names: tuple[str, ...]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from app.settings.tools import Cluster
 from app.tools.process import kubectl_argv, run_kubectl, run_program
 from app.tools.tool import CallFailedError
 from rules.service.facts import Instance, WorkloadStatus
-from rules.service.objects import KubernetesObject
+from rules.service.objects import Resource
 from rules.service.output import items_of, read_items, read_state
 
 
@@ -51,7 +51,7 @@ class _Kubernetes:
         if not workload.startswith("pod/"):
             # A migration's Job or a canary often bears the same labels.
             pods = await self._get("pods", selector=_selector(items[0]))
-            items += (pod for pod in pods if KubernetesObject.model_validate(pod).owner == workload)
+            items += (pod for pod in pods if Resource.model_validate(pod).owner == workload)
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
         condition = read_items(items, datetime.now(UTC))

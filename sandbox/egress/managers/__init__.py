@@ -16,7 +16,7 @@ from sandbox.egress.managers.others import read_cargo, read_conda, read_go, read
 from sandbox.egress.managers.python import read_python
 from sandbox.egress.managers.worker_config import WorkerConfig
 from sandbox.egress.network import PackageSources
-from sandbox.egress.registries import Registry
+from sandbox.egress.registries import CA_VARIABLES, Registry
 from sandbox.protocol import SandboxError
 
 # The hosts that a public registry hands its downloads to, or that other clients know it by.
@@ -27,11 +27,7 @@ _COMPANIONS = {
     "proxy.golang.org": ("sum.golang.org",),
     "repo.maven.apache.org": ("repo1.maven.org",),
 }
-_CA_VARIABLES = (
-    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
-    *("CARGO_HTTP_CAINFO", "CONDA_SSL_VERIFY", "GIT_SSL_CAINFO"),
-)
-_SIGNS_OF_A_BROKEN_FILE = (
+_PARSE_ERRORS = (
     *(ValueError, TypeError, LookupError, AttributeError, configparser.Error),
     *(yaml.YAMLError, ElementTree.ParseError, netrc.NetrcParseError),
 )
@@ -44,12 +40,12 @@ def read_sources(
     npm: Mapping[str, Registry] | None = None,
     system: Path = Path("/"),
 ) -> PackageSources:
-    """`python` and `npm` add the operator's own. npm's are keyed by scope, the default by ""."""
+    """Reads the worker's registries, adding the operator's. `npm` is keyed by scope, or ""."""
     worker = WorkerConfig(environment, system)
     try:
         parts = [read_python(worker, python), read_npm(worker, npm or {})]
         parts += [read(worker) for read in (read_cargo, read_go, read_conda, read_maven)]
-    except _SIGNS_OF_A_BROKEN_FILE:  # Their messages quote the file, which may hold a token.
+    except _PARSE_ERRORS:  # Their messages quote the file, which may hold a token.
         return PackageSources(problem=f"{worker.last_read} is not valid. Mend or remove it.")
     except SandboxError as error:
         return PackageSources(problem=str(error))
@@ -60,5 +56,5 @@ def read_sources(
     return PackageSources(
         [*registries, *(Registry(f"https://{host}/") for host in companions)],
         {name: text for part in parts for name, text in part.home_files.items()},
-        [*authorities, *(environment[name] for name in _CA_VARIABLES if name in environment)],
+        [*authorities, *(environment[name] for name in CA_VARIABLES if name in environment)],
     )

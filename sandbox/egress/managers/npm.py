@@ -49,7 +49,7 @@ def _npm_options(worker: WorkerConfig) -> dict[str, str]:
 
 
 def _with_credentials(registry: Registry, options: Mapping[str, str]) -> Registry:
-    """npm uses the credentials with the longest address that the registry's begins with."""
+    """Adds, as npm does, the credentials for the longest prefix of the registry's address."""
     address = "//" + registry.url.partition("//")[2].rstrip("/")
     while len(address) > 2 and not registry.authorization:
         for prefix in (f"{address}/:", f"{address}:"):

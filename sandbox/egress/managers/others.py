@@ -1,4 +1,4 @@
-"""Cargo's registries, and the mirrors that replace them."""
+"""Cargo, conda, Go and Maven: the managers whose passwords the proxy does not add."""
 
 import json
 import re
@@ -14,6 +14,8 @@ from sandbox.egress.managers.worker_config import WorkerConfig, read_assignments
 from sandbox.egress.network import PackageSources
 from sandbox.egress.ports import PROXY_PORT
 from sandbox.egress.registries import Registry
+
+_CONDA_TOKEN = re.compile(r"(?<![^/])t/[^/]+/?")
 
 
 def read_cargo(worker: WorkerConfig) -> PackageSources:
@@ -38,9 +40,6 @@ def read_cargo(worker: WorkerConfig) -> PackageSources:
     return PackageSources(registries, files, [authority] if authority else [])
 
 
-_TOKEN = re.compile(r"(?<![^/])t/[^/]+/?")
-
-
 def read_conda(worker: WorkerConfig) -> PackageSources:
     config: dict[str, Any] = {}
     for file in (
@@ -54,18 +53,11 @@ def read_conda(worker: WorkerConfig) -> PackageSources:
     written: dict[str, object] = {"channel_alias": registries[0].url} if registries else {}
     for key in filter(config.get, ("channels", "default_channels")):
         registries += worker.without_passwords(*config[key])
-        written[key] = [name for channel in config[key] for name in _as_written(worker, channel)]
+        written[key] = [name for channel in config[key] for name in _conda_channel(worker, channel)]
     if not config.keys() & {"channel_alias", "default_channels"}:
         registries += worker.without_passwords("https://repo.anaconda.com")
     authorities = [config["ssl_verify"]] if isinstance(config.get("ssl_verify"), str) else []
     return PackageSources(registries, {".condarc": yaml.safe_dump(written)}, authorities)
-
-
-def _as_written(worker: WorkerConfig, channel: str) -> list[str]:
-    """A channel is a name or an address. A folder of the worker's is left out."""
-    if "://" not in channel:
-        return [_TOKEN.sub("", channel)]
-    return [registry.url for registry in worker.without_passwords(channel)]
 
 
 def read_go(worker: WorkerConfig) -> PackageSources:
@@ -106,6 +98,13 @@ def read_maven(worker: WorkerConfig) -> PackageSources:
     )
     text = f"<settings><mirrors>{written}</mirrors><proxies>{proxies}</proxies></settings>\n"
     return PackageSources(registries, {".m2/settings.xml": text})
+
+
+def _conda_channel(worker: WorkerConfig, channel: str) -> list[str]:
+    """A channel's name or address, without credentials. A local folder is left out."""
+    if "://" not in channel:
+        return [_CONDA_TOKEN.sub("", channel)]
+    return [registry.url for registry in worker.without_passwords(channel)]
 
 
 def _covers_central(mirrored: str) -> bool:

@@ -67,7 +67,7 @@ def _uv_indexes(worker: WorkerConfig) -> tuple[list[Registry], list[Registry]]:
 
 
 def _uv_entries(worker: WorkerConfig, text: str) -> list[Registry]:
-    """Each word is an address, or `name=address`."""
+    """Parses words that are each an address, or `name=address`."""
     entries = re.findall(r"(?:([\w.-]+)=)?(\S+)", text)
     return [index for name, url in entries for index in _uv_index(worker, name, url)]
 

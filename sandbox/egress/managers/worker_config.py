@@ -20,12 +20,12 @@ class WorkerConfig:
         self.home = Path(self.variables.get("HOME") or Path.home())
         self.settings = Path(self.variables.get("XDG_CONFIG_HOME") or self.home / ".config")
         self.last_read = "A package manager's configuration"
-        """What to blame when reading fails."""
+        """Named in the error when parsing fails."""
         self._secrets = {v for name, v in self.variables.items() if _NAME_OF_SECRET.search(name)}
         self._token_numbers: dict[tuple[str, ...], int] = {}
 
     def text(self, file: Path | str | None) -> str:
-        """Empty where there is no such file."""
+        """Reads a file, or returns "" where there is none."""
         if file is None:
             return ""
         previous, self.last_read = self.last_read, str(file)
@@ -36,7 +36,7 @@ class WorkerConfig:
             return ""
 
     def expanded_text(self, file: Path | str | None) -> str:
-        """With `${NAME}`, npm's `${NAME?}` and yarn's `${NAME:-default}` filled in."""
+        """Reads a file, filling in `${NAME}`, npm's `${NAME?}` and yarn's `${NAME:-default}`."""
         return re.sub(
             r"\$\{(\w+)(?:\?|:?-([^}]*))?\}",
             lambda found: self.variables.get(found[1], found[2] or ""),
@@ -44,7 +44,7 @@ class WorkerConfig:
         )
 
     def options(self, prefix: str) -> dict[str, str]:
-        """Those set by variables: with the prefix `pip_`, PIP_INDEX_URL sets `index-url`."""
+        """Options from variables: with the prefix `pip_`, PIP_INDEX_URL sets `index-url`."""
         return {
             name.lower().removeprefix(prefix).replace("_", "-"): value
             for name, value in self.variables.items()
@@ -52,7 +52,7 @@ class WorkerConfig:
         }
 
     def registry(self, url: str, authorization: str | None = None) -> Registry:
-        """Takes a user, a password and any token in the path out of the address."""
+        """Builds a registry, taking the user, password and any path token out of its address."""
         whole = Registry.at(url, authorization)
         parts = urlsplit(whole.url)
         find = partial(find_path_token, whole.origin.host, parts.path, self._secrets)
@@ -65,11 +65,10 @@ class WorkerConfig:
         return Registry(shown.geturl(), whole.authorization, token)
 
     def registries(self, urls: Iterable[str], authorization: str | None = None) -> list[Registry]:
-        """Leaves out what is no web address, such as a folder, or Go's `direct`."""
+        """The registries among `urls`, which may also hold folders, or Go's `direct`."""
         return [self.registry(url, authorization) for url in urls if re.match("https?://", url)]
 
     def without_passwords(self, *urls: str) -> list[Registry]:
-        """For the managers whose passwords the proxy does not add."""
         return [replace(registry, authorization=None) for registry in self.registries(urls)]
 
 

@@ -45,7 +45,7 @@ class TestWhatIsBelieved:
             ("3 passed, 1 failed", Cause.TEST),
         ],
     )
-    def test_not_a_network_error_that_the_step_got_over(self, explain, ending, cause):
+    def test_not_a_network_error_that_the_step_recovered_from(self, explain, ending, cause):
         assert causes(explain(log(DNS, ending))) == [cause]
 
     def test_not_a_network_error_in_cleaning_up(self, explain):

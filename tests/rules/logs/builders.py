@@ -19,7 +19,7 @@ FAILED tests/test_cart.py::test_total - assert 3 == 4
 """
 
 COMPILE_ERROR = "src/cart.c:12:5: error: 'total' undeclared (first use in this function)\n"
-TIDYING_ERROR = "Error: No such container: shop-db\n"
+CLEAN_UP_ERROR = "Error: No such container: shop-db\n"
 
 
 def passing(count):
@@ -80,7 +80,7 @@ def gitlab(command, output):
         'section_start:1700000000:step_script\r\x1b[0KExecuting "step_script" stage\n'
         f"\x1b[32;1m$ make deps\x1b[0;m\nready\n\x1b[32;1m$ {command}\x1b[0;m\n{output}"
         "section_end:1700000009:step_script\r\x1b[0KRunning after_script\n"
-        f"$ ./tidy.sh\n{TIDYING_ERROR}ERROR: Job failed: exit code 1\n"
+        f"$ ./tidy.sh\n{CLEAN_UP_ERROR}ERROR: Job failed: exit code 1\n"
     )
 
 
@@ -92,7 +92,7 @@ def jenkins(command, output):
     body = prefixed(f"[{STAMP}] ", f"+ make deps\nready\n+ {command}\n{output}")
     return (
         f"Started by timer\n\x1b[8mha:////4Kx9AAAAoh+L\x1b[0m[Pipeline] sh\n{body}[Pipeline] }}\n"
-        f"[Pipeline] {{ (Declarative: Post Actions)\n+ ./tidy.sh\n{TIDYING_ERROR}"
+        f"[Pipeline] {{ (Declarative: Post Actions)\n+ ./tidy.sh\n{CLEAN_UP_ERROR}"
         "ERROR: script returned exit code 1\nFinished: FAILURE\n"
     )
 
@@ -105,14 +105,14 @@ def jenkins_freestyle(command, output):
 def bitbucket(command, output):
     return (
         f"+ umask 000\n+ make deps\nready\n+ {command}\n{output}"
-        f"Skipping cache upload for failed step\n{TIDYING_ERROR}"
+        f"Skipping cache upload for failed step\n{CLEAN_UP_ERROR}"
     )
 
 
 def circleci(command, output):
     return (
         f"#!/bin/bash -eo pipefail\nmake deps\nready\n#!/bin/bash -eo pipefail\n{command}\n{output}"
-        f"\nExited with code exit status 1\nCircleCI received exit code 1\n{TIDYING_ERROR}"
+        f"\nExited with code exit status 1\nCircleCI received exit code 1\n{CLEAN_UP_ERROR}"
     )
 
 

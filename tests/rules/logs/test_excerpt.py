@@ -77,7 +77,7 @@ def test_the_error_at_the_end_of_a_long_test_report_is_shown():
     assert "E       assert 3 == 4" in shown(actions("pytest", report))
 
 
-def test_the_steps_last_words_are_always_shown():
+def test_the_steps_last_lines_are_always_shown():
     output = GO_FAILURE + "    more\n" * 500 + "1 of 9 tests went wrong\n"
     assert "1 of 9 tests went wrong\n##[error]Process" in shown(actions("go test", output))
 

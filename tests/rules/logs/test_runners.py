@@ -15,7 +15,7 @@ def test_every_form_reads_like_the_terminal(form, output):
     assert fingerprints(log) == fingerprints(output) != []
     assert explain(log).command == "make check"
     assert set(output.splitlines()) - {""} <= set(shown(log).splitlines())
-    assert builders.TIDYING_ERROR not in shown(log)
+    assert builders.CLEAN_UP_ERROR not in shown(log)
 
 
 @pytest.mark.parametrize("form", builders.FORMS)
@@ -44,8 +44,8 @@ def test_a_programs_own_timestamps_do_not_tell_ci_from_a_replay():
 
 
 def test_clean_up_errors_after_the_real_one_are_left_out():
-    tidying = step("docker compose down", builders.TIDYING_ERROR * 80, 1)
-    log = job(step("make", COMPILE_ERROR, 2), tidying, "Post job cleanup.\n##[error]No cache\n")
+    clean_up = step("docker compose down", builders.CLEAN_UP_ERROR * 80, 1)
+    log = job(step("make", COMPILE_ERROR, 2), clean_up, "Post job cleanup.\n##[error]No cache\n")
     assert [failure.cause for failure in explain(log).failures] == ["compile"]
     assert shown(log) == COMPILE_ERROR + "##[error]Process completed with exit code 2.\n"
 

@@ -21,9 +21,9 @@ CRASHING = {
 
 def outline(*items, log="", now=None, **facts):
     condition = read_state(json.dumps(items), now) if items else WorkloadStatus()
-    checkup = assess_health(condition, Redactor(), logs=groups_of(log, Redactor()), **facts)
-    rules = (f"{each.rule.removeprefix('service.')}:{each.severity}" for each in checkup.findings)
-    return " ".join([checkup.verdict, *rules])
+    report = assess_health(condition, Redactor(), logs=groups_of(log, Redactor()), **facts)
+    rules = (f"{each.rule.removeprefix('service.')}:{each.severity}" for each in report.findings)
+    return " ".join([report.verdict, *rules])
 
 
 def pod(status=RUNNING, name="api-5d-x", phase="Running", metadata=None, **container):
