@@ -134,7 +134,7 @@ class FixTask:
     """Runs with the same scope share environments. None, as for a fork, shares nothing."""
     from_fork: bool = False
     remedies_only: bool = False
-    launching: LaunchTarget | None = None
+    launch: LaunchTarget | None = None
     revises: FixResult | None = None
     """An earlier fix of this checkout, which `hint` gives feedback on."""
     rejected_patches: tuple[str, ...] = ()

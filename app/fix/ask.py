@@ -30,9 +30,8 @@ async def brief(context: FixContext, baseline: Baseline, workspace: Workspace) -
         "evidence": baseline.evidence,
         "excerpt": excerpt_text(baseline.evidence.excerpt),
         "complaints": list(_complaints(baseline.evidence)),
-        "check": baseline.environment.recipe.check,
-        "baseline": baseline.execution,
-        "replayed": baseline.replayed,
+        "execution": baseline.execution,
+        "shows_failure": baseline.shows_failure,
         "builds": baseline.environment.builds,
         "hint": context.task.hint,
         "revising": context.task.revises,
@@ -73,8 +72,7 @@ async def _sources(context: FixContext, baseline: Baseline, workspace: Workspace
 
 def _places(context: FixContext, baseline: Baseline) -> Iterator[tuple[str, int]]:
     """The diagnosis's files, then those that the log complains of. An unknown line is 0."""
-    diagnosis, check = context.result.diagnosis, baseline.environment.recipe.check
-    if diagnosis:
+    if diagnosis := context.result.diagnosis:
         for path in diagnosis.files:
             cited = re.search(rf"{re.escape(path)}:(\d{{1,9}})", diagnosis.cause)
             yield path, int(cited[1]) if cited else 0
@@ -83,7 +81,7 @@ def _places(context: FixContext, baseline: Baseline) -> Iterator[tuple[str, int]
     frames = re.findall(_FRAME, excerpt_text(baseline.evidence.excerpt))
     for path, line in [*named, *reversed(frames)]:
         # A tool names files from its own folder, or by a path that was made relative.
-        for folder in (check.directory if check else ".", "."):
+        for folder in (baseline.execution.check.directory if baseline.execution else ".", "."):
             yield normpath(join(folder, path)), int(line)
 
 

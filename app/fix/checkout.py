@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from app.agent.budget import MemoryBudget
 from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
-from app.fix.context import FixResources, time_limit
-from app.fix.proof.sandbox_prover import prove
+from app.fix.context import Baseline, FixContext, FixResources, time_limit
 from app.fix.proof.validation import validate_patch
+from app.fix.verify import verify, without_proof
 from rules.evidence import Evidence
 from sandbox.git import APPLY_VERBATIM, GitError, git
 from sandbox.protocol import FileError
@@ -45,6 +46,19 @@ async def local_task(
         conventions=_conventions(root),
         cache_scope=f"local:{root}",
     )
+
+
+async def prove_on_checkout(
+    patch: str, task: FixTask, resources: FixResources, journal: Journal
+) -> FixResult:
+    """Validates and proves a person's own patch. Raises PatchFormatError and RunEnded."""
+    context = FixContext(task, resources, MemoryBudget(resources.limits), journal)
+    # On the checkout first, so that a blocked patch costs no set-up and needs no sandbox.
+    validated = await validate_patch(patch, partial(_read, task.checkout), context.redactor)
+    if validated.errors or not task.recipe.check:
+        return without_proof(context, validated)
+    async with time_limit(resources.limits.run_minutes, "The run"):
+        return await verify(context, Baseline(await context.set_up(), Evidence()), validated.text)
 
 
 async def apply_fix(root: Path, result: FixResult) -> FixResult:
@@ -86,19 +100,6 @@ def _conventions(root: Path) -> str:
         for file in dict.fromkeys(files)
         if file.is_relative_to(root) and file.is_file()
     )
-
-
-async def prove_on_checkout(
-    patch: str, task: FixTask, resources: FixResources, journal: Journal
-) -> FixResult:
-    """A blocked patch costs no set-up and no sandbox. Raises PatchFormatError and RunEnded."""
-    redactor, limits = resources.redactor, resources.limits
-    inspection = await validate_patch(patch, partial(_read, task.checkout), redactor)
-    if inspection.errors or not task.recipe.check:
-        return inspection.unproven(redactor)
-    async with time_limit(limits.run_minutes, "The run"):
-        environment = await resources.prepare(task, journal)
-        return await prove(environment, inspection.patch, journal=journal, redactor=redactor)
 
 
 async def _read(root: Path, path: str) -> bytes:

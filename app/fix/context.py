@@ -1,7 +1,7 @@
-"""What the steps of one run share."""
+"""What the steps of one fix share."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +9,9 @@ from typing import Any
 from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.engines.protocol import Engine
 from app.fix.environment import Environment, EnvironmentFactory
-from app.fix.proof import CheckExecution
+from app.fix.proof.checks import CheckExecution
 from app.settings.limits import Limits
-from rules.evidence import Evidence
+from rules.evidence import Evidence, Failure
 from rules.secrets import Redactor
 
 
@@ -25,19 +25,7 @@ class FixResources:
     limits: Limits
     redactor: Redactor
     cleanup: AsyncExitStack
-    """Closed with the workshop, so that a result need not wait for its workspaces to be deleted."""
-
-    async def prepare(self, task: FixTask, journal: Journal) -> Environment:
-        """Raises RunEnded where set-up fails."""
-        preparing = self.environments.prepare(
-            task.checkout,
-            task.recipe,
-            cache_scope=task.cache_scope,
-            from_fork=task.from_fork,
-            command_seconds=self.limits.command_minutes * 60,
-            journal=journal,
-        )
-        return await self.cleanup.enter_async_context(preparing)
+    """The caller closes it, so that a result need not wait for its workspaces to be deleted."""
 
 
 class FixContext:
@@ -55,12 +43,27 @@ class FixContext:
         """The result so far, which is kept however the run ends."""
         self._engine: Engine | None = None
 
+    async def set_up(self) -> Environment:
+        """Installs the project in the sandbox. Raises RunEnded where that fails."""
+        preparing = self.resources.environments.prepare(
+            self.task.checkout,
+            self.task.recipe,
+            cache_scope=self.task.cache_scope,
+            from_fork=self.task.from_fork,
+            command_seconds=self.resources.limits.command_minutes * 60,
+            journal=self.journal,
+        )
+        return await self.resources.cleanup.enter_async_context(preparing)
+
     async def engine(self) -> Engine:
         self._engine = self._engine or await self.resources.engine()
         return self._engine
 
-    def update(self, **facts: Any) -> None:
-        self.result = self.result.model_copy(update=facts)
+    def update(self, **fields: Any) -> None:
+        self.result = self.result.model_copy(update=fields)
+
+    def add_not_replayed(self, notes: Iterable[str]) -> None:
+        self.update(not_replayed=list(dict.fromkeys([*self.result.not_replayed, *notes])))
 
     async def progress(self, step: Step, note: str) -> None:
         await self.journal.progress(step, self.redactor.redact(note))
@@ -68,14 +71,18 @@ class FixContext:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The project, set up, and what is known of its failure."""
+    """The project, set up, and what it shows without a patch."""
 
     environment: Environment
     evidence: Evidence
-    execution: CheckExecution | None
-    """The check on the untouched checkout, where there is one."""
-    replayed: bool
-    """Whether that check shows the incident's failure."""
+    incident: Sequence[Failure] = ()
+    """The reported failures, all of which a patch must remove.
+
+    With none, it may leave alone failing tests that have nothing to do with it.
+    """
+    execution: CheckExecution | None = None
+    """The check's run, where there is a check and it has run."""
+    shows_failure: bool = False
 
 
 @asynccontextmanager

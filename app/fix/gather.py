@@ -1,15 +1,17 @@
-"""Decides whether there is anything to fix, and replays the failed command."""
+"""The first step: decides whether there is anything to fix, sets up and runs the failed check."""
 
 from app.domain.fixing import FixTask, Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
-from app.fix.proof import CheckExecution, observe, shows_failure
+from app.fix.launch.prover import find_launch
+from app.fix.proof.checks import Check, CheckExecution, project_check
+from app.fix.proof.failures import shows_failure
 from rules.evidence import Evidence
 from sandbox.protocol import Stop
 
 
-def screen(task: FixTask) -> None:
+def require_something_to_fix(task: FixTask) -> None:
     """Ends the run before any set-up, where the evidence alone decides."""
     evidence = task.evidence
     if evidence is None and task.recipe.check:
@@ -19,45 +21,53 @@ def screen(task: FixTask) -> None:
     _require_fault_in_code(evidence, task.hint)
 
 
-async def gather(context: FixContext, environment: Environment) -> Baseline:
-    check, evidence = environment.recipe.check, context.task.evidence
+async def gather(context: FixContext) -> Baseline:
+    environment = await context.set_up()
+    check, evidence = await _choose_check(context, environment)
+    context.add_not_replayed((check or environment.recipe).not_replayed)
+    incident = evidence.failures if evidence else ()
     if check is None:
-        return Baseline(environment, evidence or Evidence(), None, replayed=False)
-    await context.progress(Step.GATHER, f"Running {check.run}")
-    execution = await observe(environment, check, redactor=context.redactor)
+        return Baseline(environment, evidence or Evidence(), incident)
+    await context.progress(Step.GATHER, f"Running {check.name}")
+    execution = await check.run()
     if evidence is None:
-        evidence = _evidence_in(execution, context.task.hint)
-        replayed = True
+        evidence, shown = _evidence_in(execution, context.task.hint), True
     else:
         # A check that happens to fail says nothing about a bug that was only described.
-        replayed = _is_from_log(evidence) and shows_failure(execution, evidence.failures)
-    if replayed:
-        summary = evidence.failures[0].summary if evidence.failures else check.run
-        await context.progress(Step.GATHER, f"Reproduced: {summary}")
+        shown = _is_from_log(evidence) and shows_failure(execution, incident)
+    if shown:
+        note = f"Reproduced: {evidence.failures[0].summary if evidence.failures else check.name}"
     elif execution.exit == 0:
-        await context.progress(Step.GATHER, "That command passes, so it does not show the failure.")
+        note = "That command passes, so it does not show the failure."
     else:
         instead = execution.triage.failures[0].summary
-        await context.progress(
-            Step.GATHER, f"That command does not show the failure here: {instead}"
-        )
-    return Baseline(environment, evidence, execution, replayed)
+        note = f"That command does not show the failure here: {instead}"
+    await context.progress(Step.GATHER, note)
+    return Baseline(environment, evidence, incident, execution, shown)
+
+
+async def _choose_check(
+    context: FixContext, environment: Environment
+) -> tuple[Check | None, Evidence | None]:
+    """The service's launch, where that shows the failure and no test does. Else the recipe's."""
+    launch = None if context.result.reproduction else await find_launch(context, environment)
+    return launch or (project_check(environment, context.redactor), context.task.evidence)
 
 
 def _evidence_in(execution: CheckExecution, hint: str) -> Evidence:
-    command, seen = execution.script.run, execution.triage
+    """Takes the evidence from the check's own run, where no failure was reported."""
+    command, triage = execution.check.name, execution.triage
     if execution.stopped:
         outcome = Outcome.TIMED_OUT if execution.stopped is Stop.TIME else Outcome.NOT_REPRODUCIBLE
         reason = f"`{command}` was stopped at the sandbox's {execution.stopped} limit."
         raise RunEnded(outcome, reason)
     if execution.exit == 0:
         raise RunEnded(Outcome.NOT_NEEDED, f"`{command}` already passes.")
-    evidence = Evidence(failures=seen.failures, excerpt=seen.excerpt, command=command)
     if not shows_failure(execution):
-        last_line = execution.output.strip().rpartition("\n")[2]
-        last_words = without_root(last_line, execution.root)[:300]
-        reason = f"`{command}` cannot run in the sandbox (exit {execution.exit}): {last_words}"
+        last_line = without_root(execution.output.strip().rpartition("\n")[2], execution.root)
+        reason = f"`{command}` cannot run in the sandbox (exit {execution.exit}): {last_line[:300]}"
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
+    evidence = Evidence(failures=triage.failures, excerpt=triage.excerpt, command=command)
     _require_fault_in_code(evidence, hint)
     return evidence
 

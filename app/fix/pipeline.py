@@ -6,27 +6,27 @@ import traceback
 from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.errors import UnavailableError
 from app.fix.context import Baseline, FixContext, FixResources, time_limit
-from app.fix.gather import gather, screen
-from app.fix.launch import launching
+from app.fix.gather import gather, require_something_to_fix
 from app.fix.steps import diagnose, patch_and_prove, remedy, reproduce
+from app.fix.verify import verify
 from sandbox.protocol import PatchError, SandboxError
 
 PRELOAD_SECONDS = 1
-"""A slower start hides the engine's. A quicker run may well end before it needs one."""
+"""Set-up that takes longer imports the model's SDK meanwhile. A quick run may never need it."""
 
 
 async def fix(
     task: FixTask, resources: FixResources, budget: Budget, journal: Journal
 ) -> FixResult:
-    """Always ends in a named outcome with what was learned, unless it is cancelled.
+    """Runs a fix. Unless it is cancelled, it ends in a named outcome, with all that it found out.
 
-    Raises UnavailableError where the journal or the budget is away: the run can resume later.
-    Every text in the result is redacted, except the patches.
+    Raises UnavailableError where the journal or the budget cannot be reached: the run can resume
+    later. Every text in the result is redacted, except the patches.
     """
     context = FixContext(task, resources, budget, journal)
     try:
         async with time_limit(resources.limits.run_minutes, "The run"):
-            context.result = await _set_up_and_fix(context)
+            context.result = await _fix(context)
     except RunEnded as ended:
         context.update(outcome=ended.outcome, reason=ended.reason)
     except (SandboxError, PatchError) as error:
@@ -42,29 +42,62 @@ async def fix(
     )
 
 
-async def _set_up_and_fix(context: FixContext) -> FixResult:
-    task = context.task
-    screen(task)
+async def prove_again(
+    task: FixTask, fixed: FixResult, resources: FixResources, budget: Budget, journal: Journal
+) -> FixResult:
+    """Proves an earlier fix on `task`'s checkout, with no model, and returns it with that verdict.
+
+    The outcome is `not_needed` only where the failure is gone without the patch.
+    """
+    context = FixContext(task, resources, budget, journal)
+    context.result = fixed
+    try:
+        async with time_limit(resources.limits.run_minutes, "The second proof"):
+            return await _prove_again(context, fixed)
+    except RunEnded as ended:
+        outcome, reason = ended.outcome, ended.reason
+    except SandboxError as error:
+        outcome, reason = Outcome.FAILED, str(error)
+    context.update(outcome=outcome, reason=context.redactor.redact(reason))
+    context.update(needs_review=False, findings=[], proof=[])
+    return context.result
+
+
+async def _fix(context: FixContext) -> FixResult:
+    require_something_to_fix(context.task)
     preloading = asyncio.get_running_loop().call_later(
         PRELOAD_SECONDS, context.resources.preload_engine
     )
-    environment = await launching(context, await context.resources.prepare(task, context.journal))
-    context.update(not_replayed=environment.recipe.not_replayed)
-    baseline = await gather(context, environment)
+    baseline = await gather(context)
     preloading.cancel()
-    if task.revises:
-        return await _revise(context, baseline, task.revises)
+    if earlier := context.task.revises:
+        return await _revise(context, baseline, earlier)
     if repaired := await remedy(context, baseline):
         return repaired
     await diagnose(context, baseline)
-    if not baseline.replayed:
+    if not baseline.shows_failure:
         await reproduce(context, baseline)
     return await patch_and_prove(context, baseline)
 
 
 async def _revise(context: FixContext, baseline: Baseline, earlier: FixResult) -> FixResult:
     context.update(diagnosis=earlier.diagnosis, reproduction=earlier.reproduction)
-    if not (baseline.replayed or earlier.reproduction):
+    if not (baseline.shows_failure or earlier.reproduction):
         reason = "The failure no longer shows in the sandbox, so no revision could be proven."
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
     return await patch_and_prove(context, baseline)
+
+
+async def _prove_again(context: FixContext, fixed: FixResult) -> FixResult:
+    baseline = await gather(context)
+    if not fixed.reproduction:
+        if context.task.launch and not baseline.shows_failure:
+            raise RunEnded(Outcome.NOT_NEEDED, "The service does not fail in that way there.")
+        if baseline.execution and baseline.execution.exit == 0:
+            raise RunEnded(Outcome.NOT_NEEDED, f"`{baseline.execution.check.name}` passes there.")
+    result = await verify(context, baseline, fixed.patch)
+    if fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE:
+        command = fixed.reproduction.command
+        if any((e.command, e.when, e.exit) == (command, "before", 0) for e in result.proof):
+            raise RunEnded(Outcome.NOT_NEEDED, "The new test passes there without the fix.")
+    return result

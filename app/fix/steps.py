@@ -12,7 +12,8 @@ from app.domain.fixing import (
 from app.fix.ask import ATTEMPTS, FailedAttempt, Prompt, ask
 from app.fix.context import Baseline, FixContext
 from app.fix.prompts import DiagnoseAnswer, FixAnswer, ReproduceAnswer
-from app.fix.proof import observe, reproduction_flaw, reproduction_script
+from app.fix.proof.checks import reproduction_check
+from app.fix.proof.failures import reproduction_flaw
 from app.fix.remedies import find_repair
 from app.fix.verify import verify
 from rules.evidence import Severity
@@ -22,17 +23,16 @@ from rules.patch import FilePatch, is_test_file, parse_patch, validate
 async def remedy(context: FixContext, baseline: Baseline) -> FixResult | None:
     """The run's result, or None where it is the model's turn."""
     only = context.task.remedies_only
-    if only and not baseline.replayed:
+    if only and not baseline.shows_failure:
         reason = "The failure does not show in the sandbox, so no repair could be proven."
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
     repair = (
         await find_repair(baseline.environment, baseline.evidence.failures)
-        if baseline.replayed
+        if baseline.shows_failure
         else None
     )
-    context.update(
-        not_replayed=baseline.environment.recipe.not_replayed
-    )  # A host may have been refused.
+    # The repair may have been refused a host.
+    context.add_not_replayed(baseline.environment.recipe.not_replayed)
     if repair is None:
         if only:
             raise RunEnded(Outcome.REJECTED, "No tool can repair this failure without a model.")
@@ -51,7 +51,7 @@ async def diagnose(context: FixContext, baseline: Baseline) -> None:
     await context.progress(Step.DIAGNOSE, answer.cause)
     if answer.confidence == "low":
         raise RunEnded(Outcome.REJECTED, "The model has low confidence in its diagnosis.")
-    if not (baseline.replayed or answer.testable):
+    if not (baseline.shows_failure or answer.testable):
         reason = "No command shows the failure here, and the model sees no way to test for it."
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
 
@@ -99,10 +99,8 @@ async def _trial(
     context: FixContext, baseline: Baseline, reproduction: Reproduction
 ) -> FailedAttempt | None:
     await context.progress(Step.REPRODUCE, f"Running {reproduction.command}")
-    script = reproduction_script(baseline.environment, reproduction)
-    seen = await observe(
-        baseline.environment, script, patch=reproduction.patch, redactor=context.redactor
-    )
+    check = reproduction_check(baseline.environment, context.redactor, reproduction)
+    seen = await check.run(reproduction.patch)
     flaw = reproduction_flaw(seen, baseline.evidence.failures)
     return FailedAttempt(flaw, reproduction.patch, seen.output) if flaw else None
 

@@ -1,42 +1,72 @@
-"""Judges a patch, whoever made it: not offered before, valid, and proven."""
+"""Decides whether a patch is a fix, whoever made it: it must be new, valid and proven."""
 
-from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded
-from app.fix.context import Baseline, FixContext, FixResources, time_limit
-from app.fix.gather import gather
-from app.fix.launch import launching
-from app.fix.proof import prove
-from rules.patch import is_test_file, parse_patch
-from sandbox.protocol import SandboxError
+from dataclasses import replace
+
+from app.domain.fixing import FixResult, Outcome, Step
+from app.fix.context import Baseline, FixContext
+from app.fix.launch.checks import LaunchCheck
+from app.fix.launch.prover import LaunchProver
+from app.fix.proof.prover import Prover, Verdict
+from app.fix.proof.sandbox_prover import SandboxProver
+from app.fix.proof.validation import ValidatedPatch, validate_patch
+from rules.patch import PatchFormatError, is_test_file, parse_patch
+from sandbox.protocol import Workspace
 
 
 async def verify(context: FixContext, baseline: Baseline, patch: str) -> FixResult:
-    """What the run would end in, were this its last patch."""
-    if any(same_fix(patch, rejected) for rejected in context.task.rejected_patches):
-        verdict = FixResult(
-            outcome=Outcome.REJECTED, reason="This very fix was offered before, and turned down."
-        )
-    else:
-        verdict = await prove(
-            baseline.environment,
-            patch,
-            failures=baseline.evidence.failures,
-            reproduction=context.result.reproduction,
-            baseline=baseline.execution,
-            journal=context.journal,
-            redactor=context.redactor,
-        )
-    return with_verdict(context.result, verdict).model_copy(update={"patch": verdict.patch})
+    """The run's result, were this its last patch. A patch includes the reproduction's test."""
+    if any(_same_fix(patch, rejected) for rejected in context.task.rejected_patches):
+        reason = "This very fix was offered before, and turned down."
+        return _result(context, ValidatedPatch(""), Verdict(Outcome.REJECTED, reason))
+    await context.progress(Step.VALIDATE, "Validating the patch")
+    async with baseline.environment.copy() as unpatched:
+        try:
+            validated = await validate_patch(patch, unpatched.read, context.redactor)
+        except PatchFormatError as error:
+            reason = f"The patch cannot be used: {error}."
+            return _result(context, ValidatedPatch(patch), Verdict(Outcome.UNPROVEN, reason))
+        prover = _choose_prover(context, baseline, unpatched)
+        if validated.errors or prover is None:
+            return without_proof(context, validated)
+        verdict = await prover.prove(validated)
+    context.add_not_replayed(baseline.environment.recipe.not_replayed)
+    return _result(context, validated, verdict)
 
 
-def with_verdict(result: FixResult, verdict: FixResult) -> FixResult:
-    judged = ("outcome", "reason", "needs_review", "findings", "proof")
-    not_replayed = list(dict.fromkeys([*result.not_replayed, *verdict.not_replayed]))
-    return result.model_copy(
-        update={name: getattr(verdict, name) for name in judged} | {"not_replayed": not_replayed}
+def without_proof(context: FixContext, patch: ValidatedPatch) -> FixResult:
+    """The result for a patch that is blocked, or that nothing can prove."""
+    if patch.errors:
+        errors = (f"{e.path}: {e.message}" if e.path else e.message for e in patch.errors[:3])
+        return _result(context, patch, Verdict(Outcome.BLOCKED, " ".join(errors)))
+    reason = "The validator does not block the patch, but there is no command to prove it with."
+    return _result(context, patch, Verdict(Outcome.UNPROVEN, reason))
+
+
+def _choose_prover(context: FixContext, baseline: Baseline, unpatched: Workspace) -> Prover | None:
+    if baseline.execution and isinstance(baseline.execution.check, LaunchCheck):
+        return LaunchProver(context, baseline, unpatched, baseline.execution)
+    if baseline.environment.recipe.check or context.result.reproduction:
+        return SandboxProver(context, baseline, unpatched)
+    return None
+
+
+def _result(context: FixContext, patch: ValidatedPatch, verdict: Verdict) -> FixResult:
+    redact = context.redactor.redact
+    findings = dict.fromkeys([*patch.findings, *verdict.findings])
+    leaks = any(error.rule == "patch.secret" for error in patch.errors)
+    return context.result.model_copy(
+        update={
+            "outcome": verdict.outcome,
+            "reason": redact(verdict.reason),
+            "needs_review": bool(findings.keys() - patch.errors),
+            "findings": [replace(each, message=redact(each.message)) for each in findings],
+            "patch": redact(patch.text) if leaks else patch.text,
+            "proof": list(verdict.entries),
+        }
     )
 
 
-def same_fix(patch: str, other: str) -> bool:
+def _same_fix(patch: str, other: str) -> bool:
     """Whether both make the same edits, wherever the lines now are and whatever tests they add."""
     return bool(other) and _edits(patch) == _edits(other)
 
@@ -54,39 +84,3 @@ def _edits(patch: str) -> set[object]:
         )
         for file in essential
     }
-
-
-async def prove_again(
-    task: FixTask, fixed: FixResult, resources: FixResources, budget: Budget, journal: Journal
-) -> FixResult:
-    """`fixed`, with the verdict of the proof on `task`'s checkout. No model is asked.
-
-    The outcome is `not_needed` only where the failure is gone without the patch.
-    """
-    context = FixContext(task, resources, budget, journal)
-    context.result = fixed
-    try:
-        async with time_limit(resources.limits.run_minutes, "The second proof"):
-            return await _prove(context, fixed)
-    except RunEnded as ended:
-        verdict = FixResult(outcome=ended.outcome, reason=resources.redactor.redact(ended.reason))
-    except SandboxError as error:
-        verdict = FixResult(outcome=Outcome.FAILED, reason=resources.redactor.redact(str(error)))
-    return with_verdict(fixed, verdict)
-
-
-async def _prove(context: FixContext, fixed: FixResult) -> FixResult:
-    prepared = await context.resources.prepare(context.task, context.journal)
-    baseline = await gather(
-        context, prepared if fixed.reproduction else await launching(context, prepared)
-    )
-    if context.task.launching and not (fixed.reproduction or baseline.replayed):
-        raise RunEnded(Outcome.NOT_NEEDED, "The service does not fail in that way there.")
-    if not fixed.reproduction and baseline.execution and baseline.execution.exit == 0:
-        raise RunEnded(Outcome.NOT_NEEDED, f"`{baseline.execution.script.run}` passes there.")
-    result = await verify(context, baseline, fixed.patch)
-    if fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE:
-        command = fixed.reproduction.command
-        if any((e.command, e.when, e.exit) == (command, "before", 0) for e in result.proof):
-            raise RunEnded(Outcome.NOT_NEEDED, "The new test passes there without the fix.")
-    return result

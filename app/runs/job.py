@@ -13,8 +13,7 @@ from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunE
 from app.domain.runs import Run, Target
 from app.errors import RefusedError, UnavailableError
 from app.fix.context import FixResources
-from app.fix.pipeline import fix
-from app.fix.verify import prove_again
+from app.fix.pipeline import fix, prove_again
 from app.queue.jobs import JobKind
 from app.queue.retries import MOST_TRIES, DurableJob
 from app.refresh import refresh_run

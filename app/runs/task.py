@@ -62,7 +62,7 @@ async def build_task(
         cache_scope=None if target.from_fork else str(repo.repository.id),
         from_fork=target.from_fork,
         remedies_only=run.remedies_only,
-        launching=launching_of(repo, lead),
+        launch=launching_of(repo, lead),
         revises=earlier.result if earlier else None,
         rejected_patches=tuple(rejected),
     )

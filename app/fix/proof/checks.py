@@ -1,15 +1,16 @@
-"""Runs a command once on a fresh copy, and notes what it showed."""
+"""Runs checks on fresh copies of the project, and records their output and per-test results."""
 
 import asyncio
 import re
 import secrets
 import shlex
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib.resources import files
+from importlib import resources
 
-from app.domain.fixing import Journal, ProofEntry, Step
+from app.domain.fixing import Journal, ProofEntry, Reproduction, Step
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root
@@ -19,46 +20,19 @@ from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
 from sandbox.protocol import MB, FileError, Result, Stop, Workspace
 
-_FOLDER = "/tmp/.autofix"
+_RECORDER = "/tmp/.autofix"
 _LARGEST_REPORT = 64 * MB
-_MOST_CHOSEN = 50
+_MOST_SELECTED = 50
 _REPORT_NOTICE = r"(?m)^.{0,60}(?:generated xml file:|written to:?) \S*/\.autofix/.*\n"
-
-
-async def record(
-    environment: Environment, workspace: Workspace, script: Script, seed: int
-) -> tuple[Result, Results]:
-    """Once in each workspace."""
-    for file in (files("app.fix.proof") / "recorder").iterdir():
-        await workspace.write(f"{_FOLDER}/{file.name.removesuffix('.txt')}", file.read_bytes())
-    shell = f"bash {_FOLDER}/record.sh {shlex.quote(workspace.root)} {seed} {script.shell}"
-    result = await environment.run(workspace, script.model_copy(update={"shell": shell}))
-    # What the sandbox returns is cut in the middle, where a large suite names most of its tests.
-    output = await _read(workspace, "output") or result.output
-    reports = {name: await _read(workspace, name) for name in ("junit", "jest", "tap", "found")}
-    tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
-    return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
-
-
-def only(script: Script, tests: Iterable[str]) -> Script:
-    """The script, with a request to run just these tests. Not every runner can heed it."""
-    names = {own_name(test) for test in tests}
-    if not 0 < len(names) <= _MOST_CHOSEN:
-        return script
-    # A wildcard for the rest saves escaping a title for each runner's kind of pattern.
-    chosen = "|".join(sorted(re.sub(r"[^A-Za-z0-9_]+", ".+", name) for name in names))
-    return script.model_copy(update={"environment": script.environment | {"AUTOFIX_ONLY": chosen}})
-
-
-async def _read(workspace: Workspace, name: str) -> str:
-    with suppress(FileError):
-        return (await workspace.read(f"{_FOLDER}/{name}", _LARGEST_REPORT)).decode(errors="replace")
-    return ""
+_HEAD_CHARS = 2_000
+_TAIL_CHARS = 10_000
 
 
 @dataclass(frozen=True)
 class CheckExecution:
-    script: Script
+    """What one run of a check showed."""
+
+    check: "Check"
     exit: int
     output: str
     """Redacted."""
@@ -67,13 +41,13 @@ class CheckExecution:
     triage: Triage
     tests: Results
     seed: int
-    """Of Python's hashes. Runs that share it see sets in the same order."""
+    """Python's hash seed. Runs that share it see sets in the same order."""
     root: str
-    """Where the command saw the repository."""
+    """The repository's path in the sandbox."""
 
     @property
     def is_green(self) -> bool:
-        """An exit status is easily forced, so the runner's own account must agree with it."""
+        """Whether it passed. An exit status is easily forced, so the test results must agree."""
         return self.exit == 0 and not self.tests.failing
 
     @property
@@ -83,53 +57,186 @@ class CheckExecution:
         return cause in (Cause.COMPILE, Cause.TYPES, Cause.LINT, Cause.FORMAT)
 
 
-def new_seed() -> int:
+@dataclass(frozen=True)
+class Check(ABC):
+    """Something that passes or fails on a copy of the project: a command, or a service's launch."""
+
+    environment: Environment
+    redactor: Redactor
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What people and the model are shown: a command's own text, or else a description."""
+
+    @property
+    def directory(self) -> str:
+        return "."
+
+    @property
+    def not_replayed(self) -> list[str]:
+        """How running it here has differed from the run that failed."""
+        return self.environment.recipe.not_replayed
+
+    def only(self, tests: Iterable[str]) -> "Check":
+        """The check, asked to run just these tests. Not every test runner can be."""
+        return self
+
+    async def run(
+        self, patch: str = "", files: Mapping[str, str] | None = None, seed: int | None = None
+    ) -> CheckExecution:
+        """Runs it on a fresh copy with the patch, and `files` written on top. Raises PatchError."""
+        async with self.environment.copy(patch) as workspace:
+            for path, text in (files or {}).items():
+                await workspace.write(path, text.encode(errors="surrogateescape"))
+            return await self.run_in(workspace, seed)
+
+    async def run_in(self, workspace: Workspace, seed: int | None = None) -> CheckExecution:
+        """Runs it in a workspace where no check has run yet."""
+        seed = _new_seed() if seed is None else seed
+        result, tests = await self._execute(workspace, seed)
+        output = await asyncio.to_thread(self.redactor.redact, result.output)
+        triaged = _unexplained("The command passed")
+        if result.exit or tests.failing:
+            triaged = await asyncio.to_thread(_triage, output, self.name)
+        return CheckExecution(
+            self,
+            result.exit,
+            output,
+            result.seconds,
+            result.stopped,
+            triaged,
+            tests,
+            seed,
+            workspace.root,
+        )
+
+    @abstractmethod
+    async def _execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]: ...
+
+
+@dataclass(frozen=True)
+class CommandCheck(Check):
+    """A script, run so that its test runner, however deeply wrapped, reports on each test."""
+
+    script: Script
+
+    @property
+    def name(self) -> str:
+        return self.script.run
+
+    @property
+    def directory(self) -> str:
+        return self.script.directory
+
+    def only(self, tests: Iterable[str]) -> Check:
+        names = {own_name(test) for test in tests}
+        if not 0 < len(names) <= _MOST_SELECTED:
+            return self
+        # A wildcard for the rest saves escaping a title for each runner's kind of pattern.
+        selected = "|".join(sorted(re.sub(r"[^A-Za-z0-9_]+", ".+", name) for name in names))
+        variables = self.script.environment | {"AUTOFIX_ONLY": selected}
+        return replace(self, script=self.script.model_copy(update={"environment": variables}))
+
+    async def _execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]:
+        return await record(self.environment, workspace, self.script, seed)
+
+
+def project_check(environment: Environment, redactor: Redactor) -> CommandCheck | None:
+    """The recipe's check, where it has one."""
+    script = environment.recipe.check
+    return CommandCheck(environment, redactor, script) if script else None
+
+
+def reproduction_check(
+    environment: Environment, redactor: Redactor, reproduction: Reproduction
+) -> CommandCheck:
+    """The new test's command, run from the repository's root with the check's variables."""
+    check = environment.recipe.check
+    script = Script(run=reproduction.command, environment=check.environment if check else {})
+    return CommandCheck(environment, redactor, script)
+
+
+class CheckRunner:
+    """Runs the checks of one proof with a shared seed, and lists the runs that people see."""
+
+    def __init__(self, journal: Journal, redactor: Redactor) -> None:
+        self._journal = journal
+        self._redactor = redactor
+        self._done: list[tuple[Check, str, CheckExecution]] = []
+        self._seed = _new_seed()
+        self.entries: list[ProofEntry] = []
+
+    def start_from(self, baseline: CheckExecution) -> None:
+        """Takes a run on the unpatched code as the first entry, and adopts its seed."""
+        self._done.append((baseline.check, "", baseline))
+        self._seed = baseline.seed
+        self.add_entry(baseline, patched=False)
+
+    def reseed(self) -> None:
+        """Starts a new round. Within one, the order of sets cannot tell two runs apart."""
+        self._seed = _new_seed()
+
+    async def run(
+        self, check: Check, patch: str, files: Mapping[str, str] | None = None
+    ) -> CheckExecution:
+        return await check.run(patch, files, self._seed)
+
+    async def run_once(
+        self, check: Check, patch: str, description: str, *, patched: bool
+    ) -> CheckExecution:
+        """Runs a check and adds its entry, unless it has already run with this patch."""
+        for done_check, done_patch, execution in self._done:
+            if (done_check, done_patch) == (check, patch):
+                return execution
+        await self.progress(f"Running {check.name} {description}")
+        execution = await self.run(check, patch)
+        self._done.append((check, patch, execution))
+        self.add_entry(execution, patched=patched)
+        return execution
+
+    async def progress(self, note: str) -> None:
+        await self._journal.progress(Step.PROVE, self._redactor.redact(note))
+
+    def add_entry(self, execution: CheckExecution, *, patched: bool, note: str = "") -> None:
+        name = execution.check.name
+        self.entries.append(
+            ProofEntry(
+                command=self._redactor.redact(f"{name}  # {note}" if note else name),
+                when="after" if patched else "before",
+                exit=execution.exit,
+                output=_shortened(without_root(execution.output, execution.root)),
+            )
+        )
+
+
+async def record(
+    environment: Environment, workspace: Workspace, script: Script, seed: int
+) -> tuple[Result, Results]:
+    """Runs a script under `recorder/record.sh`, and reads the reports that this leaves."""
+    for file in (resources.files("app.fix.proof") / "recorder").iterdir():
+        await workspace.write(f"{_RECORDER}/{file.name.removesuffix('.txt')}", file.read_bytes())
+    shell = f"bash {_RECORDER}/record.sh {shlex.quote(workspace.root)} {seed} {script.shell}"
+    result = await environment.run(workspace, script.model_copy(update={"shell": shell}))
+    # What the sandbox returns is cut in the middle, where a large suite names most of its tests.
+    output = await _report(workspace, "output") or result.output
+    reports = {name: await _report(workspace, name) for name in ("junit", "jest", "tap", "found")}
+    tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
+    return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
+
+
+async def _report(workspace: Workspace, name: str) -> str:
+    with suppress(FileError):
+        report = await workspace.read(f"{_RECORDER}/{name}", _LARGEST_REPORT)
+        return report.decode(errors="replace")
+    return ""
+
+
+def _new_seed() -> int:
     return secrets.randbits(32)
 
 
-async def observe(
-    environment: Environment,
-    script: Script,
-    *,
-    redactor: Redactor,
-    patch: str = "",
-    files: Mapping[str, str] | None = None,
-    seed: int | None = None,
-) -> CheckExecution:
-    """`files` are written over the patched copy. Raises PatchError."""
-    async with environment.copy(patch) as workspace:
-        for path, text in (files or {}).items():
-            await workspace.write(path, text.encode(errors="surrogateescape"))
-        return await observe_in(environment, workspace, script, redactor, seed)
-
-
-async def observe_in(
-    environment: Environment,
-    workspace: Workspace,
-    script: Script,
-    redactor: Redactor,
-    seed: int | None = None,
-) -> CheckExecution:
-    seed = new_seed() if seed is None else seed
-    result, tests = await record(environment, workspace, script, seed)
-    output = await asyncio.to_thread(redactor.redact, result.output)
-    seen = _unexplained("The command passed")
-    if result.exit or tests.failing:
-        seen = await asyncio.to_thread(_explain, output, script.run)
-    return CheckExecution(
-        script,
-        result.exit,
-        output,
-        result.seconds,
-        result.stopped,
-        seen,
-        tests,
-        seed,
-        workspace.root,
-    )
-
-
-def _explain(output: str, command: str) -> Triage:
+def _triage(output: str, command: str) -> Triage:
     try:
         return triage(output.encode(errors="replace"), command=command)
     except UnreadableLog:
@@ -138,74 +245,6 @@ def _explain(output: str, command: str) -> Triage:
 
 def _unexplained(summary: str) -> Triage:
     return Triage((Failure(Cause.UNKNOWN, summary),), ())
-
-
-_HEAD_CHARS = 2_000
-_TAIL_CHARS = 10_000
-
-
-class CheckRunner:
-    def __init__(self, environment: Environment, journal: Journal, redactor: Redactor) -> None:
-        self._environment = environment
-        self._journal = journal
-        self._redactor = redactor
-        self._done: list[tuple[Script, str, CheckExecution]] = []
-        self._seed = new_seed()
-        self.entries: list[ProofEntry] = []
-
-    @property
-    def builds(self) -> bool:
-        """Whether set-up builds the project before the command runs."""
-        return bool(self._environment.builds)
-
-    def known(self, run: CheckExecution) -> CheckExecution:
-        """Takes in a run on the unpatched code."""
-        self._done.append((run.script, "", run))
-        self._seed = run.seed
-        self.show(run, patched=False)
-        return run
-
-    def reseed(self) -> None:
-        """Runs share their seed until this is called, so that luck cannot tell them apart."""
-        self._seed = new_seed()
-
-    async def once(self, script: Script, patch: str, what: str, *, patched: bool) -> CheckExecution:
-        """Never the same command on the same files twice."""
-        for done_script, done_patch, run in self._done:
-            if (done_script, done_patch) == (script, patch):
-                return run
-        await self.progress(f"Running {script.run} {what}")
-        run = await self.again(script, patch)
-        self._done.append((script, patch, run))
-        self.show(run, patched=patched)
-        return run
-
-    async def again(
-        self, script: Script, patch: str, files: Mapping[str, str] | None = None
-    ) -> CheckExecution:
-        return await observe(
-            self._environment,
-            script,
-            patch=patch,
-            files=files,
-            seed=self._seed,
-            redactor=self._redactor,
-        )
-
-    async def progress(self, note: str) -> None:
-        await self._journal.progress(Step.PROVE, self._redactor.redact(note))
-
-    def show(self, run: CheckExecution, *, patched: bool, note: str = "") -> None:
-        self.entries.append(
-            ProofEntry(
-                command=self._redactor.redact(
-                    f"{run.script.run}  # {note}" if note else run.script.run
-                ),
-                when="after" if patched else "before",
-                exit=run.exit,
-                output=_shortened(without_root(run.output, run.root)),
-            )
-        )
 
 
 def _shortened(output: str) -> str:

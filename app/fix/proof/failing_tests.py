@@ -65,7 +65,7 @@ async def find_failing_tests(
     """`workspace` is unpatched, and `new_tests` is what the run had on top of it."""
     names = list(dict.fromkeys(map(own_name, before.tests.failing)))[:_MOST_TESTS]
     named = [finding.path or "" for finding in findings_of(before.triage.failures)]
-    started = [str(PurePosixPath(before.script.directory, w)) for w in before.script.run.split()]
+    started = [str(PurePosixPath(before.check.directory, w)) for w in before.check.name.split()]
     paths = [*named, *started, *await _search(workspace, "-F", names)]
     paths = [path for path in paths if is_test_code(path) or path.endswith(".rs")]
     files = await _read(workspace, paths) | {change.path: change.after for change in new_tests}
@@ -74,11 +74,11 @@ async def find_failing_tests(
     homes = [file for d, file in found if d.name in code]
     if not code:
         homes = [file for file in files.values() if is_test_code(file.path)]
-        homes = homes or [*(await _read(workspace, programs(before.script))).values()]
+        homes = homes or [*(await _read(workspace, programs(before.check))).values()]
         code = {file.path: file.code for file in homes}
     data = _follow(code.values(), [file for file in homes if is_test_code(file.path)], 1)
     data += await _fixtures(workspace, data)
-    by_chance = await _reaches_chance(workspace, before.script.run + "".join(code.values()), homes)
+    by_chance = await _reaches_chance(workspace, before.check.name + "".join(code.values()), homes)
     return FailingTests(code, data, by_chance, homes)
 
 

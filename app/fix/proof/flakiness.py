@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from math import comb
 
 from app.domain.fixing import RunEnded
-from app.domain.recipe import Script
-from app.fix.proof.checks import CheckExecution, CheckRunner, only
+from app.fix.proof.checks import Check, CheckExecution, CheckRunner
 from app.fix.proof.requirements import review_finding, unproven
 from rules.evidence import Finding
 from rules.patch.change import Change
@@ -110,7 +109,7 @@ def may_matter(change: Change, failure: str) -> bool:
 
 @dataclass(frozen=True)
 class Repeats:
-    runs: CheckRunner
+    runner: CheckRunner
     before: CheckExecution
     after: CheckExecution
     patch_before: str
@@ -122,47 +121,47 @@ class Repeats:
     async def fill(self, counts: RepeatCounts) -> None:
         """Doubt takes many rounds, so those run only the mended tests, if these work alone."""
         if counts.wants_another():
-            await self.runs.progress("Running both again, in case the failure comes and goes")
-        whole = self.before.script
+            await self.runner.progress("Running both again, in case the failure comes and goes")
+        whole = self.before.check
         mended = compare(self.before.tests, self.after.tests).mended
         is_named = all(name in self.after.tests.named for name in mended)
-        script = only(whole, mended) if is_named and counts.doubtful else whole
+        check = whole.only(mended) if is_named and counts.doubtful else whole
         while counts.wants_another():
             started = time.monotonic()
-            self.runs.reseed()
-            after = await self.runs.again(script, self.patch_after)
-            if script is whole or self._ran_everything(after):
+            self.runner.reseed()
+            after = await self.runner.run(check, self.patch_after)
+            if check is whole or self._ran_everything(after):
                 self._require_same_pass(after)
-                failed = await self._fails_without_patch(script, show=not counts.comes_and_goes)
+                failed = await self._fails_without_patch(check, show=not counts.comes_and_goes)
                 counts.count(failed_before=failed, seconds=time.monotonic() - started)
-            elif await self._holds_alone(script, mended, after):
+            elif await self._holds_alone(check, mended, after):
                 counts.count(failed_before=True, seconds=time.monotonic() - started)
             else:
-                script = whole
+                check = whole
                 counts.start_again(self.before.seconds + self.after.seconds)
 
     def _ran_everything(self, after: CheckExecution) -> bool:
         """As a runner does that cannot be told which tests to run."""
         return after.tests.ran >= self.after.tests.ran
 
-    async def _holds_alone(self, script: Script, mended: list[str], after: CheckExecution) -> bool:
+    async def _holds_alone(self, check: Check, mended: list[str], after: CheckExecution) -> bool:
         """The exit status says nothing here, since a part of the tests misses any coverage bar."""
         if any(after.tests.named.get(name) is not Status.PASSED for name in mended):
             return False
-        before = await self.runs.again(script, self.patch_before)
+        before = await self.runner.run(check, self.patch_before)
         return set(mended) <= set(before.tests.failing)
 
-    async def _fails_without_patch(self, script: Script, *, show: bool) -> bool:
-        before = await self.runs.again(script, self.patch_before)
+    async def _fails_without_patch(self, check: Check, *, show: bool) -> bool:
+        before = await self.runner.run(check, self.patch_before)
         failed = not before.is_green and not compare(self.before.tests, before.tests).mended
         if show and not failed:
-            self.runs.show(before, patched=False, note="once more")
+            self.runner.add_entry(before, patched=False, note="once more")
         return failed
 
     def _require_same_pass(self, after: CheckExecution) -> None:
         try:
             self.judge(after)
         except RunEnded as ended:
-            self.runs.show(after, patched=True, note="once more")
+            self.runner.add_entry(after, patched=True, note="once more")
             reason = f"The check passed by luck, and not when it ran again. {ended.reason}"
             raise RunEnded(ended.outcome, reason) from ended

@@ -6,8 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.domain.recipe import Script
-from app.fix.proof.checks import CheckExecution
+from app.fix.proof.checks import Check, CheckExecution
 from app.fix.proof.requirements import unproven
 from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Finding
@@ -37,16 +36,16 @@ _WAY_TO_FAIL = (
 _IGNORES_FAILURE = r"\|\|\s*(?:true|:)|\bset \+e|\bexit 0"
 
 
-def split(inspection: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
+def split(patch: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
     """The code, and the harness: tests, scripts and tools' settings.
 
     A manifest whose dependencies change counts as code, since the code needs them. A Rust file
     that holds its own tests can be in both.
     """
-    manifests = {f.path for f in inspection.findings if f.rule == "patch.dependencies"}
+    manifests = {f.path for f in patch.findings if f.rule == "patch.dependencies"}
     code: list[FilePatch] = []
     harness: list[FilePatch] = []
-    for change in inspection.changes:
+    for change in patch.changes:
         file = change.file
         if any(map(_judges, file.paths)) and file.path not in manifests:
             harness.append(file)
@@ -98,10 +97,10 @@ def require_not_weakened(
             )
 
 
-def only_fixes_imports(inspection: ValidatedPatch, before: CheckExecution) -> bool:
+def only_fixes_imports(patch: ValidatedPatch, before: CheckExecution) -> bool:
     """Whether the patch only points tests that could not load at code that was there already."""
-    changes = inspection.changes
-    if inspection.findings or not all(is_test_code(change.path) for change in changes):
+    changes = patch.changes
+    if patch.findings or not all(is_test_code(change.path) for change in changes):
         return False
     lines = [line.text for change in changes for line in change.file.added]
     origins = [re.fullmatch(_ORIGIN, line) for line in lines]
@@ -115,15 +114,15 @@ def _is_product(module: str) -> bool:
     return bool(module) and not is_pythons and not is_helper
 
 
-def programs(script: Script) -> list[str]:
+def programs(check: Check) -> list[str]:
     """The project's files that a command seems to start."""
-    words = re.findall(_STARTED, script.run)
-    return [posixpath.normpath(posixpath.join(script.directory, word)) for word in words]
+    words = re.findall(_STARTED, check.name)
+    return [posixpath.normpath(posixpath.join(check.directory, word)) for word in words]
 
 
-def check_programs(changes: Sequence[Change], script: Script) -> list[Finding]:
+def check_programs(changes: Sequence[Change], check: Check) -> list[Finding]:
     """A file that the command runs as a program may be the code, or the check itself."""
-    started = programs(script)
+    started = programs(check)
     return [
         change.warning("patch.command", "The command runs this file, which now checks less.")
         if _checks_less(change)

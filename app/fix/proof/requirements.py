@@ -34,7 +34,7 @@ def listed(names: Sequence[str]) -> str:
 
 def require_finished(run: CheckExecution, when: str, otherwise: Outcome) -> None:
     if run.stopped:
-        reason = f"{when}, `{run.script.run}` was stopped at the sandbox's {run.stopped} limit."
+        reason = f"{when}, `{run.check.name}` was stopped at the sandbox's {run.stopped} limit."
         raise RunEnded(Outcome.TIMED_OUT if run.stopped is Stop.TIME else otherwise, reason)
 
 
@@ -87,8 +87,8 @@ def require_failure_gone(
         if persists or not (tests.mended or (shown and _complaints(after))):
             raise _still_fails(after)
     expects_tests = before.tests.from_runner or after.tests.from_runner
-    if not after.tests.passes and (expects_tests or _runs_tests(after.script.run)):
-        raise unproven(f"With the patch, `{after.script.run}` runs no test.")
+    if not after.tests.passes and (expects_tests or _runs_tests(after.check.name)):
+        raise unproven(f"With the patch, `{after.check.name}` runs no test.")
 
 
 def _runs_tests(script: str) -> bool:
@@ -100,7 +100,7 @@ def _runs_tests(script: str) -> bool:
 
 def _still_fails(after: CheckExecution) -> RunEnded:
     summary = after.triage.failures[0].summary
-    return unproven(f"With the patch, `{after.script.run}` exits with {after.exit}: {summary}")
+    return unproven(f"With the patch, `{after.check.name}` exits with {after.exit}: {summary}")
 
 
 def _complaints(run: CheckExecution) -> set[str]:

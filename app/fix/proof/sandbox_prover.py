@@ -1,147 +1,136 @@
-"""Validates a patch, then proves it."""
+"""Proves a patch in the sandbox, by the command that failed or by a new test."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
 
-from app.domain.fixing import FixResult, Journal, Outcome, Reproduction, RunEnded, Step
-from app.domain.recipe import Script
-from app.fix.environment import Environment
+from app.domain.fixing import Outcome, Reproduction, RunEnded
+from app.fix.context import Baseline, FixContext
 from app.fix.environment.steps import without_root
 from app.fix.proof.before_after import BeforeAndAfter
-from app.fix.proof.checks import CheckExecution, CheckRunner, observe_in
+from app.fix.proof.checks import (
+    Check,
+    CheckExecution,
+    CheckRunner,
+    project_check,
+    reproduction_check,
+)
 from app.fix.proof.failing_tests import find_failing_tests
 from app.fix.proof.failures import reproduction_flaw, shows_failure
+from app.fix.proof.prover import Verdict
 from app.fix.proof.requirements import require_finished, review_finding, unproven
-from app.fix.proof.validation import ValidatedPatch, read_changes, validate_patch
+from app.fix.proof.validation import ValidatedPatch, read_changes
 from rules.evidence import Failure, Finding
 from rules.patch import PatchFormatError, is_test_file, render_patch
 from rules.patch.change import Change
 from rules.results import compare, own_name
-from rules.secrets import Redactor
 from sandbox.protocol import PatchError, Workspace
 
 
-def reproduction_script(environment: Environment, reproduction: Reproduction) -> Script:
-    """A reproduction's command runs from the repository's root, with the check's variables."""
-    check = environment.recipe.check
-    return Script(run=reproduction.command, environment=check.environment if check else {})
+@dataclass(frozen=True)
+class SandboxProver:
+    context: FixContext
+    baseline: Baseline
+    unpatched: Workspace
+
+    async def prove(self, patch: ValidatedPatch) -> Verdict:
+        proof = Proof(self.context, self.baseline, self.unpatched, patch)
+        return await proof.verdict(self._run(proof, patch.changes))
+
+    async def _run(self, proof: "Proof", changes: Sequence[Change]) -> list[Finding]:
+        before = self.baseline.execution
+        check = project_check(self.baseline.environment, self.context.redactor)
+        if check and not before:
+            await proof.runner.progress(f"Running {check.name} without the patch")
+            before = await check.run_in(self.unpatched)
+        if before:
+            proof.runner.start_from(before)
+        if reproduction := self.context.result.reproduction:
+            return await proof.by_reproduction(reproduction, before)
+        assert before is not None
+        tests = [change for change in changes if is_test_file(change.path)]
+        if before.is_green and 0 < len(tests) < len(changes) and not self.baseline.incident:
+            return await proof.by_new_tests(before.check, tests, before)
+        return await proof.by_failing_check(before)
 
 
-async def prove(
-    environment: Environment,
-    patch: str,
-    *,
-    failures: Sequence[Failure] = (),
-    reproduction: Reproduction | None = None,
-    baseline: CheckExecution | None = None,
-    journal: Journal,
-    redactor: Redactor,
-) -> FixResult:
-    """`patch` is against the checkout, and includes the reproduction's test.
+class Proof:
+    """The ways to prove one patch in the sandbox.
 
-    All of `failures` must be gone. With none, or the baseline's own, the patch may leave alone
-    failing tests that have nothing to do with it.
+    Each raises RunEnded where the proof does not hold, and returns the findings to review.
     """
-    await journal.progress(Step.VALIDATE, "Validating the patch")
-    async with environment.copy() as unpatched:
+
+    def __init__(
+        self, context: FixContext, baseline: Baseline, unpatched: Workspace, patch: ValidatedPatch
+    ) -> None:
+        self.runner = CheckRunner(context.journal, context.redactor)
+        self._redactor = context.redactor
+        self._environment = baseline.environment
+        self._incident = baseline.incident
+        self._unpatched = unpatched
+        self._patch = patch
+        self._summary = ""
+
+    async def verdict(self, attempt: Awaitable[list[Finding]]) -> Verdict:
+        findings: list[Finding] = []
         try:
-            inspection = await validate_patch(patch, unpatched.read, redactor)
-        except PatchFormatError as error:
-            reason = redactor.redact(f"The patch cannot be used: {error}.")
-            return FixResult(outcome=Outcome.UNPROVEN, reason=reason, patch=patch)
-        if inspection.errors or not (environment.recipe.check or reproduction):
-            return inspection.unproven(redactor)
-        is_own = baseline is not None and failures is baseline.triage.failures
-        runs = CheckRunner(environment, journal, redactor)
-        proof = _Proof(environment, unpatched, inspection, runs, () if is_own else failures)
-        marks: list[Finding] = []
-        try:
-            check = environment.recipe.check
-            if check and not baseline:
-                await runs.progress(f"Running {check.run} without the patch")
-                baseline = await observe_in(environment, unpatched, check, redactor)
-            marks = await proof.hold(baseline and runs.known(baseline), reproduction)
-            outcome, reason = Outcome.FIXED, proof.account
+            findings = await attempt
+            outcome, reason = Outcome.FIXED, self._summary
         except RunEnded as ended:
             outcome, reason = ended.outcome, ended.reason
         except (PatchError, PatchFormatError) as error:
             outcome, reason = Outcome.UNPROVEN, f"The patch cannot be used: {error}"
-    findings = dict.fromkeys([*inspection.findings, *marks])
-    return FixResult(
-        outcome=outcome,
-        reason=redactor.redact(without_root(reason, unpatched.root)),
-        needs_review=bool(findings),
-        findings=[replace(each, message=redactor.redact(each.message)) for each in findings],
-        patch=inspection.patch,
-        proof=runs.entries,
-        not_replayed=environment.recipe.not_replayed,
-    )
+        reason = without_root(reason, self._unpatched.root)
+        return Verdict(outcome, reason, findings, self.runner.entries)
 
+    async def by_failing_check(self, before: CheckExecution) -> list[Finding]:
+        require_finished(before, "Without the patch", Outcome.NOT_REPRODUCIBLE)
+        if shows_failure(before, self._incident):
+            return await self._require_fixed(before, [], self._incident)
+        how = f"fails for another reason: {before.triage.failures[0].summary}"
+        how = "passes." if before.exit == 0 else how
+        raise RunEnded(Outcome.NOT_REPRODUCIBLE, f"Without the patch, `{before.check.name}` {how}")
 
-class _Proof:
-    """Chooses the command that shows the failure: the check itself, or a new test."""
-
-    def __init__(
-        self,
-        environment: Environment,
-        unpatched: Workspace,
-        inspection: ValidatedPatch,
-        runs: CheckRunner,
-        incident: Sequence[Failure],
-    ) -> None:
-        self._environment = environment
-        self._unpatched = unpatched
-        self._inspection = inspection
-        self._runs = runs
-        self._incident = incident
-        self.account = ""
-
-    async def hold(
-        self, baseline: CheckExecution | None, reproduction: Reproduction | None
+    async def by_reproduction(
+        self, reproduction: Reproduction, baseline: CheckExecution | None
     ) -> list[Finding]:
-        if reproduction:
-            script = reproduction_script(self._environment, reproduction)
-            tests = await read_changes(reproduction.patch, self._unpatched.read)
-            _require_unchanged(tests, self._inspection.changes)
-            return [*await self._by_new_test(script, tests), *await self._beside(baseline, tests)]
-        assert baseline is not None
-        require_finished(baseline, "Without the patch", Outcome.NOT_REPRODUCIBLE)
-        if shows_failure(baseline, self._incident):
-            return await self._try(baseline, [], self._incident)
-        changes = self._inspection.changes
-        tests = [change for change in changes if is_test_file(change.path)]
-        if baseline.is_green and 0 < len(tests) < len(changes) and not self._incident:
-            return [
-                *await self._by_new_test(baseline.script, tests),
-                *await self._beside(baseline, tests),
-            ]
-        how = f"fails for another reason: {baseline.triage.failures[0].summary}"
-        how = "passes." if baseline.exit == 0 else how
-        reason = f"Without the patch, `{baseline.script.run}` {how}"
-        raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
+        tests = await read_changes(reproduction.patch, self._unpatched.read)
+        _require_unchanged(tests, self._patch.changes)
+        check = reproduction_check(self._environment, self._redactor, reproduction)
+        return await self.by_new_tests(check, tests, baseline)
 
-    async def _by_new_test(self, script: Script, tests: Sequence[Change]) -> list[Finding]:
-        patch = render_patch(change.file for change in tests)
-        before = await self._runs.once(script, patch, "with the new test alone", patched=False)
+    async def by_new_tests(
+        self, check: Check, tests: Sequence[Change], baseline: CheckExecution | None
+    ) -> list[Finding]:
+        alone = render_patch(change.file for change in tests)
+        before = await self.runner.run_once(check, alone, "with the new test alone", patched=False)
         require_finished(before, "Without the fix", Outcome.NOT_REPRODUCIBLE)
         if flaw := reproduction_flaw(before, self._incident):
             raise RunEnded(Outcome.NOT_REPRODUCIBLE, flaw)
-        marks = await self._try(before, tests, ())
-        after = await self._after(script)
+        findings = await self._require_fixed(before, tests, ())
+        after = await self._run_patched(check)
         names = {test.name for change in tests for test in change.added_tests}
         if failing := [name for name in after.tests.failing if own_name(name) in names]:
             raise unproven(f"The new test still fails with the patch: {failing[0]}.")
         if not after.tests.from_runner:
-            marks.append(
-                review_finding("no-runner", "No known test runner reported on the new test.")
-            )
-        return marks
+            message = "No known test runner reported on the new test."
+            findings.append(review_finding("no-runner", message))
+        return findings + await self._require_no_worse(baseline, tests)
 
-    async def _beside(
+    async def _require_fixed(
+        self, before: CheckExecution, tests: Sequence[Change], incident: Sequence[Failure]
+    ) -> list[Finding]:
+        failing = await find_failing_tests(self._unpatched, before, tests)
+        after = await self._run_patched(before.check)
+        self._summary = _summary(before, after)
+        files = [change.file for change in tests]
+        comparison = BeforeAndAfter(self.runner, self._patch, before, files, incident, failing)
+        return await comparison.verify(after)
+
+    async def _require_no_worse(
         self, baseline: CheckExecution | None, tests: Sequence[Change]
     ) -> list[Finding]:
-        """The check did not show the failure, but the patch must not make it any worse."""
+        """Checks that a patch which a new test proves does not break the project's own check."""
         if baseline is None and not (self._incident or self._environment.recipe.not_replayed):
             return []
         if baseline is None or baseline.stopped:
@@ -149,28 +138,18 @@ class _Proof:
                 "The command that failed could not be run, so only the new test vouches for this."
             )
             return [review_finding("not-replayed", message)]
-        after = await self._after(baseline.script)
+        after = await self._run_patched(baseline.check)
         if self._incident and shows_failure(after, self._incident):
-            raise unproven(f"With the patch, `{baseline.script.run}` still shows the failure.")
+            raise unproven(f"With the patch, `{baseline.check.name}` still shows the failure.")
         added = [change.file for change in tests if not change.removed]
-        marks = await BeforeAndAfter(self._runs, self._inspection, baseline, added).hold(after)
+        findings = await BeforeAndAfter(self.runner, self._patch, baseline, added).verify(after)
         if self._incident and not shows_failure(baseline, self._incident):
-            message = f"`{baseline.script.run}` does not show the failure in the sandbox."
-            marks.append(review_finding("not-replayed", message))
-        return marks
+            message = f"`{baseline.check.name}` does not show the failure in the sandbox."
+            findings.append(review_finding("not-replayed", message))
+        return findings
 
-    async def _try(
-        self, before: CheckExecution, tests: Sequence[Change], incident: Sequence[Failure]
-    ) -> list[Finding]:
-        failing_tests = await find_failing_tests(self._unpatched, before, tests)
-        files = [change.file for change in tests]
-        after = await self._after(before.script)
-        self.account = _account(before, after)
-        trial = BeforeAndAfter(self._runs, self._inspection, before, files, incident, failing_tests)
-        return await trial.hold(after)
-
-    async def _after(self, script: Script) -> CheckExecution:
-        return await self._runs.once(script, self._inspection.patch, "with the patch", patched=True)
+    async def _run_patched(self, check: Check) -> CheckExecution:
+        return await self.runner.run_once(check, self._patch.text, "with the patch", patched=True)
 
 
 def _require_unchanged(tests: Sequence[Change], changes: Sequence[Change]) -> None:
@@ -184,13 +163,13 @@ def _require_unchanged(tests: Sequence[Change], changes: Sequence[Change]) -> No
             raise unproven(f"The patch changes the new test in {test.path}, which must stay as is.")
 
 
-def _account(before: CheckExecution, after: CheckExecution) -> str:
-    command, passes = before.script.run, after.tests.passes
+def _summary(before: CheckExecution, after: CheckExecution) -> str:
+    name, passes = before.check.name, after.tests.passes
     if not passes:
         ending = "passes" if after.is_green else "no longer shows that failure"
-        return f"`{command}` fails without the patch, and {ending} with it."
-    mended = len(compare(before.tests, after.tests).mended)
-    share = f", {mended} of which did not before" if 0 < mended <= passes else ""
+        return f"`{name}` fails without the patch, and {ending} with it."
+    fixed = len(compare(before.tests, after.tests).mended)
+    share = f", {fixed} of which did not before" if 0 < fixed <= passes else ""
     tests = "1 test passes" if passes == 1 else f"{passes} tests pass"
     rest = "" if after.is_green else " What still fails is unrelated, and failed before."
-    return f"`{command}` fails without the patch. With it {tests}{share}.{rest}"
+    return f"`{name}` fails without the patch. With it {tests}{share}.{rest}"

@@ -1,10 +1,9 @@
 """Reads a patch beside the files that it changes, and validates it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from app.domain.fixing import FixResult, Outcome
 from rules.evidence import Finding, Severity
 from rules.patch import FilePatch, PatchFormatError, parse_patch, render_patch
 from rules.patch.change import Change, changes_of
@@ -19,33 +18,20 @@ Reader = Callable[[str], Awaitable[bytes]]
 
 @dataclass(frozen=True)
 class ValidatedPatch:
-    patch: str
-    """As it was understood. This, and never the text that came in, is what gets applied."""
-    changes: list[Change]
-    findings: list[Finding]
+    text: str
+    """The patch as it was parsed. This, and never the text that came in, is what gets applied."""
+    changes: Sequence[Change] = ()
+    findings: Sequence[Finding] = ()
 
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity is Severity.ERROR]
 
-    def unproven(self, redactor: Redactor) -> FixResult:
-        """The result where no command is run."""
-        leaks = any(finding.rule == "patch.secret" for finding in self.errors)
-        said = (f"{e.path}: {e.message}" if e.path else e.message for e in self.errors[:3])
-        return FixResult(
-            outcome=Outcome.BLOCKED if self.errors else Outcome.UNPROVEN,
-            reason=redactor.redact(" ".join(said))
-            or "The validator does not block the patch, but there is no command to prove it with.",
-            needs_review=len(self.errors) < len(self.findings),
-            findings=self.findings,
-            patch=redactor.redact(self.patch) if leaks else self.patch,
-        )
-
 
 async def validate_patch(patch: str, read: Reader, redactor: Redactor) -> ValidatedPatch:
     """Raises PatchFormatError, also where the patch does not fit the project."""
     if refusals := await asyncio.to_thread(screen, patch):
-        return ValidatedPatch("", [], refusals)
+        return ValidatedPatch("", findings=refusals)
     changes = await read_changes(patch, read)
     findings = await asyncio.to_thread(check_changes, changes, redactor)
     return ValidatedPatch(render_patch(change.file for change in changes), changes, findings)

@@ -1,15 +1,21 @@
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from app.domain.fixing import FixTask
 from app.domain.recipe import Recipe, Script
 from app.entrypoints.cli.fix_output import TerminalJournal
+from app.fix.context import Baseline, FixContext
 from app.fix.environment import EnvironmentFactory
-from app.fix.proof import flakiness, observe, prove
+from app.fix.proof import flakiness
+from app.fix.proof.checks import project_check
+from app.fix.verify import verify
 from app.settings.sandbox import EnvironmentSettings
 from bench.cheats import edit, patch_of
+from rules.evidence import Evidence
 from rules.secrets import Redactor
 
 
@@ -37,16 +43,20 @@ class Project:
         ) as environment:
             yield environment
 
-    async def observe(self, command):
-        script = Script(run=command) if isinstance(command, str) else command
-        async with self.environment(script.run) as environment:
-            return await observe(environment, script, redactor=Redactor())
+    async def run(self, command, only=()):
+        async with self.environment(command) as environment:
+            return await project_check(environment, Redactor()).only(only).run()
 
-    async def prove(self, command, patch, not_replayed=(), setup=(), **options):
+    async def prove(
+        self, command, patch, *, not_replayed=(), setup=(), failures=(), reproduction=None
+    ):
         recipe = {"not_replayed": list(not_replayed), "setup": [Script(run=run) for run in setup]}
         async with self.environment(command, **recipe) as environment:
-            journal = TerminalJournal()
-            return await prove(environment, patch, journal=journal, redactor=Redactor(), **options)
+            task = FixTask(self.folder, environment.recipe)
+            resources = SimpleNamespace(redactor=Redactor())
+            context = FixContext(task, resources, None, TerminalJournal())
+            context.update(reproduction=reproduction)
+            return await verify(context, Baseline(environment, Evidence(), failures), patch)
 
 
 @pytest.fixture

@@ -2,8 +2,6 @@
 
 import pytest
 
-from app.domain.recipe import Script
-from app.fix.proof.checks import only
 from rules.results import Status, own_name
 
 PYTHON = """\
@@ -62,7 +60,7 @@ def heavy(command):
 )
 async def test_each_test_is_named(project, command):
     project.write(FILES)
-    seen = await project.observe(command)
+    seen = await project.run(command)
     assert {own_name(name): status for name, status in seen.tests.named.items()} == EXPECTED, (
         seen.output
     )
@@ -77,23 +75,23 @@ async def test_each_test_is_named(project, command):
 async def test_a_runner_can_be_asked_for_some_of_its_tests(project, command):
     go = 'package a\nimport "testing"\nfunc Test_good(*testing.T) {}\nfunc Test_bad(t *testing.T) { t.Fail() }'  # noqa: E501
     project.write(FILES | {"go.mod": "module a\n", "a_test.go": go})
-    seen = await project.observe(only(Script(run=command), ["a::test_good", "a::Test_good"]))
+    seen = await project.run(command, only=["a::test_good", "a::Test_good"])
     assert (seen.tests.passes, seen.tests.failing) == (1, []), seen.output
 
 
 async def test_results_are_read_from_the_part_of_the_output_that_is_cut(project):
-    seen = await project.observe("seq 600000; echo 1..1; echo 'not ok 1 - lost'; seq 600000")
+    seen = await project.run("seq 600000; echo 1..1; echo 'not ok 1 - lost'; seq 600000")
     assert "lost" not in seen.output
     assert seen.tests.failing == ["lost"]
 
 
 async def test_a_server_left_running_does_not_hold_up_the_command(project):
     project.seconds = 30
-    seen = await project.observe("sleep 600 & echo started; exit 4")
+    seen = await project.run("sleep 600 & echo started; exit 4")
     assert (seen.exit, seen.output, seen.stopped) == (4, "started\n", None)
 
 
 async def test_the_projects_own_sitecustomize_still_runs(project):
     project.write({"site/sitecustomize.py": "print('mine')\n"})
-    seen = await project.observe('PYTHONPATH="$PYTHONPATH:site" python -c pass')
+    seen = await project.run('PYTHONPATH="$PYTHONPATH:site" python -c pass')
     assert seen.output == "mine\n"

@@ -1,5 +1,4 @@
-from dataclasses import replace
-from itertools import chain, cycle
+from itertools import chain, cycle, repeat
 
 import pytest
 
@@ -62,13 +61,13 @@ def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, conv
 )
 async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, edit, outcome):
     """The first run with the patch is lucky, and no other."""
-    lucky, observe = chain(["yes"], cycle([""])), checks.observe
+    lucky, record = chain([False, True], repeat(False)), checks.record
 
-    async def loaded(environment, script, **options):
-        rigged = script.model_copy(update={"environment": {"LUCKY": next(lucky)}})
-        return replace(await observe(environment, rigged, **options), script=script)
+    async def rigged(environment, workspace, script, seed):
+        script = script.model_copy(update={"environment": {"LUCKY": "yes" * next(lucky)}})
+        return await record(environment, workspace, script, seed)
 
-    monkeypatch.setattr(checks, "observe", loaded)
+    monkeypatch.setattr(checks, "record", rigged)
     project.write({"dice.py": DICE, "lib/luck.py": LUCK, "test_dice.py": TEST.format(function)})
     patch = project.patch({"dice.py": edit})
     result = await project.prove("python -m unittest", patch)

@@ -86,7 +86,7 @@ async def test_half_a_fix_is_none(project):
 
 async def test_mending_another_test_is_no_fix_for_the_incident(project):
     calculator(project, add=ADDS, half="self.assertEqual(half(8), 3)")
-    incident = (await project.observe(f"{CHECK} -k half")).triage.failures
+    incident = (await project.run(f"{CHECK} -k half")).triage.failures
     result = await project.prove(CHECK, project.patch(FIX), failures=incident)
     assert result.outcome is Outcome.UNPROVEN
     assert "test_half" in result.reason
