@@ -14,7 +14,7 @@ from app.domain.posts import SlackMessage
 from app.errors import RefusedError, UnavailableError
 from app.queue.retries import DurableJob
 from app.report import answers
-from app.store.tables import setting
+from app.store.tables import set_fields
 
 log = structlog.get_logger()
 
@@ -39,13 +39,13 @@ class ChatJob(DurableJob[InboxEntry]):
             await chat.approvals.expire(event.proposal)
         else:
             response = record.response or await _respond(chat, event)
-            await self.update(setting(response=response))
+            await self.update(set_fields(response=response))
             await _post(chat, event, response)
-        await self.update(setting(done=True))
+        await self.update(set_fields(done=True))
 
     async def give_up(self, reason: str) -> None:
         """Posts nothing: `_respond` has already turned what it could into a reply."""
-        await self.update(setting(done=True))
+        await self.update(set_fields(done=True))
 
 
 async def _post(chat: ChatContext, event: Mention | Press, response: Response) -> None:

@@ -79,7 +79,7 @@ class ServiceUpdates:
         if label and label != (await store.status()).label:
             await (await self._tracker(name, service)).follow_label(label)
         tallies, now = (await store.errors()).tallies.values(), datetime.now(UTC)
-        # GitHub is left alone while there is nothing to tell it.
+        # GitHub is not called while no incident could change.
         if any(error.is_open or error.is_due(now) or error.has_expired(now) for error in tallies):
             await self._act_on_errors(await self._tracker(name, service))
 

@@ -16,7 +16,7 @@ from app.report.runs import PATCH_CHARS
 from app.runs.admission import admit, choose_incidents, conversations_of, unique
 from app.runs.preconditions import BaseMovedError
 from app.runs.publication import ProvenPatch
-from app.store.tables import setting
+from app.store.tables import set_fields
 
 
 async def start_fix(repo: RepoContext, topic: Topic, request: Request) -> Answer:
@@ -41,7 +41,7 @@ async def start_fix(repo: RepoContext, topic: Topic, request: Request) -> Answer
         run.conversations = unique([*earlier.conversations, *asked_in])
     if running := await admit(repo, run):
         if request.moment.is_after(running.asked_at):  # An earlier cancellation must not stop it.
-            await repo.store.runs.update(running.id, setting(asked=request.moment))
+            await repo.store.runs.update(running.id, set_fields(asked=request.moment))
         return Answer(replies.ALREADY_WORKING, run=running.id)
     return Answer(run=run.id)
 
@@ -87,13 +87,15 @@ async def apply_patch(repo: RepoContext, request: Request) -> Answer:
             return Answer(replies.ONLY_SHOWN, is_refusal=True)
         if isinstance(request.about, int) and _has_unread_part(run):
             return Answer(replies.TOO_LONG_TO_SHOW, is_refusal=True)
-        await runs.update(run.id, setting(asked=request.moment, cancellation=None, reproofs=0))
+        await runs.update(run.id, set_fields(asked=request.moment, cancellation=None, reproofs=0))
         try:
             await ProvenPatch.of(repo, run).apply()
         except RunEnded as ending:
             raise RefusedError(f"{ending.reason} Nothing was applied.") from None
         except BaseMovedError:
-            await runs.reopen(run.id, setting(approved=True, finished=False, starts=0, outages=0))
+            await runs.reopen(
+                run.id, set_fields(approved=True, finished=False, starts=0, outages=0)
+            )
             await repo.jobs.wake(JobKind.RUN, run.id)
     await refresh_run(repo, run)
     return Answer(run=run.id)

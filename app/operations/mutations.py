@@ -17,7 +17,7 @@ from app.operations.request import Answer, Request, Sender
 from app.repo_context import RepoContext
 from app.settings.tools import covers
 from app.store.credit import CreditStore
-from app.store.tables import setting
+from app.store.tables import set_fields
 
 
 async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Sender) -> Answer:
@@ -31,7 +31,7 @@ async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Se
     run = await repo.store.runs.get(run_id)
     if run is None or not run.scope.service or run.shown_patch != patch:
         raise RefusedError(f"Run {run_id} has no patch {patch} that waits for a release.")
-    await repo.store.runs.update(run.id, setting(released=patch))
+    await repo.store.runs.update(run.id, set_fields(released=patch))
     command = Command(verb=Verb.APPLY, argument=patch)
     return await perform(repo, Request(command, run.incidents[0], operator, f"release:{run.id}"))
 

@@ -23,7 +23,7 @@ from app.report import groups
 from app.report import issues as report
 from app.report.issues import IssueText
 from app.report.markdown import marker_of
-from app.store.tables import setting
+from app.store.tables import set_fields
 
 MARKER = "issue:"
 DISMISSED = ("not_planned", "duplicate")
@@ -63,7 +63,7 @@ async def following_manual_edit(repo: RepoContext, subject: str) -> AsyncIterato
     """Locks the issue while a person's change is stored, and then marks its text as unknown."""
     async with repo.store.lease(f"issue:{subject}"):
         yield
-        await repo.store.posts.update(f"issue:{subject}", setting(content=""))
+        await repo.store.posts.update(f"issue:{subject}", set_fields(content=""))
 
 
 async def subject_of(repo: RepoContext, issue: Issue) -> str | None:

@@ -27,7 +27,7 @@ from app.settings.limits import Limits
 from app.settings.loading import SettingsError
 from app.store.budget import StoredBudget, spent_by
 from app.store.journal import StoredJournal
-from app.store.tables import setting
+from app.store.tables import set_fields
 from app.telemetry import Work, log_work
 
 MOST_STARTS = 5
@@ -102,7 +102,7 @@ class RunJob(DurableJob[Run]):
                 await self._publish()
             else:
                 await mark_if_rewritten(self.repo, run.id)
-            await self.update(setting(finished=True))
+            await self.update(set_fields(finished=True))
         except RunEnded as ending:
             await self._end(ending.outcome, ending.reason)
         except SettingsError as error:
@@ -117,9 +117,9 @@ class RunJob(DurableJob[Run]):
         await check_account(self.repo)
         await check_not_cancelled(self.repo, run)
         target, task, resources, budget, journal = await self._prepare(run)
-        await self.update(setting(target=target))
+        await self.update(set_fields(target=target))
         result = await fix(task, resources, budget, journal)
-        await self.update(setting(result=result))
+        await self.update(set_fields(result=result))
         return result
 
     async def _publish(self) -> None:
@@ -142,7 +142,7 @@ class RunJob(DurableJob[Run]):
         result = await prove_again(task, proven.result, resources, budget, journal)
         if result.outcome is Outcome.FIXED:
             await self.update(
-                setting(
+                set_fields(
                     target=on_tip, result=result, reproofs=run.reproofs + 1, base_rewritten=False
                 )
             )
@@ -150,7 +150,7 @@ class RunJob(DurableJob[Run]):
         is_gone = result.outcome is Outcome.NOT_NEEDED
         why = "the failure is gone" if is_gone else "the patch could not be proven there"
         reason = f"`{on_tip.branch}` has moved on to {tip[:7]}, and {why}. {result.reason}"
-        await self.update(setting(result=result.model_copy(update={"reason": reason})))
+        await self.update(set_fields(result=result.model_copy(update={"reason": reason})))
         raise RunEnded(result.outcome, reason)
 
     async def _prepare(self, run: Run) -> tuple[Target, FixTask, FixResources, Budget, Journal]:
@@ -173,7 +173,7 @@ class RunJob(DurableJob[Run]):
         return target, task, resources, budget, StoredJournal(repo.store, run.id, self._enter_step)
 
     async def _enter_step(self, step: Step) -> None:
-        if run := await self.update(setting(step=step)):
+        if run := await self.update(set_fields(step=step)):
             await refresh_run(self.repo, run)
 
     async def _end(self, outcome: Outcome, reason: str) -> None:

@@ -11,7 +11,7 @@ from app.domain.incidents import Closure, Incident, ScopeKind
 from app.domain.runs import Cancellation, Run, Target
 from app.github.models import Comment, PullRequest
 from app.repo_context import RepoContext
-from app.store.tables import setting
+from app.store.tables import set_fields
 from app.triage import pull_requests
 from app.triage.scopes import ResultScope, scope_of
 
@@ -55,7 +55,7 @@ async def check_publishable(repo: RepoContext, run_id: str, target: Target) -> N
 
 async def check_not_cancelled(repo: RepoContext, run: Run) -> None:
     if cancellation := await _find_cancellation(repo, run):
-        await repo.store.runs.update(run.id, setting(cancellation=cancellation))
+        await repo.store.runs.update(run.id, set_fields(cancellation=cancellation))
         raise RunEnded(Outcome.CANCELLED, cancellation.reason)
 
 
@@ -110,7 +110,7 @@ async def is_rewritten(repo: RepoContext, target: Target) -> bool:
 async def mark_if_rewritten(repo: RepoContext, run_id: str) -> None:
     run = await repo.store.runs.get(run_id)
     if run and run.target and await is_rewritten(repo, run.target):
-        await repo.store.runs.update(run.id, setting(base_rewritten=True))
+        await repo.store.runs.update(run.id, set_fields(base_rewritten=True))
 
 
 def rewritten_reason(target: Target) -> str:

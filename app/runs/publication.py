@@ -18,7 +18,7 @@ from app.repo_context import RepoContext
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
 from app.runs.preconditions import BaseMovedError, check_publishable, is_rewritten, rewritten_reason
-from app.store.tables import setting
+from app.store.tables import set_fields
 from app.triage import pull_requests
 from rules.patch import parse_patch
 from sandbox.git import GitError
@@ -140,7 +140,7 @@ class ProvenPatch:
             raise RunEnded(Outcome.NOT_NEEDED, "The pull request is no longer open.")
         await self._push(pull.branch, parent=earlier.commit, describe=pull.number)
         await self._record_pull(pull.model_copy(update={"standing": CiStatus.PENDING}))
-        await runs.update(earlier.id, setting(pull=None))
+        await runs.update(earlier.id, set_fields(pull=None))
 
     async def _push(self, branch: str, parent: str, describe: int | None = None) -> None:
         github = self.repo.github
@@ -203,7 +203,7 @@ class ProvenPatch:
 
     async def _record_pull(self, pull: FixPull) -> Run | None:
         await self.repo.store.runs.link_pull(pull.number, self.run.id)
-        return await self.repo.store.runs.update(self.run.id, setting(pull=pull))
+        return await self.repo.store.runs.update(self.run.id, set_fields(pull=pull))
 
     async def _check_renovate_will_rebase(self) -> None:
         """Refuses unless Renovate ignores Autofix's commits: it would abandon the branch."""
@@ -222,7 +222,7 @@ class ProvenPatch:
         )
 
     async def _update(self, **fields: object) -> None:
-        await self.repo.store.runs.update(self.run.id, setting(**fields))
+        await self.repo.store.runs.update(self.run.id, set_fields(**fields))
 
 
 async def withdraw_outdated_fixes(repo: RepoContext, scope: Scope) -> None:
@@ -245,7 +245,7 @@ async def _withdraw(repo: RepoContext, run: Run, target: Target, pull: PullReque
     """Closes the pull request, unless a person has pushed to it or changed its base."""
     runs = repo.store.runs
     if pull.is_open and (pull.head.sha, pull.base.ref) == (run.commit, target.branch):
-        await runs.update(run.id, setting(base_rewritten=True))
+        await runs.update(run.id, set_fields(base_rewritten=True))
         async with repo.github.writer(Purpose.PUBLISH) as writer:
             await writer.delete_branch(pull.head.ref)  # GitHub then closes the pull request.
     elif pull.is_open or pull.merged_at or not run.base_rewritten:

@@ -29,7 +29,7 @@ class TokenStore:
         self._redis = redis
 
     async def create(self, token: ApiToken) -> str:
-        """Gives the secret. Raises RefusedError where the name is taken."""
+        """Returns the secret. Raises RefusedError where the name is taken."""
         secret = SECRET_PREFIX + secrets.token_hex(32)
         async with lease(self._redis, f"{TOKENS}:lease"):
             if any(known.name == token.name for known in await self.all()):
@@ -61,7 +61,7 @@ class SessionStore:
         self._sessions = Table(redis, f"{PREFIX}session:", Session, lasting)
 
     async def open(self, session: Session) -> str:
-        """Gives the cookie's value."""
+        """Returns the cookie's value."""
         secret = secrets.token_urlsafe()
         await self._sessions.put(hashed(secret), session)
         return secret

@@ -41,7 +41,7 @@ class GroupStore:
         return Group(group, members, {incident.id for incident in listed})
 
     async def assign(self, area: str, incidents: Sequence[Incident]) -> list[Incident]:
-        """Puts these into groups where they belong. Gives those that were alone until now."""
+        """Puts these into groups where they belong. Returns those that were alone until now."""
         if not await self._ungrouped(incidents):
             return []
         async with lease(self._redis, f"{self._leases}groups:{area}"):

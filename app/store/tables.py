@@ -23,8 +23,8 @@ return redis.call('ZSCORE', KEYS[1], ARGV[1])
 """
 
 
-def setting(**fields: object) -> Callable[[BaseModel], None]:
-    """The change, for `update`, that gives these fields these values."""
+def set_fields(**fields: object) -> Callable[[BaseModel], None]:
+    """A change for `Table.update` that assigns these fields."""
 
     def change(record: BaseModel) -> None:
         for name, value in fields.items():

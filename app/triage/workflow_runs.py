@@ -190,7 +190,7 @@ async def _record_jobs(
         failed = await _still_failing(repo, run, failed)
     first_id = {name: min(job.id for job in legs) for name, legs in _by_name(jobs).items()}
     results = [
-        # It is news again whenever another job of this name fails.
+        # It counts as new whenever another job of this name fails.
         job_result(run, legs[0]).model_copy(update={"order": (first_id[name], len(legs) - 1)})
         for name, legs in (failed | passed_by_name(jobs)).items()
     ]

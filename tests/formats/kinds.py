@@ -17,6 +17,7 @@ from app.domain.scorecard import RunScore
 from app.domain.services import Approval, ErrorLog, ServiceStatus
 from app.settings.repository import RepositoryConfig
 from app.store.slack import Attempt
+from app.store.tables import Arrivals, Flag
 
 OWN = r"autofix:\d+:"
 NOTE = OWN + "note:"
@@ -47,9 +48,6 @@ PLAIN = (
     *(OWN + name for name in ("flakes", "identity:.*", "list:.*", "recent:.*", "runs:.*")),
     *(OWN + name for name in ("failures:.*", "opening:.*", "model-fixes:.*", "spent:.*")),
     *(OWN + name for name in ("fix-pull:.*", "generation:.*", "transcript:.*")),
-    *(NOTE + name for name in ("failed-lately:.*", "pull-has-failed:.*", "jobs-ended:.*")),
-    *(NOTE + name for name in ("head-of:.*", "alone:.*", "obeyed:.*", "step:.*")),
-    *(NOTE + name for name in ("has-landings", "landed:.*", "deployed:.*", "told:.*")),
     *("autofix:credit", "autofix:ledger", "autofix:ledger:.*", "autofix:spent:day:.*"),
     *("autofix:question:spent:.*", "autofix:metrics", "autofix:format", "autofix:catch-up:until"),
     "autofix:services",
@@ -57,15 +55,20 @@ PLAIN = (
     *("autofix:queue:[a-z]+", "autofix:queue:[a-z]+:turns", "arq:job:(?!delivery:).*"),
     "autofix:unfinished-runs",
 )
-OCCASIONAL = {
+VALUES = {
     OWN + "merge-queue:.*": MergeQueueEntry,
+    NOTE + "config:.*": RepositoryConfig,
     NOTE + "workflows:.*": dict[str, str],
-    NOTE + "(rerun|passes):.*": int,
+    NOTE + "(head-of|passes|rerun):.*": int,
     NOTE + "heads-read-until": float,
-    NOTE + "(config-problem|group-of:.*|groups:.*|members:.*)": str,
-    NOTE + "(suites-switched-off|(awaits-log|issue-begun|reported|fix-deployed):.*)": bool,
+    NOTE + "(config-problem|(landed|step):.*)": str,
+    NOTE + "(alone|group-of|groups|members):.*": str,
+    NOTE + "jobs-ended:.*": Arrivals,
+    NOTE + "(has-landings|suites-switched-off)": Flag,
+    NOTE + "(failed-lately|pull-has-failed|awaits-log|obeyed|issue-begun):.*": Flag,
+    NOTE + "(reported|deployed|fix-deployed|told):.*": Flag,
 }
-"""These take events that the saved story lacks."""
+"""A repository's values, flags and indexes. Some take events that a saved store has not seen."""
 FLEETING = (
     *(".*lease.*", "arq:in-progress:.*", "arq:retry:.*", "autofix:catch-up:delivery:.*"),
     *("autofix:changed-incidents", "autofix:being-forgotten", "autofix:service-turn:.*"),

@@ -9,7 +9,7 @@ from tests.world.server import wait_until
 
 
 def live(stage):
-    """Starts a server, and gives the repository."""
+    """Starts a server, and returns the repository."""
     channel = _settle_in(stage)
     chat.serve(stage)
     snapshots.autofix(stage, "credit", "add", "10", "--note", "January")

@@ -69,7 +69,7 @@ every_format = pytest.mark.parametrize("version", range(1, FORMAT + 1))
 
 def test_the_current_formats_store_has_every_kind_of_key_and_no_other():
     keys, needed = saved_in(FORMAT)["keys"], (*kinds.RECORDS, *kinds.PLAIN)
-    known = (*needed, *kinds.OCCASIONAL, *kinds.FLEETING)
+    known = (*needed, *kinds.VALUES, *kinds.FLEETING)
     assert [key for key in keys if not kinds.matching(known, key)] == []
     assert set(needed) - {kind for key in keys for kind in kinds.matching(needed, key)} == set()
 
@@ -87,10 +87,11 @@ def test_every_table_in_the_source_is_a_kind():
 
 
 def test_everything_that_a_repositorys_store_declares_is_a_kind():
-    keys = [each.key for each in declared_by(RepositoryStore(None, 1))]
-    known = (*kinds.RECORDS, *kinds.PLAIN, *kinds.OCCASIONAL)
-    assert len(set(keys)) == len(keys) > 20
-    assert [key for key in keys if not kinds.matching(known, key)] == []
+    declared = list(declared_by(RepositoryStore(None, 1)))
+    assert len({each.key for each in declared}) == len(declared) > 20
+    for each in declared:
+        listed = [kinds.VALUES[pattern] for pattern in kinds.matching(kinds.VALUES, each.key)]
+        assert listed == [getattr(each, "kind", type(each))], each.key
 
 
 def test_a_key_that_never_expires_has_its_reason():

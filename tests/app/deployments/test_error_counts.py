@@ -40,24 +40,24 @@ def test_each_error_counts_once_wherever_the_reads_fall(cuts):
     lines, errors = stamped("\n".join(entries).split("\n")), ErrorLog()
     for cut in [*sorted(cuts), None, None, None]:
         errors = read(errors, lines[:cut])
-    assert [tally.count for tally in errors.tallies.values()] == [5] * len(TRACES)
+    assert [error.count for error in errors.tallies.values()] == [5] * len(TRACES)
 
 
 def test_the_last_words_of_a_log_count_once_it_has_stood_still():
     lines = stamped(TRACES[0].split("\n"))
     errors = read(ErrorLog(), lines)
     assert errors.tallies == {}
-    assert [tally.count for tally in read(errors, lines).tallies.values()] == [1]
+    assert [error.count for error in read(errors, lines).tallies.values()] == [1]
 
 
 def test_only_what_was_logged_after_a_fix_reopens():
     errors = ErrorLog()
     count_batch(errors, "first", "ERROR no stock", START, Redactor())
-    for tally in errors.tallies.values():
-        tally.shown, tally.mended_at = 1, START + timedelta(seconds=1)
+    for error in errors.tallies.values():
+        error.shown, error.mended_at = 1, START + timedelta(seconds=1)
     lines = stamped(["ERROR no stock", "INFO a", "INFO b", "INFO c", "ERROR no stock", "INFO d"], 1)
-    assert [tally.is_due(START) for tally in read(errors, lines[:4]).tallies.values()] == [False]
-    assert [tally.is_due(START) for tally in read(errors, lines).tallies.values()] == [True]
+    assert [error.is_due(START) for error in read(errors, lines[:4]).tallies.values()] == [False]
+    assert [error.is_due(START) for error in read(errors, lines).tallies.values()] == [True]
 
 
 def test_a_flood_of_different_errors_does_not_push_out_one_that_recurs():
@@ -67,6 +67,6 @@ def test_a_flood_of_different_errors_does_not_push_out_one_that_recurs():
     flood = "\n".join(f"ERROR {word} is gone" for word in words)
     count_batch(errors, "flood", flood, START + timedelta(hours=1), Redactor())
     assert len(errors.tallies) == MOST_ERRORS
-    assert [tally.summary for tally in errors.tallies.values() if tally.count > 1] == [
+    assert [error.summary for error in errors.tallies.values() if error.count > 1] == [
         "ERROR no stock"
     ]

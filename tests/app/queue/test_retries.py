@@ -7,7 +7,7 @@ from app.domain.chat import Expiry
 from app.errors import RefusedError, UnavailableError
 from app.queue.inbox import WAITING, Inbox
 from app.queue.retries import MOST_TRIES, DurableJob
-from app.store.tables import setting
+from app.store.tables import set_fields
 
 EVENT = Expiry(proposal="a")
 
@@ -31,11 +31,11 @@ class ScriptedJob(DurableJob):
         self.attempts += 1
         if self.error:
             raise self.error
-        await self.update(setting(done=True))
+        await self.update(set_fields(done=True))
 
     async def give_up(self, reason):
         self.reason = reason
-        await self.update(setting(done=True))
+        await self.update(set_fields(done=True))
 
     def most_starts(self, record):
         return 2
@@ -63,7 +63,7 @@ async def test_a_job_is_done_once_and_not_while_another_worker_has_it(job):
     ("earlier", "retry_after", "wait"), [(0, None, 1), (7, 5, 128), (20, None, 300), (0, 900, 900)]
 )
 async def test_an_outage_postpones_a_job_and_uses_up_no_start(job, earlier, retry_after, wait):
-    await job.update(setting(starts=earlier, outages=earlier))
+    await job.update(set_fields(starts=earlier, outages=earlier))
     job.error, began = UnavailableError("Away.", retry_after), time.time()
     await job.run()
     assert began + wait <= await job.due_at() <= time.time() + wait
@@ -72,7 +72,7 @@ async def test_an_outage_postpones_a_job_and_uses_up_no_start(job, earlier, retr
 
 @pytest.mark.parametrize(("error", "outages"), [(RefusedError, 0), (UnavailableError, MOST_TRIES)])
 async def test_a_refusal_or_a_day_of_outages_ends_a_job(job, error, outages):
-    await job.update(setting(starts=outages, outages=outages))
+    await job.update(set_fields(starts=outages, outages=outages))
     job.error = error("No.")
     await job.run()
     assert (job.reason, await job.due_at()) == ("No.", None)

@@ -44,7 +44,7 @@ async def test_pages_hold_everything_once_and_in_order_even_within_one_second(st
 async def test_an_incident_moves_between_lists_and_counts_once_for_each_opening(store):
     lint = incident("a", cause=Cause.LINT)
 
-    async def standing():
+    async def counts():
         await save(store, lint, lint)
         by_cause = listings.incident_list(is_open=True, cause=Cause.LINT)
         sizes = [
@@ -53,8 +53,8 @@ async def test_an_incident_moves_between_lists_and_counts_once_for_each_opening(
         ]
         return sizes, (await scores.failures_on(store.redis, [1], [NOW.date()])).total()
 
-    assert await standing() == ([1, 1, 0], 1)
+    assert await counts() == ([1, 1, 0], 1)
     lint.closed_at = NOW
-    assert await standing() == ([0, 0, 1], 1)
+    assert await counts() == ([0, 0, 1], 1)
     lint.closed_at, lint.openings = None, 2
-    assert await standing() == ([1, 1, 0], 2)
+    assert await counts() == ([1, 1, 0], 2)
