@@ -44,7 +44,7 @@ async def _cause_now(
     if not service.has_workload or source.stage is Stage.BUILD:
         return None
     with suppress(CallFailedError):  # The incident's own evidence still stands.
-        cause = (await examine(repo.settings, service, repo.redactor)).checkup.outside_cause
+        cause = (await examine(repo.settings, service, repo.redactor)).report.outside_cause
         if cause and incident.is_logged_error:
             # One pod that cannot be scheduled does not explain an exception in another.
             logged = "\n".join(line.text for line in incident.evidence.excerpt)

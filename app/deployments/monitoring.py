@@ -72,10 +72,10 @@ class ServiceCheck:
         except CallFailedError as error:
             problem = str(error)
         async with self.store.edit_status() as status:
-            status.checkup, status.problem = found.checkup if found else None, problem
+            status.checkup, status.problem = found.report if found else None, problem
             status.checked_at = datetime.now(UTC)
         if found and (platform := platform_of(self.settings, self.service)):
-            await self._follow(platform, found.condition.instances)
+            await self._follow(platform, found.status.instances)
         return found
 
     async def _follow(self, platform: Platform, instances: tuple[Instance, ...]) -> None:

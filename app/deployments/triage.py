@@ -175,8 +175,8 @@ class _FailedDeployment:
         may_have_run = result.stage is None or result.stage.has_run
         result.has_service_log = bool(tracker and may_have_run and (self.log or fetched))
         if tracker and (found := await _examine(tracker)):
-            if found.checkup.is_serving is not None:
-                result.still_serving = found.checkup.is_serving
+            if found.report.is_serving is not None:
+                result.still_serving = found.report.is_serving
             # After a failed build, the workload is still the earlier deployment's.
             if result.stage is not Stage.BUILD and (errors := _errors_of(found)):
                 seen = await self._from_workload(found, errors, seen)
@@ -198,7 +198,7 @@ class _FailedDeployment:
         self, found: Examination, errors: list[Finding], reported: list[Observation]
     ) -> list[Observation]:
         """The failure as the workload shows it, where a platform only reports a time-out."""
-        cause = found.checkup.outside_cause
+        cause = found.report.outside_cause
         logged = await self._from_log(found.log) if found.log.strip() else []
         explained = [
             s for s in (*logged, *reported) if s.evidence.failures[0].cause is not Cause.UNKNOWN
@@ -233,8 +233,8 @@ async def _examine(tracker: ServiceTracker) -> Examination | None:
 
 def _errors_of(found: Examination) -> list[Finding]:
     """The workload's own errors. A health address alone explains nothing."""
-    errors = [each for each in found.checkup.findings if each.severity is Severity.ERROR]
-    has_workload = found.condition.availability is not Availability.UNKNOWN
+    errors = [each for each in found.report.findings if each.severity is Severity.ERROR]
+    has_workload = found.status.availability is not Availability.UNKNOWN
     return [each for each in errors if each.rule in STAGES and has_workload]
 
 

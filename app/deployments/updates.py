@@ -75,7 +75,7 @@ class ServiceUpdates:
     async def _check(self, name: str, service: Service) -> None:
         store = ServiceStore(self.app.redis, name)
         found = await ServiceCheck(self.app.settings, service, self.app.redactor, store).run()
-        label = found.condition.revision if found and found.checkup.is_serving else None
+        label = found.status.revision if found and found.report.is_serving else None
         if label and label != (await store.status()).label:
             await (await self._tracker(name, service)).follow_label(label)
         tallies, now = (await store.errors()).tallies.values(), datetime.now(UTC)

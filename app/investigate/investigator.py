@@ -53,7 +53,7 @@ class Draft(BaseModel):
 class Investigator:
     settings: InvestigatorSettings
     model: Callable[[], AbstractAsyncContextManager[tuple[Model, Tariff]]]
-    knowledge: Path
+    notes_folder: Path
     redactor: Redactor
     owners: Mapping[str, str | None]
     """Each service's owner, by the service's name."""
@@ -80,7 +80,7 @@ class Investigator:
 
     async def draft_notes(self, focus: str, context: InvestigationContext) -> list[Path]:
         """Explores, and writes notes for the team to correct, in a new folder each time."""
-        folder = self.knowledge / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+        folder = self.notes_folder / DRAFTS / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
         folder.parent.mkdir(parents=True, exist_ok=True)  # Fails before any money is spent.
         prompt = self._render("draft", focus=focus, overview_chars=OVERVIEW_CHARS)
         runner = ToolRunner(context, self.settings.usd, self.settings.calls)
@@ -97,17 +97,17 @@ class Investigator:
 
     async def _explore(self, prompt: str, runner: ToolRunner, shape: type[Answer]) -> Answer:
         """Runs the model until it answers in the given shape. Raises RunEnded."""
-        knowledge = await asyncio.to_thread(read_notes, self.knowledge, self.redactor)
+        notes = await asyncio.to_thread(read_notes, self.notes_folder, self.redactor)
         tools = list(runner.context.tools)
-        if knowledge.notes:
-            tools.append(ReadTool(knowledge, self.redactor))
+        if notes.files:
+            tools.append(ReadTool(notes, self.redactor))
         system = self._render(
             "system",
             now=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             calls=self.settings.calls,
             acts=any(tool.name == PROPOSE for tool in tools),
             services=list(self.owners),
-            overview=knowledge.overview,
+            overview=notes.overview,
         )
         try:
             async with asyncio.timeout(self.settings.minutes * 60), self.model() as (model, tariff):

@@ -25,16 +25,16 @@ log = structlog.get_logger()
 class Notes(ToolSource):
     """The `notes` tool. A call can only name a note that was read here, never a path."""
 
-    notes: dict[str, str]
+    files: dict[str, str]
     name = "notes"
 
     @property
     def overview(self) -> str:
-        return fit(self.notes.get(OVERVIEW, "").strip(), f"read {OVERVIEW}", OVERVIEW_CHARS)
+        return fit(self.files.get(OVERVIEW, "").strip(), f"read {OVERVIEW}", OVERVIEW_CHARS)
 
     @property
     def description(self) -> str:
-        index = fit(", ".join(self.notes), "search to find them", INDEX_CHARS)
+        index = fit(", ".join(self.files), "search to find them", INDEX_CHARS)
         return f"The team's notes: `read NAME [PAGE]`, `search WORDS`. Notes: {index}"
 
     def check(self, arguments: str) -> CheckedCall:
@@ -54,18 +54,18 @@ class Notes(ToolSource):
         if paged := re.fullmatch(r"(.+?)\s+(\d{1,4})", wanted):
             name, page = paged[1], int(paged[2])
         name = name.strip("\"'")
-        name = name if name in self.notes else f"{name}.md"
-        if name not in self.notes:
+        name = name if name in self.files else f"{name}.md"
+        if name not in self.files:
             raise RefusedError(f"There is no such note. Use one of these. {self.description}")
         end = max(page, 1) * PAGE_CHARS
-        more = f"\n[cut: `read {name} {page + 1}` goes on]" if len(self.notes[name]) > end else ""
-        return self.notes[name][end - PAGE_CHARS : end] + more
+        more = f"\n[cut: `read {name} {page + 1}` goes on]" if len(self.files[name]) > end else ""
+        return self.files[name][end - PAGE_CHARS : end] + more
 
     def _search(self, words: list[str]) -> str:
         """Returns the lines that have any of the words, those with the most first."""
         lines = (
             f"{name}: {line.strip()[:300]}"
-            for name, note in self.notes.items()
+            for name, note in self.files.items()
             for line in note.splitlines()
             if line.strip()
         )

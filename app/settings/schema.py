@@ -46,9 +46,9 @@ def json_schema(model: type[BaseModel]) -> JsonSchemaValue:
 
 
 def _docstrings(section: type) -> Iterator[tuple[str, str]]:
-    for source in (
-        inspect.getsource(base) for base in section.__mro__ if issubclass(base, Section)
-    ):
+    # Each `getsource` parses a whole module, and `Section` itself has no keys.
+    bases = (base for base in section.__mro__ if issubclass(base, Section) and base is not Section)
+    for source in map(inspect.getsource, bases):
         for pair in pairwise(ast.iter_child_nodes(ast.parse(source).body[0])):
             match pair:
                 case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):

@@ -91,4 +91,4 @@ async def check_service(
 
     service = require_service(settings.services, name)
     store = ServiceStore(redis, name) if redis else None
-    return (await diagnose(settings, service, redactor, store)).checkup
+    return (await diagnose(settings, service, redactor, store)).report

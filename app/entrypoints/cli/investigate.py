@@ -176,11 +176,11 @@ def _diagnose_files(saved: str, logs: str | None) -> "HealthReport":
     if saved == logs == "-":
         refuse("Only one of --from and --logs can be standard input.")
     try:
-        condition = read_state(_read_saved(saved))
+        status = read_state(_read_saved(saved))
     except UnreadableState as error:
         refuse(f"{saved}: {error}")
     log, redactor = without_times(_read_saved(logs)) if logs else "", Redactor()
-    return assess_health(condition, redactor, logs=groups_of(log, redactor))
+    return assess_health(status, redactor, logs=groups_of(log, redactor))
 
 
 def _diagnose_live(name: str) -> "HealthReport":

@@ -34,8 +34,8 @@ INSTANCES_READ = 3
 
 @dataclass(frozen=True)
 class Examination:
-    checkup: HealthReport
-    condition: WorkloadStatus
+    report: HealthReport
+    status: WorkloadStatus
     log: str
     """The unredacted log of the least healthy instance, if any is unhealthy."""
 
@@ -48,23 +48,23 @@ async def examine(
     reported: Sequence[LogGroup] = (),
 ) -> Examination:
     """Assesses a service, with any errors `reported` through the API. Raises CallFailedError."""
-    platform, condition, logs = platform_of(settings, service), WorkloadStatus(), []
+    platform, status, logs = platform_of(settings, service), WorkloadStatus(), []
     if platform:
         try:
-            condition = await platform.condition()
+            status = await platform.status()
         except UnreadableState as error:
             raise CallFailedError(f"The platform's answer cannot be read. {error}") from None
-        instances = sorted(condition.instances, key=lambda each: not each.is_unhealthy)
+        instances = sorted(status.instances, key=lambda each: not each.is_unhealthy)
         logs = await asyncio.gather(*(_log(platform, one) for one in instances[:INSTANCES_READ]))
     # A request would wake a service that sleeps.
-    is_awake = condition.availability in (Availability.SERVING, Availability.UNKNOWN)
+    is_awake = status.availability in (Availability.SERVING, Availability.UNKNOWN)
     answer = await _probe(str(service.health)) if service.health and is_awake else None
     groups = await asyncio.to_thread(groups_of, "\n".join(logs), redactor)
-    checkup = assess_health(
-        condition, redactor, logs=[*groups, *reported], probe=answer, rollout=rollout
+    report = assess_health(
+        status, redactor, logs=[*groups, *reported], probe=answer, rollout=rollout
     )
-    is_unhealthy = any(each.is_unhealthy for each in condition.instances) or not checkup.is_serving
-    return Examination(checkup, condition, logs[0] if logs and is_unhealthy else "")
+    is_unhealthy = any(each.is_unhealthy for each in status.instances) or not report.is_serving
+    return Examination(report, status, logs[0] if logs and is_unhealthy else "")
 
 
 async def fetch_log(url: str, hosts: Sequence[str]) -> bytes | None:

@@ -20,7 +20,7 @@ from rules.service.output import items_of, read_items, read_state
 class Platform(Protocol):
     """Where a workload runs. Its calls raise CallFailedError or UnreadableState."""
 
-    async def condition(self) -> WorkloadStatus: ...
+    async def status(self) -> WorkloadStatus: ...
 
     async def logs(
         self, instance: Instance, since: datetime | None, *, lines: int, previous: bool
@@ -45,7 +45,7 @@ class _Kubernetes:
     cluster: Cluster
     location: Kubernetes
 
-    async def condition(self) -> WorkloadStatus:
+    async def status(self) -> WorkloadStatus:
         workload = self.location.workload
         items = await self._get(workload)
         if not workload.startswith("pod/"):
@@ -54,12 +54,12 @@ class _Kubernetes:
             items += (pod for pod in pods if Resource.model_validate(pod).owner == workload)
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
-        condition = read_items(items, datetime.now(UTC))
+        status = read_items(items, datetime.now(UTC))
         findings = tuple(
-            replace(each, next=self._with_context(each.next)) for each in condition.findings
+            replace(each, next=self._with_context(each.next)) for each in status.findings
         )
         return replace(
-            condition, findings=findings, logs_command=self._with_context(condition.logs_command)
+            status, findings=findings, logs_command=self._with_context(status.logs_command)
         )
 
     async def logs(
@@ -94,7 +94,7 @@ class _ContainerEngine:
     program: str
     name: str
 
-    async def condition(self) -> WorkloadStatus:
+    async def status(self) -> WorkloadStatus:
         output, _ = await self._run("container", "inspect")
         return read_state(output, datetime.now(UTC))
 

@@ -29,11 +29,11 @@ async def use(folder, arguments):
 
 
 def test_only_reviewed_notes_inside_the_folder_count(folder):
-    knowledge = read_notes(folder, Redactor())
-    assert list(knowledge.notes) == ["README.md", "runbooks/db outage.md"]
-    assert knowledge.overview.startswith("UAT is cluster blue.\nMore.")
-    assert knowledge.overview.endswith("read README.md]")
-    assert len(knowledge.overview) <= OVERVIEW_CHARS
+    notes = read_notes(folder, Redactor())
+    assert list(notes.files) == ["README.md", "runbooks/db outage.md"]
+    assert notes.overview.startswith("UAT is cluster blue.\nMore.")
+    assert notes.overview.endswith("read README.md]")
+    assert len(notes.overview) <= OVERVIEW_CHARS
     assert read_notes(folder / "missing", Redactor()).notes == {}
 
 

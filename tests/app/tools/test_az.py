@@ -139,6 +139,6 @@ async def test_the_real_az_only_reads(az, call, fact):
 
 
 @pytest.mark.heavy
-async def test_the_real_azs_complaint_reaches_the_model(az):
+async def test_the_real_azs_error_reaches_the_model(az):
     with pytest.raises(CallFailedError, match="ResourceNotFound"):
         await az("aks show -g shop -n gone")

@@ -28,5 +28,5 @@ async def test_a_failed_job_with_the_same_labels_is_not_the_service(monkeypatch)
 
     monkeypatch.setattr(platforms, "run_kubectl", kubectl)
     service = Service(repository="acme/shop", kubernetes={"workload": "statefulset/db"})
-    condition = await platforms.platform_of(Settings(), service).condition()
-    assert (condition.availability, condition.findings) == (Availability.SERVING, ())
+    status = await platforms.platform_of(Settings(), service).status()
+    assert (status.availability, status.findings) == (Availability.SERVING, ())

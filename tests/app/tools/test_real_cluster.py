@@ -132,7 +132,7 @@ async def test_selections_agree_with_kubectls_own(lab, kubectl, output):
     assert (await kubectl(shlex.join(words))).split() == lab.kubectl(*words).split()
 
 
-async def test_the_servers_complaint_reaches_the_model(kubectl):
+async def test_the_servers_error_reaches_the_model(kubectl):
     with pytest.raises(CallFailedError, match='pods "gone" not found'):
         await kubectl("describe pod gone -n shop")
 
@@ -142,7 +142,7 @@ async def test_the_servers_complaint_reaches_the_model(kubectl):
     ["get secrets", "list secrets", "create pods --subresource=exec", "get pods --subresource=exec",
      "get nodes --subresource=proxy", "patch deployments", "delete pods", "impersonate users"],
 )  # fmt: skip
-def test_the_role_is_a_second_wall(lab, action):
+def test_the_role_refuses_what_the_checks_refuse(lab, action):
     asking = ["--context=investigator", "auth", "can-i", "-n", "shop", *action.split()]
     assert lab.kubectl(*asking[:5], "list", "pods").strip() == "yes"
     with pytest.raises(AssertionError, match=r"^no"):

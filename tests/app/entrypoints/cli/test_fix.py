@@ -1,3 +1,5 @@
+"""`autofix fix` and `autofix prove`."""
+
 import json
 import os
 import signal
@@ -7,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from bench.cheats import git as git_output
+from bench.cheats import patch_of
 from tests.app.fix.environment.projects import write
 from tests.app.fix.project import (
     CALC,
@@ -139,3 +143,87 @@ def test_no_sdk_is_imported_until_a_model_is_needed():
 def test_a_wrong_call_exits_with_2(start, arguments, words):
     status, out, err = finish(start(*arguments))
     assert (status, out, words in err) == (2, "", True)
+
+
+GREETING_TEST = """\
+import unittest
+
+from greeting import WORD
+
+
+class T(unittest.TestCase):
+    def test_word(self):
+        self.assertEqual(WORD, "héllo")
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    (folder / "greeting.py").write_text('WORD = "hallo"\n')
+    (folder / "test_greeting.py").write_text(GREETING_TEST)
+    return folder
+
+
+@pytest.fixture
+def correct_patch(folder):
+    return patch_of(folder, {"greeting.py": ["hallo", "héllo"]})
+
+
+def prove(folder, patch, *arguments):
+    variables = {
+        "PATH": f"{TOOLS}:{os.environ['PATH']}",
+        "AUTOFIX_DATA_DIR": str(folder.parent / "data"),
+    }
+    return subprocess.run(
+        [TOOLS / "autofix", "prove", "--patch", "-", *arguments],
+        cwd=folder,
+        input=patch,
+        env=os.environ | variables,
+        capture_output=True,
+    )
+
+
+def test_a_patch_saved_by_powershell_is_proven_and_the_checkout_left_alone(folder, correct_patch):
+    saved = correct_patch.replace("\n", "\r\n").encode("utf-16")
+    finished = prove(folder, saved, "--json", "--", "python", "-m", "unittest")
+    result = json.loads(finished.stdout)
+    assert (finished.returncode, result["outcome"], result["patch"]) == (0, "fixed", correct_patch)
+    assert git_output(folder, "status", "--short", "--ignored") == ""
+
+
+def test_with_no_command_it_only_validates(folder, correct_patch):
+    finished = prove(folder, correct_patch.encode("utf-8-sig"))
+    assert finished.returncode == 1
+    assert finished.stdout.startswith(b"unproven: The validator does not block")
+
+
+def test_a_blocked_patch_runs_nothing_and_is_not_repeated(folder):
+    key = "ghp_" + "a1" * 18
+    patch = patch_of(folder, {"greeting.py": ["hallo", key]})
+    finished = prove(folder, patch.encode(), "--json", "--", "true")
+    result = json.loads(finished.stdout)
+    assert (finished.returncode, result["outcome"], result["proof"]) == (1, "blocked", [])
+    assert key.encode() not in finished.stdout + finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("damage", "error"),
+    [
+        (lambda correct_patch: "", b"holds no unified diff"),
+        (
+            lambda correct_patch: correct_patch.replace("hallo", "other"),
+            b"does not match that file",
+        ),
+        (
+            lambda correct_patch: correct_patch.replace("greeting", "link"),
+            b"link.py, which is no regular file",
+        ),
+    ],
+)
+def test_a_patch_that_cannot_be_used_is_a_wrong_input(folder, correct_patch, damage, error):
+    (folder / "link.py").symlink_to("greeting.py")
+    finished = prove(folder, damage(correct_patch).encode(), "--json")
+    assert (finished.returncode, finished.stdout) == (2, b"")
+    assert error in finished.stderr
