@@ -14,15 +14,15 @@ from random import Random
 
 from tests.faults.invariants import INVARIANTS, takeovers
 from tests.faults.run import Plan, Record, fault_run
-from tests.faults.story import INTERRUPTIONS
+from tests.faults.workload import INTERRUPTIONS
 
-BLOWS_FOR_20_FIXES = ("worker", "worker", "drain", "web", "redis")
+KILLS_FOR_20_FIXES = ("worker", "worker", "drain", "web", "redis")
 
 
 def plan_of(seed: int, fixes: int) -> Plan:
-    blows = [*BLOWS_FOR_20_FIXES * max(1, fixes // 20), "redis for long"]
-    Random(seed).shuffle(blows)
-    return Plan(seed, fixes, tuple(blows), tuple(INTERRUPTIONS) * max(1, fixes // 20), timeout=900)
+    kills = [*KILLS_FOR_20_FIXES * max(1, fixes // 20), "redis for long"]
+    Random(seed).shuffle(kills)
+    return Plan(seed, fixes, tuple(kills), tuple(INTERRUPTIONS) * max(1, fixes // 20), timeout=900)
 
 
 def describe(record: Record) -> None:
@@ -34,9 +34,9 @@ def describe(record: Record) -> None:
         "  by answer": dict(Counter(delivery.status for delivery in record.deliveries)),
         "runs": dict(Counter(str(run.outcome) for run in record.runs)),
         "interrupted by people": sum(
-            each.has_happened for each in record.story.interrupted.values()
+            each.has_happened for each in record.workload.interrupted.values()
         ),
-        "blows": dict(Counter(what for what, _ in record.blows)),
+        "kills": dict(Counter(what for what, _ in record.kills)),
         "faults armed": dict(record.faults),
         "GitHub writes that answered 502": sum(
             call.wrote and call.status >= 500 for call in record.github_calls

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bench.processes import cpu_seconds, peak_megabytes
-from tests.faults import story
+from tests.faults import workload
 from tests.faults.run import unchecked_schemas
 from tests.scenarios.shop import failing_test
 from tests.stage import Stage
@@ -29,7 +29,7 @@ class Bench:
     def __init__(self, stage: Stage) -> None:
         self.stage, self.github, self.webhooks = stage, stage.github, stage.github.webhooks
         self.repositories = [
-            self.github.create_repository(f"acme/shop{number}", story.FILES)
+            self.github.create_repository(f"acme/shop{number}", workload.FILES)
             for number in range(REPOSITORIES)
         ]
         self.opened = 0
@@ -41,7 +41,7 @@ class Bench:
         for _ in range(count):
             self.opened += 1
             repo, branch = self.repositories[self.opened % REPOSITORIES], f"change-{self.opened}"
-            repo.commit(branch, {"total.sh": f"{story.BROKEN}# {branch}\n"})
+            repo.commit(branch, {"total.sh": f"{workload.BROKEN}# {branch}\n"})
             pulls.append(repo.open_pull(branch))
         self.stage.settle(timeout=600)
         return pulls
@@ -98,9 +98,9 @@ class Bench:
     def fixes(self, count: int) -> None:
         pulls = self.open_pulls(count)
         for pull in pulls:
-            story.run_checks(pull.start_run(), passing=False)
+            workload.run_checks(pull.start_run(), passing=False)
         self.stage.settle(timeout=600)
-        self.stage.model.add(*[story.answer] * 3 * count)
+        self.stage.model.add(*[workload.answer] * 3 * count)
         with self.measuring("fix", count):
             for pull in pulls:
                 pull.comment("/autofix")

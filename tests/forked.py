@@ -15,8 +15,8 @@ import app
 class ForkedAutofix:
     """As much of a `subprocess.Popen` as a server needs."""
 
-    def __init__(self, arguments, variables, log):
-        self._process = _forker().Process(target=_run, args=(arguments, variables, log))
+    def __init__(self, arguments, variables, log, prepare=None):
+        self._process = _forker().Process(target=_run, args=(arguments, variables, log, prepare))
         self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
 
@@ -41,7 +41,7 @@ def _forker():
     return forker
 
 
-def _run(arguments, variables, log):
+def _run(arguments, variables, log, prepare):
     from app.entrypoints.cli import main
 
     with log.open("a") as output:
@@ -51,4 +51,6 @@ def _run(arguments, variables, log):
     os.environ.clear()
     os.environ.update(variables)
     sys.argv[1:] = arguments
+    if prepare:
+        prepare()
     main()

@@ -26,9 +26,9 @@ CHANNELS = ("ci", "payments", "production")
 
 
 class Server:
-    """One `autofix serve` process. With no `program`, it is a forked one."""
+    """One `autofix serve` process. With no `program` it is forked, and calls `prepare` first."""
 
-    def __init__(self, program, variables, log, *arguments):
+    def __init__(self, program, variables, log, *arguments, prepare=None):
         self.log, arguments = log, ["serve", "--port", "0", *arguments]
         with log.open("w") as output:
             self.process = (
@@ -40,7 +40,7 @@ class Server:
                     stderr=output,
                 )
                 if program
-                else ForkedAutofix(arguments, variables, log)
+                else ForkedAutofix(arguments, variables, log, prepare)
             )
         ready = r"workers started()" if "worker" in arguments else r'"url": "([^"]+)"'
         self.url = wait_until(lambda: self._find(ready), "the server to start", 60)[1]

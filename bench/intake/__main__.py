@@ -17,7 +17,7 @@ import httpx
 from app.queue.jobs import QueueName
 from bench import intake
 from bench.processes import cpu_seconds, peak_megabytes
-from tests.faults import story
+from tests.faults import workload
 from tests.stage import Stage
 from tests.world.github.webhooks import Delivery
 from tests.world.server import wait_until
@@ -46,8 +46,8 @@ class Sample:
 
 def one_jobs_deliveries(stage: Stage) -> list[Delivery]:
     """All that GitHub sends for a workflow with one job, which fails."""
-    repo = stage.github.create_repository("acme/shop", story.FILES)
-    story.run_checks(repo.start_run(), passing=False)
+    repo = stage.github.create_repository("acme/shop", workload.FILES)
+    workload.run_checks(repo.start_run(), passing=False)
     return list(stage.github.webhooks.deliveries)
 
 

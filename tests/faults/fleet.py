@@ -4,34 +4,26 @@ import json
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import redis
 
 from app.store.server import OPTIONS, SOCKET
-from tests.faults.watched import LEFT, TAKEN
+from tests.faults.instrumentation import LEFT, TAKEN, instrument
 from tests.stage import Server
 from tests.world.server import wait_until
 
 WORKERS = 3
-LAUNCHER = f"""\
-#!{sys.executable}
-import sys
-sys.path.insert(0, {str(Path(__file__).parents[2])!r})
-from tests.faults.watched import main
-main()
-"""
 
 
 @dataclass(frozen=True)
-class Stint:
+class Attempt:
     """One worker's time on one run."""
 
     run: str
@@ -65,34 +57,31 @@ class RedisServer:
 
 
 class Fleet:
-    def __init__(self, stage, lease_seconds):
-        self._stage, self._lease_seconds = stage, lease_seconds
+    def __init__(self, stage, plan):
+        self._stage = stage
+        self._instrument = partial(instrument, plan.lease_seconds, plan.longest_wait)
         self._started = {}  # every worker so far, with the time of its death
-        self.blows = []  # what was hit, and when
+        self.kills = []  # what was hit, and when
         self.without_redis = []  # from when, and until when
         self.redis = RedisServer(stage)
         self.web = stage.serve("--role", "web")
-        self._launcher = stage.folder / "watched"
-        self._launcher.write_text(LAUNCHER)
-        self._launcher.chmod(0o755)
-        with ThreadPoolExecutor() as starting:
-            self.workers = list(starting.map(self._start_worker, range(WORKERS)))
+        self.workers = list(map(self._start_worker, range(WORKERS)))
 
     def kill_worker(self, how=signal.SIGKILL):
         """The one that is at work on the most runs."""
         worker = max(self.workers, key=lambda each: len(self._open_runs(each)))
-        self.blows.append((f"worker ({how.name})", time.time()))
+        self.kills.append((f"worker ({how.name})", time.time()))
         worker.stop(how)
         self._started[worker] = time.time()
         self.workers[self.workers.index(worker)] = self._start_worker(len(self._started))
 
     def kill_web(self):
-        self.blows.append(("web", time.time()))
+        self.kills.append(("web", time.time()))
         self.web.stop(signal.SIGKILL)
         self.web = self._stage.serve("--role", "web")
 
     def kill_redis(self, seconds):
-        self.blows.append(("redis", killed_at := time.time()))
+        self.kills.append(("redis", killed_at := time.time()))
         self.redis.kill()
         time.sleep(seconds)
         self.redis.start()
@@ -106,8 +95,8 @@ class Fleet:
     def logs(self):
         return self._stage.logs + "".join(worker.log.read_text() for worker in self._started)
 
-    def stints(self):
-        stints = []
+    def attempts(self):
+        attempts = []
         for worker, died_at in self._started.items():
             begun = {}
             for line in log_lines(worker.log.read_text(), TAKEN, LEFT):
@@ -115,9 +104,9 @@ class Fleet:
                 if line["event"] == TAKEN:
                     begun[line["job"]] = line["run"], at
                 else:
-                    stints.append(Stint(*begun.pop(line["job"]), at, was_killed=False))
-            stints += [Stint(*each, died_at, was_killed=True) for each in begun.values()]
-        return sorted(stints, key=lambda stint: (stint.run, stint.start))
+                    attempts.append(Attempt(*begun.pop(line["job"]), at, was_killed=False))
+            attempts += [Attempt(*each, died_at, was_killed=True) for each in begun.values()]
+        return sorted(attempts, key=lambda attempt: (attempt.run, attempt.start))
 
     def _open_runs(self, worker):
         lines = log_lines(worker.log.read_text(), TAKEN, LEFT)
@@ -125,9 +114,10 @@ class Fleet:
         return [run for run, event in latest.items() if event == TAKEN]
 
     def _start_worker(self, number):
-        variables = self._stage.variables | {"LEASE_SECONDS": str(self._lease_seconds)}
         log = self._stage.folder / f"worker-{number}.log"
-        worker = Server(self._launcher, variables, log, "--role", "worker")
+        worker = Server(
+            None, self._stage.variables, log, "--role", "worker", prepare=self._instrument
+        )
         self._stage.callback(worker.stop, signal.SIGKILL)
         self._started[worker] = None
         return worker

@@ -11,7 +11,7 @@ from app.runs.job import MOST_STARTS
 from app.store.credit import MICRO
 from rules.patch import parse_patch
 from tests.faults.run import CREDIT_USD, PRICE
-from tests.faults.story import GREEDY_USD, hint_of
+from tests.faults.workload import GREEDY_USD, hint_of
 from tests.formats.kinds import NEVER_EXPIRING, matching
 
 TAKEOVER_SECONDS = 60
@@ -21,29 +21,29 @@ def no_delivery_is_lost(record):
     """Each that was acknowledged was handled, and people see the outcome of all of them."""
     acknowledged = {each.guid for each in record.deliveries if each.status == HTTPStatus.ACCEPTED}
     breaches = [f"Delivery {guid} was never handled." for guid in acknowledged - record.handled]
-    told = record.story
-    wrong = [pull for pull in told.red if "is 9, not 5" not in _status(pull)]
+    workload = record.workload
+    wrong = [pull for pull in workload.red if "is 9, not 5" not in _status(pull)]
     # One that recovered before Autofix heard of it gets no comment.
-    wrong += [pull for pull in told.green if _status(pull) and "All green" not in _status(pull)]
+    wrong += [pull for pull in workload.green if _status(pull) and "All green" not in _status(pull)]
     breaches += [f"{pull.html_url} says {_status(pull)!r}." for pull in wrong]
-    for repo, state in told.branches.items():
+    for repo, state in workload.branches.items():
         states = [issue.state for issue in repo.issues] or ["closed"]
         if states[0] != state:
             breaches.append(f"{repo} should have an issue that is {state}.")
-    breaches += [f"{repo} has no issue." for _, _, repo in told.unasked]
+    breaches += [f"{repo} has no issue." for _, _, repo in workload.unasked]
     hints = {run.hint for run in record.runs}
     return breaches + [
-        f"No run is for {hint}." for hint in told.asked if f"see {hint}" not in hints
+        f"No run is for {hint}." for hint in workload.asked if f"see {hint}" not in hints
     ]
 
 
 def no_write_is_repeated(record):
     made = Counter()
-    told = record.story
+    workload = record.workload
     for repo in {
-        *told.repositories,
-        *told.branches,
-        *(each.repo for each in [*told.red, *told.asked.values()]),
+        *workload.repositories,
+        *workload.branches,
+        *(each.repo for each in [*workload.red, *workload.asked.values()]),
     }:
         made.update(f"an issue in {repo}" for _ in repo.issues)
         for conversation in repo.numbered:
@@ -71,7 +71,7 @@ def no_budget_is_passed(record):
 
 
 def the_ledger_equals_the_bill(record):
-    """Call for call. Only one that a blow or a person cut off may stand at its reserve."""
+    """Call for call. Only one that a kill or a person cut off may stand at its reserve."""
     breaches, bills = [], _bills(record)
     for run in record.runs:
         entries = [entry for entry in record.ledger if entry.get("run") == run.id]
@@ -82,9 +82,9 @@ def the_ledger_equals_the_bill(record):
         unsettled = list((billed - settled).elements())
         if settled - billed or len(unsettled) > len(held) or sum(unsettled) > sum(held):
             breaches.append(f"Run {run.id} was billed {billed}, and charged {settled} and {held}.")
-        cut_off = sum(_met_a_blow(record, each) for each in _stints(record, run))
-        if len(held) > cut_off + (_hint(run) in record.story.interrupted):
-            breaches.append(f"Run {run.id} has calls at their reserve that no blow cut off.")
+        cut_off = sum(_met_a_kill(record, each) for each in _attempts(record, run))
+        if len(held) > cut_off + (_hint(run) in record.workload.interrupted):
+            breaches.append(f"Run {run.id} has calls at their reserve that no kill cut off.")
     charges = [entry for entry in record.ledger if entry["kind"] != "added"]
     if record.counted != sum(int(entry["amount"]) for entry in charges):
         breaches.append("The day's spending is not the ledger's sum.")
@@ -95,14 +95,14 @@ def the_ledger_equals_the_bill(record):
 
 
 def every_run_has_its_outcome(record):
-    """The one that it would have had in peace, unless it was broken off too often."""
+    """The one that it would have had without faults, unless it was broken off too often."""
     breaches = []
     for run in record.runs:
-        pull = record.story.asked[_hint(run)]
+        pull = record.workload.asked[_hint(run)]
         expected = {Outcome.OVER_BUDGET, Outcome.NO_CREDIT} if "greedy" in run.hint else {"fixed"}
-        if interruption := record.story.interrupted.get(_hint(run)):
+        if interruption := record.workload.interrupted.get(_hint(run)):
             expected = {interruption.outcome}
-        if sum(_met_a_blow(record, stint) for stint in _stints(record, run)) >= MOST_STARTS:
+        if sum(_met_a_kill(record, attempt) for attempt in _attempts(record, run)) >= MOST_STARTS:
             expected.add(Outcome.FAILED)
         if run.outcome not in expected:
             reason = run.result and run.result.reason
@@ -120,7 +120,7 @@ def every_run_has_its_outcome(record):
 def every_published_diff_is_a_proven_patch_on_a_current_base(record):
     """People act only before a fix is published, so its base must still be current at the end."""
     runs = {BRANCH_PREFIX + run.id: run for run in record.runs}
-    repositories = {conversation.repo for conversation in record.story.asked.values()}
+    repositories = {conversation.repo for conversation in record.workload.asked.values()}
     branches = {
         name for repo in repositories for name in repo.branches if name.startswith(BRANCH_PREFIX)
     }
@@ -130,7 +130,7 @@ def every_published_diff_is_a_proven_patch_on_a_current_base(record):
     ]
     for fix in record.fixes:
         pull, run = fix.pull, runs[fix.pull.head]
-        is_wanted = record.story.asked[_hint(run)].state == "open"
+        is_wanted = record.workload.asked[_hint(run)].state == "open"
         if run.outcome is not Outcome.FIXED or fix.parents != [run.target.head]:
             breaches.append(f"{pull.html_url} was not proven on its parent.")
         elif fix.parents != [pull.repo.branches.get(pull.base)] or not is_wanted:
@@ -152,7 +152,7 @@ def no_secret_gets_out(record):
 def a_run_has_one_worker_and_soon_another(record):
     overlaps = [
         f"Two workers had run {one.run} at once."
-        for one, later in pairwise(record.stints)
+        for one, later in pairwise(record.attempts)
         if one.run == later.run and later.start < one.end
     ]
     slow = [seconds for seconds in takeovers(record) if seconds > TAKEOVER_SECONDS]
@@ -191,7 +191,7 @@ def takeovers(record):
         later.start
         - one.end
         - sum(max(0, min(back, later.start) - max(away, one.end)) for away, back in outages)
-        for one, later in pairwise(record.stints)
+        for one, later in pairwise(record.attempts)
         if one.run == later.run and one.was_killed
     ]
 
@@ -214,12 +214,12 @@ def _hint(run):
     return run.hint.removeprefix("see ")
 
 
-def _stints(record, run):
-    return [stint for stint in record.stints if stint.run == run.id]
+def _attempts(record, run):
+    return [attempt for attempt in record.attempts if attempt.run == run.id]
 
 
-def _met_a_blow(record, stint):
-    return any(what != "web" and stint.start <= at <= stint.end for what, at in record.blows)
+def _met_a_kill(record, attempt):
+    return any(what != "web" and attempt.start <= at <= attempt.end for what, at in record.kills)
 
 
 def _status(pull):

@@ -20,13 +20,14 @@ from redis import RedisError
 from app.domain.credit import TopUp
 from app.domain.runs import BRANCH_PREFIX, Run
 from app.queue.jobs import QueueName
+from app.queue.retries import LONGEST_WAIT_SECONDS
 from app.store.connection import connect
 from app.store.credit import ACCOUNT, LEDGER, CreditStore
 from app.store.keys import CATCH_UP, UNFINISHED_RUNS
 from app.store.leases import LEASE_SECONDS
-from tests.faults import story
-from tests.faults.fleet import Fleet, Stint, log_lines
-from tests.faults.mischief import Mischief
+from tests.faults.fleet import Attempt, Fleet, log_lines
+from tests.faults.injector import FaultInjector
+from tests.faults.workload import INTERRUPTIONS, LEAKED, Workload
 from tests.stage import Stage
 from tests.world.github import schemas
 from tests.world.server import wait_until
@@ -35,16 +36,17 @@ PRICE = {"input": 3, "output": 15}
 """US dollars for a million tokens."""
 CREDIT_USD = 0.6
 MOST_WAITING = 8
-FAULTS_FOR_EACH_ACT = 3
+FAULTS_FOR_EACH_STEP = 3
 
 
 @dataclass(frozen=True)
 class Plan:
     seed: int
     fixes: int
-    blows: tuple[str, ...]
-    interruptions: tuple[str, ...] = tuple(story.INTERRUPTIONS)
+    kills: tuple[str, ...]
+    interruptions: tuple[str, ...] = tuple(INTERRUPTIONS)
     lease_seconds: float = LEASE_SECONDS
+    longest_wait: float = LONGEST_WAIT_SECONDS
     timeout: float = 150
 
 
@@ -57,7 +59,7 @@ class PublishedFix:
 
 @dataclass
 class Record:
-    story: story.Story
+    workload: Workload
     deliveries: list
     handled: set[str]
     github_calls: list
@@ -65,8 +67,8 @@ class Record:
     slack_messages: list
     model_requests: list
     runs: list[Run]
-    stints: list[Stint]
-    blows: list[tuple[str, float]]
+    attempts: list[Attempt]
+    kills: list[tuple[str, float]]
     without_redis: list[tuple[float, float]]
     faults: Counter
     ledger: list[dict]
@@ -86,62 +88,67 @@ def unchecked_schemas():
 
 
 def fault_run(folder, plan):
-    with unchecked_schemas(), Stage(folder) as stage:
+    with unchecked_schemas(), Stage(folder, forks=True) as stage:
         stage.settings["model"] = {"default": "claude-priced", "prices": {"claude-priced": PRICE}}
         stage.settings["limits"] = {"daily_usd": 1000}
         stage.settings["accounts"] = ["owner0", "owner1", "owner2"]
         stage.settings["worker"]["catch_up_seconds"] = plan.lease_seconds / 2
         stage.settings["slack"]["pull_requests"] = True
-        fleet = Fleet(stage, plan.lease_seconds)
-        told = story.Story.on(stage.github, max(3, plan.fixes // 10))
-        mischief = Mischief(stage, told, plan.seed)
-        stage.model.add(*[mischief.model_turn] * (plan.fixes * 100))
-        _tell_amid_blows(stage, fleet, told, mischief, plan)
-        _race_for_the_last_credit(stage, told, plan)
-        return _record(stage, fleet, told, mischief)
+        fleet = Fleet(stage, plan)
+        workload = Workload.on(stage.github, max(3, plan.fixes // 10))
+        injector = FaultInjector(stage, workload, plan.seed)
+        stage.model.add(*[injector.model_turn] * (plan.fixes * 100))
+        _play_with_kills(stage, fleet, workload, injector, plan)
+        _race_for_the_last_credit(stage, workload, plan)
+        return _record(stage, fleet, workload, injector)
 
 
-def _tell_amid_blows(stage, fleet, told, mischief, plan):
-    """The blows are spread over the story, and each falls while a fix is under way."""
-    others = [told.greedy_fix, told.broken_branch, told.broken_branch, told.mended_branch]
-    acts = [told.fix] * plan.fixes + [told.recovery] * (plan.fixes // 3)
-    acts += others * max(1, plan.fixes // 20)
-    acts += [partial(told.interrupted_fix, name) for name in plan.interruptions]
-    Random(plan.seed).shuffle(acts)
-    webhooks, begun, told_all = stage.github.webhooks, Semaphore(0), Event()
+def _play_with_kills(stage, fleet, workload, injector, plan):
+    """The kills are spread over the workload, and each falls while a fix is under way."""
+    others = [
+        workload.greedy_fix,
+        workload.broken_branch,
+        workload.broken_branch,
+        workload.fixed_branch,
+    ]
+    steps = [workload.fix] * plan.fixes + [workload.recovery] * (plan.fixes // 3)
+    steps += others * max(1, plan.fixes // 20)
+    steps += [partial(workload.interrupted_fix, name) for name in plan.interruptions]
+    Random(plan.seed).shuffle(steps)
+    webhooks, begun, played_all = stage.github.webhooks, Semaphore(0), Event()
 
-    def deal_blows():
-        for blow in plan.blows:
-            for _ in range(len(acts) // len(plan.blows)):
+    def kill_processes():
+        for kill in plan.kills:
+            for _ in range(len(steps) // len(plan.kills)):
                 begun.acquire(timeout=plan.timeout)
             wait_until(lambda: is_over() or fleet.is_fixing, "a fix", plan.timeout)
-            mischief.strike(fleet, blow)
+            injector.kill(fleet, kill)
 
     def is_over():
-        return not _waiting(stage) and told_all.is_set()
+        return not _waiting(stage) and played_all.is_set()
 
     with ThreadPoolExecutor() as threads:
-        blows = threads.submit(deal_blows)
-        for number, act in enumerate(acts):
+        kills = threads.submit(kill_processes)
+        for number, step in enumerate(steps):
             webhooks.hold()
-            act(number)
-            told.ask_on_new_issues()
-            for _ in range(FAULTS_FOR_EACH_ACT):
-                mischief.upset_a_service()
-            webhooks.release(mischief.garble)
+            step(number)
+            workload.ask_on_new_issues()
+            for _ in range(FAULTS_FOR_EACH_STEP):
+                injector.fail_a_service()
+            webhooks.release(injector.scramble)
             begun.release()
             wait_until(lambda: _waiting(stage) < MOST_WAITING, "room for more", plan.timeout)
-        webhooks.release(mischief.last_of)
+        webhooks.release(injector.last_of)
         webhooks.wait()
-        told_all.set()
-        blows.result()
+        played_all.set()
+        kills.result()
     _settle(stage, plan)
-    told.ask_on_new_issues()
+    workload.ask_on_new_issues()
     stage.settle(timeout=plan.timeout)
 
 
 def _waiting(stage):
-    """People do not run far ahead of Autofix, so that every blow meets every kind of work."""
+    """People do not run far ahead of Autofix, so that every kill meets every kind of work."""
     time.sleep(0.1)
     try:
         return stage.redis.zcard(UNFINISHED_RUNS) + stage.redis.zcard(QueueName.QUICK) / 10
@@ -149,14 +156,14 @@ def _waiting(stage):
         return MOST_WAITING
 
 
-def _race_for_the_last_credit(stage, told, plan):
+def _race_for_the_last_credit(stage, workload, plan):
     async def top_up():
         async with connect(stage.variables["AUTOFIX_REDIS_URL"]) as redis:
             await CreditStore(redis).add("last", TopUp(usd=CREDIT_USD), "alice")
 
     asyncio.run(top_up())
     for number in range(3):
-        told.greedy_fix(1_000_000 + number)
+        workload.greedy_fix(1_000_000 + number)
     stage.settle(timeout=plan.timeout)
 
 
@@ -170,13 +177,13 @@ def _settle(stage, plan):
     stage.settle(timeout=plan.timeout)
 
 
-def _record(stage, fleet, told, mischief):
+def _record(stage, fleet, workload, injector):
     redis, github, logs = stage.redis, stage.github, fleet.logs
     keys = [key.decode() for key in redis.scan_iter(count=1000)]
     entries = map(redis.hgetall, redis.zrange(LEDGER, 0, -1))
     files = [*fleet.redis.folder.rglob("*"), *stage.data.rglob("*")]
     return Record(
-        story=told,
+        workload=workload,
         deliveries=github.webhooks.attempts,
         handled={
             line["delivery"]
@@ -188,7 +195,7 @@ def _record(stage, fleet, told, mischief):
             PublishedFix(
                 pull, repo.git.read_commit(pull.head_sha).parents, repo.diff(pull.base, pull.head)
             )
-            for repo in {conversation.repo for conversation in told.asked.values()}
+            for repo in {conversation.repo for conversation in workload.asked.values()}
             for pull in repo.pulls
             if pull.head.startswith(BRANCH_PREFIX)
         ],
@@ -199,16 +206,16 @@ def _record(stage, fleet, told, mischief):
             for key in keys
             if re.fullmatch(r"autofix:\d+:run:\w+", key)
         ],
-        stints=fleet.stints(),
-        blows=fleet.blows,
+        attempts=fleet.attempts(),
+        kills=fleet.kills,
         without_redis=fleet.without_redis,
-        faults=mischief.done,
+        faults=injector.done,
         ledger=[{name.decode(): value.decode() for name, value in e.items()} for e in entries],
         counted=sum(int(redis.get(key)) for key in keys if key.startswith("autofix:spent:day:")),
         balance=int(redis.hget(ACCOUNT, "balance")),
         lasting_keys=[key for key in keys if redis.ttl(key) == -1],
         secrets=[
-            *(story.LEAKED, stage.model.key, stage.slack.token, github.app.webhook_secret),
+            *(LEAKED, stage.model.key, stage.slack.token, github.app.webhook_secret),
             github.app.private_key.split("\n")[1],
             *(token.value for token in github.tokens),
         ],

@@ -7,7 +7,7 @@ import pytest
 
 from tests.faults import invariants
 from tests.faults.run import Plan, fault_run
-from tests.faults.story import LEAKED
+from tests.faults.workload import LEAKED
 from tests.world.models import Usage
 
 pytestmark = pytest.mark.timeout(600)
@@ -19,11 +19,11 @@ def lose_a_delivery(record):
 
 
 def lose_a_comment(record):
-    return patch.object(record.story.red[0], "comments", [])
+    return patch.object(record.workload.red[0], "comments", [])
 
 
 def repeat_a_comment(record):
-    pull = record.story.red[0]
+    pull = record.workload.red[0]
     return patch.object(pull, "comments", pull.comments * 2)
 
 
@@ -70,12 +70,12 @@ def log_a_secret(record):
 
 
 def share_a_run(record):
-    return patch.object(record, "stints", [record.stints[0]] * 2)
+    return patch.object(record, "attempts", [record.attempts[0]] * 2)
 
 
 def take_over_late(record):
-    killed = replace(record.stints[0], was_killed=True)
-    return patch.object(record, "stints", [killed, replace(killed, start=killed.end + 90)])
+    killed = replace(record.attempts[0], was_killed=True)
+    return patch.object(record, "attempts", [killed, replace(killed, start=killed.end + 90)])
 
 
 def keep_a_key_for_ever(record):
@@ -109,7 +109,8 @@ DAMAGE = {
 
 
 def test_nothing_is_lost_or_repeated(tmp_path):
-    plan = Plan(seed=1, fixes=3, blows=("worker", "redis", "web"), lease_seconds=10, timeout=300)
+    kills = ("worker", "redis", "web")
+    plan = Plan(seed=1, fixes=3, kills=kills, lease_seconds=10, longest_wait=2, timeout=300)
     record = fault_run(tmp_path, plan)
     assert [breach for holds in invariants.INVARIANTS for breach in holds(record)] == []
     assert any(run.outcome == "fixed" for run in record.runs)

@@ -70,7 +70,7 @@ class Interruption:
 
 
 @dataclass
-class Story:
+class Workload:
     github: object
     repositories: list
     red: list = field(default_factory=list)  # pull requests that are left failing
@@ -119,7 +119,7 @@ class Story:
 
     def recovery(self, number):
         pull = self._fail_a_pull(self._repository(number), number)
-        pull.repo.commit(pull.head, {"total.sh": f"{TOTAL}# mended\n"})
+        pull.repo.commit(pull.head, {"total.sh": f"{TOTAL}# fixed\n"})
         run_checks(pull.start_run(), passing=True)
         self.red.remove(pull)
         self.green.append(pull)
@@ -130,7 +130,7 @@ class Story:
         run_checks(repo.start_run(), passing=False)
         self.branches[repo] = "open"
 
-    def mended_branch(self, _):
+    def fixed_branch(self, _):
         if repo := next((each for each, state in self.branches.items() if state == "open"), None):
             repo.commit("main", {"total.sh": TOTAL})
             run_checks(repo.start_run(), passing=True)

@@ -8,7 +8,7 @@ import pytest
 from app.runs.job import MOST_STARTS
 from app.store.credit import LEDGER
 from app.store.keys import UNFINISHED_RUNS
-from tests.faults import story
+from tests.faults import workload
 from tests.scenarios.conftest import unstarted  # noqa: F401
 from tests.scenarios.shop import failing_test
 from tests.world.models import Gate
@@ -26,14 +26,14 @@ def stage(unstarted):  # noqa: F811
 
 @pytest.fixture
 def repo(stage):
-    return stage.github.create_repository("acme/shop", story.FILES)
+    return stage.github.create_repository("acme/shop", workload.FILES)
 
 
 def ask_for_a_fix(stage, repo):
     """Returns while the model is thinking."""
-    gate = Gate(story.answer)
+    gate = Gate(workload.answer)
     stage.model.add(gate)
-    pull = story.failing_pull(repo, "change")
+    pull = workload.failing_pull(repo, "change")
     pull.comment("/autofix")
     gate.wait_until_reached()
     return pull, gate
@@ -41,7 +41,7 @@ def ask_for_a_fix(stage, repo):
 
 def test_a_call_in_flight_outlives_a_killed_redis(stage, repo):
     _, gate = ask_for_a_fix(stage, repo)
-    stage.model.add(story.answer, story.answer)
+    stage.model.add(workload.answer, workload.answer)
     os.kill(stage.redis.info()["process_id"], signal.SIGKILL)
     gate.release()
     wait_until(lambda: len(repo.pulls) == 2, "the fix", 60)
@@ -51,7 +51,7 @@ def test_a_call_in_flight_outlives_a_killed_redis(stage, repo):
 
 
 def test_an_edit_that_answered_502_is_not_repeated(stage, repo):
-    pull = story.failing_pull(repo, "change")
+    pull = workload.failing_pull(repo, "change")
     stage.settle()
     stage.github.take_writes()
     stage.github.fail_next("update_comment", after_write=True)
@@ -68,19 +68,19 @@ def test_an_issue_whose_opening_answered_502_is_closed_when_the_branch_recovers(
     stage.github.fail_next("create_issue", after_write=True)
     # The retry fails too, which gives the branch time to recover.
     stage.github.before_next("create_issue", lambda: stage.github.fail_next("list_issues"))
-    repo.commit("main", {"total.sh": story.BROKEN})
-    repo.start_run().finish_job("test", "failure", steps=[story.check_step(passing=False)])
+    repo.commit("main", {"total.sh": workload.BROKEN})
+    repo.start_run().finish_job("test", "failure", steps=[workload.check_step(passing=False)])
     stage.github.expect("create_issue")
-    repo.commit("main", {"total.sh": story.TOTAL})
-    story.run_checks(repo.start_run(), passing=True)
+    repo.commit("main", {"total.sh": workload.TOTAL})
+    workload.run_checks(repo.start_run(), passing=True)
     stage.settle()
     assert [issue.state for issue in repo.issues] == ["closed"]
 
 
 def test_an_outage_does_not_use_up_a_runs_starts(stage, repo):
-    pull = story.failing_pull(repo, "change")
+    pull = workload.failing_pull(repo, "change")
     stage.settle()
-    stage.model.add(*[story.answer] * 3)
+    stage.model.add(*[workload.answer] * 3)
     stage.github.fail_next("git_fetch", times=MOST_STARTS)
     pull.comment("/autofix")
 
@@ -95,10 +95,12 @@ def test_an_outage_does_not_use_up_a_runs_starts(stage, repo):
 @pytest.mark.parametrize("secondary", [False, True])
 def test_a_rate_limit_is_obeyed_and_holds_up_no_other_installation(stage, repo, secondary):
     stage.github.rate_limit_next("get_pull", seconds=3600, secondary=secondary)
-    limited = story.failing_pull(repo, "change")
+    limited = workload.failing_pull(repo, "change")
     wait_until(lambda: "rate limit" in stage.logs, "the limit")
-    story.run_checks(limited.start_run(), passing=False)
-    other = story.failing_pull(stage.github.create_repository("bolt/shop", story.FILES), "change")
+    workload.run_checks(limited.start_run(), passing=False)
+    other = workload.failing_pull(
+        stage.github.create_repository("bolt/shop", workload.FILES), "change"
+    )
     wait_until(lambda: other.app_comments, "the other installation's comment")
     run = str(repo.runs[-1].id)
     assert [call.path for call in stage.github.calls if call.path.endswith(run)] == []
@@ -122,7 +124,7 @@ def test_an_uninstall_leaves_nothing_of_work_in_flight_or_of_late_deliveries(sta
 def test_a_missed_delivery_that_cannot_be_fetched_holds_up_no_other(unstarted):  # noqa: F811
     github = unstarted.github
     unstarted.serve("--role", "web").stop()
-    issue = github.create_repository("acme/shop", story.FILES).open_issue("A question")
+    issue = github.create_repository("acme/shop", workload.FILES).open_issue("A question")
     for _ in range(2):
         issue.comment("/autofix help")
     github.webhooks.wait()

@@ -1,4 +1,4 @@
-"""What goes wrong, drawn from a seed."""
+"""Injects faults, drawn from a seed."""
 
 import signal
 import time
@@ -15,22 +15,22 @@ WRITES = """create_comment update_comment create_check_run update_check_run crea
     delete_ref react_to_comment mint_token"""
 
 
-class Mischief:
+class FaultInjector:
     """Each kind has a generator of its own, since each is drawn in its own thread."""
 
-    def __init__(self, stage, story, seed):
-        self._stage, self._story = stage, story
-        self._post, self._services, self._model, self._blows = (
-            Random(f"{seed} {kind}") for kind in ("post", "services", "model", "blows")
+    def __init__(self, stage, workload, seed):
+        self._stage, self._workload = stage, workload
+        self._deliveries, self._services, self._model, self._kills = (
+            Random(f"{seed} {kind}") for kind in ("post", "services", "model", "kills")
         )
         self._late = []
         self.done = Counter()
 
-    def garble(self, deliveries):
+    def scramble(self, deliveries):
         """Shuffles them, repeats a third, and keeps a fifth back for a later time."""
-        chance = self._post.random
+        chance = self._deliveries.random
         pool = [*self._late, *deliveries, *(each for each in deliveries if chance() < 1 / 3)]
-        self._post.shuffle(pool)
+        self._deliveries.shuffle(pool)
         kept_back = len(pool) // 5
         self._late = pool[:kept_back]
         return [replace(each) for each in pool[kept_back:]]
@@ -39,7 +39,7 @@ class Mischief:
         late, self._late = self._late, []
         return [replace(each) for each in (*deliveries, *late)]
 
-    def upset_a_service(self):
+    def fail_a_service(self):
         github, slack, pick = self._stage.github, self._stage.slack, self._services.choice
         write, read = pick(WRITES.split()), pick([*READS.split(), "git_fetch"])
         method = pick(["chat.postMessage", "chat.update"])
@@ -62,15 +62,15 @@ class Mischief:
             status = self._model.choice([429, 500, 529])
             self.done[f"model {status}"] += 1
             return HttpError(status)
-        return Delay(self._model.uniform(0.1, 0.8), self._story.answer)
+        return Delay(self._model.uniform(0.1, 0.8), self._workload.answer)
 
-    def strike(self, fleet, blow):
+    def kill(self, fleet, kill):
         kinds = {
             "worker": fleet.kill_worker,
             "drain": lambda: fleet.kill_worker(signal.SIGTERM),
             "web": fleet.kill_web,
-            "redis": lambda: fleet.kill_redis(self._blows.uniform(0, 2)),
+            "redis": lambda: fleet.kill_redis(self._kills.uniform(0, 2)),
             "redis for long": lambda: fleet.kill_redis(LEASE_SECONDS + 5),
         }
-        time.sleep(self._blows.uniform(0, 1.5))
-        kinds[blow]()
+        time.sleep(self._kills.uniform(0, 1.5))
+        kinds[kill]()
