@@ -3,7 +3,7 @@
     python -m bench.replay [--cache FOLDER] CHECKOUT...
 
 The job is the first in the repository's workflows that runs tests on a push or a pull request,
-and the leg is the middle one of those on Linux. No log is given. A repository counts as replayed
+and its matrix values are the middle ones on Linux. No log is given. A repository counts as replayed
 when the job's test step passes offline, in a fresh copy, and reports that tests ran.
 """
 
@@ -51,22 +51,30 @@ def find_test_job(checkout):
     for path in sorted(paths, key=lambda path: not re.match("test|ci", path.stem)):
         job = CiJob(workflow_path=str(path.relative_to(checkout)), name="", event="push")
         try:
-            legs = list_jobs(files, job.workflow_path, job_contexts(files, job))
+            candidates = list_jobs(files, job.workflow_path, job_contexts(files, job))
         except UnreadableError:
             continue
-        legs = [leg for leg in legs if runs_tests_on_linux(leg, files)]
-        if legs := [leg for leg in legs if leg.job is legs[0].job]:
-            return job.model_copy(update={"name": legs[len(legs) // 2].names[0]})
+        candidates = [
+            candidate for candidate in candidates if runs_tests_on_linux(candidate, files)
+        ]
+        if candidates := [
+            candidate
+            for candidate in candidates
+            if candidate.definition is candidates[0].definition
+        ]:
+            return job.model_copy(update={"name": candidates[len(candidates) // 2].names[0]})
     return None
 
 
-def runs_tests_on_linux(leg, files):
-    scripts = [fill(step.run, leg.contexts) or step.run for step in leg.job.steps]
-    calls = [call for script in scripts for call in commands.commands_in(script, files)]
+def runs_tests_on_linux(candidate, files):
+    scripts = [
+        fill(step.run, candidate.contexts) or step.run for step in candidate.definition.steps
+    ]
+    found = [one for script in scripts for one in commands.commands_in(script, files)]
     return (
-        re.search("push|pull_request", str(leg.workflow.on))
-        and "ubuntu" in str(resolve(leg.job.runs_on, leg.contexts)).lower()
-        and (commands.uses(calls, commands.TEST) or re.match(r"tests?\b", leg.names[0]))
+        re.search("push|pull_request", str(candidate.workflow.on))
+        and "ubuntu" in str(resolve(candidate.definition.runs_on, candidate.contexts)).lower()
+        and (commands.uses(found, commands.TEST) or re.match(r"tests?\b", candidate.names[0]))
     )
 
 

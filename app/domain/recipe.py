@@ -11,7 +11,7 @@ DEFERRED = re.compile(r"\$\{\{ variable\.(\w+) \}\}")
 
 
 def deferred(variable: str) -> str:
-    """Stands, in a script or a variable, for a value that is known only when the script runs."""
+    """A placeholder for a variable whose value is known only when the script runs."""
     return f"${{{{ variable.{variable} }}}}"
 
 

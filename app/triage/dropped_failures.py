@@ -134,8 +134,8 @@ async def _read_continue_on_error(
     with TemporaryDirectory() as folder, suppress(RefusedError, UnreadableError):
         files = ProjectFiles(Path(folder))
         await _fetch_workflows(reader, run, files, with_called=any(" / " in n for n in names))
-        legs = await asyncio.to_thread(list_jobs, files, run.file, contexts)
-        return {name: continues_on_error(legs, name) for name in names}
+        defined = await asyncio.to_thread(list_jobs, files, run.file, contexts)
+        return {name: continues_on_error(defined, name) for name in names}
     return dict.fromkeys(names)
 
 

@@ -52,7 +52,7 @@ class Builder:
         return await self._cached(self._build_unpatched, by_sources=True)
 
     async def patched(self, patch: str) -> BuiltWorkspace | None:
-        """None where a copy of the unpatched one will do."""
+        """Sets up again with the patch. None if a copy of the unpatched workspace will do."""
         try:
             paths = [path for file in parse_patch(patch) for path in file.paths]
         except PatchFormatError as error:
@@ -104,7 +104,7 @@ class Builder:
         await self.setup.compile(workspace, self.plan.compiling)
 
     async def _build(self, workspace: Workspace, *, reinstall: bool) -> BuiltWorkspace:
-        await self.setup.run_again(workspace, self.plan.reinstalls if reinstall else [])
+        await self.setup.rerun(workspace, self.plan.reinstalls if reinstall else [])
         await self.setup.run(workspace, self.plan.builds)
         if self.plan.warming is None:
             return BuiltWorkspace(workspace, self._sources)
@@ -118,20 +118,20 @@ class Builder:
     ) -> BuiltWorkspace:
         if self.cache is None:
             return await build()
-        cache, key = self.cache.cache, self.cache.key(by_sources=by_sources)
-        entry = await self.stack.enter_async_context(cache.use(key, self.cache.max_seconds))
+        store, key = self.cache.store, self.cache.key(by_sources=by_sources)
+        entry = await self.stack.enter_async_context(store.use(key, self.cache.max_seconds))
         if entry and (restored := await self._restore(entry)):
             return restored
         base = await build()
         is_new = base is not self._installed and not base.failed_install
         if is_new and not (await run_internal(base.workspace, _KEEP_EDITS)).exit:
-            label = EntryMetadata(
+            metadata = EntryMetadata(
                 scope=self.cache.scope, notes=self.setup.notes, sources=base.sources
             )
             with suppress(SandboxError, OSError):  # a full cache must not cost the run
-                async with cache.create(key) as folder:
+                async with store.create(key) as folder:
                     await base.workspace.snapshot(folder / "snapshot")
-                    label.attach_to(folder)
+                    metadata.write(folder)
         return base
 
     async def _restore(self, entry: Path) -> BuiltWorkspace | None:
@@ -139,9 +139,9 @@ class Builder:
         touch = _TOUCH_SOURCES if self.plan.warming or self.plan.compiling else "true"
         if (await run_internal(workspace, f"{{ {_REDO_EDITS}; }} && {touch}")).exit:
             return None
-        label = EntryMetadata.of(entry)
-        self.setup.notes += label.notes
-        return BuiltWorkspace(workspace, label.sources)
+        metadata = EntryMetadata.read(entry)
+        self.setup.notes += metadata.notes
+        return BuiltWorkspace(workspace, metadata.sources)
 
     async def _open(self, snapshot: Path | None = None) -> Workspace:
         opening = self.sandbox.open(self.checkout, replace(self.options, snapshot=snapshot))

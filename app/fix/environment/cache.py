@@ -1,4 +1,4 @@
-"""Folders kept on disk within a limit, and shared safely between processes.
+"""A size-limited cache of environments and toolchains on disk, which processes can share.
 
 An entry is whole or absent, since it is filled under another name. Whoever uses or fills one
 holds a shared lock on the folder, and only a folder that can be locked alone is deleted.
@@ -21,6 +21,8 @@ from app.fix.environment.inputs import Digests
 from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import in_thread, remove, size_of
 
+_PREFIX = "environment-"
+_METADATA = "label.json"
 _SIZE = "size"
 _UNFINISHED = "unfinished-"
 _GRACE_SECONDS = 60
@@ -50,7 +52,7 @@ class Cache:
 
     @asynccontextmanager
     async def use(self, key: str, max_seconds: float = math.inf) -> AsyncIterator[Path | None]:
-        """Like `looking`, but counts as a use."""
+        """Like `peek`, but counts as a use."""
         with self.peek(key, max_seconds) as entry:
             if entry:
                 os.utime(entry)
@@ -74,7 +76,7 @@ class Cache:
             await remove(folder)
 
     async def delete(self, key: str) -> bool:
-        """False where the entry is in use, or is not there."""
+        """Deletes the entry unless it is in use, and says whether it did."""
         folder = self.path(key)
         with _locked(folder, fcntl.LOCK_EX) as held:
             if held:
@@ -83,7 +85,7 @@ class Cache:
 
     async def _trim(self) -> None:
         """Deletes what was used longest ago, and what a killed process left unfinished."""
-        entries, abandoned = await in_thread(self._survey)
+        entries, abandoned = await in_thread(self._scan)
         for folder in abandoned:
             await self.delete(folder.name)
         excess = sum(size for _, size, _ in entries) - self._limit
@@ -91,7 +93,7 @@ class Cache:
             if excess > 0 and await self.delete(folder.name):
                 excess -= size
 
-    def _survey(self) -> tuple[list[tuple[float, int, Path]], list[Path]]:
+    def _scan(self) -> tuple[list[tuple[float, int, Path]], list[Path]]:
         entries, abandoned = [], []
         for folder in self._folder.glob("*"):
             with suppress(FileNotFoundError):
@@ -105,27 +107,6 @@ class Cache:
         return self._folder / f"{_UNFINISHED}{uuid4().hex}"
 
 
-def _age(path: Path) -> float:
-    return time.time() - path.stat().st_mtime
-
-
-@contextmanager
-def _locked(folder: Path, kind: int) -> Iterator[bool]:
-    """Never waits. False also where the folder is gone, or was swapped before the lock was had."""
-    with ExitStack() as stack:
-        held = False
-        with suppress(FileNotFoundError, BlockingIOError):
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-            held = os.path.samestat(os.fstat(descriptor), folder.stat())
-        yield held
-
-
-_PREFIX = "environment-"
-_LABEL = "label.json"
-
-
 class EntryMetadata(BaseModel):
     scope: str
     notes: list[str]
@@ -134,18 +115,18 @@ class EntryMetadata(BaseModel):
     """The digest of the sources that were there when it was built."""
 
     @classmethod
-    def of(cls, entry: Path) -> "EntryMetadata":
-        return cls.model_validate_json((entry / _LABEL).read_bytes())
+    def read(cls, entry: Path) -> "EntryMetadata":
+        return cls.model_validate_json((entry / _METADATA).read_bytes())
 
-    def attach_to(self, entry: Path) -> None:
-        (entry / _LABEL).write_text(self.model_dump_json())
+    def write(self, entry: Path) -> None:
+        (entry / _METADATA).write_text(self.model_dump_json())
 
 
 @dataclass(frozen=True)
 class RecipeCache:
     """Where one recipe's environments are kept."""
 
-    cache: Cache
+    store: Cache
     scope: str
     identity: str
     """All that they depend on but the scope and the checkout's files."""
@@ -165,13 +146,30 @@ def open_cache(settings: EnvironmentSettings, folder: Path) -> Cache:
 async def sweep_environments(
     settings: EnvironmentSettings, folder: Path, is_gone: Callable[[str], Awaitable[bool]]
 ) -> None:
-    """Deletes those that are too old to be used, and those of a cache scope that `is_gone`.
+    """Deletes the environments that are too old to be used, and those of a scope that `is_gone`.
 
     One that a run is using stays until a later sweep.
     """
     cache = open_cache(settings, folder)
     for key in cache.keys(_PREFIX):
         with cache.peek(key, settings.cache_hours * 3600) as entry:
-            scope = EntryMetadata.of(entry).scope if entry else None
+            scope = EntryMetadata.read(entry).scope if entry else None
         if scope is None or await is_gone(scope):
             await cache.delete(key)
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
+
+
+@contextmanager
+def _locked(folder: Path, kind: int) -> Iterator[bool]:
+    """Tries to lock the folder. Yields False if it is busy, gone or has just been replaced."""
+    with ExitStack() as stack:
+        held = False
+        with suppress(FileNotFoundError, BlockingIOError):
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+            held = os.path.samestat(os.fstat(descriptor), folder.stat())
+        yield held

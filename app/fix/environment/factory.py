@@ -20,7 +20,7 @@ from app.settings.sandbox import EnvironmentSettings
 from sandbox.host import in_thread
 from sandbox.protocol import Options, Sandbox, Stop
 
-# Raised when what is kept must not be used again. Earlier ones may hold a registry's token.
+# Increased to discard cached environments. Earlier ones may hold a registry's token.
 _GENERATION = 2
 
 
@@ -42,7 +42,7 @@ class EnvironmentFactory:
         command_seconds: float,
         journal: Journal,
     ) -> AsyncIterator[Environment]:
-        """Raises RunEnded where set-up fails."""
+        """Runs the recipe's set-up, or restores it from the cache. Raises RunEnded if it fails."""
         plan = await in_thread(make_plan, checkout, recipe)
         async with AsyncExitStack() as stack:
             toolchains = Toolchains(
@@ -70,7 +70,7 @@ class EnvironmentFactory:
     async def _recipe_cache(
         self, scope: str, checkout: Path, recipe: Recipe, plan: SetupPlan, options: Options
     ) -> RecipeCache | None:
-        """Checks that need no warming share an environment, since they leave nothing in it."""
+        # Checks that need no warming share an environment, since they leave nothing in it.
         relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})
         tools = os.environ.get("PATH")
         identity = repr(

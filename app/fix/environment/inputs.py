@@ -25,7 +25,7 @@ _DEPENDENCY_FILE = re.compile(
 
 
 def is_dependency_file(path: str, named: Collection[str]) -> bool:
-    """`named` are the paths that install commands mention, whatever they are called."""
+    """Whether it is a manifest, a lockfile or one of the paths `named` by install commands."""
     return bool(_DEPENDENCY_FILE.search(path)) or any(
         path == name or path.startswith(name + "/") for name in named
     )
@@ -40,7 +40,7 @@ class Digests:
 async def digest_checkout(
     checkout: Path, named: Collection[str], *, with_sources: bool
 ) -> Digests | None:
-    """Of the files that a copy gets. None for a folder that is not under git."""
+    """Hashes the files that a copy gets. None for a folder that is not under git."""
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     if not (names := await git(checkout, *listing, accept=(0, 128))):
         return None
@@ -63,7 +63,7 @@ def _digest(
 
 
 def _files_at(path: Path) -> Iterator[Path]:
-    """Git lists a submodule as one folder."""
+    """The file, or all that are in a submodule, which git lists as one folder."""
     if path.is_symlink() or not path.is_dir():
         yield path
     else:
@@ -72,7 +72,7 @@ def _files_at(path: Path) -> Iterator[Path]:
 
 
 def _content(file: Path) -> bytes:
-    """Follows no link: a link counts as the text that it holds."""
+    """A digest of the file, or of a link's own text."""
     if file.is_symlink():
         return sha256(os.fsencode(file.readlink())).digest()
     if not file.is_file():

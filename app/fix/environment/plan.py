@@ -18,7 +18,7 @@ _COPYING = re.compile(r"--no-editable|--(from|with)[ =]\.")
 _EDITABLE = re.compile(r"(?:-e|--editable)[ =]\S+")
 _LOCAL_PACKAGE = re.compile(r"(?:^|\s)(?:\.|\S*\.whl|\S*\.tar\.gz|file:|\w[\w-]*/(?!\S))")
 _REQUIREMENTS = re.compile(r"(?:-r|-c|--requirement|--constraint)[ =]?(\S+)")
-_PLACE = re.compile(r" (?:-p|--python|--cache-dir|--prefix)[ =]\S+")
+_PATH_OPTION = re.compile(r" (?:-p|--python|--cache-dir|--prefix)[ =]\S+")
 _NATIVE = re.compile(r"(?i)ext.modules|maturin|meson|scikit.build|cython|setuptools.rust")
 _LIFECYCLE = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 _BUILDS_NOTHING = re.compile(
@@ -51,7 +51,7 @@ class SetupPlan:
     borrows: bool
     """Whether nothing installs, so that a local checkout's own dependencies can serve."""
     variables: Mapping[str, str]
-    """What every command needs for that."""
+    """What every command needs in order to use the borrowed dependencies."""
     named_files: frozenset[str]
     check_commands: Sequence[ShellCommand]
 
@@ -67,22 +67,26 @@ class SetupPlan:
 def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
     files = ProjectFiles(checkout)
 
-    def calls(*scripts: Script | None) -> list[ShellCommand]:
+    def found_in(*scripts: Script | None) -> list[ShellCommand]:
         return commands.commands_of(scripts, files)
 
-    installs = list(takewhile(lambda script: _can_be_kept(calls(script)), recipe.setup))
-    reinstalls = [script for script in installs if any(map(_copies_sources, calls(script)))]
+    installs = list(takewhile(lambda script: _is_cacheable(found_in(script)), recipe.setup))
+    reinstalls = [script for script in installs if any(map(_copies_sources, found_in(script)))]
     builds = recipe.setup[len(installs) :]
-    check = calls(recipe.check)
-    done = {" ".join(call.words[:2]) for call in calls(*recipe.setup)}
-    installing = [call for call in calls(*recipe.scripts) if call.is_a(commands.INSTALL)]
+    check = found_in(recipe.check)
+    done = {" ".join(command.words[:2]) for command in found_in(*recipe.setup)}
+    installing = [
+        command for command in found_in(*recipe.scripts) if command.is_a(commands.INSTALL)
+    ]
     borrows = not installing and not any(_UV_RUN_THAT_INSTALLS.match(c.text) for c in check)
     # A borrowed .venv is read-only, and as good as synced.
     has_venv = borrows and (files.has(".venv") or any(c.files.has(".venv") for c in check))
     done |= {"uv sync"} if has_venv else set()
-    fetching = [call for call in check if _fetches(call, done)]
+    fetching = [command for command in check if _fetches(command, done)]
     check_is_install = commands.is_install(check)
-    compiles = any(_is_native(call.files) or _COPYING.search(call.text) for call in fetching)
+    compiles = any(
+        _is_native(command.files) or _COPYING.search(command.text) for command in fetching
+    )
     return SetupPlan(
         installs=installs,
         reinstalls=reinstalls,
@@ -92,86 +96,90 @@ def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:
         compiling=list(_compiling(recipe.check, check)) if recipe.check and not fetching else [],
         check_is_install=check_is_install,
         follows_sources=bool(reinstalls or builds or check_is_install or compiles),
-        install_commands=[call.text for call in installing],
+        install_commands=[command.text for command in installing],
         borrows=borrows,
         variables={"UV_NO_SYNC": "1"} if has_venv else {},
         check_commands=check,
         named_files=frozenset(
-            posixpath.normpath(posixpath.join(call.files.directory, name))
-            for call in calls(*installs)
-            for name in _files_named(call)
+            posixpath.normpath(posixpath.join(command.files.directory, name))
+            for command in found_in(*installs)
+            for name in _files_named(command)
         ),
     )
 
 
-def _compiling(check: Script, calls: list[ShellCommand]) -> Iterator[Script]:
+def _compiling(check: Script, found: list[ShellCommand]) -> Iterator[Script]:
     """The check's own test commands, told to run no test, and without their redirections."""
-    if any(re.match(r"cargo (?!test ).*--(locked|frozen)", call.text) for call in calls):
-        return  # compiling could mend the lockfile that this rejects
-    for call in calls:
-        for command, compiling in _COMPILE_ONLY.items():
-            if f"{call.written} ".startswith(f"{command} "):
-                run, directory = compiling + call.written[len(command) :], call.files.directory
+    if any(re.match(r"cargo (?!test ).*--(locked|frozen)", command.text) for command in found):
+        return  # compiling could fix the lockfile that this rejects
+    for command in found:
+        for testing, compiling in _COMPILE_ONLY.items():
+            if f"{command.written} ".startswith(f"{testing} "):
+                run = command.written.replace(testing, compiling, 1)
+                directory = command.files.directory
                 yield Script(run=run, directory=directory, environment=check.environment)
 
 
-def _shortcut(check: Script, calls: list[ShellCommand]) -> Script | None:
-    """Only for a check that is one plain command, since any other part of it might fetch too."""
-    call, *others = [call for call in calls if not call.parsed.substituted] or calls
-    if others or call.written != check.run.strip():
+def _shortcut(check: Script, found: list[ShellCommand]) -> Script | None:
+    """The check without its tests, if it is one plain command: any other part might fetch too."""
+    command, *others = [command for command in found if not command.parsed.substituted] or found
+    if others or command.written != check.run.strip():
         return None
-    if call.text.startswith("uv run ") and call.tool_words[0] == "pytest":
-        return check.model_copy(update={"run": f"{call.written} --collect-only"})
-    return next((check.model_copy(update={"run": s.run}) for s in _compiling(check, calls)), None)
+    if command.text.startswith("uv run ") and command.tool_words[0] == "pytest":
+        return check.model_copy(update={"run": f"{command.written} --collect-only"})
+    return next((check.model_copy(update={"run": s.run}) for s in _compiling(check, found)), None)
 
 
-def _files_named(call: ShellCommand) -> list[str]:
+def _files_named(command: ShellCommand) -> list[str]:
     """The lists of requirements that a command reads, and the script that it runs."""
-    if call.followed:
-        return ["Makefile", *call.words[:2]]
-    return _REQUIREMENTS.findall(call.text)
+    if command.followed:
+        return ["Makefile", *command.words[:2]]
+    return _REQUIREMENTS.findall(command.text)
 
 
-def _can_be_kept(calls: list[ShellCommand]) -> bool:
-    """uv and poetry see no reason to install a project a second time, so they must start afresh."""
-    copying = filter(_copies_sources, calls)
+def _is_cacheable(found: list[ShellCommand]) -> bool:
+    """Whether the step's result holds for other commits, or can be brought up to date by a rerun.
+
+    uv and Poetry would not install the project a second time, so they must start afresh.
+    """
+    copying = filter(_copies_sources, found)
     return (
-        commands.only(calls, commands.INSTALL)
-        and not any(map(_generates_file, calls))
-        and all(_PIP.match(call.text) or _NODE.match(call.text) for call in copying)
+        commands.only(found, commands.INSTALL)
+        and not any(map(_generates_file, found))
+        and all(_PIP.match(command.text) or _NODE.match(command.text) for command in copying)
     )
 
 
-def _generates_file(call: ShellCommand) -> bool:
+def _generates_file(command: ShellCommand) -> bool:
     """Whether it saves another command's output, as `echo $(./generate) > version.py` does."""
-    saves = any("GITHUB_" not in path and path != "/dev/null" for path in call.parsed.outputs)
-    return saves and ("$(" in call.text or "`" in call.text)
+    saves = any("GITHUB_" not in path and path != "/dev/null" for path in command.parsed.outputs)
+    return saves and ("$(" in command.text or "`" in command.text)
 
 
-def _copies_sources(call: ShellCommand) -> bool:
-    if not call.is_a(commands.INSTALL):
+def _copies_sources(command: ShellCommand) -> bool:
+    if not command.is_a(commands.INSTALL):
         return False
-    if _NODE.match(call.text):
-        return _builds_on_install(call.project)
-    if re.match(r"(uv sync|poetry install|pdm (install|sync))", call.text):
-        return "--no-editable" in call.text or _is_native(call.files)
-    if not _PIP.match(call.text.removeprefix("uv ")):
+    if _NODE.match(command.text):
+        return _builds_on_install(command.project)
+    if re.match(r"(uv sync|poetry install|pdm (install|sync))", command.text):
+        return "--no-editable" in command.text or _is_native(command.files)
+    if not _PIP.match(command.text.removeprefix("uv ")):
         return False
-    listed = [call.files.text(name) for name in _REQUIREMENTS.findall(call.text)]
-    wanted = "\n".join([_REQUIREMENTS.sub("", _PLACE.sub("", call.text)), *listed])
+    listed = [command.files.text(name) for name in _REQUIREMENTS.findall(command.text)]
+    wanted = "\n".join([_REQUIREMENTS.sub("", _PATH_OPTION.sub("", command.text)), *listed])
     wanted = re.sub(r"(?m)(^|\s)#.*", "", wanted)
-    if _EDITABLE.search(wanted) and _is_native(call.files):
+    if _EDITABLE.search(wanted) and _is_native(command.files):
         return True
     return bool(_LOCAL_PACKAGE.search(_EDITABLE.sub("", wanted)))
 
 
 def _builds_on_install(files: ProjectFiles) -> bool:
-    """A workspace's packages run their own install scripts, so those count too."""
-    projects = [files, *files.below("packages"), *files.below("apps")]
+    """Whether the install scripts of the package, or of its workspaces, build something."""
+    projects = [files, *files.children("packages"), *files.children("apps")]
     return any(
-        not (commands.only([call]) or _BUILDS_NOTHING.search(call.text))
+        not (commands.only([command]) or _BUILDS_NOTHING.search(command.text))
         for project in projects
-        for call in commands.commands_in(commands.package_scripts(project, *_LIFECYCLE), project)
+        for command in commands.commands_in(commands.package_scripts(project, *_LIFECYCLE), project)
     )
 
 
@@ -179,27 +187,27 @@ def _is_native(files: ProjectFiles) -> bool:
     return bool(_NATIVE.search(files.text("pyproject.toml") + files.text("setup.py")))
 
 
-def _fetches(call: ShellCommand, done: set[str]) -> bool:
-    """`done` holds the first two words of each command of set-up."""
-    files, words = call.files, list(call.words)
+def _fetches(command: ShellCommand, done: set[str]) -> bool:
+    """Whether it downloads. `done` holds the first two words of each command of set-up."""
+    files, words = command.files, list(command.words)
     if words[0] in ("go", "golangci-lint", "gotestsum"):
         has_modules = "require" in files.text("go.mod") and not files.has("vendor/modules.txt")
         return (
             (has_modules and "go mod" not in done)
-            or "@" in call.text
-            or call.is_a(commands.INSTALL)
+            or "@" in command.text
+            or command.is_a(commands.INSTALL)
         )
     if words[0] == "cargo":
         return words[1:2] != ["fmt"] and "cargo fetch" not in done and _has_crates(files)
-    if call.is_a(commands.INSTALL) or commands.FETCH.match(call.tool):
+    if command.is_a(commands.INSTALL) or commands.FETCH.match(command.tool):
         return True
     if words[0] == "npx":
-        program = call.tool_words[0]
+        program = command.tool_words[0]
         listed = f'"{_PROGRAM_OF.get(program, program)}"' in files.text("package.json")
         return not (listed or files.has(f"node_modules/.bin/{program}"))
     if words[:2] == ["uv", "run"] and "uv sync" in done:
-        return bool(_UV_RUN_THAT_FETCHES.match(call.text))
-    return call.is_a(commands.FETCH)
+        return bool(_UV_RUN_THAT_FETCHES.match(command.text))
+    return command.is_a(commands.FETCH)
 
 
 def _has_crates(files: ProjectFiles) -> bool:

@@ -1,4 +1,4 @@
-"""What is known of each toolchain and server: how to find it, ask its version and fetch it."""
+"""For each toolchain and server: how to find it, ask its version, fetch it and adapt it."""
 
 import re
 from dataclasses import dataclass
@@ -64,29 +64,7 @@ PROGRAMS = {
 }
 
 
-def version_in(text: str) -> str:
-    found = re.search(r"\d+(\.\d+){1,2}", text)
-    return found[0] if found else ""
-
-
-def numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", version)]
-
-
-def distance(wanted: str, version: str) -> tuple[int, int]:
-    """Smaller where the first number that differs comes later, and differs less."""
-    for place, (ours, theirs) in enumerate(zip(numbers(wanted), numbers(version), strict=False)):
-        if ours != theirs:
-            return -place, abs(ours - theirs)
-    return -len(numbers(wanted)), 0
-
-
-def satisfies(version: str, wanted: str) -> bool:
-    if wanted.startswith(">="):
-        return numbers(version) >= numbers(wanted)
-    return bool(version) and (not wanted or f"{version}.".startswith(f"{wanted}."))
-
-
+# Scripts that make a read-only toolchain behave like a runner's, which a job may install into.
 ADAPTATIONS = {
     # ensurepip takes seconds, most of them to compile modules that are never imported.
     "python": """
@@ -164,3 +142,26 @@ for program in Path(sysconfig.get_path("scripts")).glob("*"):
             copy.chmod(0o755)
 Path(os.environ["GITHUB_PATH"]).write_text(f"{home}/bin\\n")
 """
+
+
+def version_in(text: str) -> str:
+    found = re.search(r"\d+(\.\d+){1,2}", text)
+    return found[0] if found else ""
+
+
+def numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
+def distance(wanted: str, version: str) -> tuple[int, int]:
+    """A sort key, smaller where the first number that differs comes later, and differs less."""
+    for index, (ours, theirs) in enumerate(zip(numbers(wanted), numbers(version), strict=False)):
+        if ours != theirs:
+            return -index, abs(ours - theirs)
+    return -len(numbers(wanted)), 0
+
+
+def satisfies(version: str, wanted: str) -> bool:
+    if wanted.startswith(">="):
+        return numbers(version) >= numbers(wanted)
+    return bool(version) and (not wanted or f"{version}.".startswith(f"{wanted}."))

@@ -38,15 +38,15 @@ _FORGET_TEST_RESULTS = "go clean -testcache || true"
 
 
 class SetupError(Exception):
-    """A step of set-up failed. The message names it and quotes its last words."""
+    """A step of set-up failed. The message names it and quotes the end of its output."""
 
     def __init__(self, script: Script, result: Result, root: str) -> None:
         ending = (
             f"reached the {result.stopped} limit" if result.stopped else f"exited {result.exit}"
         )
         refused = "".join(f" {_refusal(host)}" for host in result.refused_hosts)
-        last_words = without_root(clean_terminal(result.output), root).strip()[-MAX_QUOTED_CHARS:]
-        said = f"It ended with:\n{last_words}" if last_words else "It printed nothing."
+        tail = without_root(clean_terminal(result.output), root).strip()[-MAX_QUOTED_CHARS:]
+        said = f"It ended with:\n{tail}" if tail else "It printed nothing."
         super().__init__(f"`{_title(script)}` {ending}.{refused} {said}")
         self.stopped = result.stopped
 
@@ -84,14 +84,14 @@ class SetupRunner:
             await self.journal.progress(Step.GATHER, f"Setting up: {_title(script)}")
             await self._require(workspace, script)
 
-    async def run_again(self, workspace: Workspace, scripts: Iterable[Script]) -> None:
+    async def rerun(self, workspace: Workspace, scripts: Iterable[Script]) -> None:
         for script in scripts:
             forget = Script(run=_FORGET_BUILT_MODULES, directory=script.directory)
             await self.steps.run(workspace, forget)
             await self.run(workspace, [script])
 
     async def compile(self, workspace: Workspace, scripts: Iterable[Script]) -> None:
-        """Whatever does not compile is for the check to report."""
+        """Fills the compiler's cache. Errors are left for the check to report."""
         for script in scripts:
             await self.journal.progress(Step.GATHER, f"Compiling: {_title(script)}")
             await self.steps.run(workspace, script)
@@ -123,7 +123,7 @@ class SetupRunner:
         self.note_refusals(result)
 
     async def _keep_wheels(self, workspace: Workspace) -> None:
-        """Unlike other package managers, pip cannot work offline from its own cache."""
+        """Saves wheels of what pip installed, since pip cannot work offline from its cache."""
         search = f"grep -aoE 'Collecting [A-Za-z0-9._-]+|Successfully installed .*' {_PIP_LOG}"
         log = (await run_internal(workspace, search)).output
         fetched = set(map(_canonical, re.findall(r"Collecting (\S+)", log)))

@@ -1,4 +1,4 @@
-"""Runs a script as a runner would run a step: with the job's variables, shell and services."""
+"""Runs a script as a runner would run a step: with the job's variables, shell and servers."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,53 +11,16 @@ from shlex import quote
 from app.domain.recipe import DEFERRED, Recipe, Script, ServiceContainer, output_variable
 from sandbox.protocol import FileError, Mount, Result, SandboxCommand, Workspace
 
-NOT_STARTED = 97
+WHEELS = ".job/wheels"
+"""In the home folder: what pip installs from when it is offline."""
+
+# Postgres keeps its data in the workspace's home, so each copy starts from what set-up left there.
 KEEP_DATABASES = "[ ! -d ~/.job/postgres ] || cp -a ~/.job/postgres ~/.job/postgres.kept"
 RESTORE_DATABASES = """\
 rm -rf ~/.job/postgres
 [ ! -d ~/.job/postgres.kept ] || mv ~/.job/postgres.kept ~/.job/postgres"""
 
-
-def start_services(services: Sequence[ServiceContainer]) -> list[str]:
-    """Lines for the top of a command. A server that does not start ends it, showing its log."""
-    starters = {"postgres": _postgres, "redis": _redis}
-    lines = [
-        f"( set -e\n{starters[service.name](service)}\n) </dev/null >~/.job/service.log 2>&1\n"
-        f"[ $? = 0 ] || {{ cat ~/.job/service.log; echo The service {service.name} did not start.;"
-        f" exit {NOT_STARTED}; }}"
-        for service in services
-    ]
-    if any(service.name == "postgres" for service in services):
-        stop = 'for data in ~/.job/postgres/*; do pg_ctl stop -s -m fast -D "$data"; done'
-        lines.append(f"trap {quote(stop + ' >/dev/null 2>&1')} EXIT")
-    return lines
-
-
-def _postgres(service: ServiceContainer) -> str:
-    """Any password is accepted. pg_ctl would do the waiting, but only in steps of 100 ms."""
-    user = service.environment.get("POSTGRES_USER") or "postgres"
-    database = service.environment.get("POSTGRES_DB") or user
-    client = f"-h 127.0.0.1 -p {service.port} -U {quote(user)}"
-    return f"""\
-data=~/.job/postgres/{service.port}
-[ -d "$data" ] || {{ new=1; initdb -D "$data" -U {quote(user)} -A trust -E UTF8 --no-sync; }}
-chmod 700 "$data"
-rm -f "$data/postmaster.pid"
-postgres -D "$data" -p {service.port} -k /tmp -F -c dynamic_shared_memory_type=mmap &
-until grep -qs '^ready' "$data/postmaster.pid"; do kill -0 $!; sleep 0.02; done
-[ -z "$new" ] || [ {quote(database)} = postgres ] || createdb {client} -- {quote(database)}"""
-
-
-def _redis(service: ServiceContainer) -> str:
-    password = service.environment.get("REDIS_PASSWORD", "")
-    return f"""\
-redis-server --port {service.port} --save '' --dir ~/.job --requirepass {quote(password)} &
-until : 2>/dev/null </dev/tcp/127.0.0.1/{service.port}; do kill -0 $!; sleep 0.01; done"""
-
-
-WHEELS = ".job/wheels"
-"""In the home folder: what pip installs from when it is offline."""
-
+_NOT_STARTED = 97
 _STATE = "~/.job/state"
 _EXPORTS = {"GITHUB_ENV": "env", "GITHUB_PATH": "path", "GITHUB_OUTPUT": "output"}
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -92,7 +55,7 @@ _OFFLINE = {
 
 @dataclass(frozen=True)
 class HostAccess:
-    """What of the host one command also sees, as in `Command`."""
+    """The host's folders and sockets that one command may also use."""
 
     mounts: tuple[Mount, ...] = ()
     ports: Mapping[int, Path] = field(default_factory=dict)
@@ -168,7 +131,7 @@ class StepRunner:
             *_exporting(runner),
             *_exporting(job),
             f"[ ! -f {_STATE} ] || . {_STATE}",
-            *start_services(self._recipe.services),
+            *_start_servers(self._recipe.services),
             *_exporting({**script.environment, **self._variables, **({} if online else offline)}),
             *([_KEEP_PROXY_FOR_JAVA] if online else []),
             f"printf '%s\\n' {_word(script.run)} >~/.job/step",
@@ -185,10 +148,10 @@ async def run_internal(workspace: Workspace, script: str, stdin: str = "") -> Re
 
 
 def without_root(text: str, root: str) -> str:
-    """For people, to whom the worker's own folders and the step's file mean nothing."""
+    """Removes the workspace's and the step file's paths, which mean nothing to a reader."""
     text = re.sub(r"(?m)^/\S*/\.job/step: (line \d+: )?", "", text)
-    place = rf"(?:file://|(?<![\w./-])|(?<=\dm)){re.escape(root)}"
-    return re.sub(rf"{place}(?![\w-]|\.\w)", ".", re.sub(rf"{place}/(?=[\w.@])", "", text))
+    prefix = rf"(?:file://|(?<![\w./-])|(?<=\dm)){re.escape(root)}"
+    return re.sub(rf"{prefix}(?![\w-]|\.\w)", ".", re.sub(rf"{prefix}/(?=[\w.@])", "", text))
 
 
 def _exporting(variables: Mapping[str, str]) -> list[str]:
@@ -196,7 +159,7 @@ def _exporting(variables: Mapping[str, str]) -> list[str]:
 
 
 def _word(text: str) -> str:
-    """One shell word that stays text, but for the variables that are filled in at the last."""
+    """Quotes the text as one shell word, in which only deferred variables are expanded."""
     pieces = enumerate(DEFERRED.split(text))
     return "".join(f'"${piece}"' if index % 2 else quote(piece) for index, piece in pieces)
 
@@ -216,3 +179,40 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
         elif "=" in line:
             name, _, value = line.partition("=")
             yield name, value
+
+
+def _start_servers(services: Sequence[ServiceContainer]) -> list[str]:
+    """Shell lines that start the servers. One that fails ends the command, and shows its log."""
+    starters = {"postgres": _postgres, "redis": _redis}
+    lines = [
+        f"( set -e\n{starters[service.name](service)}\n) </dev/null >~/.job/service.log 2>&1\n"
+        f"[ $? = 0 ] || {{ cat ~/.job/service.log; echo The service {service.name} did not start.;"
+        f" exit {_NOT_STARTED}; }}"
+        for service in services
+    ]
+    if any(service.name == "postgres" for service in services):
+        stop = 'for data in ~/.job/postgres/*; do pg_ctl stop -s -m fast -D "$data"; done'
+        lines.append(f"trap {quote(stop + ' >/dev/null 2>&1')} EXIT")
+    return lines
+
+
+def _postgres(service: ServiceContainer) -> str:
+    """Starts a server that accepts any password. pg_ctl would wait in steps of 100 ms."""
+    user = service.environment.get("POSTGRES_USER") or "postgres"
+    database = service.environment.get("POSTGRES_DB") or user
+    client = f"-h 127.0.0.1 -p {service.port} -U {quote(user)}"
+    return f"""\
+data=~/.job/postgres/{service.port}
+[ -d "$data" ] || {{ new=1; initdb -D "$data" -U {quote(user)} -A trust -E UTF8 --no-sync; }}
+chmod 700 "$data"
+rm -f "$data/postmaster.pid"
+postgres -D "$data" -p {service.port} -k /tmp -F -c dynamic_shared_memory_type=mmap &
+until grep -qs '^ready' "$data/postmaster.pid"; do kill -0 $!; sleep 0.02; done
+[ -z "$new" ] || [ {quote(database)} = postgres ] || createdb {client} -- {quote(database)}"""
+
+
+def _redis(service: ServiceContainer) -> str:
+    password = service.environment.get("REDIS_PASSWORD", "")
+    return f"""\
+redis-server --port {service.port} --save '' --dir ~/.job --requirepass {quote(password)} &
+until : 2>/dev/null </dev/tcp/127.0.0.1/{service.port}; do kill -0 $!; sleep 0.01; done"""

@@ -31,7 +31,7 @@ class InstalledToolchain:
 
 
 class Toolchains:
-    """Only programs of the operator's or the worker's are run here, never the repository's."""
+    """Finds toolchains. It runs the operator's and the worker's programs, never a repository's."""
 
     def __init__(self, settings: EnvironmentSettings, cache: Cache, *, uses_images: bool) -> None:
         self._settings = settings
@@ -39,7 +39,7 @@ class Toolchains:
         self._uses_images = uses_images
 
     async def options(self, recipe: Recipe, stack: AsyncExitStack) -> Options:
-        """What was downloaded stays until the stack closes."""
+        """Sandbox options that provide the toolchains. Downloads stay until the stack closes."""
         wanted = wanted_versions(recipe)
         image = None
         if self._uses_images and (main := _main_toolchain(wanted)):
@@ -60,33 +60,33 @@ class Toolchains:
     async def _find(
         self, name: str, wanted: str, stack: AsyncExitStack
     ) -> InstalledToolchain | None:
-        """The version asked for, or else one of its series, or else the nearest at hand."""
-        at_hand = []
+        """The version asked for, or else one of its series, or else the nearest installed."""
+        available = []
         async for installation in self._installed(name):
             if satisfies(installation.version, wanted):
                 return installation
-            at_hand.append(installation)
+            available.append(installation)
         wanted = wanted.removeprefix(">=")
         if fetched := await self._fetch(name, wanted, stack):
             return fetched
         series = wanted.rpartition(".")[0]
-        known = any(satisfies(one.version, series) for one in at_hand)
+        known = any(satisfies(one.version, series) for one in available)
         if wanted and not known and (fetched := await self._fetch(name, series, stack)):
             return fetched
-        return min(at_hand, key=lambda one: distance(wanted, one.version), default=None)
+        return min(available, key=lambda one: distance(wanted, one.version), default=None)
 
     async def _installed(self, name: str) -> AsyncIterator[InstalledToolchain]:
         program = PROGRAMS[name]
         for executable in await in_thread(lambda: list(self._executables(name))):
             home = Path(os.path.realpath(executable)).parent.parent  # noqa: ASYNC240
             if program.home_flags:
-                home = Path(await _ask(executable, *program.home_flags))
-            version = version_in(await _ask(executable, program.version_flag))
+                home = Path(await _output(executable, *program.home_flags))
+            version = version_in(await _output(executable, program.version_flag))
             if version and home.is_absolute():
                 yield InstalledToolchain(home, version)
 
     def _executables(self, name: str) -> Iterator[Path]:
-        """A worker's own programs would not run in an image, which has other libraries."""
+        """Lists candidates. The worker's own would not run with an image's libraries."""
         program = PROGRAMS[name]
         if folder := self._settings.toolchains:
             yield from _newest_first(folder.absolute() / name / "*", program.executable)
@@ -94,8 +94,8 @@ class Toolchains:
             return
         if (on_path := shutil.which(program.executable)) and Path(on_path).is_absolute():
             yield Path(on_path)
-        for place in program.locations:
-            yield from _newest_first(Path(place).expanduser(), program.executable)
+        for location in program.locations:
+            yield from _newest_first(Path(location).expanduser(), program.executable)
 
     async def _fetch(
         self, name: str, wanted: str, stack: AsyncExitStack
@@ -122,13 +122,13 @@ def uses_workers_python(recipe: Recipe) -> bool:
 
 
 def _main_toolchain(wanted: dict[str, str]) -> str | None:
-    """Python comes last where the job names no version of it: it is often there only for a tool."""
+    """The one that chooses the image. An unversioned Python is often there only for a tool."""
     names = [name for name in wanted if PROGRAMS[name].image]
     return max(names, key=lambda name: (bool(wanted[name]), name != "python"), default=None)
 
 
 def _tag(wanted: str) -> str:
-    """The newest release meets any lower bound."""
+    """The image's tag. A lower bound needs none, since the newest release meets it."""
     return "" if wanted.startswith(">=") else wanted
 
 
@@ -147,7 +147,7 @@ async def _create(name: str, wanted: str, folder: Path, destination: Path) -> No
     await remove(folder / "downloads")
 
 
-async def _ask(executable: Path, *flags: str) -> str:
+async def _output(executable: Path, *flags: str) -> str:
     finished = await call(str(executable), *flags, environment=_variables(_FOR_MANAGERS))
     return "" if finished.exit else os.fsdecode(finished.stdout).strip()
 

@@ -1,6 +1,6 @@
-# What stands in for each action. Keys are patterns for `uses:`, without the version.
+# What a replay does in place of each action. Keys are patterns for `uses:`, without the version.
 #
-#   if         where only some uses have a stand-in
+#   if         where only some uses have a substitute
 #   inputs     defaults for `with:`
 #   toolchain  its name, with `version` or a `version-file` to read it from
 #   tool       a release of a tool, which `${{ pip }}` and `${{ npm }}` then ask for

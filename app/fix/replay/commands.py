@@ -210,14 +210,14 @@ def _walk(
     seen.add((script, files.directory))
     commands: tuple[SimpleCommand, ...] = (_UNREAD,)
     try:
-        if depth <= MAX_CALL_DEPTH and files.budget.spend():
+        if depth <= MAX_CALL_DEPTH and files.work.spend():
             commands = parse_shell(script)
     except TooComplexError:
-        files.budget.spend(MAX_WORK // 10)
+        files.work.spend(MAX_WORK // 10)
     for parsed in commands:
         command = ShellCommand(parsed, files.at(parsed.directory), depth)
         called, there = _called_script(command)
-        if not files.budget.spend():
+        if not files.work.spend():
             yield ShellCommand(_UNREAD, files)
             return
         yield replace(command, followed=bool(called) and not command.is_a(FETCH))

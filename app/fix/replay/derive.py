@@ -1,4 +1,4 @@
-"""Chooses among the workflow, the project's files and the repository's own configuration."""
+"""Derives a recipe from the workflow, the project's files and the repository's configuration."""
 
 from pathlib import Path
 
@@ -15,9 +15,9 @@ from app.settings.repository import RepositoryConfig
 def derive_recipe(
     checkout: Path, job: CiJob | None, config: RepositoryConfig, command: str | None = None
 ) -> Recipe:
-    """Runs nothing, and names what it cannot replay instead of raising.
+    """Works out the set-up and the check. What cannot be replayed is named in the recipe.
 
-    `command` is the one that failed, where a log shows it.
+    Nothing is run. `command` is the one that failed, where a log shows it.
     """
     files = ProjectFiles(checkout)
     derived = _derive(files, job, RepositoryConfig(), command)
@@ -59,7 +59,7 @@ def _without_workflow(files: ProjectFiles, command: str | None) -> Recipe:
     recipe.check = Script(run=command)
     if commands.is_install(found):
         recipe.setup = []  # it would fail in just the same way
-    # These fetch for themselves, and fetching beforehand could mend the lockfile that they reject.
-    fetchers = {call.words[0] for call in found} & {"go", "cargo"}
+    # These fetch for themselves, and fetching beforehand could fix the lockfile that they reject.
+    fetchers = {one.words[0] for one in found} & {"go", "cargo"}
     recipe.setup = [script for script in recipe.setup if script.run.split()[0] not in fetchers]
     return recipe

@@ -1,4 +1,4 @@
-"""GitHub's `${{ }}` expressions, where some values are unknown and some are known only later."""
+"""Evaluates GitHub's `${{ }}` expressions, in which values may be unknown or deferred."""
 
 import math
 import re
@@ -18,7 +18,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infi
 
 
 def evaluate_condition(condition: str, contexts: Contexts) -> bool | None:
-    """Whether an `if:` lets its step run, or None where that cannot be told."""
+    """Whether an `if:` lets its step run, or None if that is not known."""
     if len(split(condition)) > 1:
         value = resolve(condition.strip(), contexts)
     else:
@@ -53,7 +53,7 @@ def fill(template: str, contexts: Contexts) -> str | None:
 
 
 def split(template: str) -> list[str]:
-    """Plain text at the even places, and expressions at the odd ones."""
+    """Splits into plain text, at the even indexes, and expressions, at the odd ones."""
     parts, position = [], 0
     while (start := template.find("${{", position)) >= 0:
         if not (body := _BODY.match(template, start + 3)):
@@ -64,7 +64,7 @@ def split(template: str) -> list[str]:
 
 
 def _evaluate(expression: str, contexts: Contexts) -> object:
-    """UNKNOWN also stands for an expression that makes no sense."""
+    """The expression's value, or UNKNOWN if it is invalid."""
     with suppress(ValueError, IndexError, RecursionError):
         return _Parser(expression, contexts).whole()
     return UNKNOWN

@@ -1,4 +1,4 @@
-"""Reads an untrusted checkout: within it, within limits, and without running anything."""
+"""Reads the files of an untrusted checkout, within limits and without running anything."""
 
 import json
 import os
@@ -16,32 +16,11 @@ from typing import Any, TypeVar
 import yaml
 from yaml.composer import Composer
 
-Item = TypeVar("Item")
-
-
-@dataclass
-class WorkLimit:
-    """Shared by every level of a recursion, so that nesting cannot multiply it."""
-
-    left: int
-
-    def spend(self, amount: int = 1) -> bool:
-        """False once it is used up."""
-        self.left -= amount
-        return self.left >= 0
-
-    def each(self, items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
-            if not self.spend():
-                return
-            yield item
-
-
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 40
 MAX_CHILDREN = 500
 MAX_WORK = 50_000
-"""Scripts may name a large file any number of times. Past this much, files count as missing.
+"""The limit on all reading of one checkout, past which files count as missing.
 
 Each kilobyte that is read counts as one, and so does each look for a file and each shell command.
 """
@@ -56,21 +35,41 @@ class UnreadableError(Exception):
     """The message names the file and says what is wrong with it."""
 
 
+Item = TypeVar("Item")
+
+
+@dataclass
+class WorkLimit:
+    """Caps the work that a repository's files cause. All levels of a recursion share one."""
+
+    left: int
+
+    def spend(self, amount: int = 1) -> bool:
+        """Charges the amount, and says whether it was within the limit."""
+        self.left -= amount
+        return self.left >= 0
+
+    def take(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if not self.spend():
+                return
+            yield item
+
+
 class ProjectFiles:
-    """Paths are relative to `directory`. A link that leaves the checkout is a missing file."""
+    """A checkout as seen from `directory`. A link that leaves the checkout is a missing file."""
 
     def __init__(self, checkout: Path) -> None:
         self.root = checkout.resolve()
         self.directory = "."
-        self.budget = WorkLimit(MAX_WORK)
+        self.work = WorkLimit(MAX_WORK)
 
     def at(self, directory: str) -> "ProjectFiles":
         moved = copy(self)
         moved.directory = posixpath.normpath(posixpath.join(self.directory, directory))[:1000]
         return moved
 
-    def below(self, name: str) -> list["ProjectFiles"]:
-        """What is directly in a folder."""
+    def children(self, name: str) -> list["ProjectFiles"]:
         folder = self._find(name)
         children = islice(folder.glob("*"), MAX_CHILDREN) if folder else ()
         return [self.at(f"{name}/{child.name}") for child in children]
@@ -79,7 +78,7 @@ class ProjectFiles:
         return any(self._find(name) for name in names)
 
     def text(self, name: str) -> str:
-        """Empty where the file is missing or too large."""
+        """The file's text, or an empty string if it is missing or too large."""
         with suppress(UnreadableError):
             return self._read(name)
         return ""
@@ -112,11 +111,11 @@ class ProjectFiles:
             raise UnreadableError(f"{name} is not in this commit")
         if (size := path.stat().st_size) > MAX_BYTES:
             raise UnreadableError(f"{name} is larger than {MAX_BYTES // 1024} KB")
-        self.budget.spend(size // 1024)
+        self.work.spend(size // 1024)
         return path.read_text("utf-8-sig", "replace")
 
     def _find(self, name: str) -> Path | None:
-        if not self.budget.spend():
+        if not self.work.spend():
             return None
         with suppress(OSError, ValueError):
             path = Path(os.path.realpath(self.root / self.directory / name, strict=True))

@@ -15,7 +15,7 @@ _FAILED = ("failure", "timed_out", "cancelled")
 
 
 class StepHistory:
-    """Hands out each record once and in order, so that steps that look alike stay apart."""
+    """The steps as they ran. Each is taken once and in order, so that similar ones stay apart."""
 
     def __init__(self, job: CiJob) -> None:
         self._logged: list[LoggedStep] = []
@@ -26,7 +26,7 @@ class StepHistory:
         self.failed_step = next((s.name for s in job.steps if s.conclusion in _FAILED), None)
 
     def steps(self) -> list[StepDefinition]:
-        """The job as its log alone tells it."""
+        """The job as its log alone shows it."""
         return [
             StepDefinition(
                 uses="" if logged.script else logged.title,
@@ -47,7 +47,7 @@ class StepHistory:
         return None
 
     def take_conclusion(self, name: str) -> str | None:
-        """`failure` for every way of failing."""
+        """The conclusion of the next step of this name, with `failure` for every way of failing."""
         for index, listed in enumerate(self._listed):
             if _fits(name, listed.name):
                 del self._listed[: index + 1]
@@ -56,7 +56,6 @@ class StepHistory:
 
 
 def replace_runner_paths(text: str) -> str:
-    """The text with the runner's folders replaced by the replay's own."""
     text = _RUNNER_TEMP.sub(deferred("RUNNER_TEMP"), text)
     return _WORKSPACE.sub(deferred("GITHUB_WORKSPACE"), text)
 

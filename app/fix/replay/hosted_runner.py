@@ -48,24 +48,27 @@ _AFFECTED = re.compile(r"(?:nx|turbo|lerna)\b.*(?:affected|--since|\[[\w/~^.-]+\
 
 
 def adapt_to_sandbox(recipe: Recipe, files: ProjectFiles, base: str) -> Recipe:
-    """`base` is the revision against which nx and turbo find what a change affects."""
+    """Rewrites commands that would not work, and adds the tools and toolchains that they need.
+
+    `base` is the revision against which nx and turbo find what a change affects.
+    """
     asked = [
         toolchain(name, spec[1])
-        for call in commands_of(recipe.scripts, files)
+        for command in commands_of(recipe.scripts, files)
         for name, pattern in _ASKED_FOR.items()
-        if call.depth == 0 and (spec := re.match(pattern, call.text))
+        if command.depth == 0 and (spec := re.match(pattern, command.text))
     ]
     recipe = recipe.with_scripts(lambda script: _rewritten(script, files))
     recipe.setup[:0] = _preinstalled(commands_of(recipe.scripts, files), files)
     found = commands_of(recipe.scripts, files)
     recipe.toolchains = _toolchains([*recipe.toolchains, *asked], found, files)
-    for call in found:
-        if packages := _SYSTEM_PACKAGES.match(call.text):
+    for command in found:
+        if packages := _SYSTEM_PACKAGES.match(command.text):
             names = ", ".join(word for word in packages[1].split() if word[0].isalnum())
             recipe.not_replayed.append(f"System packages were not installed: {names}.")
-    if any(call.parsed.background for call in commands_of(recipe.setup, files)):
+    if any(command.parsed.background for command in commands_of(recipe.setup, files)):
         recipe.not_replayed.append("What set-up starts in the background ends with its step.")
-    if any(call.is_a(_AFFECTED) for call in found):
+    if any(command.is_a(_AFFECTED) for command in found):
         recipe.needs_history = recipe.needs_base = True
         recipe.environment = {"NX_BASE": base, "TURBO_SCM_BASE": base} | recipe.environment
     recipe.not_replayed = list(dict.fromkeys(recipe.not_replayed))
@@ -73,35 +76,35 @@ def adapt_to_sandbox(recipe: Recipe, files: ProjectFiles, base: str) -> Recipe:
 
 
 def _rewritten(script: Script, files: ProjectFiles) -> Script:
-    own = (call for call in commands_of([script], files) if call.depth == 0)
+    own = (command for command in commands_of([script], files) if command.depth == 0)
     pieces, position = [], 0
-    for start, end, text in sorted(edit for call in own for edit in _edits(call)):
+    for start, end, text in sorted(edit for command in own for edit in _edits(command)):
         if start >= position:  # not inside a command that has been replaced
             pieces += [script.run[position:start], text]
             position = end
     return script.model_copy(update={"run": "".join([*pieces, script.run[position:]])})
 
 
-def _edits(call: ShellCommand) -> Iterator[tuple[int, int, str]]:
+def _edits(command: ShellCommand) -> Iterator[tuple[int, int, str]]:
     """Where in its script the command must be replaced, and with what."""
-    if not (parsed := call.parsed).span:
+    if not (parsed := command.parsed).span:
         return
     start, end = parsed.span
     for address, install in _INSTALLERS.items():
-        if call.words[0] in ("curl", "wget") and address in call.text and parsed.pipeline_end:
+        if command.words[0] in ("curl", "wget") and address in command.text and parsed.pipeline_end:
             yield start, parsed.pipeline_end, install
     for pattern, replacement in _REWRITES.items():
-        if found := re.fullmatch(pattern, call.written, re.DOTALL):
-            interpreter = parsed.written[: -len(call.words)]
+        if found := re.fullmatch(pattern, command.written, re.DOTALL):
+            interpreter = parsed.written[: -len(command.words)]
             program, _, arguments = found.expand(replacement).partition(" ")
-            if program == call.words[0]:
+            if program == command.words[0]:
                 program = " ".join([*interpreter, parsed.written[len(interpreter)]])
             yield start, end, f"{program} {arguments}".rstrip()
 
 
 def _preinstalled(found: list[ShellCommand], files: ProjectFiles) -> list[Script]:
     """Installs each of these tools that the job uses and does not install itself."""
-    text = "\n".join(call.text for call in found)
+    text = "\n".join(command.text for command in found)
     pinned = {tool: leading_version(spec) for tool, spec in pinned_tools(files).items()}
     pnpm = pinned["pnpm"] or _pnpm_for(files.text("pnpm-lock.yaml"))
     installs = {
@@ -138,8 +141,10 @@ def _toolchains(
     asked: list[Toolchain], found: list[ShellCommand], files: ProjectFiles
 ) -> list[Toolchain]:
     """One of each kind: the last whose version the job names, or else the project's own."""
-    programs = {call.words[0] for call in found}
-    programs |= {posixpath.basename(call.parsed.words[0]) for call in found}  # of `python -m x`
+    programs = {command.words[0] for command in found}
+    programs |= {
+        posixpath.basename(command.parsed.words[0]) for command in found
+    }  # of `python -m x`
     used = [
         project_toolchain(name, files)
         for name, pattern in _PROGRAMS.items()

@@ -20,12 +20,12 @@ _TAG_VERSIONS = re.compile(
     r"setuptools[-_]scm|hatch-vcs|versioneer|dynamic-versioning|versioningit"
 )
 
-Steps = tuple[list[str], str]
+_Commands = tuple[list[str], str]
 """Set-up commands, and the test command or nothing."""
 
 
 def infer_recipe(files: ProjectFiles) -> Recipe:
-    ecosystems: dict[tuple[str, ...], Callable[[ProjectFiles], Steps]] = {
+    ecosystems: dict[tuple[str, ...], Callable[[ProjectFiles], _Commands]] = {
         ("go.mod",): lambda _: (["go mod download"], "go test ./..."),
         ("Cargo.toml",): lambda _: (["cargo fetch"], "cargo test"),
         ("pyproject.toml", "setup.py", "requirements.txt"): _python,
@@ -46,7 +46,7 @@ def infer_recipe(files: ProjectFiles) -> Recipe:
     )
 
 
-def _python(files: ProjectFiles) -> Steps:
+def _python(files: ProjectFiles) -> _Commands:
     project = files.toml("pyproject.toml")
     extras = _test_groups(dig(project, "project", "optional-dependencies"))
     if files.has("uv.lock"):
@@ -81,7 +81,7 @@ def _test_groups(table: object) -> list[str]:
     return [group for group in _TEST_GROUPS if dig(table, group)][:1]
 
 
-def _node(files: ProjectFiles) -> Steps:
+def _node(files: ProjectFiles) -> _Commands:
     if files.has("pnpm-lock.yaml"):
         manager, install = "pnpm", "pnpm install --frozen-lockfile"
     elif files.has("yarn.lock"):

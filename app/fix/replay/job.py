@@ -1,4 +1,4 @@
-"""The recipe for one failed GitHub Actions job."""
+"""Derives the recipe for a failed GitHub Actions job."""
 
 import re
 from itertools import takewhile
@@ -23,7 +23,7 @@ _PUBLISHING_NAME = re.compile(r"(deploy|publish)\b", re.IGNORECASE)
 
 
 def job_recipe(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Recipe:
-    """Raises UnreadableError where neither the workflow nor the log gives the job's steps."""
+    """Builds the recipe from the workflow, or else the log. Raises UnreadableError."""
     try:
         recipe = _derive(files, job, config)
         recipe.model_dump_json()  # fails on half a surrogate pair, which YAML and JSON can spell
@@ -34,21 +34,23 @@ def job_recipe(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Rec
 
 def _derive(files: ProjectFiles, job: CiJob, config: RepositoryConfig) -> Recipe:
     history = StepHistory(job)
-    leg, notes = _leg(files, job, history)
-    planner = Planner(files, history, leg)
-    tasks = planner.tasks()
+    matrix_job, notes = _find_job(files, job, history)
+    planner = Planner(files, history, matrix_job)
+    steps = planner.plan()
     recipe = Recipe(not_replayed=notes, environment=_github_variables(job) | planner.environment)
     _add_checkout(recipe, planner)
-    _add_machine(recipe, leg, job)
-    failed = _failed_task(tasks, files, history)
-    for task in takewhile(lambda task: task is not failed, tasks):
+    _add_runner(recipe, matrix_job, job)
+    failed = _failed_step(steps, files, history)
+    for step in takewhile(lambda step: step is not failed, steps):
         if config.setup is None:
-            _add_setup(recipe, task, files, failed)
+            _add_setup(recipe, step, files, failed)
         else:
-            recipe.toolchains += filter(None, [task.toolchain])
+            recipe.toolchains += filter(None, [step.toolchain])
     if not config.test:
         _add_check(recipe, failed, files, history)
-    return point_at_loopback(recipe, leg) if leg.job.container.image else recipe
+    return (
+        point_at_loopback(recipe, matrix_job) if matrix_job.definition.container.image else recipe
+    )
 
 
 def job_contexts(files: ProjectFiles, job: CiJob) -> Contexts:
@@ -83,7 +85,7 @@ def base_revision(job: CiJob | None) -> str:
 
 
 def _github_variables(job: CiJob) -> dict[str, str]:
-    """Variables that change with each run, such as GITHUB_SHA, would defeat the cache."""
+    """GitHub's variables, less those such as GITHUB_SHA that would defeat the cache."""
     return {
         "CI": "true",
         "GITHUB_ACTIONS": "true",
@@ -94,7 +96,7 @@ def _github_variables(job: CiJob) -> dict[str, str]:
     }
 
 
-def _leg(files: ProjectFiles, job: CiJob, history: StepHistory) -> tuple[MatrixJob, list[str]]:
+def _find_job(files: ProjectFiles, job: CiJob, history: StepHistory) -> tuple[MatrixJob, list[str]]:
     contexts = job_contexts(files, job)
     try:
         return find_job(files, job.workflow_path.partition("@")[0], job.name, contexts), []
@@ -121,36 +123,36 @@ def _add_checkout(recipe: Recipe, planner: Planner) -> None:
         recipe.setup.append(Script(run=f'mkdir -p "$(dirname {link})"\nln -s "$PWD" {link}'))
 
 
-def _add_machine(recipe: Recipe, leg: MatrixJob, job: CiJob) -> None:
+def _add_runner(recipe: Recipe, matrix_job: MatrixJob, job: CiJob) -> None:
     if other := next((x for x in job.labels if re.search("windows|macos", x, re.IGNORECASE)), None):
         recipe.not_replayed.append(f"The job ran on {other}, and was replayed on Linux.")
-    if image := fill(leg.job.container.image, leg.contexts):
+    if image := fill(matrix_job.definition.container.image, matrix_job.contexts):
         recipe.not_replayed.append(f"The job's container, {image}, was not used.")
         recipe.toolchains += filter(None, [image_toolchain(image)])
     recipe.toolchains += filter(None, [python_chosen_by_uv(job.log)])
-    for service in read_services(leg, recipe.environment):
+    for service in read_services(matrix_job, recipe.environment):
         if isinstance(service, ServiceContainer):
             recipe.services.append(service)
         else:
             recipe.not_replayed.append(f"The service {service} was not started.")
 
 
-def _calls(task: PlannedStep, files: ProjectFiles) -> list[commands.ShellCommand]:
-    return commands.commands_of([task.script], files)
+def _commands(step: PlannedStep, files: ProjectFiles) -> list[commands.ShellCommand]:
+    return commands.commands_of([step.script], files)
 
 
-def _failed_task(
-    tasks: list[PlannedStep], files: ProjectFiles, history: StepHistory
+def _failed_step(
+    steps: list[PlannedStep], files: ProjectFiles, history: StepHistory
 ) -> PlannedStep | None:
-    """The list of steps is surer than the log, where a step that passed can print an error too."""
-    listed = [task for task in tasks if task.listed_as_failed]
-    logged = [task for task in tasks if task.logged_an_error]
-    if both := [task for task in listed if task.logged_an_error]:
+    """Picks by the API's list of steps first, since a step that passed can log an error too."""
+    listed = [step for step in steps if step.listed_as_failed]
+    logged = [step for step in steps if step.logged_an_error]
+    if both := [step for step in listed if step.logged_an_error]:
         return both[0]
     if not listed and (logged or history.failed_step):
         return logged[-1] if logged else None
-    scripts = [task for task in listed or tasks if task.script]
-    tests = [task for task in scripts if commands.uses(_calls(task, files), commands.TEST)]
+    scripts = [step for step in listed or steps if step.script]
+    tests = [step for step in scripts if commands.uses(_commands(step, files), commands.TEST)]
     return next(reversed(tests or scripts or listed), None)
 
 
@@ -160,48 +162,48 @@ def _add_check(
     if failed and (failed.script or failed.obstacle):
         recipe.check = _script_of(recipe, failed, files)
     else:
-        step = f'"{history.failed_step}"' if history.failed_step else "that failed"
-        recipe.not_replayed.append(f"The step {step} is not among those that can be replayed.")
+        name = f'"{history.failed_step}"' if history.failed_step else "that failed"
+        recipe.not_replayed.append(f"The step {name} is not among those that can be replayed.")
 
 
 def _add_setup(
-    recipe: Recipe, task: PlannedStep, files: ProjectFiles, failed: PlannedStep | None
+    recipe: Recipe, step: PlannedStep, files: ProjectFiles, failed: PlannedStep | None
 ) -> None:
-    found = _calls(task, files)
+    found = _commands(step, files)
     if commands.uses(found, commands.UPLOAD) and commands.only(found, commands.UPLOAD):
         return
-    if found and _only_checks(task, found) and not (failed and "cov" in failed.name.lower()):
-        _add_tools(recipe, task)
-    elif script := _script_of(recipe, task, files):
+    if found and _only_checks(step, found) and not (failed and "cov" in failed.name.lower()):
+        _add_tools(recipe, step)
+    elif script := _script_of(recipe, step, files):
         recipe.setup.append(script)
 
 
-def _only_checks(task: PlannedStep, found: list[commands.ShellCommand]) -> bool:
-    """An earlier check passed in CI and leaves nothing behind, so it need not run again."""
+def _only_checks(step: PlannedStep, found: list[commands.ShellCommand]) -> bool:
+    """Whether the step only lints or tests, and so leaves nothing that later steps need."""
     checks = (commands.LINT, commands.TEST)
-    if commands.uses(found, commands.INSTALL) or _PREPARING_NAME.search(task.name):
+    if commands.uses(found, commands.INSTALL) or _PREPARING_NAME.search(step.name):
         return False
-    words = (word for call in found for word in (*call.words, *call.parsed.outputs))
+    words = (word for command in found for word in (*command.words, *command.parsed.outputs))
     if any(re.search(r"GITHUB_(ENV|PATH|OUTPUT)|--notest|build", word) for word in words):
         return False
-    named = bool(_CHECKING_NAME.search(task.name))
+    named = bool(_CHECKING_NAME.search(step.name))
     return commands.uses(found, *checks) and (named or commands.only(found, *checks))
 
 
-def _add_tools(recipe: Recipe, task: PlannedStep) -> None:
-    recipe.toolchains += filter(None, [task.toolchain])
-    recipe.setup += filter(None, [task.install])
+def _add_tools(recipe: Recipe, step: PlannedStep) -> None:
+    recipe.toolchains += filter(None, [step.toolchain])
+    recipe.setup += filter(None, [step.install])
 
 
-def _script_of(recipe: Recipe, task: PlannedStep, files: ProjectFiles) -> Script | None:
+def _script_of(recipe: Recipe, step: PlannedStep, files: ProjectFiles) -> Script | None:
     """Adds what the step needs to the recipe, or why it is left out."""
-    obstacle = task.obstacle or commands.obstacle(_calls(task, files))
-    if task.script and _PUBLISHING_NAME.match(task.name):
+    obstacle = step.obstacle or commands.obstacle(_commands(step, files))
+    if step.script and _PUBLISHING_NAME.match(step.name):
         obstacle = commands.PUBLISHES
     if obstacle:
-        recipe.not_replayed.append(f'The step "{task.name}" was not replayed: {obstacle}.')
+        recipe.not_replayed.append(f'The step "{step.name}" was not replayed: {obstacle}.')
         return None
-    _add_tools(recipe, task)
-    if task.script:
-        recipe.not_replayed += [f"{name} had no value in the replay." for name in task.missing]
-    return task.script
+    _add_tools(recipe, step)
+    if step.script:
+        recipe.not_replayed += [f"{name} had no value in the replay." for name in step.missing]
+    return step.script

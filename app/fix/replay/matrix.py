@@ -1,4 +1,4 @@
-"""Finds, by its name, the job and matrix values that a failed job ran with."""
+"""Expands a workflow's matrices and reusable workflows into jobs, and finds a job by its name."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,11 +12,9 @@ from app.fix.replay.values import UNKNOWN, PartialContext, to_text
 from app.fix.replay.workflow import JobDefinition, Workflow, read
 
 MAX_COMBINATIONS = 1024
-MAX_LEGS = 4096
+MAX_JOBS = 4096
 MAX_CALL_DEPTH = 10
 MAX_NAME_CHARS = 1000
-
-Values = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class MatrixJob:
     """One job with one set of matrix values."""
 
     workflow: Workflow
-    job: JobDefinition
+    definition: JobDefinition
     contexts: Contexts
     names: tuple[str, ...]
     """What GitHub may call it. A name ends in `*` where the rest is unknown."""
@@ -39,29 +37,30 @@ def find_job(files: ProjectFiles, path: str, name: str, contexts: Contexts) -> M
 def list_jobs(files: ProjectFiles, path: str, contexts: Contexts) -> list[MatrixJob]:
     workflow = read(Workflow, files, path)
     inputs: object = PartialContext({}) if dig(workflow.on, "workflow_dispatch", "inputs") else {}
-    return list(_Walk(files).legs(workflow, {**contexts, "inputs": inputs}, ("",), 0))
+    return list(_Expander(files).jobs(workflow, {**contexts, "inputs": inputs}, ("",), 0))
 
 
-def continues_on_error(legs: list[MatrixJob], name: str) -> bool | None:
-    """Whether the job of this name may fail. None where the legs that it could be disagree."""
-    closest = _closest(legs, name)
+def continues_on_error(jobs: list[MatrixJob], name: str) -> bool | None:
+    """Whether the job of this name may fail, or None if the jobs that it could be disagree."""
+    closest = _closest(jobs, name)
     if not closest and " / " in name:
         return None  # It is in a workflow that another repository holds.
     answers = {
-        evaluate_condition(leg.job.continue_on_error, leg.contexts) for leg in closest or legs
+        evaluate_condition(job.definition.continue_on_error, job.contexts)
+        for job in closest or jobs
     }
     if answers == {False}:
         return False
     return True if closest and answers == {True} else None
 
 
-def _closest(legs: list[MatrixJob], name: str) -> list[MatrixJob]:
-    scores = [max(_likeness(candidate, name) for candidate in leg.names) for leg in legs]
+def _closest(jobs: list[MatrixJob], name: str) -> list[MatrixJob]:
+    scores = [max(_match_score(candidate, name) for candidate in job.names) for job in jobs]
     best = max([0, *scores])
-    return [leg for leg, score in zip(legs, scores, strict=True) if score == best]
+    return [job for job, score in zip(jobs, scores, strict=True) if score == best]
 
 
-def _likeness(candidate: str, name: str) -> float:
+def _match_score(candidate: str, name: str) -> float:
     if candidate == name:
         return math.inf
     if name.endswith("...") and candidate.startswith(name[:-3]):  # GitHub cuts long names
@@ -69,28 +68,30 @@ def _likeness(candidate: str, name: str) -> float:
     return len(candidate) if candidate.endswith("*") and name.startswith(candidate[:-1]) else -1
 
 
-class _Walk:
+class _Expander:
     """Goes through a workflow's jobs and the local workflows that they call."""
 
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
         self._called: dict[str, Workflow | None] = {}
-        self._visits = WorkLimit(MAX_LEGS)
+        self._visits = WorkLimit(MAX_JOBS)
 
-    def legs(
+    def jobs(
         self, workflow: Workflow, outer: Contexts, callers: tuple[str, ...], depth: int
     ) -> Iterator[MatrixJob]:
-        for key, job in self._visits.each(workflow.jobs.items()):
+        for key, job in self._visits.take(workflow.jobs.items()):
             matrices = _combinations(resolve(job.strategy.matrix, outer))
-            for matrix, shown in self._visits.each(matrices):
+            for matrix, shown in self._visits.take(matrices):
                 contexts = {**outer, "matrix": matrix}
                 own = _names((job.name or key)[:MAX_NAME_CHARS], contexts, [shown, matrix])
-                names = tuple({_under(caller, name): None for caller in callers for name in own})
+                names = tuple(
+                    {_called_name(caller, name): None for caller in callers for name in own}
+                )
                 if not job.uses:
                     yield MatrixJob(workflow, job, contexts, names)
                 elif depth < MAX_CALL_DEPTH and (called := self._read(job.uses)):
                     inputs = _inputs(called, job, contexts)
-                    yield from self.legs(called, {**outer, "inputs": inputs}, names, depth + 1)
+                    yield from self.jobs(called, {**outer, "inputs": inputs}, names, depth + 1)
 
     def _read(self, uses: str) -> Workflow | None:
         if uses not in self._called:
@@ -100,7 +101,7 @@ class _Walk:
         return self._called[uses]
 
 
-def _under(caller: str, name: str) -> str:
+def _called_name(caller: str, name: str) -> str:
     if caller.endswith("*"):
         return caller
     return f"{caller} / {name}" if caller else name
@@ -113,7 +114,7 @@ def _inputs(called: Workflow, caller: JobDefinition, contexts: Contexts) -> obje
 
 
 def _names(template: str, contexts: Contexts, matrices: list[object]) -> list[str]:
-    """A name that says nothing of its matrix gets the values in brackets."""
+    """What GitHub may call a job. It adds the matrix values to a name that uses none."""
     name = fill(template, contexts)
     if name is None:
         return [split(template)[0] + "*"]
@@ -133,7 +134,7 @@ def _leaves(value: object) -> list[str]:
 
 
 def _combinations(matrix: object) -> Sequence[tuple[object, object]]:
-    """Each leg's values, and those of them that come from the matrix's own lists."""
+    """Each combination's values, and those of them that come from the matrix's own lists."""
     if matrix is None:
         return [({}, {})]
     lists = {key: value for key, value in _table(matrix).items() if isinstance(value, list)}
@@ -143,19 +144,19 @@ def _combinations(matrix: object) -> Sequence[tuple[object, object]]:
         return [(UNKNOWN, UNKNOWN)]
     rows = [dict(zip(lists, row, strict=True)) for row in product(*lists.values()) if row]
     rows = [row for row in rows if not any(_within(exclude, row) for exclude in excludes)]
-    legs = [(dict(row), row) for row in rows]
+    combinations = [(dict(row), row) for row in rows]
     added = []
     for include in map(_table, includes):
         fitting = [
             values
-            for values, row in legs
+            for values, row in combinations
             if all(row.get(key, value) == value for key, value in include.items())
         ]
         for values in fitting:
             values.update(include)
         if not fitting:
             added.append((include, include))
-    return [*legs, *added][:MAX_COMBINATIONS]
+    return [*combinations, *added][:MAX_COMBINATIONS]
 
 
 def _within(part: object, whole: object) -> bool:
@@ -164,5 +165,5 @@ def _within(part: object, whole: object) -> bool:
     return part == whole
 
 
-def _table(value: object) -> Values:
+def _table(value: object) -> dict[str, object]:
     return value if isinstance(value, dict) else {}

@@ -1,4 +1,4 @@
-"""Walks a job's steps, and says for each what a replay would do in its place."""
+"""Turns each step of a job into what a replay runs in its place."""
 
 import posixpath
 import re
@@ -12,7 +12,7 @@ from app.fix.replay.history import StepHistory, replace_runner_paths
 from app.fix.replay.matrix import MatrixJob
 from app.fix.replay.values import UNKNOWN, PartialContext
 from app.fix.replay.versions import leading_version, spec_in_file, toolchain
-from app.fix.replay.workflow import Action, ActionSubstitute, StandIns, StepDefinition, read
+from app.fix.replay.workflow import Action, ActionSubstitute, StepDefinition, find_substitute, read
 from rules.logs import LoggedStep
 
 MAX_STEPS = 300
@@ -33,7 +33,7 @@ _UNNEEDED_SECRET = re.compile(
 
 @dataclass(frozen=True)
 class PlannedStep:
-    """One step. It has a `script`, an `obstacle` that says why it has none, or nothing to do."""
+    """A step with its `script`, with the `obstacle` to replaying it, or with nothing to do."""
 
     name: str
     script: Script | None = None
@@ -59,22 +59,21 @@ class _Scope:
 
 
 class Planner:
-    def __init__(self, files: ProjectFiles, history: StepHistory, leg: MatrixJob) -> None:
+    def __init__(self, files: ProjectFiles, history: StepHistory, job: MatrixJob) -> None:
         self.environment: dict[str, str] = {}
         self.checkout_inputs: dict[str, str] = {}
         self._files = files
         self._history = history
-        self._leg = leg
-        self._stand_ins = StandIns()
+        self._job = job
         self._exported: set[str] = set()
         self._steps = WorkLimit(MAX_STEPS)
 
-    def tasks(self) -> list[PlannedStep]:
-        workflow, job = self._leg.workflow, self._leg.job
+    def plan(self) -> list[PlannedStep]:
+        workflow, job = self._job.workflow, self._job.definition
         defaults = workflow.defaults.run.model_copy(
             update=job.defaults.run.model_dump(exclude_unset=True)
         )
-        scope = _Scope(self._leg.contexts, defaults)
+        scope = _Scope(self._job.contexts, defaults)
         unknown: dict[str, str] = {}
         for block in (workflow.env, job.container.env, job.env):
             known = _filled(block, self._contexts(scope), {})
@@ -95,51 +94,55 @@ class Planner:
         return {**scope.contexts, "env": env, "steps": steps}
 
     def _walk(self, steps: list[StepDefinition], scope: _Scope) -> Iterator[PlannedStep]:
-        for step in self._steps.each(steps):
+        for step in self._steps.take(steps):
             contexts = self._contexts(scope)
             run = fill(step.run, contexts) or step.run
             title = step.name or "Run " + (step.uses or run.strip().partition("\n")[0])
             name = fill(title, contexts) or title
             conclusion = None if scope.depth else self._history.take_conclusion(name)
             runs = conclusion == "failure" or evaluate_condition(step.condition, contexts)
-            # Where the condition cannot be told, the list of steps decides, and then the log.
+            # Where the condition cannot be evaluated, the list of steps decides, and then the log.
             if runs is False or (runs is None and conclusion == "skipped"):
                 continue
             logged = self._history.take_logged(step.uses, run)
             if runs is None and self._history.has_log and not logged:
                 continue
-            for task in self._plan(step, name, scope, logged):
-                yield replace(task, listed_as_failed=conclusion == "failure")
+            for planned in self._plan_step(step, name, scope, logged):
+                yield replace(planned, listed_as_failed=conclusion == "failure")
 
-    def _plan(
+    def _plan_step(
         self, step: StepDefinition, name: str, scope: _Scope, logged: LoggedStep | None
     ) -> list[PlannedStep]:
         env = _filled(step.env, self._contexts(scope), logged.env if logged else {})
         scope = replace(scope, env={**scope.env, **env})
-        texts = [step.run, *step.env.values(), *self._leg.job.env.values()]
-        secrets = _SECRET.findall(" ".join([*texts, *self._leg.workflow.env.values()]))
+        texts = [step.run, *step.env.values(), *self._job.definition.env.values()]
+        secrets = _SECRET.findall(" ".join([*texts, *self._job.workflow.env.values()]))
         missing = [s for s in secrets if not _UNNEEDED_SECRET.search(s)]
-        task = PlannedStep(
+        planned = PlannedStep(
             name,
             missing=(*missing, *sorted(step.env.keys() - env.keys())),
             logged_an_error=bool(logged and logged.failed),
         )
         if not step.uses:
-            return [self._shell_step(step, task, scope, logged)]
+            return [self._shell_step(step, planned, scope, logged)]
         inputs = _filled(step.inputs, self._contexts(scope), logged.inputs if logged else {})
         action = step.uses.partition("@")[0]
         if action.startswith("./"):
-            return self._local_action(step, task, scope, inputs)
+            return self._local_action(step, planned, scope, inputs)
         if action.lower() == "actions/checkout":
-            return [self._checkout(task, inputs)]
-        if stand_in := self._stand_ins.find(action, inputs):
+            return [self._checkout(planned, inputs)]
+        if substitute := find_substitute(action, inputs):
             output = "\n".join(line.text for line in logged.output) if logged else ""
-            return [self._stand_in(step, task, scope, stand_in, stand_in.inputs | inputs, output)]
+            return [
+                self._substitute(
+                    step, planned, scope, substitute, substitute.inputs | inputs, output
+                )
+            ]
         scope.steps[step.id] = UNKNOWN
-        return [replace(task, obstacle=f"nothing stands in for the action {action}")]
+        return [replace(planned, obstacle=f"nothing stands in for the action {action}")]
 
     def _shell_step(
-        self, step: StepDefinition, task: PlannedStep, scope: _Scope, logged: LoggedStep | None
+        self, step: StepDefinition, planned: PlannedStep, scope: _Scope, logged: LoggedStep | None
     ) -> PlannedStep:
         contexts = self._contexts(scope)
         run = fill(step.run, contexts)
@@ -148,10 +151,10 @@ class Planner:
         directory = fill(step.working_directory or scope.defaults.working_directory, contexts)
         shell = fill(step.shell or scope.defaults.shell, contexts)
         if run is None or directory is None or shell is None:
-            return replace(task, obstacle="it depends on a value that only GitHub had")
+            return replace(planned, obstacle="it depends on a value that only GitHub had")
         shell = _SHELLS.get(shell, shell)
         if "{0}" not in shell or re.search(r"pwsh|powershell|cmd\.exe", shell, re.IGNORECASE):
-            return replace(task, obstacle=f"the shell {shell} is not available")
+            return replace(planned, obstacle=f"the shell {shell} is not available")
         name = scope.prefix + step.id if step.id else ""
         outputs = PartialContext({}, lambda output: deferred(output_variable(name, output)))
         scope.steps[step.id] = _succeeded(outputs)
@@ -159,67 +162,68 @@ class Planner:
             self._exported.update(re.findall(r"\b(\w+)(?:=|<<)", run))
         optional = evaluate_condition(step.continue_on_error, contexts) is True
         script = Script(run=run.strip(), shell=shell, id=name, optional=optional)
-        return replace(task, script=self._placed(script, directory, scope))
+        return replace(planned, script=self._in_directory(script, directory, scope))
 
-    def _placed(self, script: Script, directory: str, scope: _Scope) -> Script:
+    def _in_directory(self, script: Script, directory: str, scope: _Scope) -> Script:
         inside = posixpath.relpath("/" + _relative(directory), "/" + self.checkout_path)
         if inside.startswith("..") or "${{" in inside or directory.startswith(("/", "..")):
             run = f'cd "$GITHUB_WORKSPACE" && cd "{directory or "."}"\n{script.run}'
             return script.model_copy(update={"run": run, "environment": dict(scope.env)})
         return script.model_copy(update={"directory": inside, "environment": dict(scope.env)})
 
-    def _checkout(self, task: PlannedStep, inputs: dict[str, str]) -> PlannedStep:
-        own = fill("${{ github.repository }}", self._leg.contexts) or ""
+    def _checkout(self, planned: PlannedStep, inputs: dict[str, str]) -> PlannedStep:
+        own = fill("${{ github.repository }}", self._job.contexts) or ""
         if (other := inputs.get("repository") or own).lower() != own.lower():
-            return replace(task, obstacle=f"it fetches another repository, {other}")
+            return replace(planned, obstacle=f"it fetches another repository, {other}")
         self.checkout_inputs = inputs
-        return task
+        return planned
 
-    def _stand_in(
+    def _substitute(
         self,
         step: StepDefinition,
-        task: PlannedStep,
+        planned: PlannedStep,
         scope: _Scope,
-        stand_in: ActionSubstitute,
+        substitute: ActionSubstitute,
         inputs: dict[str, str],
         output: str,
     ) -> PlannedStep:
         contexts = {**scope.contexts, "inputs": inputs, "action": {"ref": step.uses.split("@")[-1]}}
-        release = leading_version(fill(stand_in.tool, contexts) or "")
+        release = leading_version(fill(substitute.tool, contexts) or "")
         contexts |= {"pip": release and f"=={release}.*", "npm": release and f"@{release}"}
 
         def text(template: str) -> str:
             return (fill(template, contexts) or "").strip()
 
-        self.environment |= _filled(stand_in.env, contexts, {})
-        scope.steps[step.id] = _succeeded(_filled(stand_in.outputs, contexts, {}))
-        if stand_in.toolchain:
-            path = self._in_checkout(text(stand_in.version_file))
-            spec = text(stand_in.version) or spec_in_file(stand_in.toolchain, self._files, path)
-            task = replace(task, toolchain=toolchain(stand_in.toolchain, spec, output))
-        if install := text(stand_in.install):
-            task = replace(task, install=Script(run=install, shell=DEFAULT_SHELL))
-        if run := text(stand_in.run):
-            directory = text(stand_in.working_directory) or self.checkout_path
-            task = replace(
-                task, script=self._placed(Script(run=run, shell=DEFAULT_SHELL), directory, scope)
+        self.environment |= _filled(substitute.env, contexts, {})
+        scope.steps[step.id] = _succeeded(_filled(substitute.outputs, contexts, {}))
+        if substitute.toolchain:
+            path = self._in_checkout(text(substitute.version_file))
+            spec = text(substitute.version) or spec_in_file(substitute.toolchain, self._files, path)
+            planned = replace(planned, toolchain=toolchain(substitute.toolchain, spec, output))
+        if install := text(substitute.install):
+            planned = replace(planned, install=Script(run=install, shell=DEFAULT_SHELL))
+        if run := text(substitute.run):
+            directory = text(substitute.working_directory) or self.checkout_path
+            planned = replace(
+                planned,
+                script=self._in_directory(Script(run=run, shell=DEFAULT_SHELL), directory, scope),
             )
-        return task
+        return planned
 
     def _in_checkout(self, path: str) -> str:
         return _relative(path).removeprefix(self.checkout_path + "/")
 
     def _local_action(
-        self, step: StepDefinition, task: PlannedStep, scope: _Scope, inputs: dict[str, str]
+        self, step: StepDefinition, planned: PlannedStep, scope: _Scope, inputs: dict[str, str]
     ) -> list[PlannedStep]:
         folder = self._in_checkout(step.uses)
         name = "action.yaml" if self._files.has(f"{folder}/action.yaml") else "action.yml"
         try:
             action = read(Action, self._files, f"{folder}/{name}")
         except UnreadableError as error:
-            return [replace(task, obstacle=str(error))]
+            return [replace(planned, obstacle=str(error))]
         if action.runs.using != "composite" or scope.depth >= MAX_ACTION_DEPTH:
-            return [replace(task, obstacle=f"nothing stands in for the action {step.uses}")]
+            return [replace(planned, obstacle=f"nothing stands in for the action {step.uses}")]
         defaults = {key: parameter.default for key, parameter in action.inputs.items()}
         path = f"{deferred('GITHUB_WORKSPACE')}/{_relative(step.uses)}"
         github = scope.contexts["github"]
@@ -234,12 +238,12 @@ class Planner:
             prefix=f"{scope.prefix}{step.id}_",
             depth=scope.depth + 1,
         )
-        tasks = list(self._walk(action.runs.steps, inner))
+        inner_steps = list(self._walk(action.runs.steps, inner))
         outputs = {key: parameter.value for key, parameter in action.outputs.items()}
         scope.steps[step.id] = _succeeded(
             PartialContext(_filled(outputs, self._contexts(inner), {}))
         )
-        return tasks
+        return inner_steps
 
 
 def _succeeded(outputs: object) -> dict[str, object]:
@@ -249,7 +253,7 @@ def _succeeded(outputs: object) -> dict[str, object]:
 def _filled(
     templates: Mapping[str, str], contexts: Contexts, logged: Mapping[str, str]
 ) -> dict[str, str]:
-    """Takes from the log what cannot be worked out, and leaves out what is not there either."""
+    """Fills in the templates. An unknown value comes from the log, or else is left out."""
     values = {}
     for key, template in templates.items():
         if (value := fill(template, contexts)) is not None:

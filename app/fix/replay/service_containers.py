@@ -1,4 +1,4 @@
-"""A job's `services`, as servers on the loopback address."""
+"""Turns a job's service containers into servers on the loopback address."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,11 +18,11 @@ _IMAGES: dict[str, tuple[Literal["postgres", "redis"], int]] = {
 
 
 def read_services(
-    leg: MatrixJob, environment: Mapping[str, str]
+    job: MatrixJob, environment: Mapping[str, str]
 ) -> Iterator[ServiceContainer | str]:
-    """A service that cannot be started comes as its image's name."""
-    contexts = {**leg.contexts, "env": environment}
-    for label, container in leg.job.services.items():
+    """Yields each service container, or its image's name if it cannot be started."""
+    contexts = {**job.contexts, "env": environment}
+    for label, container in job.definition.services.items():
         image = fill(container.image, contexts)
         if image == "":  # how a workflow turns a service off
             continue
@@ -35,23 +35,23 @@ def read_services(
         published = re.search(rf"\b(\d{{4,5}}):{port}\b", ports)
         yield ServiceContainer(
             name=kind,
-            port=int(published[1]) if published and not leg.job.container.image else port,
+            port=int(published[1]) if published and not job.definition.container.image else port,
             version=version.partition(".")[0] if name != "valkey" else "",
             environment={key: fill(value, contexts) or "" for key, value in container.env.items()},
         )
 
 
-def point_at_loopback(recipe: Recipe, leg: MatrixJob) -> Recipe:
-    """A job that runs in a container reaches each service by its label."""
-    if not leg.job.services:
+def point_at_loopback(recipe: Recipe, job: MatrixJob) -> Recipe:
+    """Replaces the labels by which a job in a container reaches its service containers."""
+    if not job.definition.services:
         return recipe
-    label = f"(?:{'|'.join(map(re.escape, leg.job.services))})"
+    label = f"(?:{'|'.join(map(re.escape, job.definition.services))})"
     host = re.compile(rf"(@|//|-h |--host[ =]|host=){label}(?![\w.@-]|:\w*@)")
 
     def variables(values: dict[str, str]) -> dict[str, str]:
         return {
             key: "localhost"
-            if "HOST" in key and value in leg.job.services
+            if "HOST" in key and value in job.definition.services
             else host.sub(r"\1localhost", value)
             for key, value in values.items()
         }

@@ -31,7 +31,7 @@ _HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,21}")
 
 @dataclass(frozen=True)
 class PartialContext:
-    """A context whose other keys are not null, but whatever `rest` says."""
+    """A context of which some keys are known. `rest` gives the value of any other."""
 
     known: Mapping[str, object]
     rest: Callable[[str], object] = lambda _: UNKNOWN
@@ -47,14 +47,14 @@ def is_known(value: object) -> bool:
 
 
 def is_true(value: object) -> bool:
-    """Unlike in Python, an empty list or table is true, and NaN is not."""
+    """GitHub's truthiness: an empty list or object is true, and NaN is not."""
     if isinstance(value, float):
         return not (value == 0 or math.isnan(value))
     return _is_collection(value) or bool(value)
 
 
 def to_text(value: object) -> str:
-    """Raises TypeError for a value that is unknown."""
+    """Converts as GitHub does. Raises TypeError for an unknown value."""
     match value:
         case str():
             return value
@@ -124,8 +124,8 @@ def members(value: object) -> object:
 
 
 def call(name: str, arguments: list[object]) -> object:
-    """Raises TypeError, ValueError or IndexError for a call that makes no sense."""
-    # These two pass a value on, so it may be one that is known only later.
+    """Calls a function. Raises TypeError, ValueError or IndexError for an invalid call."""
+    # These two pass a value on, so it may be a deferred one.
     if name == "format":
         return _format(*arguments)
     if name == "case":
@@ -136,7 +136,7 @@ def call(name: str, arguments: list[object]) -> object:
 
 
 def joined(texts: Iterable[str]) -> str:
-    """Raises ValueError past a limit: values that repeat one another could grow without end."""
+    """Concatenates, or raises ValueError past a limit, since values can repeat one another."""
     whole = ""
     for text in texts:
         whole += text

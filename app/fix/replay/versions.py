@@ -39,7 +39,7 @@ def leading_version(spec: str) -> str:
 
 
 def toolchain(name: ToolchainName, spec: str, output: str = "") -> Toolchain:
-    """`output` is what the step printed in CI, which settles a spec such as `lts/*` or `3.x`."""
+    """Reads a version spec. The step's `output` in CI settles one such as `lts/*` or `3.x`."""
     spec = spec.strip().rpartition("\n")[2]  # of several versions, the last is on PATH
     version = leading_version(spec)
     installed = re.search(_INSTALLED[name], output)
@@ -53,7 +53,7 @@ def toolchain(name: ToolchainName, spec: str, output: str = "") -> Toolchain:
 
 
 def python_chosen_by_uv(log: str) -> Toolchain | None:
-    """The last that uv chose in CI, where it may download one that no step names."""
+    """The last Python that uv used in CI, where it may download one that no step names."""
     versions = re.findall(r"Using CPython (\d\.\d{1,2})\.", log)
     return Toolchain(name="python", version=versions[-1]) if versions else None
 

@@ -1,7 +1,8 @@
-"""The parts of workflow and action files that a replay needs."""
+"""The parts of workflow and action files that a replay needs, and the substitutes for actions."""
 
 from fnmatch import fnmatchcase
-from importlib.resources import files
+from functools import cache
+from importlib import resources
 from typing import Annotated, Any, TypeVar
 
 import yaml
@@ -18,7 +19,7 @@ Texts = Annotated[
     Field(max_length=500),
     BeforeValidator(lambda value: value if isinstance(value, dict) else {}),
 ]
-"""A whole block may be one expression, whose keys only GitHub knew."""
+"""A block such as `env`. One that is a single expression is read as empty."""
 
 
 class WorkflowModel(
@@ -101,18 +102,9 @@ class Action(WorkflowModel):
     runs: ActionRuns
 
 
-Model = TypeVar("Model", bound=WorkflowModel)
-
-
-def read(model: type[Model], files: ProjectFiles, path: str) -> Model:
-    try:
-        return model.model_validate(files.yaml(path))
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
-        raise UnreadableError(f"{path} has an unexpected shape at {place}") from None
-
-
 class ActionSubstitute(WorkflowModel, extra="forbid"):
+    """What a replay does in place of an action. actions.yml describes the fields."""
+
     condition: str = Field("true", alias="if")
     inputs: dict[str, str] = {}
     toolchain: ToolchainName | None = None
@@ -126,17 +118,26 @@ class ActionSubstitute(WorkflowModel, extra="forbid"):
     outputs: dict[str, str] = {}
 
 
-class StandIns:
-    def __init__(self) -> None:
-        table = yaml.safe_load(files(__package__).joinpath("actions.yml").read_text())
-        self._table = {
-            pattern: ActionSubstitute.model_validate(entry) for pattern, entry in table.items()
-        }
+Model = TypeVar("Model", bound=WorkflowModel)
 
-    def find(self, action: str, inputs: dict[str, str]) -> ActionSubstitute | None:
-        for pattern, entry in self._table.items():
-            if fnmatchcase(action.lower(), pattern) and evaluate_condition(
-                entry.condition, {"inputs": inputs}
-            ):
-                return entry
-        return None
+
+def read(model: type[Model], files: ProjectFiles, path: str) -> Model:
+    try:
+        return model.model_validate(files.yaml(path))
+    except ValidationError as error:
+        location = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
+        raise UnreadableError(f"{path} has an unexpected shape at {location}") from None
+
+
+def find_substitute(action: str, inputs: dict[str, str]) -> ActionSubstitute | None:
+    for pattern, substitute in _substitutes().items():
+        matches = fnmatchcase(action.lower(), pattern)
+        if matches and evaluate_condition(substitute.condition, {"inputs": inputs}):
+            return substitute
+    return None
+
+
+@cache
+def _substitutes() -> dict[str, ActionSubstitute]:
+    table = yaml.safe_load(resources.files(__package__).joinpath("actions.yml").read_text())
+    return {pattern: ActionSubstitute.model_validate(entry) for pattern, entry in table.items()}

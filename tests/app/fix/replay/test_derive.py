@@ -236,7 +236,7 @@ def test_a_tools_own_python_is_not_the_jobs(derive):
     assert (recipe.toolchains[0].version, runs(recipe)[-2]) == ("3.12", "uv tool install tox")
 
 
-def test_only_a_built_package_stands_in_for_another_jobs_artifact(derive):
+def test_only_a_built_package_replaces_another_jobs_artifact(derive):
     job = "steps: [{uses: actions/download-artifact@v4, with: {name: %s, path: dist}}, run: tox]"
     assert 'uv build --out-dir "dist"' in runs(derive(job % "Packages"))
     assert "download-artifact" in derive(job % "Reports").not_replayed[0]
@@ -284,7 +284,7 @@ def test_what_is_left_out_is_named(derive):
     )
 
 
-def test_services_move_to_loopback(derive):
+def test_service_containers_move_to_loopback(derive):
     recipe = derive("""
         container: node:20-bookworm
         services:
@@ -363,7 +363,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
     ],
     ids=lambda value: value[:20],
 )
-def test_a_strange_workflow_is_named_and_the_files_stand_in(derive, text, cause):
+def test_a_strange_workflow_is_named_and_the_files_are_used(derive, text, cause):
     recipe = derive("", {WORKFLOW: text, "go.mod": "go 1.22.1\n"})
     assert cause in recipe.not_replayed[0]
     assert (recipe.check.run, recipe.toolchains[0].version) == ("go test ./...", ">=1.22")

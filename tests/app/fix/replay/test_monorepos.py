@@ -20,7 +20,7 @@ WORKFLOW = """
           - run: npm install
           - run: {}
 """
-BROKEN, MENDED = "process.exit(1)\n", "require('fs').appendFileSync('/tmp/ran', 'api ')\n"
+BROKEN, FIXED = "process.exit(1)\n", "require('fs').appendFileSync('/tmp/ran', 'api ')\n"
 
 
 @pytest.mark.heavy
@@ -45,7 +45,7 @@ async def test_what_is_affected_runs_and_never_from_a_cache(
         files[f"packages/{name}/package.json"] = json.dumps(
             {"name": name, "scripts": {"test": "node test.js"}}
         )
-        files[f"packages/{name}/test.js"] = MENDED.replace("api", "untouched")
+        files[f"packages/{name}/test.js"] = FIXED.replace("api", "untouched")
     checkout = repository(tmp_path / "project", files)
     commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a"
     start = (
@@ -63,6 +63,6 @@ async def test_what_is_affected_runs_and_never_from_a_cache(
     recipe = derive_recipe(checkout, job, RepositoryConfig())
     async with prepare(sandbox, checkout, recipe) as environment:
         assert (await check(environment)).exit != 0
-        async with environment.copy(edit("packages/api/test.js", BROKEN, MENDED)) as copy:
+        async with environment.copy(edit("packages/api/test.js", BROKEN, FIXED)) as copy:
             exits = [(await environment.run(copy, recipe.check)).exit for _ in range(2)]
             assert (exits, await copy.read("/tmp/ran")) == ([0, 0], b"api api ")

@@ -42,5 +42,5 @@ jobs:
 def test_whether_a_job_may_fail(tmp_path, name, expected):
     (tmp_path / "ci.yml").write_text(WORKFLOW)
     contexts = {"github": PartialContext({"event_name": "push"})}
-    legs = list_jobs(ProjectFiles(tmp_path), "ci.yml", contexts)
-    assert continues_on_error(legs, name) is expected
+    jobs = list_jobs(ProjectFiles(tmp_path), "ci.yml", contexts)
+    assert continues_on_error(jobs, name) is expected

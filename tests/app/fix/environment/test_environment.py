@@ -134,7 +134,7 @@ async def test_only_a_change_of_dependencies_rebuilds(sandbox, checkout):
         assert (await check(environment)).output == "one\n"
 
 
-async def test_failed_set_up_names_the_step_and_its_last_words(sandbox, checkout):
+async def test_failed_set_up_names_the_step_and_its_output(sandbox, checkout):
     job = recipe(Script(run="exit 9", optional=True), "echo no compiler; exit 3")
     with pytest.raises(RunEnded, match=r"(?s)exit 3` exited 3.*\nno compiler") as ending:
         async with prepare(sandbox, checkout, job):
