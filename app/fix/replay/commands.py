@@ -57,6 +57,7 @@ INSTALL = _starting(
 )
 HOUSEKEEPING = _starting(
     r"echo|printf|set|cd|pushd|popd|pwd|ls|which|true|:|exit|mkdir|ln|printenv|test",
+    r"break|continue|return|shift|wait|sleep",
     r"\S+ (?:--version|-[vV]|version)$|command -v|(?:source|\.) \S*activate|apt|apt-get|rustup",
     r"(?:npm|pnpm|yarn|poetry|pip|git) config|poetry env|go env|(?:uv )?pip (?:list|freeze|cache)",
 )
@@ -65,6 +66,7 @@ TEST = _starting(
     rf"jest|vitest|mocha|ava|tap|nyc|c8|borp|node .*--test|{_RUN_SCRIPT} test\S*",
     rf"go test|gotestsum|cargo{_OPTIONS} (?:test|nextest)|(?:make|just|task|poe){_OPTIONS} test\S*",
     r"\S*(?:mvnw?|gradlew?) .*(?:test|verify)|rspec|(?:rake|rails|dotnet|swift) test|phpunit|ctest",
+    r"playwright test|cypress run",
 )
 LINT = _starting(
     r"ruff|black|isort|flake8|pylint|mypy|pyright|ty|bandit|codespell|pre-commit|pip-audit",
@@ -125,7 +127,8 @@ class ShellCommand:
 
     @cached_property
     def tool(self) -> str:
-        return _text(self.tool_words)
+        """Their text, without the version in `npx tool@1`."""
+        return re.sub(r"^(@?[^@ ]+)@\S+", r"\1", _text(self.tool_words))
 
     @property
     def written(self) -> str:

@@ -29,6 +29,7 @@ ONLY_ON_PUBLISH = '{"scripts": {"prepublish": "not-in-publish || npm run a", "a"
         ("npm ci --ignore-scripts", {"package.json": BUILDS_ON_INSTALL}, False),
         ("npm ci && npm run build", {"package.json": '{"scripts": {"build": "tsc"}}'}, True),
         ("(cd a && npm ci)", {}, False),
+        ("for try in 1 2; do npm ci && break || sleep 5; done", {}, False),
         ("npm --prefix a ci", {}, False),
         ("npm ci --prefix a", {"a/package.json": BUILDS_ON_INSTALL}, True),
         ('npm ci; echo "dir=$(pnpm store path)" >> $GITHUB_OUTPUT', {}, False),

@@ -42,6 +42,7 @@ def derive(tmp_path_factory):
         "'npm' publish",
         "CMD='npm publish'; $CMD",
         "git -C site push",
+        "npx wrangler@3 deploy",
         "./gradlew :lib:publishToSonatype",
         "rsync -a site/ www@example.org:/srv",
         "npm publish --dry-run=false",
