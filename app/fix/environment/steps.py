@@ -186,7 +186,7 @@ def _start_servers(services: Sequence[ServiceContainer]) -> list[str]:
     starters = {"postgres": _postgres, "redis": _redis}
     lines = [
         f"( set -e\n{starters[service.name](service)}\n) </dev/null >~/.job/service.log 2>&1\n"
-        f"[ $? = 0 ] || {{ cat ~/.job/service.log; echo The service {service.name} did not start.;"
+        f"[ $? = 0 ] || {{ cat ~/.job/service.log; echo The {service.name} server did not start.;"
         f" exit {_NOT_STARTED}; }}"
         for service in services
     ]

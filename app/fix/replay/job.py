@@ -134,7 +134,7 @@ def _add_runner(recipe: Recipe, matrix_job: MatrixJob, job: CiJob) -> None:
         if isinstance(service, ServiceContainer):
             recipe.services.append(service)
         else:
-            recipe.not_replayed.append(f"The service {service} was not started.")
+            recipe.not_replayed.append(f"The service container {service} was not started.")
 
 
 def _commands(step: PlannedStep, files: ProjectFiles) -> list[commands.ShellCommand]:

@@ -139,7 +139,7 @@ class Planner:
                 )
             ]
         scope.steps[step.id] = UNKNOWN
-        return [replace(planned, obstacle=f"nothing stands in for the action {action}")]
+        return [replace(planned, obstacle=f"Autofix has no substitute for the action {action}")]
 
     def _shell_step(
         self, step: StepDefinition, planned: PlannedStep, scope: _Scope, logged: LoggedStep | None
@@ -223,7 +223,9 @@ class Planner:
         except UnreadableError as error:
             return [replace(planned, obstacle=str(error))]
         if action.runs.using != "composite" or scope.depth >= MAX_ACTION_DEPTH:
-            return [replace(planned, obstacle=f"nothing stands in for the action {step.uses}")]
+            return [
+                replace(planned, obstacle=f"Autofix has no substitute for the action {step.uses}")
+            ]
         defaults = {key: parameter.default for key, parameter in action.inputs.items()}
         path = f"{deferred('GITHUB_WORKSPACE')}/{_relative(step.uses)}"
         github = scope.contexts["github"]
