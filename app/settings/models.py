@@ -19,7 +19,7 @@ class Price(Section):
 
 class ModelSettings(Section):
     default: str | None = None
-    """A model's name, after `anthropic:`, `openai:` or `chat:` where it does not imply the API."""
+    """A model's name, after a provider's prefix such as `bedrock:` where it does not imply one."""
     allowed: Annotated[list[str], BeforeValidator(one_or_many)] = Field([])
     """The models that a repository may choose instead."""
     prices: dict[str, Price] = Field({})

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 from app.llm.providers.anthropic import AnthropicProvider
@@ -10,8 +11,9 @@ from app.llm.providers.base import ModelSetupError, Provider, missing_key
 from app.llm.providers.bedrock import BedrockProvider
 from app.llm.providers.openai import ChatProvider, OpenAIProvider
 from app.llm.providers.vertex import VertexProvider
+from app.settings.loading import SettingsError
 from app.settings.models import ModelSettings
-from app.settings.operator import Variables
+from app.settings.operator import Settings, Variables
 
 PROVIDERS: dict[str, type[Provider]] = {
     "anthropic": AnthropicProvider,
@@ -50,6 +52,17 @@ def choose_provider(
     provider = PROVIDERS[prefix](model, variables)
     provider.check()
     return provider
+
+
+def check_model_names(settings: Settings, file: Path) -> None:
+    """Raises SettingsError for a misspelt prefix, which would be taken for an OpenAI model."""
+    for name in settings.model_names():
+        prefix, colon, model = name.partition(":")
+        if colon and prefix not in PROVIDERS and name not in settings.model.prices:
+            for meant in get_close_matches(prefix.lower(), PROVIDERS, 1, 0.75):
+                raise SettingsError(
+                    f"{file}: {prefix} is not a provider. Did you mean {meant}:{model}?"
+                )
 
 
 def provider_secrets() -> list[str]:

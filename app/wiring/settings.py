@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from app.settings.loading import SettingsError, load_yaml
 from app.settings.operator import Settings, Variables
-from app.wiring.providers import provider_secrets
+from app.wiring.providers import check_model_names, provider_secrets
 from rules.secrets import Redactor
 
 PREFIX = "AUTOFIX_"
@@ -52,6 +52,7 @@ def read_settings(variables: Variables) -> Settings:
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     settings = load_yaml(Settings, content, str(path))
+    check_model_names(settings, path)
     return settings.model_copy(update={"public_url": settings.public_url or variables.public_url})
 
 

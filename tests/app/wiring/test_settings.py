@@ -92,3 +92,12 @@ def test_what_is_no_origin(typed):
 )
 def test_the_web_address_follows_from_the_apis(api, web):
     assert web_address(api) == web
+
+
+def test_a_misspelt_provider_is_named_but_a_model_may_hold_a_colon(tmp_path):
+    file = tmp_path / "autofix.yml"
+    file.write_text("model: {allowed: ['ft:gpt-4.1:acme', 'qwen3:32b', 'vertex:claude-opus-5-6']}")
+    assert len(read_settings(read_variables()).model.allowed) == 3
+    file.write_text("services: {api: {repository: acme/api, model: 'bedrok:us.claude'}}")
+    with pytest.raises(SettingsError, match=r"Did you mean bedrock:us\.claude\?"):
+        read_settings(read_variables())
