@@ -36,7 +36,8 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
     settings, variables = wiring.settings.model, wiring.variables
     if not default_model(settings, variables):
         problem = "There is no key, so only triage and the fixes that need no model will work."
-        yield Check(CheckState.WARNING, problem, f"Set {ANY_KEY}, and restart.")
+        advice = f"Set {ANY_KEY}, or name a cloud platform's model in `model.default`, and restart."
+        yield Check(CheckState.WARNING, problem, advice)
         return
     names = (None, *wiring.settings.model_names())
     providers = dict.fromkeys(choose_provider(settings, variables, name) for name in names)
