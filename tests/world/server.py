@@ -4,7 +4,8 @@ import socket
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -15,6 +16,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 T = TypeVar("T")
+Server = TypeVar("Server", bound="StandIn")
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,15 @@ class StandIn:
             self.problems.append(traceback.format_exc())
             response = PlainTextResponse("The stand-in crashed.", 500)
         await response(scope, receive, send)
+
+
+@contextmanager
+def stopped_in_background(stand_in: Server) -> Iterator[Server]:
+    """For tests that are quicker than the fifth of a second in which a stand-in stops."""
+    try:
+        yield stand_in.__enter__()
+    finally:
+        threading.Thread(target=stand_in.__exit__).start()
 
 
 def wait_until(found: Callable[[], T], what: str, timeout: float = 30) -> T:

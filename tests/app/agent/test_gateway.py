@@ -12,6 +12,7 @@ from app.settings.models import Price
 from rules.secrets import MARK, Redactor
 from tests.app.llm.providers import tariff_of
 from tests.world.models import HttpError, ScriptedModel, cut_off
+from tests.world.server import stopped_in_background
 
 SECRET = "correct-horse-battery"
 VERSION = {"anthropic-version": "2026-10-21"}
@@ -20,7 +21,7 @@ HELLO = {"model": "dearest", "max_tokens": 128_000, "messages": [{"role": "user"
 
 @pytest.fixture
 def model():
-    with ScriptedModel() as model:
+    with stopped_in_background(ScriptedModel()) as model:
         yield model
         model.assert_finished()
 

@@ -27,6 +27,7 @@ from tests.world.models import (
     refuse,
     say,
 )
+from tests.world.server import stopped_in_background
 
 SECRET = "correct-horse-battery"
 PRICES = {"m": Price(input=2, output=10, cache_read=0.2, cache_write=2.5)}
@@ -106,7 +107,7 @@ class Rig:
 @pytest.fixture
 async def rig():
     async with AsyncExitStack() as stack:
-        yield Rig(stack.enter_context(ScriptedModel()), stack)
+        yield Rig(stack.enter_context(stopped_in_background(ScriptedModel())), stack)
 
 
 @every_api

@@ -32,6 +32,7 @@ from tests.world.models import HttpError, call
 from tests.world.models.azure import IDENTITY_HEADER, ScriptedAzure
 from tests.world.models.bedrock import CONTAINER_TOKEN, ScriptedBedrock, keys_of
 from tests.world.models.vertex import ScriptedVertex
+from tests.world.server import stopped_in_background
 
 CLOUDS = {"bedrock": ScriptedBedrock, "vertex": ScriptedVertex, "azure": ScriptedAzure}
 DONE = call("answer", text="done")
@@ -58,7 +59,7 @@ def cloud(request, tmp_path, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setattr(meter, "RETRY_SECONDS", (0,))
-    with CLOUDS[request.param](tmp_path) as cloud:
+    with stopped_in_background(CLOUDS[request.param](tmp_path)) as cloud:
         own = {"HOME": str(tmp_path), "PATH": str(tmp_path)}
         with patch.dict(os.environ, cloud.variables | own, clear=True):
             yield cloud

@@ -24,7 +24,8 @@ from tests.app.fix.project import (
     git,
 )
 from tests.app.fix.scripts import diagnose, edit, fix
-from tests.world.models import Gate, ScriptedModel
+from tests.world.models import Gate, ScriptedModel, call
+from tests.world.models.vertex import ScriptedVertex
 
 TOOLS = Path(sys.executable).parent
 
@@ -39,7 +40,7 @@ def model():
 def start(tmp_path, model):
     (tmp_path / "copies").mkdir()
 
-    def start(*arguments):
+    def start(*arguments, **variables):
         environment = {
             "PATH": f"{TOOLS}:{os.defpath}",
             "TMPDIR": str(tmp_path / "copies"),
@@ -49,7 +50,7 @@ def start(tmp_path, model):
         }
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [TOOLS / "autofix", "fix", *arguments]
-        return subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes)
+        return subprocess.Popen(command, cwd=tmp_path, env=environment | variables, **pipes)
 
     return start
 
@@ -69,6 +70,21 @@ def test_json_alone_is_printed_and_the_checkout_stays_as_it_was(tmp_path, model,
     assert "Editing calc.py" in err
     assert "Use no semicolons." in model.requests[0].system
     assert git(checkout, "status", "--porcelain", "--ignored") == ""
+
+
+def test_a_cloud_model_fixes_with_no_credential_in_the_sandbox(tmp_path, start):
+    commit(tmp_path / "calc", FAILING)
+    shown = tmp_path / "tool"  # An installation on PATH, which the sandbox is given.
+    write(shown, {"bin/m2.conf": "", "other.json": "can be read"})
+    with ScriptedVertex(shown) as cloud:
+        (settings := tmp_path / "autofix.yml").write_text(f"model: {{default: '{cloud.model}'}}")
+        cloud.add(call("shell", command=f"env; cat {shown}/*.json"), *DIAGNOSE, *FIX)
+        own = {"AUTOFIX_CONFIG": str(settings), "PATH": f"{TOOLS}:{shown}/bin:{os.defpath}"}
+        status, out, _ = finish(start("calc", "--", *CHECK.split(), **cloud.variables, **own))
+    assert (status, out.splitlines()[-1][:5]) == (0, "fixed")
+    [seen] = cloud.requests[1].tool_results
+    assert "can be read" in seen
+    assert [word for word in ("client_email", "GOOGLE_") if word in seen] == []
 
 
 def test_a_described_bug_is_fixed_and_applied(tmp_path, model, start):
