@@ -1,8 +1,8 @@
 """When a job is tried again, and when it is given up.
 
 Most jobs can simply be run again, and the consumer postpones them in their queue. A fix or an
-answer in Slack takes minutes and costs money, so it is a `DurableJob`: its progress is stored, and
-somebody is told if it cannot be done.
+answer in Slack takes minutes and costs money, so it is a `DurableJob`: its progress is stored,
+with the count of its attempts.
 """
 
 from abc import ABC, abstractmethod
