@@ -121,7 +121,7 @@ class Conclusion(BaseModel):
     next_step: str = Field("", description="What to do next, with the exact command or change.")
     hand_over: str = Field(
         "",
-        description="If the cause is unknown, or only the owner can mend it: what to check.",
+        description="If the cause is unknown, or only the owner can fix it: what to check.",
     )
     service: str = Field("", description="The service concerned, if any.")
 

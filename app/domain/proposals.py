@@ -81,8 +81,8 @@ def environment_of(
 
 def cooldown_error(environment: ActionEnvironment) -> RefusedError:
     return RefusedError(
-        f"The same was begun less than {environment.cooldown_minutes:g} minutes ago, and is not "
-        "repeated so soon. If that did not help, a person should look for the cause."
+        f"This action was started less than {environment.cooldown_minutes:g} minutes ago, so it "
+        "is not repeated yet. If that did not help, a person should look for the cause."
     )
 
 

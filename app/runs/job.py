@@ -111,7 +111,8 @@ class RunJob(DurableJob[Run]):
             raise
         except Exception as fault:
             log.exception("run failed")
-            await self.give_up(f"Autofix has a fault ({type(fault).__name__}).")
+            kind = type(fault).__name__
+            await self.give_up(f"Autofix hit an internal error ({kind}). Its log has the details.")
 
     async def _fix(self, run: Run) -> FixResult:
         await check_account(self.repo)

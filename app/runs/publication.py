@@ -170,7 +170,7 @@ class ProvenPatch:
                 return await checkout.changes(self.result.patch, self.target.head)
             except GitError:
                 raise RefusedError(
-                    "The patch holds on the merge commit that CI tested, but does not apply "
+                    "The patch works on the merge commit that CI tested, but does not apply "
                     "to the branch alone. Update the branch from its base."
                 ) from None
 

@@ -56,7 +56,7 @@ async def lease(redis: Redis, key: str, *, wait: bool = True) -> AsyncIterator[N
     except TimeoutError:
         if not deadline.expired():
             raise
-        raise UnavailableError("Autofix lost touch with Redis while it was at this.") from None
+        raise UnavailableError("Autofix lost its connection to Redis. Try again shortly.") from None
     finally:
         release = asyncio.create_task(own.release())
         try:
@@ -83,7 +83,7 @@ class _Lease:
             if not wait:
                 raise LeaseHeldError(self._key)
             if left < self._milliseconds * (1 - MISSED_AT):
-                raise UnavailableError("A worker stopped while it was at this. Try again shortly.")
+                raise UnavailableError("The worker on this has stopped. Try again in a minute.")
             await asyncio.sleep(POLL_SECONDS)
 
     async def renew(self, deadline: asyncio.Timeout) -> None:
