@@ -35,7 +35,7 @@ async def require_fault_in_code(repo: RepoContext, run: Run, incident: Incident)
     known = (each for each in incident.failure.findings if each.rule in OUTSIDE_THE_CODE)
     cause = None if incident.failure.in_code else next(known, None)
     if cause := cause or await _cause_now(repo, service, incident, source):
-        raise RunEnded(Outcome.NOT_CODE, f"{cause.message} This mends it: `{cause.next}`.")
+        raise RunEnded(Outcome.NOT_CODE, f"{cause.message} To fix it, run `{cause.next}`.")
 
 
 async def _cause_now(

@@ -55,7 +55,7 @@ def circumstances(incident: Incident) -> str:
 def approval(approval: Approval, repository: Repository) -> str:
     commit = failures.commit_link(repository, approval.commit)
     if approval.approver:
-        return f"{md.code(approval.approver)} has vouched for {commit}."
+        return f"{md.code(approval.approver)} has approved {commit}."
     runs = f"{repository.html_url}/actions/runs"
     waiting = [
         md.link(md.code(gate.environment), f"{runs}/{gate.run}") for gate in approval.waiting
@@ -63,12 +63,12 @@ def approval(approval: Approval, repository: Repository) -> str:
     return md.paragraphs(
         f"No member has pushed or merged {commit}, so its deployment waits:",
         md.bullets(waiting),
-        "Read the commit. If you vouch for it, comment `/autofix approve`.",
+        "Review the commit. To deploy it, comment `/autofix approve`.",
     )
 
 
-def approved_by(login: str, deed: str) -> str:
-    return f"{md.code(login)} {deed} this commit."
+def approved_by(login: str, verb: str) -> str:
+    return f"{md.code(login)} {verb} this commit."
 
 
 def waits(url: str) -> str:

@@ -46,7 +46,7 @@ No member has pushed or merged [`SHA`](https://github.test/acme/shop/commit/SHA)
 - [`staging`](https://github.test/acme/shop/actions/runs/ID)
 - [`demo`](https://github.test/acme/shop/actions/runs/ID)
 
-Read the commit. If you vouch for it, comment `/autofix approve`.
+Review the commit. To deploy it, comment `/autofix approve`.
 
 <!-- autofix:issue:approval:SHA -->
 ['No member has pushed or merged this commit. One can [approve it](https://github.test/acme/shop/issues/1).']\
