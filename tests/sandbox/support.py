@@ -15,11 +15,13 @@ in_each_engine = pytest.mark.parametrize(
 )
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, stdin=None):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    options = ["-c", "protocol.file.allow=always", "-c", "maintenance.auto=false"]
     return subprocess.run(
-        ["git", *identity, "-c", "protocol.file.allow=always", *map(str, arguments)],
+        ["git", *identity, *options, *map(str, arguments)],
         cwd=folder,
+        input=stdin,
         env={"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"},
         check=True,
         capture_output=True,

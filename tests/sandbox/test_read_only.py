@@ -119,9 +119,12 @@ async def test_git_fetches_and_cannot_push(online, forge, tmp_path, version):
     library = commit(tmp_path / "library", {"a.txt": "first\n"})
     for option in ("allowFilter", "allowAnySHA1InWant"):
         git(library, "config", f"uploadpack.{option}", "true")
-    for number in range(30):  # Git compresses a request for this many.
-        git(library, "commit", "--allow-empty", "-qm", number)
-        git(library, "tag", f"v{number}")
+    history = "reset refs/heads/main\nfrom refs/heads/main^0\n" + "".join(
+        "commit refs/heads/main\ncommitter <> 0 +0000\ndata 0\n"
+        f"reset refs/tags/v{number}\nfrom refs/heads/main\n"
+        for number in range(30)  # Git compresses a request for this many.
+    )
+    git(library, "fast-import", "--quiet", stdin=history)
     script = f"""set -e; cd /tmp; git config --global protocol.version {version}
         git clone -q {forge.url}/library whole
         git clone -q --depth 1 --filter=blob:none {forge.url}/library part

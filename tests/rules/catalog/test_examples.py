@@ -130,6 +130,8 @@ def test_a_secret_on_any_line_stays_out_of_the_findings(name):
     lines = EXAMPLES[name]["log"].split("\n")
     for place, line in enumerate(lines):
         marked = re.sub(r"(?<=[a-z]{3})(?=[^a-z]*$)", "sesame", line, count=1)
+        if marked == line:
+            continue
         log = "\n".join([*lines[:place], marked, *lines[place + 1 :]])
         result = triage(log.encode(), redactor=Redactor(["sesame"]))
         assert "sesame" not in repr(result)
