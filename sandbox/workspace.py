@@ -167,7 +167,7 @@ class DiskWorkspace:
 
     async def snapshot(self, folder: Path) -> int:
         async with self._lock:
-            with _raising_as(SandboxError, "Cannot keep a snapshot"):
+            with _raising_as(SandboxError, "Cannot save a snapshot"):
                 return await save_snapshot(self._disk.path, self.root, self._tracked, folder)
 
     def _work_tree(self) -> Tree:

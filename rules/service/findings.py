@@ -54,7 +54,7 @@ def references(value: str) -> list[tuple[str, str]]:
 
 def dangling(variable: str, reference: str, why: str, *command: str) -> Finding:
     """Reports an unexpanded reference, but not the rest of the value: it may be a password."""
-    message = f"`{variable}` refers to `{reference}`, {why}, so that text arrives as it is written."
+    message = f"`{variable}` refers to `{reference}`, {why}, so the reference is not expanded."
     return new_finding("dangling-variable", Severity.WARNING, message, *command, about=variable)
 
 
@@ -67,7 +67,7 @@ def restarted(label: str, times: int, ago: timedelta | None, *command: str) -> l
     if times < _MIN_RESTARTS:
         return []
     is_old = ago is not None and ago > _RESTARTS_MATTER_FOR
-    message = f"{label} has restarted {times} times unasked{', over a day ago' if is_old else ''}."
+    message = f"{label} has restarted {times} times{', over a day ago' if is_old else ''}."
     return [
         new_finding("restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command)
     ]

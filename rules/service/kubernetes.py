@@ -30,7 +30,7 @@ def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Wo
     statuses += map(_of_pods, owned.values())
     statuses += [_OTHER_KINDS[each.kind](each) for each in objects if each.kind in _OTHER_KINDS]
     if not statuses:
-        raise UnreadableState(f"It holds none of the kinds that are judged: {', '.join(KINDS)}.")
+        raise UnreadableState(f"It has no object of a supported kind: {', '.join(KINDS)}.")
     shown = [each for each in objects if each.kind in WORKLOADS] or [pod.object for pod in pods]
     return WorkloadStatus(
         availability=max(availability for availability, _ in statuses),

@@ -103,7 +103,7 @@ def _of_errors(
 ) -> Iterator[Finding]:
     repeated = [group for group in errors if group.count >= REPEATS_FROM]
     for group in sorted(repeated, key=lambda group: -group.count)[:ERRORS_LISTED]:
-        message = f"Its log has this {group.count:,} times: {group.summary}"
+        message = f"This error is in its log {group.count:,} times: {group.summary}"
         yield _of_group("service.repeated-error", message, group, command)
     last = max(errors, key=lambda group: group.last, default=None)
     if is_broken and last and last not in repeated:

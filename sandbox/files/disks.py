@@ -233,7 +233,7 @@ def read_snapshot(folder: Path) -> tuple[Path, str]:
 
 def _start_snapshot(folder: Path) -> Path:
     if folder.exists() and any(folder.iterdir()):
-        raise SandboxError(f"Cannot keep a snapshot in {folder}: it is not empty.")
+        raise SandboxError(f"Cannot save a snapshot in {folder}: it is not empty.")
     (folder / "files").mkdir(parents=True)
     folder.chmod(0o700)
     return folder.absolute() / "files"

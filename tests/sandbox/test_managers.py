@@ -85,7 +85,7 @@ def test_a_broken_file_is_named_and_not_quoted_on_going_online(tmp_path, name):
     broken = network(write(tmp_path, {name: "canary ["}))
     with pytest.raises(SandboxError) as raised:
         broken.proxy(tmp_path)
-    assert str(raised.value) == f"{tmp_path / name} is not valid. Mend or remove it."
+    assert str(raised.value) == f"{tmp_path / name} is not valid. Fix or remove it."
 
 
 @pytest.mark.parametrize(

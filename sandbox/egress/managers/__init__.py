@@ -46,7 +46,7 @@ def read_sources(
         parts = [read_python(worker, python), read_npm(worker, npm or {})]
         parts += [read(worker) for read in (read_cargo, read_go, read_conda, read_maven)]
     except _PARSE_ERRORS:  # Their messages quote the file, which may hold a token.
-        return PackageSources(problem=f"{worker.last_read} is not valid. Mend or remove it.")
+        return PackageSources(problem=f"{worker.last_read} is not valid. Fix or remove it.")
     except SandboxError as error:
         return PackageSources(problem=str(error))
     registries = [registry for part in parts for registry in part.registries]
