@@ -36,8 +36,8 @@ class Agent:
     redact: Callable[[str], str]
     transcribe: Callable[[str, str], Awaitable[None]]
     """Takes a role and a redacted text."""
-    most_calls: int = 100
-    most_result_chars: int = 16_000
+    max_calls: int = 100
+    max_result_chars: int = 16_000
 
     async def ask(self, system: str, question: str, shape: type[Answer]) -> Answer:
         """Returns an answer of the given shape, or raises RunEnded."""
@@ -58,8 +58,8 @@ class Agent:
                 continue
             stumbles = 0
             calls += len(reply.calls)
-            if calls > self.most_calls:
-                reason = f"The model found no answer in {self.most_calls} tool calls."
+            if calls > self.max_calls:
+                reason = f"The model found no answer in {self.max_calls} tool calls."
                 raise RunEnded(Outcome.REJECTED, reason)
             for _, batch in groupby(reply.calls, self._batch_of):
                 conversation.turns += await asyncio.gather(*map(self._run, batch))
@@ -112,7 +112,7 @@ class Agent:
         except ToolError as error:
             text, failed = str(error), True
         # Cutting first could leave half a secret, which the redactor would not know.
-        text = cut(self._sendable(text), self.most_result_chars) or "(no output)"
+        text = cut(self._sendable(text), self.max_result_chars) or "(no output)"
         await self.transcribe("tool", text)
         return ToolResult(call.id, text, failed)
 

@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Protocol, TypeVar
+from uuid import uuid4
 
-from app.domain.fixing import Budget, Outcome, RunEnded
+from app.domain.fixing import Budget, Hold, Outcome, RunEnded
 from app.domain.llm import ModelError, ModelErrorKind, Usage
 from app.llm.prices import Pricing
+from app.settings.limits import Limits
 from app.telemetry import Work, observed
 
 # What a provider adds to the text that it is sent, such as its own instructions on tools.
@@ -103,3 +105,26 @@ class Meter:
             facts.update(asdict(answer.usage) if answer.usage else {}, cost_usd=cost)
         await self.budget.settle(hold, cost)
         return answer
+
+
+class MemoryBudget:
+    def __init__(self, limits: Limits) -> None:
+        self._cap_usd = min(limits.incident_usd, limits.daily_usd)
+        self._charges: dict[str, float] = {}
+
+    async def hold(self, least_usd: float, most_usd: float) -> Hold:
+        left = self._cap_usd - await self.spent()
+        if left < least_usd:
+            raise RunEnded(
+                Outcome.OVER_BUDGET,
+                f"The next model call could cost more than is left of US${self._cap_usd:.2f}.",
+            )
+        hold = Hold(uuid4().hex, min(left, most_usd))
+        self._charges[hold.id] = hold.usd
+        return hold
+
+    async def settle(self, hold: Hold, usd: float) -> None:
+        self._charges[hold.id] = usd
+
+    async def spent(self) -> float:
+        return sum(self._charges.values())

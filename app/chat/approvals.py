@@ -19,8 +19,8 @@ from app.errors import RefusedError, UnavailableError
 from app.publish.slack import Outbox
 from app.queue.inbox import Inbox
 from app.report import proposals as report
-from app.settings.allowed_actions import ActionEnvironment, Mode
 from app.settings.operator import Settings
+from app.settings.proposals import ApprovalMode, ProposalPolicy
 from app.settings.slack import Channel
 from app.slack.people import People
 from app.store.access import AuditTrail
@@ -59,7 +59,7 @@ class Approvals:
         self, proposal: Proposal, user: str, people: People, *, approves: bool
     ) -> bool:
         """Records a decision and acts on it. Returns False if the user may not decide."""
-        environment = self.settings.actions.get(proposal.environment, ActionEnvironment())
+        environment = self.settings.actions.get(proposal.environment, ProposalPolicy())
         may_decide = await people.is_among(user, environment.approvers)
         async with self.store.proposal_lease(proposal.id):
             proposal = await self._current(proposal)
@@ -107,7 +107,7 @@ class Approvals:
         except (RefusedError, CallFailedError) as error:
             return ProposalState.FAILED, str(error)
 
-    async def _check(self, proposal: Proposal) -> ActionEnvironment:
+    async def _check(self, proposal: Proposal) -> ProposalPolicy:
         action, environment = proposal.action, self._still_allowed(proposal)
         if isinstance(action, Rerun):
             current = await self.pipelines[action.system].read(action.repository, action.run)
@@ -118,19 +118,21 @@ class Approvals:
             raise cooldown_error(environment)
         return environment
 
-    async def _execute(self, action: ProposedAction, environment: ActionEnvironment) -> str:
+    async def _execute(self, action: ProposedAction, environment: ProposalPolicy) -> str:
         if isinstance(action, Rerun):
             return await self.pipelines[action.system].rerun(action)
         assert environment.restart
         arguments = ["rollout", "restart", action.workload, f"--namespace={action.namespace}"]
         return (await run_kubectl(environment.restart.credentials, arguments)).strip()
 
-    def _still_allowed(self, proposal: Proposal) -> ActionEnvironment:
+    def _still_allowed(self, proposal: Proposal) -> ProposalPolicy:
         """Checks the proposal against the settings again, since they may have changed."""
         channel = self.settings.slack.channels.get(proposal.channel, Channel())
         name = environment_of(proposal.action, self.settings.actions, channel)
         environment = self.settings.actions[name]
-        if name != proposal.environment or not (proposal.decider or environment.mode is Mode.AUTO):
+        if name != proposal.environment or not (
+            proposal.decider or environment.mode is ApprovalMode.AUTO
+        ):
             raise RefusedError("The settings have changed since this was proposed. Ask again.")
         return environment
 

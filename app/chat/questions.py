@@ -16,7 +16,7 @@ from app.errors import RefusedError, UnavailableError
 from app.investigate.proposals import ProposalTool
 from app.investigate.tool_runner import InvestigationContext
 from app.report import answers
-from app.settings.allowed_actions import Mode
+from app.settings.proposals import ApprovalMode
 from app.settings.slack import Channel
 from app.slack.client import Slack
 from app.slack.threads import read_thread, readable
@@ -112,7 +112,7 @@ def _proposal(
         channel=mention.channel,
         thread=mention.thread,
         asker=mention.user,
-        approvers=[] if environment.mode is Mode.AUTO else environment.approvers,
+        approvers=[] if environment.mode is ApprovalMode.AUTO else environment.approvers,
         expires_at=datetime.now(UTC) + timedelta(minutes=environment.expires_minutes),
     )
 

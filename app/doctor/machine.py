@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from redis.exceptions import RedisError
 
-from app.doctor.checks import Check, CheckState
+from app.doctor.diagnostics import Diagnostic, failed, ok, warning
 from app.wiring.investigator import build_investigator, build_pipelines
 from app.wiring.sandbox import build_sandbox
 from app.wiring.server import Wiring
@@ -16,38 +16,36 @@ from sandbox.protocol import SandboxCommand
 COMMAND_SECONDS = 60
 
 
-async def check_settings(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
+async def check_settings(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
     """Reading them has checked each one. Building checks them against each other."""
     build_investigator(wiring.settings, wiring.variables, wiring.redactor)
     build_pipelines(wiring.settings, wiring.variables)
     path = settings_path(wiring.variables)
     found = f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults apply."
-    yield Check(CheckState.OK, found)
+    yield ok(found)
 
 
-async def check_redis(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
+async def check_redis(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
     try:
         async with wiring.redis() as redis:
             info = await redis.info()
     except RedisError as error:
-        cure = "Check AUTOFIX_REDIS_URL, or unset it to have Autofix run a Redis of its own."
-        yield Check(
-            CheckState.FAILED, wiring.redactor.redact(f"It cannot be reached: {error}"), cure
-        )
+        advice = "Check AUTOFIX_REDIS_URL, or unset it to have Autofix run a Redis of its own."
+        yield failed(wiring.redactor.redact(f"It cannot be reached: {error}"), advice)
         return
-    yield Check(CheckState.OK, f"Version {info['redis_version']} answers.")
+    yield ok(f"Version {info['redis_version']} answers.")
     if info.get("cluster_enabled"):
-        yield Check(CheckState.FAILED, "It is a cluster.", "Use a Redis with a single primary.")
+        yield failed("It is a cluster.", "Use a Redis with a single primary.")
     if not info.get("aof_enabled"):
         problem = "A restart would lose the latest deliveries, and what has been spent."
-        yield Check(CheckState.WARNING, problem, "Start it with `--appendonly yes`.")
+        yield warning(problem, "Start it with `--appendonly yes`.")
     if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
         problem = "When its memory is full it deletes keys, budgets among them."
-        yield Check(CheckState.FAILED, problem, "Start it with `--maxmemory-policy noeviction`.")
+        yield failed(problem, "Start it with `--maxmemory-policy noeviction`.")
 
 
-async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
-    """Both as a proof runs and as set-up does. Where it cannot start, its error has the cure."""
+async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
+    """Both as a proof runs and as set-up does. Where it cannot start, its error has the advice."""
     sandbox = build_sandbox(wiring.settings, wiring.variables, local=False)
     with TemporaryDirectory() as checkout:
         (Path(checkout) / "greeting").touch()
@@ -57,9 +55,7 @@ async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Check]:
                     SandboxCommand("echo hi >>greeting", COMMAND_SECONDS, online=online)
                 )
                 if result.exit:
-                    yield Check(
-                        CheckState.FAILED, f"A command cannot write a file: {result.output}"
-                    )
+                    yield failed(f"A command cannot write a file: {result.output}")
                     return
             await workspace.diff()
-    yield Check(CheckState.OK, f"Commands run in {wiring.settings.sandbox.backend}.")
+    yield ok(f"Commands run in {wiring.settings.sandbox.backend}.")

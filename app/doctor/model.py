@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, Meter
 from app.agent.tools import ToolError, describe, parse
-from app.doctor.checks import Check, CheckState
+from app.doctor.diagnostics import Diagnostic, failed, ok, warning
 from app.domain.fixing import RunEnded
 from app.domain.llm import MessageHistory, ModelError, Reply, StopReason, Usage
 from app.llm.providers.base import Provider
@@ -32,12 +32,12 @@ class _TestReport(BaseModel):
     word: str
 
 
-async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
+async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Diagnostic]:
     settings, variables = wiring.settings.model, wiring.variables
     if not default_model(settings, variables):
         problem = "There is no key, so only triage and the fixes that need no model will work."
         advice = f"Set {ANY_KEY}, or name a cloud platform's model in `model.default`, and restart."
-        yield Check(CheckState.WARNING, problem, advice)
+        yield warning(problem, advice)
         return
     names = (None, *wiring.settings.model_names())
     providers = dict.fromkeys(choose_provider(settings, variables, name) for name in names)
@@ -46,30 +46,30 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Check]:
         # Priced by the thousand, since a million tokens at once would be in a dearer tier.
         taken, given = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
         price = f"US${taken:.2f} for a million tokens in, and US${given:.2f} out"
-        yield Check(CheckState.OK, f"{provider.model} costs {price}.")
+        yield ok(f"{provider.model} costs {price}.")
         if isinstance(provider, CloudProvider):
             yield await _try_sign_in(wiring, provider)
     if settings.engine != "builtin":
         async with AsyncExitStack() as stack:
             await asyncio.to_thread(build_engine, settings, variables, wiring.redactor, None, stack)
-        yield Check(CheckState.OK, f"The engine {settings.engine} is installed.")
+        yield ok(f"The engine {settings.engine} is installed.")
     if live:
         for provider in providers:
             yield await _try_tool_call(wiring, provider)
 
 
-async def _try_sign_in(wiring: Wiring, provider: CloudProvider) -> Check:
+async def _try_sign_in(wiring: Wiring, provider: CloudProvider) -> Diagnostic:
     model = await asyncio.to_thread(provider.connect, wiring.redactor)
     try:
         await model.sign_in()
     except ModelError as error:
-        return Check(CheckState.FAILED, str(error))
+        return failed(str(error))
     finally:
         await model.close()
-    return Check(CheckState.OK, f"There are credentials for {provider.platform}.")
+    return ok(f"There are credentials for {provider.platform}.")
 
 
-async def _try_tool_call(wiring: Wiring, provider: Provider) -> Check:
+async def _try_tool_call(wiring: Wiring, provider: Provider) -> Diagnostic:
     """Asks for one tool call, which is paid for out of the day's budget and the credit."""
     settings, name = wiring.settings, provider.model
     question = f"Call `{_TOOL}` with the word OK."
@@ -86,16 +86,16 @@ async def _try_tool_call(wiring: Wiring, provider: Provider) -> Check:
             usd = await budget.spent()
     except RunEnded as ended:
         advice = "" if provider.advice() in ended.reason else provider.advice()
-        return Check(CheckState.FAILED, wiring.redactor.redact(ended.reason), advice)
+        return failed(wiring.redactor.redact(ended.reason), advice)
     except RedisError:
-        return Check(CheckState.FAILED, "No call was made: its budget is in Redis, which is away.")
+        return failed("No call was made: its budget is in Redis, which is away.")
     if reply.ending is StopReason.CUT_OFF:
         problem = f"{name} was cut off before it had called a tool."
-        return Check(CheckState.FAILED, problem, "Raise `model.max_tokens`.")
+        return failed(problem, "Raise `model.max_tokens`.")
     if not _calls_the_tool(reply):
         advice = "Choose a model that can call tools, and check that its server has them turned on."
-        return Check(CheckState.FAILED, f"{name} answered, but made no valid tool call.", advice)
-    return Check(CheckState.OK, f"{name} called a tool, for US${usd:.4f}.")
+        return failed(f"{name} answered, but made no valid tool call.", advice)
+    return ok(f"{name} called a tool, for US${usd:.4f}.")
 
 
 def _calls_the_tool(reply: Reply) -> bool:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from app.errors import RefusedError
-from app.settings.allowed_actions import ActionEnvironment, Mode, System
+from app.settings.proposals import ApprovalMode, CiSystem, ProposalPolicy
 from app.settings.slack import Channel
 from app.settings.tools import covers
 
@@ -27,7 +27,7 @@ class Restart(BaseModel, frozen=True):
     def target(self) -> tuple[str, ...]:
         return self.cluster, self.namespace, self.workload
 
-    def belongs_to(self, environment: ActionEnvironment) -> bool:
+    def belongs_to(self, environment: ProposalPolicy) -> bool:
         rule = environment.restart
         return bool(
             rule and rule.cluster == self.cluster and covers(rule.namespaces, self.namespace)
@@ -36,7 +36,7 @@ class Restart(BaseModel, frozen=True):
 
 class Rerun(BaseModel, frozen=True):
     kind: Literal["rerun"] = "rerun"
-    system: System
+    system: CiSystem
     repository: str
     run: int
     attempt: int
@@ -55,7 +55,7 @@ class Rerun(BaseModel, frozen=True):
         """What a cooldown applies to. It omits the run: on Bitbucket, each rerun is a new one."""
         return self.system, self.repository.lower(), self.pipeline, self.branch
 
-    def belongs_to(self, environment: ActionEnvironment) -> bool:
+    def belongs_to(self, environment: ProposalPolicy) -> bool:
         return any(
             rule.system == self.system
             and covers([rule.repository], self.repository)
@@ -69,17 +69,23 @@ ProposedAction = Annotated[Restart | Rerun, Field(discriminator="kind")]
 
 
 def environment_of(
-    action: ProposedAction, environments: Mapping[str, ActionEnvironment], channel: Channel
+    action: ProposedAction, environments: Mapping[str, ProposalPolicy], channel: Channel
 ) -> str:
     """Names the strictest environment that lists the action. Raises RefusedError if it forbids."""
     listing = [name for name, environment in environments.items() if action.belongs_to(environment)]
-    name = min(listing, key=lambda name: list(Mode).index(environments[name].mode), default=None)
-    if name is None or environments[name].mode is Mode.OFF or not covers(channel.actions, name):
+    name = min(
+        listing, key=lambda name: list(ApprovalMode).index(environments[name].mode), default=None
+    )
+    if (
+        name is None
+        or environments[name].mode is ApprovalMode.OFF
+        or not covers(channel.actions, name)
+    ):
         raise RefusedError(f"The operator does not allow this channel to {action}.")
     return name
 
 
-def cooldown_error(environment: ActionEnvironment) -> RefusedError:
+def cooldown_error(environment: ProposalPolicy) -> RefusedError:
     return RefusedError(
         f"This action was started less than {environment.cooldown_minutes:g} minutes ago, so it "
         "is not repeated yet. If that did not help, a person should look for the cause."

@@ -21,7 +21,7 @@ from app.settings.loading import SettingsError
 from app.store.format import FormatError, check_format
 from app.wiring.server import Wiring
 from app.wiring.settings import credentials_path, names_an_app
-from app.wiring.traces import tracing
+from app.wiring.telemetry import tracing
 
 WATCH_SECONDS = 0.1
 FORMAT_SECONDS = 1

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from app.agent.budget import MemoryBudget
+from app.agent.meter import MemoryBudget
 from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from app.fix.context import Baseline, FixContext, FixResources, time_limit

@@ -14,7 +14,7 @@ from app.errors import RefusedError
 from app.github.api import Api, NotFoundError
 from app.github.models import Job, WorkflowRun
 from app.github.reader import Reader
-from app.settings.operator import NOT_THE_API
+from app.settings.operator import WRONG_API_URL
 from rules.secrets import Redactor
 
 _NAME = r"\w[\w-]*/(?!\.\.?(?:/|$))[\w.-]+?"
@@ -59,7 +59,7 @@ class UserRepository:
         except NotFoundError:
             raise RefusedError(f"There is no repository {name} that this token can read.") from None
         except JSONDecodeError:
-            raise RefusedError(NOT_THE_API) from None
+            raise RefusedError(WRONG_API_URL) from None
         return cls(Repository(**described, installation=0), Reader(api), redactor)
 
     def ended_runs(self, branch: str | None) -> AsyncIterator[WorkflowRun]:

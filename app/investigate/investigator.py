@@ -117,7 +117,7 @@ class Investigator:
                     [runner.for_model(tool) for tool in tools],
                     self.redactor.redact,
                     _no_transcript,
-                    most_calls=self.settings.calls + REFUSED_CALLS,
+                    max_calls=self.settings.calls + REFUSED_CALLS,
                 )
                 return await agent.ask(system, prompt, shape)
         except TimeoutError:

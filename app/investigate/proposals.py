@@ -7,7 +7,7 @@ from functools import partial
 
 from app.domain.proposals import ProposedAction, Rerun, Restart, cooldown_error, environment_of
 from app.errors import RefusedError, UnavailableError
-from app.settings.allowed_actions import ActionEnvironment, Mode
+from app.settings.proposals import ApprovalMode, ProposalPolicy
 from app.settings.services import REPOSITORY_NAME
 from app.settings.slack import Channel
 from app.settings.tools import covers
@@ -23,7 +23,7 @@ _RESTART = "`restart KIND/NAME -n NAMESPACE --context CLUSTER`"
 
 @dataclass
 class ProposalTool(ToolSource):
-    environments: Mapping[str, ActionEnvironment]
+    environments: Mapping[str, ProposalPolicy]
     channel: Channel
     read_rerun: Mapping[str, Callable[[str, int], Awaitable[Rerun]]]
     """By system. Each takes a repository and a run."""
@@ -32,11 +32,11 @@ class ProposalTool(ToolSource):
     name = PROPOSE
 
     @property
-    def allowed(self) -> list[ActionEnvironment]:
+    def allowed(self) -> list[ProposalPolicy]:
         return [
             environment
             for name, environment in self.environments.items()
-            if environment.mode is not Mode.OFF and covers(self.channel.actions, name)
+            if environment.mode is not ApprovalMode.OFF and covers(self.channel.actions, name)
         ]
 
     @property
@@ -95,7 +95,7 @@ class ProposalTool(ToolSource):
         try:
             action = await read()
             environment = self.environments[environment_of(action, self.environments, self.channel)]
-            if environment.mode is Mode.AUTO and await self.is_cooling_down(action):
+            if environment.mode is ApprovalMode.AUTO and await self.is_cooling_down(action):
                 raise cooldown_error(environment)
         except (RefusedError, UnavailableError) as error:
             raise CallFailedError(str(error)) from None
@@ -104,7 +104,9 @@ class ProposalTool(ToolSource):
                 f"One action a question, and you have proposed to {self.proposed}."
             )
         self.proposed = action
-        then = "be carried out" if environment.mode is Mode.AUTO else "be put to its approvers"
+        then = (
+            "be carried out" if environment.mode is ApprovalMode.AUTO else "be put to its approvers"
+        )
         return f"Nothing is done yet. After your answer, this will {then}: {action}."
 
 

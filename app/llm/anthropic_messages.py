@@ -9,8 +9,7 @@ from anthropic.types import Message
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn
 from app.llm.anthropic_relay import TIMEOUT, usage_of
-from app.llm.errors import connection_error, expecting, status_error
-from app.llm.replies import checked
+from app.llm.replies import checked, connection_error, expecting, status_error
 
 _Client = (
     anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex

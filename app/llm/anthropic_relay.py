@@ -8,8 +8,7 @@ from typing import Any
 import httpx2
 
 from app.domain.llm import Usage
-from app.llm.errors import connection_error, expecting, late_error, status_error
-from app.llm.replies import counted
+from app.llm.replies import connection_error, counted, expecting, late_error, status_error
 
 TIMEOUT = httpx2.Timeout(600, connect=10)
 

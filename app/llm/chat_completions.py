@@ -17,9 +17,8 @@ from app.domain.llm import (
     Turn,
     Usage,
 )
-from app.llm.errors import late_error
 from app.llm.openai_client import OpenAIClient, named_errors, well_formed
-from app.llm.replies import checked, counted
+from app.llm.replies import checked, counted, late_error
 
 _ENDINGS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import openai
 
-from app.llm.errors import connection_error, expecting, status_error
+from app.llm.replies import connection_error, expecting, status_error
 
 
 class OpenAIClient:

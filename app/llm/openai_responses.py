@@ -6,9 +6,8 @@ from typing import Any
 from openai.types.responses import Response, ResponseUsage
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn, Usage
-from app.llm.errors import late_error
 from app.llm.openai_client import OpenAIClient, named_errors, well_formed
-from app.llm.replies import checked, counted
+from app.llm.replies import checked, counted, late_error
 
 
 class OpenAIResponses(OpenAIClient):

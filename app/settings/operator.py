@@ -17,16 +17,16 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings
 
-from app.settings.allowed_actions import ActionEnvironment
 from app.settings.limits import Limits
 from app.settings.loading import Section, one_or_many
 from app.settings.models import ModelSettings
+from app.settings.proposals import ProposalPolicy
 from app.settings.sandbox import EnvironmentSettings, SandboxSettings
 from app.settings.services import Name, Service
 from app.settings.slack import SlackSettings
 from app.settings.tools import Patterns, ToolSettings, ToolTokens, expand_home
 
-NOT_THE_API = "AUTOFIX_GITHUB_API_URL does not lead to GitHub's API. Does it lack /api/v3?"
+WRONG_API_URL = "AUTOFIX_GITHUB_API_URL does not lead to GitHub's API. Does it lack /api/v3?"
 
 
 def origin(text: str) -> str:
@@ -166,7 +166,7 @@ class Settings(Section):
     tools: ToolSettings = ToolSettings()
     services: dict[Name, Service] = {}
     investigator: InvestigatorSettings = InvestigatorSettings()
-    actions: dict[str, ActionEnvironment] = {}
+    actions: dict[str, ProposalPolicy] = {}
 
     @field_validator("services")
     @classmethod

@@ -15,7 +15,7 @@ MOST_RULES = 100
 Automatic = Literal["remedies", "checks", "errors"]
 
 
-class OwnRule(Section):
+class CustomRule(Section):
     """A rule that knows this repository's own tools."""
 
     name: str
@@ -41,4 +41,4 @@ class RepositoryConfig(Section):
     automatic: Annotated[list[Automatic], BeforeValidator(one_or_many)] = []
     model: str | None = None
     limits: RunLimits = RunLimits()
-    rules: list[OwnRule] = Field([], max_length=MOST_RULES)
+    rules: list[CustomRule] = Field([], max_length=MOST_RULES)

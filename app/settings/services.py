@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_vali
 from app.errors import RefusedError
 from app.settings.limits import RunLimits
 from app.settings.loading import Section, one_or_many
-from app.settings.slack import Who
+from app.settings.slack import SlackId
 from app.settings.tools import matching
 
 REPOSITORY_NAME = r"\w[\w-]*/(?!\.+$)[\w.-]+"
@@ -59,7 +59,7 @@ class Service(Section):
     repository: Annotated[str, matching(REPOSITORY_NAME, "owner/name")]
     folder: _Path = "."
     environment: str = "production"
-    owner: Who | None = None
+    owner: SlackId | None = None
     """The Slack user or group, by its ID, who answers for it."""
 
     kubernetes: Kubernetes | None = None

@@ -16,14 +16,14 @@ ChannelId = Annotated[
         "the ID of a channel, such as C0123ABCD. It is at the foot of the channel's details",
     ),
 ]
-Who = Annotated[
+SlackId = Annotated[
     str,
     matching(
         r"[UWS][A-Z0-9]{4,}",
         "the ID of a Slack user or group, such as U0123ABCD. Copy it from their profile's menu",
     ),
 ]
-Whom = Annotated[list[Who], BeforeValidator(one_or_many)]
+SlackIds = Annotated[list[SlackId], BeforeValidator(one_or_many)]
 
 
 class SlackRoute(Section):
@@ -49,13 +49,13 @@ class Channel(ToolGrant):
 
     actions: Patterns = []
     """The environments in which actions may be proposed."""
-    owner: Who | None = None
+    owner: SlackId | None = None
     shared: bool = False
     """Whether to answer even though another organisation reads the channel."""
 
 
 class FixGrant(Section):
-    who: Whom = Field(min_length=1)
+    who: SlackIds = Field(min_length=1)
     repositories: Patterns = Field(min_length=1)
 
 

@@ -7,8 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from uuid import uuid4
 
-from app.agent.budget import MemoryBudget
-from app.agent.meter import Tariff
+from app.agent.meter import MemoryBudget, Tariff
 from app.chat.pipelines import BitbucketPipelines, Pipelines
 from app.domain.access import Audited, AuditRecorder
 from app.domain.fixing import Budget

@@ -17,8 +17,8 @@ from app.settings.operator import Settings, Variables
 from app.store.connection import connect, reconnecting
 from app.store.format import check_format
 from app.store.server import own_redis
-from app.wiring.logs import configure_logs
 from app.wiring.settings import build_redactor, read_settings, read_variables
+from app.wiring.telemetry import configure_logs
 from rules.secrets import Redactor
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from app.agent.budget import MemoryBudget
+from app.agent.meter import MemoryBudget
 from app.domain.fixing import FixResult, FixTask, Outcome
 from app.domain.recipe import CiJob, CiStep
 from app.fix import pipeline

@@ -8,8 +8,7 @@ import pytest
 import yaml
 from inline_snapshot import snapshot
 
-from app.doctor import parts
-from app.doctor.checks import CheckState
+from app.doctor import components
 from app.wiring.server import Wiring
 from app.wiring.settings import build_redactor, read_settings, read_variables
 from tests.scenarios.shop import FILES, open_pull, said
@@ -26,10 +25,8 @@ def troubles(unstarted, monkeypatch):
             patch.setattr(os, "environ", unstarted.variables)
             variables = read_variables()
         wiring = Wiring(variables, read_settings(variables), build_redactor(variables))
-        checks = await part.examine(wiring, live=live)
-        return [
-            said(f"{c.state}: {c.message} {c.cure}") for c in checks if c.state != CheckState.OK
-        ]
+        checks = await part.run(wiring, live=live)
+        return [said(f"{c.state}: {c.message} {c.advice}") for c in checks if c.state != "ok"]
 
     return examine
 
@@ -81,7 +78,7 @@ async def test_what_is_wrong_on_github(unstarted, repo, troubles):
     github.app.events.remove("workflow_job")
     github.create_repository("stranger/shop", FILES)
     del unstarted.variables["AUTOFIX_GITHUB_CLIENT_ID"]
-    assert await troubles(parts.GITHUB) == snapshot(
+    assert await troubles(components.GITHUB) == snapshot(
         [
             "failed: autofix lacks `checks: write`, the event `workflow_job`. Add them in the App's settings. Each installation must then accept them.",
             "failed: acme has not accepted `issues: write`. An owner must accept them.",
@@ -91,7 +88,7 @@ async def test_what_is_wrong_on_github(unstarted, repo, troubles):
         ]
     )
     unstarted.variables["AUTOFIX_GITHUB_APP_ID"] = "1"
-    assert "are of one App" in (await troubles(parts.GITHUB))[0]
+    assert "are of one App" in (await troubles(components.GITHUB))[0]
 
 
 async def test_a_wrong_webhook_secret_shows_in_the_last_delivery(unstarted, repo, troubles):
@@ -99,7 +96,7 @@ async def test_a_wrong_webhook_secret_shows_in_the_last_delivery(unstarted, repo
     unstarted.serve("--role", "web")
     open_pull(repo)
     unstarted.github.webhooks.wait()
-    assert await troubles(parts.GITHUB) == snapshot(
+    assert await troubles(components.GITHUB) == snapshot(
         [
             "failed: https://github.test/webhooks/github refused the last delivery's signature. Make the App's webhook secret the same as AUTOFIX_GITHUB_WEBHOOK_SECRET."
         ]
@@ -110,7 +107,7 @@ async def test_what_is_wrong_in_slack(unstarted, troubles):
     unstarted.slack.scopes.remove("users:read")
     unstarted.settings["slack"]["routes"] = [{"channel": "#elsewhere"}]
     unstarted.variables["SLACK_APP_TOKEN"] = "xapp-wrong"
-    assert await troubles(parts.SLACK, live=True) == snapshot(
+    assert await troubles(components.SLACK, live=True) == snapshot(
         [
             "failed: The bot lacks the scopes users:read. Add them under OAuth & Permissions, and reinstall the app.",
             "failed: Slack refused: invalid_auth. Set SLACK_APP_TOKEN to an app-level token with the scope connections:write.",
@@ -122,21 +119,21 @@ async def test_what_is_wrong_in_slack(unstarted, troubles):
 
 async def test_what_is_wrong_with_the_model(unstarted, troubles):
     unstarted.model.add(HttpError(401))
-    assert await troubles(parts.MODEL) == []
-    assert await troubles(parts.MODEL, live=True) == snapshot(
+    assert await troubles(components.MODEL) == []
+    assert await troubles(components.MODEL, live=True) == snapshot(
         [
             'failed: The model\'s provider answered 401: {"type":"error","error":{"type":"authentication_error","message":"The script says that this call fails."}} Check the key, the credit, and that https://github.test offers claude-sonnet-5-6.'
         ]
     )
     unstarted.settings["model"] = {"allowed": "claude-unheard-of"}
-    assert "under model.prices" in (await troubles(parts.MODEL))[0]
+    assert "under model.prices" in (await troubles(components.MODEL))[0]
 
 
 async def test_each_model_must_make_a_valid_tool_call(unstarted, troubles):
     others = ["claude-opus-5-6", "claude-haiku-4-5", "claude-sonnet-4-5"]
     unstarted.settings["model"] = {"allowed": others}
     unstarted.model.add(say({"word": "OK"}), call("report"), cut_off(""), call("report", word="OK"))
-    assert await troubles(parts.MODEL, live=True) == snapshot(
+    assert await troubles(components.MODEL, live=True) == snapshot(
         [
             "failed: claude-sonnet-5-6 answered, but made no valid tool call. Choose a model that can call tools, and check that its server has them turned on.",
             "failed: claude-opus-5-6 answered, but made no valid tool call. Choose a model that can call tools, and check that its server has them turned on.",
@@ -147,14 +144,14 @@ async def test_each_model_must_make_a_valid_tool_call(unstarted, troubles):
 
 async def test_a_redis_that_is_not_there(unstarted, troubles, tmp_path):
     unstarted.variables["AUTOFIX_REDIS_URL"] = f"unix://{tmp_path}/absent.sock"
-    assert "Check AUTOFIX_REDIS_URL" in (await troubles(parts.REDIS))[0]
+    assert "Check AUTOFIX_REDIS_URL" in (await troubles(components.REDIS))[0]
 
 
 async def test_a_redis_that_would_forget(stage, troubles):
     stage.redis.config_set(
         "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru", "appendonly", "no"
     )
-    assert await troubles(parts.REDIS) == snapshot(
+    assert await troubles(components.REDIS) == snapshot(
         [
             "warning: A restart would lose the latest deliveries, and what has been spent. Start it with `--appendonly yes`.",
             "failed: When its memory is full it deletes keys, budgets among them. Start it with `--maxmemory-policy noeviction`.",
@@ -172,7 +169,7 @@ async def test_each_tool_is_tried(unstarted, troubles, tmp_path, monkeypatch):
         "clusters": {"dev": {"context": "dev"}, "prod": {"context": "old"}},
         "subscriptions": {"main": {"id": "00000000-0000-0000-0000-000000000000"}},
     }
-    assert await troubles(parts.TOOLS) == snapshot(
+    assert await troubles(components.TOOLS) == snapshot(
         [
             "failed: The cluster prod cannot be read. kubectl exited with 1. Unauthorized Install kubectl, and check the kubeconfig and context of tools.clusters.prod.",
             "failed: The subscription main cannot be read. az cannot be started: No such file or directory. Install az, and `az login` as a Reader of tools.subscriptions.main.",
@@ -187,5 +184,5 @@ async def test_an_expired_atlassian_token_fails(unstarted, troubles):
             "jira": {"url": jira.url, "email": EMAIL},
             "confluence": {"url": f"{confluence.url}/wiki", "email": EMAIL},
         }
-        found = await troubles(parts.TOOLS)
+        found = await troubles(components.TOOLS)
     assert ["must renew" in each for each in found] == [True, True]

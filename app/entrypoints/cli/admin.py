@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import asdict
 from enum import StrEnum
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -12,7 +11,8 @@ import typer
 from app.entrypoints.cli.common import AsJson, refuse, refusing
 
 if TYPE_CHECKING:
-    from app.doctor.checks import Check, Component
+    from app.doctor.components import Component
+    from app.doctor.diagnostics import Diagnostic
     from app.store.access import TokenStore
 
 
@@ -71,7 +71,7 @@ def doctor(
 
     chosen = _choose_components(parts or [])
 
-    async def run() -> list[tuple[str, "Check"]]:
+    async def run() -> list[tuple[str, "Diagnostic"]]:
         found = []
         async for part, check in _run_checks(chosen, live):
             found.append((part, check))
@@ -82,7 +82,10 @@ def doctor(
     found = asyncio.run(run())
     healthy = all(check.state != "failed" for _, check in found)
     if as_json:
-        checks = [{"part": part, **asdict(check)} for part, check in found]
+        checks = [
+            {"part": part, "state": c.state, "message": c.message, "cure": c.advice, "link": c.link}
+            for part, c in found
+        ]
         typer.echo(json.dumps({"ok": healthy, "checks": checks}))
     raise typer.Exit(0 if healthy else 1)
 
@@ -158,20 +161,22 @@ def revoke_token(name: Annotated[str, typer.Argument(help="The token's name.")])
 
 
 def _choose_components(names: list[str]) -> list["Component"]:
-    from app.doctor.parts import PARTS
+    from app.doctor.components import COMPONENTS
 
-    known = {part.name.lower(): part for part in PARTS}
+    known = {part.name.lower(): part for part in COMPONENTS}
     for name in names:
         if name.lower() not in known:
             raise typer.BadParameter(f"{name} is not one of {', '.join(known)}.")
-    return [known[name.lower()] for name in names] or list(PARTS)
+    return [known[name.lower()] for name in names] or list(COMPONENTS)
 
 
-async def _run_checks(parts: list["Component"], live: bool) -> AsyncIterator[tuple[str, "Check"]]:
+async def _run_checks(
+    parts: list["Component"], live: bool
+) -> AsyncIterator[tuple[str, "Diagnostic"]]:
     import logging
 
-    from app.doctor.checks import Check, CheckState
-    from app.doctor.parts import SETTINGS
+    from app.doctor.components import SETTINGS
+    from app.doctor.diagnostics import failed
     from app.settings.loading import SettingsError
     from app.wiring.server import Wiring
 
@@ -179,19 +184,16 @@ async def _run_checks(parts: list["Component"], live: bool) -> AsyncIterator[tup
     try:
         wiring = Wiring.from_environment()
     except SettingsError as error:
-        yield (
-            SETTINGS.name,
-            Check(CheckState.FAILED, str(error), "The other checks need the settings."),
-        )
+        yield SETTINGS.name, failed(str(error), "The other checks need the settings.")
         return
     for part in parts:
-        for check in await part.examine(wiring, live=live):
+        for check in await part.run(wiring, live=live):
             yield part.name, check
 
 
-def _check_as_text(part: str, check: "Check") -> str:
+def _check_as_text(part: str, check: "Diagnostic") -> str:
     mark, colour = _MARKS[check.state]
-    text = "\n".join(filter(None, (check.message, check.cure, check.link)))
+    text = "\n".join(filter(None, (check.message, check.advice, check.link)))
     body = indent(text, " " * (_NAME_WIDTH + 2)).lstrip()
     return f"{typer.style(f'{mark} {part:<{_NAME_WIDTH}}', fg=colour, bold=True)}{body}"
 

@@ -71,7 +71,7 @@ def fix(
     """
     from asyncio import CancelledError
 
-    from app.agent.budget import MemoryBudget
+    from app.agent.meter import MemoryBudget
     from app.domain.fixing import Outcome
     from app.entrypoints.cli.fix_output import NEXT_STEPS, TerminalJournal, print_result
     from app.fix import checkout, pipeline

@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from app.doctor.parts import GITHUB, MODEL, SANDBOX, SLACK
+from app.doctor.components import GITHUB, MODEL, SANDBOX, SLACK
 from app.entrypoints.dashboard.pages import Pages, static_files
 from app.entrypoints.http import matches_secret
 from app.errors import RefusedError, UnavailableError
@@ -162,7 +162,7 @@ class Setup:
         if not self._file.exists():
             return self._form(public_url=self._wiring.settings.public_url or "")
         wiring, parts = self._wiring.reloaded(), (GITHUB, MODEL, SLACK, SANDBOX)
-        found = await asyncio.gather(*(part.examine(wiring) for part in parts))
+        found = await asyncio.gather(*(part.run(wiring) for part in parts))
         checks = {part.name: checks for part, checks in zip(parts, found, strict=True)}
         return self._pages.render("missing.html", parts=checks, file=self._file)
 

@@ -3,9 +3,8 @@ from contextlib import asynccontextmanager
 import httpx2
 import pytest
 
-from app.agent.budget import MemoryBudget
 from app.agent.gateway import Gateway
-from app.agent.meter import Meter
+from app.agent.meter import MemoryBudget, Meter
 from app.llm.anthropic_relay import AnthropicRelay
 from app.settings.limits import Limits
 from app.settings.models import Price

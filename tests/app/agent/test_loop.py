@@ -6,9 +6,8 @@ import pytest
 from pydantic import BaseModel
 
 from app.agent import meter
-from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
-from app.agent.meter import Meter
+from app.agent.meter import MemoryBudget, Meter
 from app.agent.tools import Tool, ToolError
 from app.domain.fixing import RunEnded
 from app.domain.llm import MessageHistory
@@ -221,7 +220,7 @@ async def test_thinking_goes_back_whole_or_not_at_all(rig):
 async def test_a_model_that_never_answers_is_stopped(rig):
     assert "gave no valid answer 3 times" in await rig.ending("Hm.", "Well.", say({"n": 1}))
     busy = [call("echo", text="a")] * 3
-    assert "no answer in 2 tool calls" in await rig.ending(*busy, most_calls=2)
+    assert "no answer in 2 tool calls" in await rig.ending(*busy, max_calls=2)
 
 
 @every_api

@@ -11,9 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
-from app.agent.meter import Meter
+from app.agent.meter import MemoryBudget, Meter
 from app.agent.tools import Tool
 from app.domain.fixing import RunEnded
 from app.settings.limits import Limits
@@ -94,7 +93,7 @@ async def converse(model, body):
     model.client = model.client.with_options(http_client=http)
     budget = MemoryBudget(Limits(incident_usd=CAP_USD))
     meter = Meter(tariff_of("gpt-6.2-sol"), budget)
-    agent = Agent(model, meter, [Tool("echo", Text, echo)], str, transcribe, most_calls=1)
+    agent = Agent(model, meter, [Tool("echo", Text, echo)], str, transcribe, max_calls=1)
     with suppress(RunEnded):
         await agent.ask("Be brief.", "Which text?", Text)
     return await budget.spent()

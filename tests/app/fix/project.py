@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from app.agent.budget import MemoryBudget
+from app.agent.meter import MemoryBudget
 from app.domain.fixing import FixTask
 from app.domain.recipe import Recipe, Script
 from app.fix.pipeline import fix

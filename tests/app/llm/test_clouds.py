@@ -14,8 +14,8 @@ import pytest
 from pydantic import BaseModel
 
 from app.agent import meter
-from app.agent.budget import MemoryBudget
 from app.agent.loop import Agent
+from app.agent.meter import MemoryBudget
 from app.agent.tools import Tool
 from app.doctor.model import check_model
 from app.domain.fixing import RunEnded

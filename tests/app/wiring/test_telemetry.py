@@ -5,7 +5,7 @@ import sys
 PROGRAM = """
 import logging, warnings
 import structlog
-from app.wiring.logs import configure_logs
+from app.wiring.telemetry import configure_logs
 from rules.secrets import Redactor
 
 configure_logs(Redactor(["open.sesame"]))

@@ -1,11 +1,15 @@
 """Sends Autofix's log lines, and its libraries', through the redactor to standard error."""
 
 import logging
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import structlog
 from structlog.typing import EventDict, Processor
 
+from app.settings.loading import SettingsError
 from rules.secrets import Redactor
 
 
@@ -49,3 +53,31 @@ def configure_logs(redactor: Redactor) -> None:
 def _add_facts(_: object, __: str, entry: EventDict) -> EventDict:
     """Those that `app.telemetry` attaches."""
     return {**entry, **getattr(entry["_record"], "facts", {})}
+
+
+ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
+
+@contextmanager
+def tracing() -> Iterator[None]:
+    if not any(map(os.environ.get, ENDPOINTS)):
+        yield
+        return
+    try:
+        from opentelemetry import trace
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.resources import Resource
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    except ImportError:
+        raise SettingsError(
+            "An OTLP endpoint is set, and traces are an extra: pip install '.[traces]'."
+        ) from None
+    name = os.environ.get("OTEL_SERVICE_NAME") or "autofix"
+    provider = TracerProvider(resource=Resource.create({"service.name": name}))
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+    try:
+        yield
+    finally:
+        provider.shutdown()

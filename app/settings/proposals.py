@@ -6,13 +6,13 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from app.settings.loading import Section
-from app.settings.slack import Whom
+from app.settings.slack import SlackIds
 from app.settings.tools import Cluster, Patterns
 
-System = Literal["github", "bitbucket"]
+CiSystem = Literal["github", "bitbucket"]
 
 
-class Mode(StrEnum):
+class ApprovalMode(StrEnum):
     """The strictest first."""
 
     OFF = "off"
@@ -28,16 +28,16 @@ class Restarts(Section):
 
 
 class Reruns(Section):
-    system: System = "github"
+    system: CiSystem = "github"
     repository: str
     pipelines: Patterns = Field(min_length=1)
     """A workflow's file name, or for Bitbucket `default`, `branches:NAME` or `custom:NAME`."""
     branches: Patterns = ["*"]
 
 
-class ActionEnvironment(Section):
-    mode: Mode = Mode.OFF
-    approvers: Whom = []
+class ProposalPolicy(Section):
+    mode: ApprovalMode = ApprovalMode.OFF
+    approvers: SlackIds = []
     expires_minutes: float = Field(15, gt=0, le=24 * 60)
     cooldown_minutes: float = Field(30, ge=1, le=7 * 24 * 60)
     """How long `auto` leaves a workload or a pipeline alone after acting on it."""
@@ -46,6 +46,6 @@ class ActionEnvironment(Section):
 
     @model_validator(mode="after")
     def _somebody_can_approve(self) -> Self:
-        if self.mode is Mode.APPROVE and not self.approvers:
+        if self.mode is ApprovalMode.APPROVE and not self.approvers:
             raise ValueError("`mode: approve` needs `approvers`")
         return self
