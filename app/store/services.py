@@ -1,6 +1,5 @@
 """Each service's latest verdict, last deployment and counted errors."""
 
-import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import timedelta
@@ -9,9 +8,8 @@ from redis.asyncio import Redis
 
 from app.domain.services import ErrorLog, ServiceStatus
 from app.store.connection import PREFIX
-from app.store.keys import stage_entry
 from app.store.leases import lease
-from app.store.tables import Record, Table
+from app.store.tables import Index, Record, Table
 
 KNOWN = f"{PREFIX}services"
 
@@ -58,14 +56,14 @@ class ServiceStore:
             yield record
             if record != before:
                 async with self._redis.pipeline() as transaction:
-                    stage_entry(transaction, KNOWN, self._name, time.time())
+                    Index(self._redis, KNOWN, str).stage(transaction, self._name)
                     table.stage(transaction, self._name, record)
                     await transaction.execute()
 
 
 async def known_services(redis: Redis) -> list[str]:
     """The services of which something is stored. Some may have left the settings since."""
-    return sorted(name.decode() for name in await redis.zrange(KNOWN, 0, -1))
+    return sorted(await Index(redis, KNOWN, str).all())
 
 
 async def forget_services(redis: Redis, repositories: Collection[int]) -> None:

@@ -22,6 +22,8 @@ redis.call('EXPIRE', KEYS[1], ARGV[2])
 return redis.call('ZSCORE', KEYS[1], ARGV[1])
 """
 
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
 
 def set_fields(**fields: object) -> Callable[[BaseModel], None]:
     """A change for `Table.update` that assigns these fields."""
@@ -88,20 +90,31 @@ class Table(Generic[Record]):
 
 
 @dataclass(frozen=True)
-class Value(Generic[Item]):
-    """One value. A string is stored as it is, and anything else as JSON."""
+class _TypedKey(Generic[Item]):
+    """A key whose strings are stored as they are, and whose other values as JSON."""
 
     redis: Redis
     key: str
     kind: type[Item]
     kept_for: timedelta = KEPT_FOR
 
+    def _encode(self, value: Item) -> str:
+        if isinstance(value, str):
+            return value
+        return _adapter(self.kind).dump_json(value, exclude_unset=True).decode()
+
+    def _decode(self, stored: bytes) -> Item:
+        is_text = self.kind is str
+        return cast(Item, stored.decode() if is_text else _adapter(self.kind).validate_json(stored))
+
+
+class Value(_TypedKey[Item]):
     async def get(self) -> Item | None:
         stored = await self.redis.get(self.key)
-        return _decode(self.kind, stored) if stored else None
+        return self._decode(stored) if stored else None
 
     async def set(self, value: Item) -> None:
-        await self.redis.set(self.key, _encode(self.kind, value), ex=self.kept_for)
+        await self.redis.set(self.key, self._encode(value), ex=self.kept_for)
 
     async def clear(self) -> None:
         await self.redis.delete(self.key)
@@ -123,22 +136,16 @@ class Flag:
         await self.redis.delete(self.key)
 
 
-@dataclass(frozen=True)
-class Index(Generic[Item]):
-    """Distinct values, ordered by when each was last added, and encoded like a `Value`."""
-
-    redis: Redis
-    key: str
-    kind: type[Item]
-    kept_for: timedelta = KEPT_FOR
+class Index(_TypedKey[Item]):
+    """Distinct values, ordered by when each was last added."""
 
     async def all(self) -> list[Item]:
         """Oldest first."""
-        return [_decode(self.kind, each) for each in await self.redis.zrange(self.key, 0, -1)]
+        return [self._decode(each) for each in await self.redis.zrange(self.key, 0, -1)]
 
     async def newest(self, most: int) -> list[Item]:
         members = await self.redis.zrevrange(self.key, 0, most - 1)
-        return [_decode(self.kind, each) for each in members]
+        return [self._decode(each) for each in members]
 
     async def add(self, value: Item) -> None:
         async with self.redis.pipeline() as transaction:
@@ -146,10 +153,10 @@ class Index(Generic[Item]):
             await transaction.execute()
 
     def stage(self, transaction: Pipeline, value: Item) -> None:
-        stage_entry(transaction, self.key, _encode(self.kind, value), time.time(), self.kept_for)
+        stage_entry(transaction, self.key, self._encode(value), time.time(), self.kept_for)
 
     def stage_removal(self, transaction: Pipeline, value: Item) -> None:
-        transaction.zrem(self.key, _encode(self.kind, value))
+        transaction.zrem(self.key, self._encode(value))
 
 
 @dataclass(frozen=True)
@@ -163,16 +170,3 @@ class Arrivals:
     async def number_of(self, arrived: int) -> int:
         arguments = [arrived, round(self.kept_for.total_seconds())]
         return int(await self.redis.register_script(ADD_AND_COUNT)([self.key], arguments))
-
-
-def _encode(kind: type[Item], value: Item) -> str:
-    if isinstance(value, str):
-        return value
-    return _adapter(kind).dump_json(value, exclude_unset=True).decode()
-
-
-def _decode(kind: type[Item], stored: bytes) -> Item:
-    return cast(Item, stored.decode() if kind is str else _adapter(kind).validate_json(stored))
-
-
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
