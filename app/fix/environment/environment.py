@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Protocol, cast
+from contextlib import asynccontextmanager
+from typing import cast
 
 from app.domain.recipe import Recipe, Script
 from app.fix.environment.builder import Builder, BuiltWorkspace
@@ -13,39 +13,9 @@ from app.fix.replay.commands import ShellCommand
 from sandbox.protocol import PatchError, Result, Workspace
 
 
-class Environment(Protocol):
-    @property
-    def recipe(self) -> Recipe:
-        """Its `not_replayed` also says how set-up has differed from CI so far."""
+class Environment:
+    """A project with its set-up done."""
 
-    @property
-    def builds(self) -> list[Script]:
-        """What must run again in a copy before the check sees an edit that was made there."""
-
-    @property
-    def check_commands(self) -> Sequence[ShellCommand]:
-        """The check's commands, and those of the project's scripts that it runs."""
-
-    def copy(self, patch: str = "") -> AbstractAsyncContextManager[Workspace]:
-        """A fresh workspace, set up, whose `diff()` is the patch plus later changes.
-
-        Raises PatchError where the patch does not apply, or set-up fails with it.
-        """
-
-    async def run(
-        self,
-        workspace: Workspace,
-        script: Script,
-        *,
-        online: bool = False,
-        stdin: bytes = b"",
-        seconds: float | None = None,
-        host_access: HostAccess | None = None,
-    ) -> Result:
-        """Runs a script as a step of the job. `seconds` can only lower the limit on commands."""
-
-
-class BuiltEnvironment:
     def __init__(self, recipe: Recipe, builder: Builder, unpatched: BuiltWorkspace) -> None:
         self._recipe = recipe
         self._builder = builder
@@ -56,19 +26,26 @@ class BuiltEnvironment:
 
     @property
     def recipe(self) -> Recipe:
+        """The recipe, whose `not_replayed` also says how set-up has differed from CI so far."""
         notes = dict.fromkeys([*self._recipe.not_replayed, *self._builder.setup.notes])
         return self._recipe.model_copy(update={"not_replayed": list(notes)})
 
     @property
     def builds(self) -> list[Script]:
+        """What must run again in a copy before the check sees an edit that was made there."""
         return [*self._builder.plan.reinstalls, *self._builder.plan.builds]
 
     @property
     def check_commands(self) -> Sequence[ShellCommand]:
+        """The check's commands, and those of the project's scripts that it runs."""
         return self._builder.plan.check_commands
 
     @asynccontextmanager
     async def copy(self, patch: str = "") -> AsyncIterator[Workspace]:
+        """A fresh workspace, set up, whose `diff()` is the patch plus later changes.
+
+        Raises PatchError where the patch does not apply, or set-up fails with it.
+        """
         rebuilt = await self._rebuilt_for(patch)
         base = rebuilt or self._unpatched
         async with base.workspace.fork() as workspace:
@@ -93,6 +70,7 @@ class BuiltEnvironment:
         seconds: float | None = None,
         host_access: HostAccess | None = None,
     ) -> Result:
+        """Runs a script as a step of the job. `seconds` can only lower the limit on commands."""
         # Offline, a check that installs could only complain of the network. So where it failed as
         # this copy was set up, with the registries in reach, that is its result.
         failed, check = self._failed_installs.get(id(workspace)), self._recipe.check

@@ -10,7 +10,7 @@ from app.domain.fixing import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe
 from app.fix.environment.builder import Builder
 from app.fix.environment.cache import RecipeCache, open_cache
-from app.fix.environment.environment import BuiltEnvironment, Environment
+from app.fix.environment.environment import Environment
 from app.fix.environment.inputs import digest_checkout
 from app.fix.environment.plan import SetupPlan, make_plan
 from app.fix.environment.setup import SetupError, SetupRunner
@@ -65,7 +65,7 @@ class EnvironmentFactory:
                 )
                 differences = " ".join([*recipe.not_replayed, *setup.notes])
                 raise RunEnded(outcome, f"Set-up failed: {error}\n{differences}".strip()) from None
-            yield BuiltEnvironment(recipe, builder, unpatched)
+            yield Environment(recipe, builder, unpatched)
 
     async def _recipe_cache(
         self, scope: str, checkout: Path, recipe: Recipe, plan: SetupPlan, options: Options
