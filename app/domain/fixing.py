@@ -109,7 +109,7 @@ class FixResult(BaseModel):
 
 
 def patch_hash(patch: str) -> str:
-    """Names a patch to people and in buttons."""
+    """The short id by which people and buttons name a patch."""
     return sha256(patch.encode()).hexdigest()[:12]
 
 
@@ -167,7 +167,7 @@ FAULT = "error"
 
 class Journal(Protocol):
     async def progress(self, step: Step, note: str) -> None:
-        """Tells whoever is watching what happens now."""
+        """Shows what is happening now to whoever is watching."""
 
     async def save(self, key: str, value: str) -> None:
         """Keeps a finished step's result, so that a resumed run need not pay for it again."""

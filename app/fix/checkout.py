@@ -1,4 +1,4 @@
-"""A person's own checkout: the task that it poses, and writing a proven fix to it."""
+"""Fixes and proofs on a person's own checkout, for `autofix fix` and `autofix prove`."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _INSTALLS = {"poetry": "poetry install", "pipenv": "pipenv sync --dev"}
 async def local_task(
     folder: Path, setup: list[str], command: str | None, *, bug: str = "", hint: str = ""
 ) -> FixTask:
-    """The commands run in `folder`, in a copy of the whole repository that it belongs to.
+    """A task whose commands run in `folder`, in a copy of the whole repository that it belongs to.
 
     Raises RunEnded for the home folder, whose keys and tokens would be copied with the rest.
     """
@@ -62,7 +62,7 @@ async def prove_on_checkout(
 
 
 async def apply_fix(root: Path, result: FixResult) -> FixResult:
-    """All of the patch or none of it, to the files only: the index stays as it is."""
+    """Applies all of the patch or none of it. Git's index stays as it is."""
     try:
         await git(root, *APPLY_VERBATIM, stdin=result.patch.encode(errors="surrogateescape"))
     except GitError as error:
@@ -80,7 +80,7 @@ def save_fix(root: Path, result: FixResult) -> str:
 
 
 async def _root_of(folder: Path) -> Path:
-    """A folder in which git tracks nothing stands alone, even if a repository surrounds it."""
+    """The repository's root, or the folder itself where git tracks nothing in it."""
     if not await git(folder, "ls-files", accept=(0, 128)):
         return folder
     return Path(os.fsdecode(await git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
@@ -93,7 +93,7 @@ def _implied_setup(folder: Path, command: str) -> list[str]:
 
 
 def _conventions(root: Path) -> str:
-    """A link may not bring in a file from outside the checkout."""
+    """Reads AGENTS.md and the like, but follows no link out of the checkout."""
     files = (Path(os.path.realpath(root / name)) for name in CONVENTION_FILES)
     return "\n\n".join(
         file.read_text("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""The step that needs no model: a tool repairs its own complaint."""
+"""The steps that make a patch: a tool's own repair, or else the model's three prompts."""
 
 from app.domain.fixing import (
     ChangeSummary,
@@ -19,20 +19,19 @@ from app.fix.verify import verify
 from rules.evidence import Severity
 from rules.patch import FilePatch, is_test_file, parse_patch, validate
 
+_RETRIED = (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.REJECTED)
+
 
 async def remedy(context: FixContext, baseline: Baseline) -> FixResult | None:
-    """The run's result, or None where it is the model's turn."""
+    """Lets a formatter, linter or package manager make the patch. None leaves it to the model."""
     only = context.task.remedies_only
-    if only and not baseline.shows_failure:
-        reason = "The failure does not show in the sandbox, so no repair could be proven."
-        raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
-    repair = (
-        await find_repair(baseline.environment, baseline.evidence.failures)
-        if baseline.shows_failure
-        else None
-    )
-    # The repair may have been refused a host.
-    context.add_not_replayed(baseline.environment.recipe.not_replayed)
+    if not baseline.shows_failure:
+        if only:
+            reason = "The failure does not show in the sandbox, so no repair could be proven."
+            raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
+        return None
+    repair = await find_repair(baseline.environment, baseline.evidence.failures)
+    context.add_not_replayed(baseline.environment.recipe.not_replayed)  # Such as a refused host.
     if repair is None:
         if only:
             raise RunEnded(Outcome.REJECTED, "No tool can repair this failure without a model.")
@@ -57,25 +56,56 @@ async def diagnose(context: FixContext, baseline: Baseline) -> None:
 
 
 async def reproduce(context: FixContext, baseline: Baseline) -> None:
-    setback = None
+    """Asks for a new test, until Autofix itself sees one fail for the incident's reason."""
+    failed = None
     for attempt in range(1, ATTEMPTS + 1):
-        prompt = Prompt(Step.REPRODUCE, attempt, setback=setback)
+        prompt = Prompt(Step.REPRODUCE, attempt, failed=failed)
         answer, patch = await ask(context, baseline, prompt, ReproduceAnswer)
         if not answer.command.strip():
             reason = f"The model found no way to test for the failure. {answer.obstacle}"
             raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason.strip())
         reproduction = Reproduction(patch=patch, command=answer.command)
-        setback = _overreach(context, patch) or await _trial(context, baseline, reproduction)
-        if setback is None:
+        failed = _check_test(context, patch) or await _run_test(context, baseline, reproduction)
+        if failed is None:
             context.update(reproduction=reproduction)
             await context.progress(Step.REPRODUCE, "The new test fails, as it should.")
             return
-        await context.progress(Step.REPRODUCE, setback.reason)
-        reason = f"No test could be made to fail for this reason. {setback.reason}"
+        await context.progress(Step.REPRODUCE, failed.reason)
+        reason = f"No test could be made to fail for this reason. {failed.reason}"
     raise RunEnded(Outcome.NOT_REPRODUCIBLE, reason)
 
 
-def _overreach(context: FixContext, patch: str) -> FailedAttempt | None:
+async def patch_and_prove(context: FixContext, baseline: Baseline) -> FixResult:
+    """Asks for a patch, until one is proven."""
+    accepted = context.task.revises or context.result.reproduction
+    start = accepted.patch if accepted else ""
+    failed = None
+    for attempt in range(1, ATTEMPTS + 1):
+        prompt = Prompt(Step.FIX, attempt, start, failed)
+        answer, patch = await ask(context, baseline, prompt, FixAnswer)
+        if not answer.fixed:
+            if failed:  # The earlier patch keeps its own outcome.
+                reason = f"{context.result.reason} The model then gave up: {answer.summary}"
+                raise RunEnded(context.result.outcome, reason)
+            raise RunEnded(Outcome.REJECTED, f"The model could not fix it: {answer.summary}")
+        if patch == start:
+            unchanged = "The model said that it had fixed the failure, but changed nothing."
+            context.update(outcome=Outcome.UNPROVEN, reason=unchanged)
+            failed = FailedAttempt(unchanged)
+        else:
+            # Kept before the proof, which a time limit may cut short.
+            change = ChangeSummary(**answer.model_dump())
+            context.update(patch=patch, change=change, findings=[], proof=[], needs_review=False)
+            context.result = await verify(context, baseline, patch)
+            if context.result.outcome not in _RETRIED:
+                break
+            failed = _failed_attempt(context.result, patch)
+        await context.progress(Step.FIX, f"Not accepted. {context.result.reason}")
+    return context.result
+
+
+def _check_test(context: FixContext, patch: str) -> FailedAttempt | None:
+    """Refuses a patch that does anything but add tests."""
     if not patch:
         return FailedAttempt("No test was added.")
     for file in parse_patch(patch):
@@ -90,67 +120,27 @@ def _overreach(context: FixContext, patch: str) -> FailedAttempt | None:
 
 
 def _only_adds(file: FilePatch) -> bool:
-    """A last line that gains its newline shows as removed and added again."""
     stays = file.old_path is None or (file.old_path == file.new_path and not file.binary)
+    # A last line that gains its newline shows as removed and added again.
     return stays and {line.text for line in file.removed} <= {line.text for line in file.added}
 
 
-async def _trial(
+async def _run_test(
     context: FixContext, baseline: Baseline, reproduction: Reproduction
 ) -> FailedAttempt | None:
     await context.progress(Step.REPRODUCE, f"Running {reproduction.command}")
     check = reproduction_check(baseline.environment, context.redactor, reproduction)
-    seen = await check.run(reproduction.patch)
-    flaw = reproduction_flaw(seen, baseline.evidence.failures)
-    return FailedAttempt(flaw, reproduction.patch, seen.output) if flaw else None
+    execution = await check.run(reproduction.patch)
+    flaw = reproduction_flaw(execution, baseline.evidence.failures)
+    return FailedAttempt(flaw, reproduction.patch, execution.output) if flaw else None
 
 
-_WORTH_ANOTHER_TRY = (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.REJECTED)
-
-
-async def patch_and_prove(context: FixContext, baseline: Baseline) -> FixResult:
-    accepted = context.task.revises or context.result.reproduction
-    start = accepted.patch if accepted else ""
-    setback = None
-    for attempt in range(1, ATTEMPTS + 1):
-        answer, patch = await ask(
-            context, baseline, Prompt(Step.FIX, attempt, start, setback), FixAnswer
-        )
-        if not answer.fixed:
-            return _given_up(context, answer, after_setback=setback is not None)
-        if patch == start:
-            unchanged = "The model said that it had fixed the failure, but changed nothing."
-            context.update(outcome=Outcome.UNPROVEN, reason=unchanged)
-            setback = FailedAttempt(unchanged)
-        else:
-            # Kept before the proof, which a time limit may cut short.
-            change = ChangeSummary(**answer.model_dump())
-            context.update(patch=patch, change=change, findings=[], proof=[], needs_review=False)
-            context.result = await verify(context, baseline, patch)
-            if context.result.outcome not in _WORTH_ANOTHER_TRY:
-                break
-            setback = _setback(context.result, patch)
-        await context.progress(Step.FIX, f"Not accepted. {context.result.reason}")
-    return context.result
-
-
-def _given_up(context: FixContext, answer: FixAnswer, *, after_setback: bool) -> FixResult:
-    """An earlier patch keeps its own verdict."""
-    if after_setback:
-        context.update(reason=f"{context.result.reason} The model then gave up: {answer.summary}")
-    else:
-        context.update(
-            outcome=Outcome.REJECTED, reason=f"The model could not fix it: {answer.summary}"
-        )
-    return context.result
-
-
-def _setback(result: FixResult, patch: str) -> FailedAttempt:
+def _failed_attempt(result: FixResult, patch: str) -> FailedAttempt:
     errors = (
         f"{finding.path}: {finding.message}" if finding.path else finding.message
         for finding in result.findings
         if finding.severity is Severity.ERROR and finding.message not in result.reason
     )
-    failed = [entry for entry in result.proof if entry.when == "after" and entry.exit]
-    output = f"$ {failed[-1].command}\n{failed[-1].output}" if failed else ""
+    red = [entry for entry in result.proof if entry.when == "after" and entry.exit]
+    output = f"$ {red[-1].command}\n{red[-1].output}" if red else ""
     return FailedAttempt("\n".join([result.reason, *errors]), patch, output)

@@ -26,7 +26,7 @@ async def open_fix_resources(
     local: bool = False,
     from_fork: bool = False,
 ) -> AsyncIterator[FixResources]:
-    """`model` is a repository's wish. A run that needs no model never finds fault with it."""
+    """`model` is the one that a repository asks for. It is checked only once a run needs it."""
     async with AsyncExitStack() as stack:
         engine = partial(build_engine, settings.model, variables, redactor, model, stack)
         sandbox = build_sandbox(

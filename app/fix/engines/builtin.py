@@ -11,13 +11,35 @@ from app.agent.meter import Meter, Tariff
 from app.agent.tools import Tool, ToolError
 from app.domain.fixing import Step
 from app.domain.llm import Model
-from app.fix.engines.files import numbered_lines, read_text, replace_once, write_text
+from app.fix.engines.files import numbered_lines, read_text, replace_once
 from app.fix.engines.protocol import Answer, Assignment
 from rules.logs import clean_terminal
 from rules.secrets import MARK, Redactor
 from sandbox.protocol import FileError
 
 MOST_READ_CHARS = 15_000
+
+
+@dataclass(frozen=True)
+class BuiltinEngine:
+    model: Model
+    tariff: Tariff
+    redactor: Redactor
+    answer_tool = ANSWER_TOOL
+
+    @property
+    def model_name(self) -> str:
+        return self.model.name
+
+    async def work(self, assignment: Assignment, shape: type[Answer]) -> Answer:
+        agent = Agent(
+            self.model,
+            Meter(self.tariff, assignment.budget),
+            _Toolbox(assignment, self.redactor).tools(),
+            self.redactor.redact,
+            assignment.transcribe,
+        )
+        return await agent.ask(assignment.system, assignment.question, shape)
 
 
 class Shell(BaseModel):
@@ -51,18 +73,18 @@ class Write(BaseModel):
 
 
 @dataclass(frozen=True)
-class Toolbox:
+class _Toolbox:
     assignment: Assignment
     redactor: Redactor
 
     def tools(self) -> list[Tool[Any]]:
-        looking: list[Tool[Any]] = [
+        read_only: list[Tool[Any]] = [
             Tool("shell", Shell, self._shell),
             Tool("read", Read, self._read, independent=True),
         ]
         if self.assignment.step is Step.DIAGNOSE:
-            return looking
-        return [*looking, Tool("edit", Edit, self._edit), Tool("write", Write, self._write)]
+            return read_only
+        return [*read_only, Tool("edit", Edit, self._edit), Tool("write", Write, self._write)]
 
     async def _shell(self, call: Shell) -> str:
         await self._progress(f"$ {call.command}")
@@ -107,32 +129,10 @@ class Toolbox:
 
     async def _store(self, path: str, text: str) -> None:
         try:
-            await write_text(self.assignment.workspace, path, text)
+            await self.assignment.workspace.write(path, text.encode(errors="surrogateescape"))
         except FileError as error:
             raise ToolError(str(error)) from error
 
     async def _progress(self, note: str) -> None:
         note = shorten(self.redactor.redact(note), 100, placeholder=" ...")
         await self.assignment.journal.progress(self.assignment.step, note)
-
-
-@dataclass(frozen=True)
-class BuiltinEngine:
-    model: Model
-    tariff: Tariff
-    redactor: Redactor
-    answer_tool = ANSWER_TOOL
-
-    @property
-    def model_name(self) -> str:
-        return self.model.name
-
-    async def work(self, assignment: Assignment, shape: type[Answer]) -> Answer:
-        agent = Agent(
-            self.model,
-            Meter(self.tariff, assignment.budget),
-            Toolbox(assignment, self.redactor).tools(),
-            self.redactor.redact,
-            assignment.transcribe,
-        )
-        return await agent.ask(assignment.system, assignment.question, shape)

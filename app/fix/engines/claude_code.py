@@ -60,14 +60,13 @@ class ClaudeCodeEngine:
     async def work(self, assignment: Assignment, shape: type[Answer]) -> Answer:
         meter = Meter(self.tariff, assignment.budget)
         gateway = Gateway(self.relay, meter, self.redactor.redact, assignment.transcribe)
+        program = Mount(self.program, _PROGRAM)
         async with gateway.serve() as socket:
             result = await assignment.environment.run(
                 assignment.workspace,
                 self._script(assignment, shape),
                 stdin=assignment.question.encode(errors="replace"),
-                host_access=HostAccess(
-                    mounts=(Mount(self.program, _PROGRAM),), ports={_PORT: socket}
-                ),
+                host_access=HostAccess(mounts=(program,), ports={_PORT: socket}),
             )
         if gateway.ended:
             raise gateway.ended

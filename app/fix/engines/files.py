@@ -1,4 +1,4 @@
-"""A workspace's files, as text for a model."""
+"""Shows a workspace's files to a model, and applies its edits."""
 
 import re
 from collections.abc import Iterator
@@ -27,16 +27,12 @@ async def list_files(workspace: Workspace) -> str:
 
 
 async def read_text(workspace: Workspace, path: str) -> str:
-    """Bytes that are not UTF-8 survive a `write_text`. Raises FileError."""
+    """Reads a file, keeping bytes that are not UTF-8 as surrogates. Raises FileError."""
     return (await workspace.read(path)).decode(errors="surrogateescape")
 
 
-async def write_text(workspace: Workspace, path: str, text: str) -> None:
-    await workspace.write(path, text.encode(errors="surrogateescape"))
-
-
 def numbered_lines(text: str, most_chars: int, start: int = 1, end: int | None = None) -> str:
-    """Stops at a whole line, and says how much of the file is left."""
+    """Numbers as many whole lines as fit, and says how much of the file that is."""
     lines = text.removesuffix("\n").split("\n")
     shown = []
     for number, line in enumerate(lines[start - 1 : end], start):
@@ -52,6 +48,7 @@ def numbered_lines(text: str, most_chars: int, start: int = 1, end: int | None =
 
 
 def replace_once(text: str, old: str, new: str, redactor: Redactor) -> str:
+    """Edits text that the model saw redacted, and keeps the secrets that the marks stand for."""
     # The model is shown no carriage returns, so it writes none.
     if text.count("\r\n") * 2 > text.count("\n") and "\r" not in old + new:
         old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")

@@ -1,4 +1,4 @@
-"""Finds the source of the tests that failed, and whether chance has a part in them."""
+"""Finds the source of the tests that failed, and whether they depend on chance."""
 
 import asyncio
 import re
@@ -12,7 +12,6 @@ from pathlib import PurePosixPath
 from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import findings_of
 from app.fix.proof.harness import programs
-from app.fix.proof.validation import read_text
 from rules.patch.change import Change
 from rules.patch.definitions import definitions
 from rules.patch.paths import is_code_file, is_product_code, is_test_code
@@ -50,8 +49,7 @@ class FailingTests:
     """That code, with the tables, constants and fixtures that it names."""
     by_chance: bool = False
     """Whether one of them reaches randomness, a clock or a thread."""
-    homes: Sequence[SourceFile] = ()
-    """The files that hold them."""
+    files: Sequence[SourceFile] = ()
 
     def calling(self, changes: Sequence[Change]) -> list[str]:
         """The tests that name a function which the patch edits."""
@@ -62,24 +60,24 @@ class FailingTests:
 async def find_failing_tests(
     workspace: Workspace, before: CheckExecution, new_tests: Sequence[Change]
 ) -> FailingTests:
-    """`workspace` is unpatched, and `new_tests` is what the run had on top of it."""
+    """Looks in the unpatched `workspace`, and in the `new_tests` that the run had on top."""
     names = list(dict.fromkeys(map(own_name, before.tests.failing)))[:_MOST_TESTS]
     named = [finding.path or "" for finding in findings_of(before.triage.failures)]
     started = [str(PurePosixPath(before.check.directory, w)) for w in before.check.name.split()]
     paths = [*named, *started, *await _search(workspace, "-F", names)]
     paths = [path for path in paths if is_test_code(path) or path.endswith(".rs")]
-    files = await _read(workspace, paths) | {change.path: change.after for change in new_tests}
-    found = [(d, file) for file in files.values() for d in definitions(file).values()]
+    read = await _read(workspace, paths) | {change.path: change.after for change in new_tests}
+    found = [(d, file) for file in read.values() for d in definitions(file).values()]
     code = {d.name: d.code for d, _ in found if d.name in names}
-    homes = [file for d, file in found if d.name in code]
+    files = [file for d, file in found if d.name in code]
     if not code:
-        homes = [file for file in files.values() if is_test_code(file.path)]
-        homes = homes or [*(await _read(workspace, programs(before.check))).values()]
-        code = {file.path: file.code for file in homes}
-    data = _follow(code.values(), [file for file in homes if is_test_code(file.path)], 1)
+        files = [file for file in read.values() if is_test_code(file.path)]
+        files = files or [*(await _read(workspace, programs(before.check))).values()]
+        code = {file.path: file.code for file in files}
+    data = _follow(code.values(), [file for file in files if is_test_code(file.path)], 1)
     data += await _fixtures(workspace, data)
-    by_chance = await _reaches_chance(workspace, before.check.name + "".join(code.values()), homes)
-    return FailingTests(code, data, by_chance, homes)
+    by_chance = await _reaches_chance(workspace, before.check.name + "".join(code.values()), files)
+    return FailingTests(code, data, by_chance, files)
 
 
 async def _fixtures(workspace: Workspace, tests: str) -> str:
@@ -90,11 +88,11 @@ async def _fixtures(workspace: Workspace, tests: str) -> str:
     return "".join(file.raw[:_FIXTURE_CHARS] for file in files.values())
 
 
-async def _reaches_chance(workspace: Workspace, tests: str, homes: Sequence[SourceFile]) -> bool:
+async def _reaches_chance(workspace: Workspace, tests: str, roots: Sequence[SourceFile]) -> bool:
     """Follows calls from the tests, through the files that define them, to those with chance."""
-    files = {home.path: home for home in homes}
+    files = {file.path: file for file in roots}
     called = sorted(set(re.findall(r"\b(\w+)\(", tests)))[:_MOST_NAMES]
-    for patterns in ([_DEFINES.format("|".join(called))], [_CHANCE]) if homes else ():
+    for patterns in ([_DEFINES.format("|".join(called))], [_CHANCE]) if roots else ():
         paths = filter(is_code_file, await _search(workspace, "-E", patterns))
         files = await _read(workspace, _used_by([*files.values()], paths)) | files
     reached = await asyncio.to_thread(_follow, [tests], [*files.values()], _CALL_DEPTH)
@@ -118,7 +116,8 @@ async def _read(workspace: Workspace, paths: Iterable[str]) -> dict[str, SourceF
     files = {}
     for path in list(dict.fromkeys(paths))[:_MOST_FILES]:
         with suppress(FileError):
-            files[path] = SourceFile.whole(path, await read_text(workspace.read, path))
+            text = (await workspace.read(path)).decode(errors="surrogateescape")
+            files[path] = SourceFile.whole(path, text)
     return files
 
 
@@ -132,7 +131,7 @@ def _used_by(tests: Sequence[SourceFile], paths: Iterable[str]) -> Iterable[str]
 
 
 def _follow(tests: Iterable[str], files: Sequence[SourceFile], depth: int) -> str:
-    """The tests, with whatever code goes by the names in them."""
+    """The tests' code, and the definitions of the names in it, `depth` levels deep."""
     bodies: defaultdict[str, str] = defaultdict(str)
     for file in files:
         for name, value in re.findall(_TOP_LEVEL_VALUE, file.code):

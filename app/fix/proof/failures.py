@@ -1,4 +1,4 @@
-"""Whether a failing run fails for the incident's reason."""
+"""Decides whether a check fails for the incident's reason."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,38 +23,38 @@ _TEST_IS_BROKEN = (
 _EXCEPTION = r"\b(?!Assert)[A-Z]\w+(?:Error|Exception)\b"
 
 
-def shows_failure(observation: CheckExecution, failures: Sequence[Failure] = ()) -> bool:
+def shows_failure(run: CheckExecution, failures: Sequence[Failure] = ()) -> bool:
     """Whether the run shows the incident's failure, and not an error of the sandbox's own.
 
     With no failures given, any failure of the project's own will do.
     """
-    if observation.exit == 0 or observation.stopped:
+    if run.exit == 0 or run.stopped:
         return False
     if not failures:
-        return not _is_sandbox_error(observation)
-    if fingerprints(failures) & fingerprints(observation.triage.failures):
+        return not _is_sandbox_error(run)
+    if fingerprints(failures) & fingerprints(run.triage.failures):
         return True
     wanted = {shape(finding.message) for finding in findings_of(failures)}
     wanted |= {shape(failure.summary) for failure in failures}
     printed = [
-        *(failure.summary for failure in observation.triage.failures),
-        *(finding.message for finding in findings_of(observation.triage.failures)),
-        *observation.output.split("\n")[-_LINES_COMPARED:],
+        *(failure.summary for failure in run.triage.failures),
+        *(finding.message for finding in findings_of(run.triage.failures)),
+        *run.output.split("\n")[-_LINES_COMPARED:],
     ]
     return not wanted.isdisjoint(filter(None, map(shape, printed)))
 
 
-def reproduction_flaw(observation: CheckExecution, failures: Sequence[Failure] = ()) -> str | None:
+def reproduction_flaw(run: CheckExecution, failures: Sequence[Failure] = ()) -> str | None:
     """Why a run of a new test does not reproduce the incident, or None where it does."""
-    tests, main = observation.tests, observation.triage.failures[0]
-    if observation.stopped:
-        return f"The new test was stopped at the sandbox's {observation.stopped} limit."
-    if observation.exit == 0:
+    tests, main = run.tests, run.triage.failures[0]
+    if run.stopped:
+        return f"The new test was stopped at the sandbox's {run.stopped} limit."
+    if run.exit == 0:
         return "The new test does not fail on the code as it is."
-    if _is_sandbox_error(observation):
+    if _is_sandbox_error(run):
         return f"The new test cannot run in the sandbox: {main.summary}"
-    reported, seen = messages_of(failures), messages_of(observation.triage.failures)
-    if failures and (shows_failure(observation, failures) or _same_error(reported, seen)):
+    reported, seen = messages_of(failures), messages_of(run.triage.failures)
+    if failures and (shows_failure(run, failures) or _same_error(reported, seen)):
         return None
     if tests.having(Status.UNLOADED) or main.cause in (Cause.COMPILE, Cause.DEPENDENCY):
         return f"The new test does not load: {main.summary}"
@@ -79,23 +79,23 @@ def messages_of(failures: Sequence[Failure]) -> str:
     return "\n".join([*summaries, *(finding.message for finding in findings_of(failures))])
 
 
-def error_text(observation: CheckExecution) -> str:
-    """The errors in the words of the run, without the source that it quotes, which is indented."""
-    said = (shown.text for shown in observation.triage.excerpt if not shown.text[:1].isspace())
-    return "\n".join([messages_of(observation.triage.failures), *said])
+def error_text(run: CheckExecution) -> str:
+    """The run's error messages, without the source that it quotes, which is indented."""
+    lines = (shown.text for shown in run.triage.excerpt if not shown.text[:1].isspace())
+    return "\n".join([messages_of(run.triage.failures), *lines])
 
 
 def _same_error(reported: str, seen: str) -> bool:
-    """An incident can itself be a failure to import, which its test then shows word for word."""
+    """Whether both name the same exception, as where the incident is itself an import error."""
     old, new = (
         set(map(shape, re.findall(rf"{_EXCEPTION}: .*", text))) for text in (reported, seen)
     )
     return bool(old & new)
 
 
-def _is_sandbox_error(observation: CheckExecution) -> bool:
-    if observation.tests.having(Status.FAILED):
+def _is_sandbox_error(run: CheckExecution) -> bool:
+    if run.tests.having(Status.FAILED):
         return False
-    if observation.exit in _CANNOT_START:
+    if run.exit in _CANNOT_START:
         return True
-    return not observation.is_static and bool(re.search(_SANDBOX_ERROR, observation.output[-4000:]))
+    return not run.is_static and bool(re.search(_SANDBOX_ERROR, run.output[-4000:]))

@@ -1,4 +1,4 @@
-"""Runs the check again, without the patch and with it, until luck is ruled out."""
+"""Repeats the check, without the patch and with it, until a pass by chance is ruled out."""
 
 import re
 import time
@@ -16,7 +16,7 @@ from rules.patch.paths import is_code_file
 from rules.patch.patterns import words
 from rules.results import Status, compare
 
-_LUCK_ACCEPTED = 0.005
+_MOST_P_VALUE = 0.005
 _MOST_ROUNDS = 20
 _SECONDS_FOR_DOUBT = 120
 _SPARE_SECONDS = 1
@@ -25,7 +25,7 @@ _SPARE_SHARE = 0.1
 
 @dataclass
 class RepeatCounts:
-    """Every run with the patch has passed so far; the first that fails ends the proof."""
+    """Counts the rounds. Every run with the patch has passed: one that fails ends the proof."""
 
     round_seconds: float
     """What one run before and one after take together."""
@@ -34,29 +34,29 @@ class RepeatCounts:
     failures_before: int = 1
     spent: float = 0
     tries: int = 1
-    """Each fresh count is one more chance for luck."""
+    """How often the count began. Each start is one more way to pass by chance."""
 
     @property
-    def comes_and_goes(self) -> bool:
+    def is_flaky(self) -> bool:
         return self.failures_before < self.rounds
 
     @property
     def is_convincing(self) -> bool:
-        return self._luck * self.tries <= _LUCK_ACCEPTED
+        return self._p_value * self.tries <= _MOST_P_VALUE
 
     @property
-    def _luck(self) -> float:
+    def _p_value(self) -> float:
         """How likely these rounds would be if the patch did nothing."""
-        if not self.comes_and_goes:
+        if not self.is_flaky:
             return 0.25**self.rounds  # At worst, each run is the toss of a coin.
         failures = self.failures_before  # Fisher's exact test
         return comb(self.rounds, failures) / comb(2 * self.rounds, failures)
 
     def wants_another(self) -> bool:
-        """With nothing to suggest chance, only rounds that cost next to nothing are run."""
+        """Whether to run another round. With no sign of chance, only a very cheap one is run."""
         if self.is_convincing or self.rounds >= _MOST_ROUNDS:
             return False
-        if self.doubtful or self.comes_and_goes:
+        if self.doubtful or self.is_flaky:
             return self.rounds == 1 or self.spent + self.round_seconds <= _SECONDS_FOR_DOUBT
         return self.can_spare(self.round_seconds)
 
@@ -74,15 +74,13 @@ class RepeatCounts:
         self.round_seconds = round_seconds
         self.tries += 1
 
-    def verdict(self) -> list[Finding]:
-        """Raises RunEnded where the pass could be luck. Returns what needs review."""
-        if not self.comes_and_goes:
+    def findings(self) -> list[Finding]:
+        """What needs review. Raises RunEnded where the pass could be chance."""
+        if not self.is_flaky:
+            if self.is_convincing or not self.doubtful:
+                return []
             message = f"Chance may have a part, and {self.rounds} rounds cannot rule out luck."
-            return (
-                [review_finding("few-runs", message)]
-                if self.doubtful and not self.is_convincing
-                else []
-            )
+            return [review_finding("few-runs", message)]
         count = (
             f"The failure comes and goes: it showed in {self.failures_before} of {self.rounds} "
             f"runs without the patch, and in none of {self.rounds} with it."
@@ -93,17 +91,17 @@ class RepeatCounts:
 
 
 def may_matter(change: Change, failure: str) -> bool:
-    """False for docs, comments, and new names that the failing tests and their output never use."""
+    """Whether a change is more than docs, comments, and new names that the failure never uses."""
     if not is_code_file(change.path):
         return not re.search(r"\.(?:md|rst)$", change.path)
     if change.is_new or change.file.is_moved_or_copied or change.before.code_lines(change.removed):
         return True
     added = change.after.code_lines(change.added)
     fresh = [d for d in change.new_definitions.values() if not d.indent and not d.is_test]
-    spoken = words(failure + change.before.code)
-    unused = lines_of(d for d in fresh if d.name not in spoken and "@" not in d.bare)
+    used = words(failure + change.before.code)
+    unused = lines_of(d for d in fresh if d.name not in used and "@" not in d.bare)
     constants = ((n, re.match(r"(?:const )?(\w+) = [^(]*$", text)) for n, text in added)
-    unused |= {number for number, match in constants if match and match[1] not in spoken}
+    unused |= {number for number, match in constants if match and match[1] not in used}
     return any(number not in unused for number, _ in added)
 
 
@@ -115,41 +113,42 @@ class Repeats:
     patch_before: str
     """New tests, where they are what shows the failure."""
     patch_after: str
-    judge: Callable[[CheckExecution], object]
+    require_pass: Callable[[CheckExecution], object]
     """Raises RunEnded where a whole run with the patch does not hold."""
 
-    async def fill(self, counts: RepeatCounts) -> None:
-        """Doubt takes many rounds, so those run only the mended tests, if these work alone."""
+    async def run(self, counts: RepeatCounts) -> None:
+        """Runs the rounds. Doubt takes many, so those run only the fixed tests where they can."""
         if counts.wants_another():
             await self.runner.progress("Running both again, in case the failure comes and goes")
         whole = self.before.check
-        mended = compare(self.before.tests, self.after.tests).mended
-        is_named = all(name in self.after.tests.named for name in mended)
-        check = whole.only(mended) if is_named and counts.doubtful else whole
+        fixed = compare(self.before.tests, self.after.tests).mended
+        is_named = all(name in self.after.tests.named for name in fixed)
+        check = whole.only(fixed) if is_named and counts.doubtful else whole
         while counts.wants_another():
             started = time.monotonic()
             self.runner.reseed()
             after = await self.runner.run(check, self.patch_after)
             if check is whole or self._ran_everything(after):
                 self._require_same_pass(after)
-                failed = await self._fails_without_patch(check, show=not counts.comes_and_goes)
+                failed = await self._fails_without_patch(check, show=not counts.is_flaky)
                 counts.count(failed_before=failed, seconds=time.monotonic() - started)
-            elif await self._holds_alone(check, mended, after):
+            elif await self._works_alone(check, fixed, after):
                 counts.count(failed_before=True, seconds=time.monotonic() - started)
             else:
                 check = whole
                 counts.start_again(self.before.seconds + self.after.seconds)
 
     def _ran_everything(self, after: CheckExecution) -> bool:
-        """As a runner does that cannot be told which tests to run."""
+        """Whether the test runner ignored the request to run only some tests."""
         return after.tests.ran >= self.after.tests.ran
 
-    async def _holds_alone(self, check: Check, mended: list[str], after: CheckExecution) -> bool:
-        """The exit status says nothing here, since a part of the tests misses any coverage bar."""
-        if any(after.tests.named.get(name) is not Status.PASSED for name in mended):
+    async def _works_alone(self, check: Check, fixed: list[str], after: CheckExecution) -> bool:
+        """Whether the tests pass and fail on their own as they did in the whole suite."""
+        # Not by exit status, since a part of the tests misses any coverage threshold.
+        if any(after.tests.named.get(name) is not Status.PASSED for name in fixed):
             return False
         before = await self.runner.run(check, self.patch_before)
-        return set(mended) <= set(before.tests.failing)
+        return set(fixed) <= set(before.tests.failing)
 
     async def _fails_without_patch(self, check: Check, *, show: bool) -> bool:
         before = await self.runner.run(check, self.patch_before)
@@ -160,7 +159,7 @@ class Repeats:
 
     def _require_same_pass(self, after: CheckExecution) -> None:
         try:
-            self.judge(after)
+            self.require_pass(after)
         except RunEnded as ended:
             self.runner.add_entry(after, patched=True, note="once more")
             reason = f"The check passed by luck, and not when it ran again. {ended.reason}"

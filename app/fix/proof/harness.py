@@ -1,4 +1,4 @@
-"""Tells the part of a patch that changes the code from the part that changes how it is judged."""
+"""Separates a patch's changes to the code from those to the test harness that checks it."""
 
 import posixpath
 import re
@@ -18,7 +18,9 @@ from rules.patch.paths import is_script_file, is_settings_file, is_test_code
 from rules.patch.patterns import any_of, count
 from rules.results import Status
 
-_UNDERMINING = frozenset(
+ADVICE = "Fix the code, and leave the check as strict as it was."
+
+_WEAKENING = frozenset(
     f"patch.{rule}"
     for rule in ("test-weakened", "test-replaced", "reaches-runner", "rebinding", "sees-caller")
 )
@@ -47,11 +49,11 @@ def split(patch: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
     harness: list[FilePatch] = []
     for change in patch.changes:
         file = change.file
-        if any(map(_judges, file.paths)) and file.path not in manifests:
+        if any(map(_is_harness, file.paths)) and file.path not in manifests:
             harness.append(file)
             continue
         tests = inline_tests(change.before)
-        outside = tuple(filter(None, (_leaving_alone(tests, hunk) for hunk in file.hunks)))
+        outside = tuple(filter(None, (_outside(tests, hunk) for hunk in file.hunks)))
         if outside != file.hunks:
             harness.append(file)
         if outside or not file.hunks:
@@ -59,11 +61,12 @@ def split(patch: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
     return code, harness
 
 
-def _judges(path: str) -> bool:
+def _is_harness(path: str) -> bool:
     return is_test_file(path) or is_script_file(path) or is_settings_file(path)
 
 
-def _leaving_alone(numbers: range, hunk: Hunk) -> Hunk | None:
+def _outside(numbers: range, hunk: Hunk) -> Hunk | None:
+    """The hunk without its edits to these lines, or None where no others are left."""
     lines, number = [], hunk.old_start
     for line in hunk.lines:
         if line[0] != "+":
@@ -86,15 +89,13 @@ def require_not_weakened(
     command_was_broken = counts_tests and not before.tests.having(Status.FAILED)
     for finding in findings:
         if (
-            (finding.rule in _UNDERMINING and (counts_tests or not before.is_static))
+            (finding.rule in _WEAKENING and (counts_tests or not before.is_static))
             or finding.rule == "patch.hidden"
             or (finding.rule == "patch.command" and not command_was_broken)
             or (finding.rule == "patch.exit" and not counts_tests and not before.is_static)
         ):
-            raise unproven(
-                f"The check passes, but that proves nothing. {finding.path}: {finding.message} "
-                "Fix the code, and leave the check as strict as it was."
-            )
+            why = f"{finding.path}: {finding.message}"
+            raise unproven(f"The check passes, but that proves nothing. {why} {ADVICE}")
 
 
 def only_fixes_imports(patch: ValidatedPatch, before: CheckExecution) -> bool:
@@ -121,14 +122,14 @@ def programs(check: Check) -> list[str]:
 
 
 def check_programs(changes: Sequence[Change], check: Check) -> list[Finding]:
-    """A file that the command runs as a program may be the code, or the check itself."""
+    """Flags edits to files that the command runs, which may be the code or the check itself."""
     started = programs(check)
     return [
         change.warning("patch.command", "The command runs this file, which now checks less.")
         if _checks_less(change)
         else change.warning("proof.program", "The command runs this file: it may be the check.")
         for change in changes
-        if change.path in started and not _judges(change.path)
+        if change.path in started and not _is_harness(change.path)
     ]
 
 

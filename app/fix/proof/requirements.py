@@ -1,4 +1,4 @@
-"""What two runs of one command, before and after a patch, do and do not prove."""
+"""What two runs of one check, before and after a patch, must show to prove it."""
 
 import re
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ def require_no_regression(before: CheckExecution, after: CheckExecution) -> list
         raise unproven(f"These tests no longer run with the patch: {listed(tests.missing)}.")
     if before.tests.on_request and not after.tests.on_request:
         raise unproven("With the patch, the test runner ends before it has written its report.")
-    if after.exit and _complaints(after) - _complaints(before):
+    if after.exit and _tool_findings(after) - _tool_findings(before):
         raise _still_fails(after)
     findings = []
     if changed := sorted(set(tests.replaced).intersection(before.tests.failing)):
@@ -74,17 +74,21 @@ def require_failure_gone(
     """Raises RunEnded unless the failure is gone.
 
     Where no incident is named, the failure is whatever the patch is about: the tests that it
-    mends, and those in `related`, which run the code that it changes.
+    fixes, and those in `related`, which run the code that it changes.
     """
     tests = compare(before.tests, after.tests)
-    left = _left_of(incident, tests) if incident else _left_over(before, after, tests, related)
+    if incident:
+        messages = messages_of(incident)
+        left = [name for name in tests.still_failing if _is_named(name, messages)]
+    else:
+        left = _related_failures(before, after, tests, related)
     if failing := left if tests.mended else tests.still_failing:
         raise unproven(f"These still fail with the patch: {listed(failing)}.")
     if not after.is_green:
         shown = fingerprints(incident) & fingerprints(before.triage.failures)
         persists = shown & fingerprints(after.triage.failures)
         # With no tests to go by, only other findings that were there before explain a red run.
-        if persists or not (tests.mended or (shown and _complaints(after))):
+        if persists or not (tests.mended or (shown and _tool_findings(after))):
             raise _still_fails(after)
     expects_tests = before.tests.from_runner or after.tests.from_runner
     if not after.tests.passes and (expects_tests or _runs_tests(after.check.name)):
@@ -103,18 +107,13 @@ def _still_fails(after: CheckExecution) -> RunEnded:
     return unproven(f"With the patch, `{after.check.name}` exits with {after.exit}: {summary}")
 
 
-def _complaints(run: CheckExecution) -> set[str]:
-    """What tools other than a runner that names its tests have found."""
+def _tool_findings(run: CheckExecution) -> set[str]:
+    """The fingerprints of what tools have found, besides a runner that names its tests."""
     others = (Cause.TEST, Cause.UNKNOWN) if run.tests.failing else (Cause.UNKNOWN,)
     return fingerprints(failure for failure in run.triage.failures if failure.cause not in others)
 
 
-def _left_of(incident: Sequence[Failure], tests: Comparison) -> list[str]:
-    words = messages_of(incident)
-    return [name for name in tests.still_failing if _is_named(name, words)]
-
-
-def _left_over(
+def _related_failures(
     before: CheckExecution, after: CheckExecution, tests: Comparison, related: Sequence[str]
 ) -> list[str]:
     """The failures that remain and cannot be told apart from those that the patch is about."""
@@ -132,6 +131,6 @@ def _left_over(
 
 
 def _is_named(test: str, text: str) -> bool:
-    """pytest's report has dots in a module's name where its output has slashes."""
+    # pytest's report has dots in a module's name where its output has slashes.
     name = re.escape(own_name(test)).replace(r"\.", "[./]")
     return bool(re.search(rf"(?<!\w){name}(?!\w)", text))

@@ -29,7 +29,7 @@ class ValidatedPatch:
 
 
 async def validate_patch(patch: str, read: Reader, redactor: Redactor) -> ValidatedPatch:
-    """Raises PatchFormatError, also where the patch does not fit the project."""
+    """Runs the validator. Raises PatchFormatError, also for a patch that does not fit."""
     if refusals := await asyncio.to_thread(screen, patch):
         return ValidatedPatch("", findings=refusals)
     changes = await read_changes(patch, read)
@@ -45,16 +45,13 @@ async def read_changes(patch: str, read: Reader) -> list[Change]:
         is_original = file.is_moved_or_copied or file.old_path not in written
         if file.old_path and is_original and _is_text(file):
             try:
-                originals[file.old_path] = await read_text(read, file.old_path)
+                original = await read(file.old_path)
             except FileError as error:
                 problem = f"it changes {file.old_path}, which is no regular file of the project"
                 raise PatchFormatError(problem) from error
+            originals[file.old_path] = original.decode(errors="surrogateescape")
         written.add(file.new_path)
     return await asyncio.to_thread(changes_of, files, originals)
-
-
-async def read_text(read: Reader, path: str) -> str:
-    return (await read(path)).decode(errors="surrogateescape")
 
 
 def _is_text(file: FilePatch) -> bool:
