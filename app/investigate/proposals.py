@@ -101,7 +101,7 @@ class ProposalTool(ToolSource):
             raise CallFailedError(str(error)) from None
         if self.proposed not in (None, action):
             raise CallFailedError(
-                f"One action a question, and you have proposed to {self.proposed}."
+                f"You have already proposed to {self.proposed}. Only one action is allowed."
             )
         self.proposed = action
         then = (

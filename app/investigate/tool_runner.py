@@ -92,4 +92,4 @@ async def _run(tool: ReadTool, call: CheckedCall) -> str:
         raise ToolError(str(failure)) from None
     except Exception:  # The other tools may still find the answer.
         log.exception("tool failed", tool=tool.name)
-        raise ToolError("This tool has a fault. Try another way.") from None
+        raise ToolError("This tool failed unexpectedly. Try another way.") from None

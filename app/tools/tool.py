@@ -152,7 +152,7 @@ def split_words(arguments: str, program: str) -> list[str]:
 
 def checked(value: str, pattern: str, expected: str) -> str:
     if not re.fullmatch(pattern, value, re.ASCII):
-        raise RefusedError(f"`{value}` will not do. Give {expected}.")
+        raise RefusedError(f"`{value}` is not valid. Give {expected}.")
     return value
 
 

@@ -71,7 +71,7 @@ async def open_with_user_token(typed: str) -> AsyncIterator[tuple["UserRepositor
     token = (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or "").strip()
     if not token:
         raise RefusedError(
-            "GitHub gives no log without a token. Set GH_TOKEN to one that can read Actions, "
+            "GitHub's logs need a token. Set GH_TOKEN to one that can read Actions, "
             "for instance with GH_TOKEN=$(gh auth token)."
         )
     async with api.connect(variables.github_api_url) as client:

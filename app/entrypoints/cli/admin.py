@@ -66,7 +66,7 @@ def doctor(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check this installation, and say how to mend what is wrong."""
+    """Check this installation, and say how to fix what is wrong."""
     import asyncio
 
     chosen = _choose_components(parts or [])

@@ -17,13 +17,13 @@ NEXT_STEPS = {
         "the network. For a bug that it does not show, use --bug."
     ),
     Outcome.NOT_CODE: "If you think that a change would help, say why with --hint.",
-    Outcome.REJECTED: "A pointer may help: --hint.",
+    Outcome.REJECTED: "Try again, with advice in --hint.",
     Outcome.NOT_REPRODUCIBLE: (
         "The sandbox has the tools on your PATH, and no network. Install what else is needed "
         "with --setup, or give the steps with --hint."
     ),
     Outcome.UNPROVEN: "Start from what is shown above, or try again with --hint.",
-    Outcome.BLOCKED: "Fix it by hand, or steer the model with --hint.",
+    Outcome.BLOCKED: "Fix it by hand, or guide the model with --hint.",
     Outcome.OVER_BUDGET: "Raise limits.incident_usd in the settings, or help with --hint.",
     Outcome.NO_CREDIT: "Add credit to the provider's account, or raise its spending limit.",
     Outcome.RATE_LIMITED: "Try again in a few minutes.",

@@ -28,7 +28,7 @@ def ask(
     ] = None,
     draft_notes: Annotated[
         bool,
-        typer.Option("--draft-notes", help="Explore, and draft the team's notes. QUESTION steers."),
+        typer.Option("--draft-notes", help="Draft the team's notes, with QUESTION as the focus."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -118,7 +118,7 @@ def open_issue(
 def cancel_fix(
     incident: _IncidentId, repository: _InRepository = None, as_json: AsJson = False
 ) -> None:
-    """Stop the fix that is at work on an incident."""
+    """Stop an incident's running fix."""
     response = _call_api(lambda api: api.command(incident, repository, "cancel"))
     _acknowledge(response, f"Cancelled run {response.run}.", as_json=as_json)
 
@@ -187,7 +187,7 @@ def report(
     running: Annotated[
         bool, typer.Option("--running", help="--log is from the running service.")
     ] = False,
-    key: Annotated[str | None, typer.Option("--id", help="Sent twice, it counts once.")] = None,
+    key: Annotated[str | None, typer.Option("--id", help="Two with one id count once.")] = None,
 ) -> None:
     """Report a deployment, or a running service's log. The token is in AUTOFIX_TOKEN."""
     if not url.strip():

@@ -136,7 +136,7 @@ def _allowed_flags(verb: str, flags: dict[str, str]) -> dict[str, str]:
             if value == "true" and (verb, name) != ("rollout status", "watch"):
                 raise RefusedError(
                     "A call cannot watch, follow or read a file (-w, -f). Name the object, "
-                    "and call again later for news."
+                    "and call again later to see changes."
                 )
         elif name not in (*allowed, *_IGNORED):
             raise RefusedError(f"`{verb}` does not take --{name}. Use --{', --'.join(allowed)}.")

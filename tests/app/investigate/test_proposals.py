@@ -43,7 +43,7 @@ async def test_a_proposal_is_only_noted(words):
     assert tool.proposed == Restart(
         cluster="blue", namespace="shop-dev", workload="deployments.apps/api"
     )
-    with pytest.raises(CallFailedError, match="One action a question"):
+    with pytest.raises(CallFailedError, match="Only one action"):
         await tool.check("restart deploy/web -n shop-dev").fetch()
 
 
