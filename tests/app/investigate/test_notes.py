@@ -34,7 +34,7 @@ def test_only_reviewed_notes_inside_the_folder_count(folder):
     assert notes.overview.startswith("UAT is cluster blue.\nMore.")
     assert notes.overview.endswith("read README.md]")
     assert len(notes.overview) <= OVERVIEW_CHARS
-    assert read_notes(folder / "missing", Redactor()).notes == {}
+    assert read_notes(folder / "missing", Redactor()).files == {}
 
 
 async def test_notes_are_searched_and_read_in_pages(folder):
