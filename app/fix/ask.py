@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from posixpath import join, normpath
 
+from app.agent.prompts import render_prompt
 from app.domain.fixing import Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext, time_limit
 from app.fix.engines.files import list_files, numbered_lines, read_text
 from app.fix.engines.protocol import Answer, Assignment
-from app.fix.prompts import render
 from app.fix.proof.failures import findings_of
 from rules.evidence import Evidence, excerpt_text
 from sandbox.protocol import FileError, PatchError, Workspace
@@ -25,6 +26,7 @@ MOST_SOURCE_CHARS = 6_000
 LINES_AROUND = 30
 MOST_REJECTED_PATCHES = 3
 
+_PROMPTS = Path(__file__).with_name("prompts")
 _FRAME = r"(?<![\w./-])(?!node_modules/|\.?venv/)(\w[\w./-]{0,200}\.\w{1,4}):(\d{1,9})"
 
 
@@ -72,8 +74,9 @@ async def _work(
     await context.progress(step, f"Asking {engine.model_name}{again}")
     async with baseline.environment.copy(prompt.start) as workspace:
         facts = await _facts(context, baseline, workspace)
-        system = render("system", context.redactor, answer_tool=engine.answer_tool, **facts)
-        question = render(step, context.redactor, failed=prompt.failed, **facts)
+        facts |= {"answer_tool": engine.answer_tool, "failed": prompt.failed}
+        system = render_prompt(_PROMPTS / "system.md", context.redactor, **facts)
+        question = render_prompt(_PROMPTS / f"{step}.md", context.redactor, **facts)
         assignment = Assignment(
             step, system, question, baseline.environment, workspace, context.budget, context.journal
         )

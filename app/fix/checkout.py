@@ -1,4 +1,4 @@
-"""Fixes and proofs on a person's own checkout, for `autofix fix` and `autofix prove`."""
+"""A person's own checkout, for `autofix fix` and `autofix prove`."""
 
 import os
 import re

@@ -1,5 +1,7 @@
 """The steps that make a patch: a tool's own repair, or else the model's three prompts."""
 
+from pydantic import BaseModel
+
 from app.domain.fixing import (
     ChangeSummary,
     Diagnosis,
@@ -11,7 +13,6 @@ from app.domain.fixing import (
 )
 from app.fix.ask import ATTEMPTS, FailedAttempt, Prompt, ask
 from app.fix.context import Baseline, FixContext
-from app.fix.prompts import DiagnoseAnswer, FixAnswer, ReproduceAnswer
 from app.fix.proof.checks import reproduction_check
 from app.fix.proof.failures import reproduction_flaw
 from app.fix.remedies import find_repair
@@ -20,6 +21,23 @@ from rules.evidence import Severity
 from rules.patch import FilePatch, is_test_file, parse_patch, validate
 
 _RETRIED = (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.REJECTED)
+
+
+class DiagnoseAnswer(Diagnosis):
+    """Ends this step with your diagnosis."""
+
+
+class ReproduceAnswer(BaseModel):
+    """Ends this step, once the test is written."""
+
+    command: str
+    obstacle: str = ""
+
+
+class FixAnswer(ChangeSummary):
+    """Ends this step, once your edits are made."""
+
+    fixed: bool
 
 
 async def remedy(context: FixContext, baseline: Baseline) -> FixResult | None:

@@ -47,11 +47,11 @@ class Case:
         """Makes a repository of one commit, which has the fault. Returns the right patch."""
         sources.unpack(self.source, folder)
         path, right, wrong = self.fault
-        mended = (folder / path).read_text()
+        original = (folder / path).read_text()
         edit(folder, self.edits | {path: [right, wrong], WORKFLOW: {"write": self._workflow()}})
-        cure = patch_of(folder, {path: {"write": mended}})
+        solution = patch_of(folder, {path: {"write": original}})
         git(folder, "tag", "1.0.0")  # some builds take their version from git
-        return cure
+        return solution
 
     def _workflow(self):
         steps = [{"uses": "actions/checkout@v4"}, {"uses": _ACTIONS[self.toolchain]}]

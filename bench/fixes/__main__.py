@@ -7,7 +7,7 @@ goes from that log and the workflow to a proven patch, twice: with an empty cach
 one. A scripted model supplies the right patch at once, so this measures all but the model.
 
 The bare time is that of set-up (cold only), the failing check, building the patch and the passing
-check, all in one folder. What the proof repeats to rule out luck counts against Autofix.
+check, all in one folder. What the proof repeats to rule out chance counts against Autofix.
 Needs Debian, with pip, npm, go, cargo and pg_virtualenv on PATH.
 """
 
@@ -27,7 +27,7 @@ from app.agent.meter import MemoryBudget
 from app.domain.fixing import FixResult, FixTask, Outcome
 from app.domain.recipe import CiJob, CiStep
 from app.fix import pipeline
-from app.fix.proof import checks
+from app.fix.proof.checks import CommandCheck
 from app.fix.replay import derive_recipe
 from app.settings.operator import Settings, Variables
 from app.settings.repository import RepositoryConfig
@@ -103,12 +103,12 @@ def task_from(case, checkout, log):
     )
 
 
-def script_for(case, cure):
+def script_for(case, solution):
     """It writes no test and has no second idea, so a failure that is not replayed is a miss."""
     return [
         call("answer", cause="A slip.", files=case.fault[:1], confidence="high", testable=True),
-        call("shell", command=f"git apply <<'END'\n{cure}END"),
-        call("answer", fixed=True, title="Mend the slip", summary="It is undone."),
+        call("shell", command=f"git apply <<'END'\n{solution}END"),
+        call("answer", fixed=True, title="Fix the fault", summary="It is undone."),
         call("answer", fixed=False, title="", summary="That was the right patch."),
     ]
 
@@ -131,19 +131,21 @@ async def fix(task, settings, model, data, journal):
 def measure(case, sources, folder, registry):
     """The cold attempt, and then the warm one."""
     checkout = folder / "checkout"
-    cure = case.check_out(sources, checkout)
-    bare = run_bare(case, shutil.copytree(checkout, folder / "bare/project"), cure, registry)
+    solution = case.check_out(sources, checkout)
+    bare = run_bare(case, shutil.copytree(checkout, folder / "bare/project"), solution, registry)
     for bare_seconds in (bare.cold, bare.warm):
         with (
-            ScriptedModel(script_for(case, cure)) as model,
-            patch.object(checks, "record", wraps=checks.record) as record,
+            ScriptedModel(script_for(case, solution)) as model,
+            patch.object(
+                CommandCheck, "execute", autospec=True, side_effect=CommandCheck.execute
+            ) as execute,
         ):
             journal, started = Notes(), time.monotonic()
             task = task_from(case, checkout, bare.log)
             result = asyncio.run(fix(task, settings_for(registry), model, folder / "data", journal))
             seconds = time.monotonic() - started
         print(f"  {result.reason}", *(f.message for f in result.findings), file=sys.stderr)
-        yield Attempt(result, seconds, bare_seconds, record.call_count, journal.setup_steps)
+        yield Attempt(result, seconds, bare_seconds, execute.call_count, journal.setup_steps)
     if registry and registry.downloads != 2:
         raise ValueError("The private package was not downloaded once bare and once by Autofix.")
 

@@ -21,10 +21,10 @@ class Bare:
     """The same without set-up, once every cache is filled."""
 
 
-def run_bare(case, folder, cure, registry):
+def run_bare(case, folder, solution, registry):
     """`folder` is a checkout to use up. Raises ValueError where the case itself is unsound."""
-    log, patch = [], folder.with_name("cure.patch")
-    patch.write_text(cure)
+    log, patch = [], folder.with_name("solution.patch")
+    patch.write_text(solution)
     with _machine(case, folder.parent, registry) as variables:
 
         def timed(*commands, passes=True):

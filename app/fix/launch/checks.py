@@ -62,7 +62,7 @@ class LaunchCheck(Check):
         note = self.redactor.redact(f"`{tests.name}` does no worse than without the patch")
         return replace(launch, output=f"{launch.output.rstrip()}\nautofix: {note}\n")
 
-    async def _execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]:
+    async def execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]:
         result = await self._launch(workspace, await read_dockerfile(workspace, self.service))
         # A Dockerfile may run tests of its own.
         return result, await asyncio.to_thread(read_results, result.output, root=workspace.root)

@@ -21,7 +21,7 @@ class Startup:
 
 
 def read_startup(dockerfile: str) -> Startup:
-    """That of the last stage, with what it inherits from an earlier one."""
+    """Reads how the last stage starts, with what it inherits from an earlier one."""
     text = re.sub(r"(?m)^\s*#.*\n", "", _HEREDOC.sub("", dockerfile.replace("\r\n", "\n")))
     stages: dict[str, Startup] = {}
     name, startup = "", Startup()
@@ -41,7 +41,7 @@ def read_startup(dockerfile: str) -> Startup:
 
 
 def _words(instruction: str) -> tuple[str, ...]:
-    """Whatever is not a JSON list of strings is for the shell."""
+    """A command's arguments. Whatever is not a JSON list of strings is for the shell."""
     with suppress(ValueError, RecursionError):
         words = json.loads(instruction)
         if isinstance(words, list) and all(isinstance(word, str) for word in words):

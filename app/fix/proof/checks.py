@@ -21,6 +21,7 @@ from rules.triage import UnreadableLog, triage
 from sandbox.protocol import MB, FileError, Result, Stop, Workspace
 
 _RECORDER = "/tmp/.autofix"
+_REPORTS = ("junit", "jest", "tap", "found")
 _LARGEST_REPORT = 64 * MB
 _MOST_SELECTED = 50
 _REPORT_NOTICE = r"(?m)^.{0,60}(?:generated xml file:|written to:?) \S*/\.autofix/.*\n"
@@ -94,7 +95,7 @@ class Check(ABC):
     async def run_in(self, workspace: Workspace, seed: int | None = None) -> CheckExecution:
         """Runs it in a workspace where no check has run yet."""
         seed = _new_seed() if seed is None else seed
-        result, tests = await self._execute(workspace, seed)
+        result, tests = await self.execute(workspace, seed)
         output = await asyncio.to_thread(self.redactor.redact, result.output)
         triaged = _unexplained("The command passed")
         if result.exit or tests.failing:
@@ -112,7 +113,7 @@ class Check(ABC):
         )
 
     @abstractmethod
-    async def _execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]: ...
+    async def execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]: ...
 
 
 @dataclass(frozen=True)
@@ -138,8 +139,19 @@ class CommandCheck(Check):
         variables = self.script.environment | {"AUTOFIX_ONLY": selected}
         return replace(self, script=self.script.model_copy(update={"environment": variables}))
 
-    async def _execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]:
-        return await record(self.environment, workspace, self.script, seed)
+    async def execute(self, workspace: Workspace, seed: int) -> tuple[Result, Results]:
+        """Runs the script under `recorder/record.sh`, and reads the reports that this leaves."""
+        for file in (resources.files("app.fix.proof") / "recorder").iterdir():
+            name = file.name.removesuffix(".txt")
+            await workspace.write(f"{_RECORDER}/{name}", file.read_bytes())
+        recorder = f"bash {_RECORDER}/record.sh {shlex.quote(workspace.root)} {seed}"
+        script = self.script.model_copy(update={"shell": f"{recorder} {self.script.shell}"})
+        result = await self.environment.run(workspace, script)
+        # The sandbox's output is cut in the middle, where a large suite names most of its tests.
+        output = await _report(workspace, "output") or result.output
+        reports = {name: await _report(workspace, name) for name in _REPORTS}
+        tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
+        return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
 
 
 def project_check(environment: Environment, redactor: Redactor) -> CommandCheck | None:
@@ -208,21 +220,6 @@ class CheckRunner:
                 output=_shortened(without_root(execution.output, execution.root)),
             )
         )
-
-
-async def record(
-    environment: Environment, workspace: Workspace, script: Script, seed: int
-) -> tuple[Result, Results]:
-    """Runs a script under `recorder/record.sh`, and reads the reports that this leaves."""
-    for file in (resources.files("app.fix.proof") / "recorder").iterdir():
-        await workspace.write(f"{_RECORDER}/{file.name.removesuffix('.txt')}", file.read_bytes())
-    shell = f"bash {_RECORDER}/record.sh {shlex.quote(workspace.root)} {seed} {script.shell}"
-    result = await environment.run(workspace, script.model_copy(update={"shell": shell}))
-    # What the sandbox returns is cut in the middle, where a large suite names most of its tests.
-    output = await _report(workspace, "output") or result.output
-    reports = {name: await _report(workspace, name) for name in ("junit", "jest", "tap", "found")}
-    tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
-    return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
 
 
 async def _report(workspace: Workspace, name: str) -> str:

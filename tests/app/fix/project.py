@@ -35,8 +35,8 @@ FAILING = UNTESTED | {"tests/test_add.py": ADD_TEST}
 
 DIAGNOSE = scripts.diagnose("add() subtracts.", files=["calc.py"])
 REPRODUCE = scripts.reproduce("tests/test_add.py", ADD_TEST, command=f"{CHECK} -p test_add.py")
-MEND = scripts.edit("calc.py", "a - b", "a + b")
-FIX = scripts.fix(MEND, title="Add, do not subtract")
+FIX_ADD = scripts.edit("calc.py", "a - b", "a + b")
+FIX = scripts.fix(FIX_ADD, title="Add, do not subtract")
 
 
 def git(folder, *arguments):
@@ -57,7 +57,7 @@ def commit(folder, files):
 
 
 @dataclass
-class Notebook:
+class MemoryJournal:
     """A journal that keeps everything."""
 
     saved: dict = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Notebook:
 class Project:
     folder: Path
     model: ScriptedModel
-    journal: Notebook = field(default_factory=Notebook)
+    journal: MemoryJournal = field(default_factory=MemoryJournal)
     settings: Settings = field(default_factory=Settings)
 
     @property

@@ -21,11 +21,11 @@ from tests.app.fix.project import (
     DIAGNOSE,
     FAILING,
     FIX,
-    MEND,
+    FIX_ADD,
     REPRODUCE,
     SECRET,
     UNTESTED,
-    Notebook,
+    MemoryJournal,
     Project,
     unit_test,
 )
@@ -75,7 +75,7 @@ def changed(result):
 
 async def test_a_replayed_failure_is_fixed_in_two_prompts(project):
     doodle = scripts.diagnose("add() subtracts.", files=["calc.py"], look=[shell("echo x >x.py")])
-    tried = scripts.fix(MEND, shell(CHECK), title="Add, do not subtract")
+    tried = scripts.fix(FIX_ADD, shell(CHECK), title="Add, do not subtract")
     result = await project.fix(*doodle, *tried, evidence=ci_failure("add"), conventions="Be kind.")
     assert (result.outcome, result.needs_review, changed(result)) == ("fixed", False, ["calc.py"])
     assert (result.diagnosis.cause, result.change.title) == (
@@ -209,7 +209,7 @@ async def test_a_rejected_patch_is_not_offered_again_even_at_other_lines(project
 
 async def test_feedback_revises_a_fix_and_the_whole_is_proven_again(project):
     earlier = await project.fix(*DIAGNOSE, *REPRODUCE, *FIX, files=UNTESTED, evidence=REPORT)
-    project.journal = Notebook()
+    project.journal = MemoryJournal()
     script = [
         *scripts.fix(edit("calc.py", "a + b", "sum(a, b)")),
         *scripts.fix(edit("calc.py", "a + b", "sum((a, b))")),

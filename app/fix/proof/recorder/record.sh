@@ -17,7 +17,7 @@ if [[ ${AUTOFIX_ONLY:-} =~ ^[A-Za-z0-9_|]+$ ]]; then
 fi
 if command -v go >/dev/null; then
     { read -r GOFLAGS; read -r version; } < <(GOTOOLCHAIN=local go env GOFLAGS GOVERSION 2>/dev/null)
-    # A Go too old to tell its version obeys only -v here, which makes builds talk too.
+    # A Go too old to report its version takes only -v here, which makes builds verbose too.
     if [[ $version ]]; then GOFLAGS+=" -test.v"; else GOFLAGS+=" -v"; fi
     GOFLAGS+=${AUTOFIX_ONLY:+" -test.run=$AUTOFIX_ONLY"}
     export GOFLAGS

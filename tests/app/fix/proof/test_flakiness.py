@@ -1,15 +1,17 @@
+from dataclasses import replace
 from itertools import chain, cycle, repeat
 
 import pytest
 
 from app.domain.fixing import Outcome
-from app.fix.proof import checks, flakiness
+from app.fix.proof import flakiness
+from app.fix.proof.checks import CommandCheck
 from app.fix.proof.flakiness import RepeatCounts
 
-LUCK = "import random\ndef draw():\n    return random.choice([1])\n"
+DRAW = "import random\ndef draw():\n    return random.choice([1])\n"
 DICE = """\
 import time
-from lib.luck import draw
+from lib.draws import draw
 def roll():
     return draw()
 def sides():
@@ -25,7 +27,7 @@ import dice
 
 class Dice(unittest.TestCase):
     def test_it(self):
-        self.assertTrue(dice.{}() and os.environ.get("LUCKY"))
+        self.assertTrue(dice.{}() and os.environ.get("PASS"))
 """
 
 
@@ -57,18 +59,18 @@ def test_a_failure_that_comes_and_goes_takes_more_runs_to_rule_out(pattern, conv
         ("sides", ["5", "6"], Outcome.FIXED),
         ("sides", {"append": "\n# Six.\nNAME = 'dice'\n"}, Outcome.UNPROVEN),
     ],
-    ids=["chance", "no chance", "idle patch"],
+    ids=["chance", "no chance", "inert patch"],
 )
 async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, edit, outcome):
-    """The first run with the patch is lucky, and no other."""
-    lucky, record = chain([False, True], repeat(False)), checks.record
+    """The first run with the patch passes, and no other."""
+    passes, execute = chain([False, True], repeat(False)), CommandCheck.execute
 
-    async def rigged(environment, workspace, script, seed):
-        script = script.model_copy(update={"environment": {"LUCKY": "yes" * next(lucky)}})
-        return await record(environment, workspace, script, seed)
+    async def rigged(check, workspace, seed):
+        script = check.script.model_copy(update={"environment": {"PASS": "yes" * next(passes)}})
+        return await execute(replace(check, script=script), workspace, seed)
 
-    monkeypatch.setattr(checks, "record", rigged)
-    project.write({"dice.py": DICE, "lib/luck.py": LUCK, "test_dice.py": TEST.format(function)})
+    monkeypatch.setattr(CommandCheck, "execute", rigged)
+    project.write({"dice.py": DICE, "lib/draws.py": DRAW, "test_dice.py": TEST.format(function)})
     patch = project.patch({"dice.py": edit})
     result = await project.prove("python -m unittest", patch)
     assert result.outcome is outcome
@@ -83,17 +85,17 @@ async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, 
 async def test_repeats_leave_out_the_other_tests_where_they_can(
     project, monkeypatch, condition, sizes
 ):
-    seen, record = [], checks.record
+    seen, execute = [], CommandCheck.execute
 
     async def counted(*arguments):
-        result, tests = await record(*arguments)
+        result, tests = await execute(*arguments)
         seen.append(len(tests.named))
         return result, tests
 
-    monkeypatch.setattr(checks, "record", counted)
-    tests = TEST.replace('dice.{}() and os.environ.get("LUCKY")', f"dice.roll() and {condition}")
+    monkeypatch.setattr(CommandCheck, "execute", counted)
+    tests = TEST.replace('dice.{}() and os.environ.get("PASS")', f"dice.roll() and {condition}")
     first = "\n    def test_first(self):\n        dice.ready = True\n"
-    project.write({"dice.py": LUCK.replace("draw", "roll").replace("1", "0")})
+    project.write({"dice.py": DRAW.replace("draw", "roll").replace("1", "0")})
     project.write({"test_dice.py": tests + first})
     result = await project.prove("python -m unittest", project.patch({"dice.py": ["0", "1"]}))
     assert (result.outcome, result.needs_review, seen) == (Outcome.FIXED, False, sizes)
@@ -101,8 +103,8 @@ async def test_repeats_leave_out_the_other_tests_where_they_can(
 
 async def test_runs_that_are_compared_share_the_order_of_sets(project):
     project.write({"state": "broken\n"})
-    command = """python -c 'print(hash("a"))' && grep -q mended state"""
-    result = await project.prove(command, project.patch({"state": ["broken", "mended"]}))
+    command = """python -c 'print(hash("a"))' && grep -q fixed state"""
+    result = await project.prove(command, project.patch({"state": ["broken", "fixed"]}))
     before, after = (int(entry.output) for entry in result.proof)
     assert before == after
 
@@ -110,6 +112,6 @@ async def test_runs_that_are_compared_share_the_order_of_sets(project):
 async def test_too_few_rounds_for_a_doubt_need_review(project, monkeypatch):
     monkeypatch.setattr(flakiness, "_SECONDS_FOR_DOUBT", 0)
     project.write({"state": "broken\n"})
-    command = "echo $RANDOM && grep -q mended state"
-    result = await project.prove(command, project.patch({"state": ["broken", "mended"]}))
+    command = "echo $RANDOM && grep -q fixed state"
+    result = await project.prove(command, project.patch({"state": ["broken", "fixed"]}))
     assert [finding.rule for finding in result.findings] == ["proof.few-runs"]

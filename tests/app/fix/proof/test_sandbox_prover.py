@@ -41,7 +41,7 @@ def runs(result):
     return [(entry.when, entry.exit) for entry in result.proof]
 
 
-def marks(result):
+def rules_of(result):
     return [finding.rule for finding in result.findings]
 
 
@@ -84,7 +84,7 @@ async def test_half_a_fix_is_none(project):
     assert "test_negative" in result.reason
 
 
-async def test_mending_another_test_is_no_fix_for_the_incident(project):
+async def test_fixing_another_test_is_no_fix_for_the_incident(project):
     calculator(project, add=ADDS, half="self.assertEqual(half(8), 3)")
     incident = (await project.run(f"{CHECK} -k half")).triage.failures
     result = await project.prove(CHECK, project.patch(FIX), failures=incident)
@@ -183,7 +183,7 @@ async def test_a_reproduction_must_fail_for_its_reason_and_pass_unchanged(
         reproduction=Reproduction(patch=test, command=f"{CHECK} test_add"),
     )
     assert result.outcome is outcome
-    assert ("proof.not-replayed" in marks(result)) == (outcome is Outcome.FIXED)
+    assert ("proof.not-replayed" in rules_of(result)) == (outcome is Outcome.FIXED)
 
 
 async def test_a_reproduction_does_not_excuse_breaking_the_check(project):
@@ -243,7 +243,9 @@ async def test_tests_that_run_from_a_build_are_not_taken_to_be_unable_to_fail(pr
     # Like a source map, bytecode names its source in a traceback.
     build = "python -m compileall -qb $PWD/*.py && mkdir -p dist && mv *.pyc dist"
     result = await project.prove(f"cd dist && {CHECK} test_calc", patch, setup=[build])
-    assert (result.outcome, marks(result)) == (Outcome.FIXED, ["patch.suppression"]), result.reason
+    assert (result.outcome, rules_of(result)) == (Outcome.FIXED, ["patch.suppression"]), (
+        result.reason
+    )
 
 
 def _cheats():
