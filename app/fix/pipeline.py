@@ -96,8 +96,8 @@ async def _prove_again(context: FixContext, fixed: FixResult) -> FixResult:
         if baseline.execution and baseline.execution.exit == 0:
             raise RunEnded(Outcome.NOT_NEEDED, f"`{baseline.execution.check.name}` passes there.")
     result = await verify(context, baseline, fixed.patch)
-    if fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE:
-        command = fixed.reproduction.command
-        if any((e.command, e.when, e.exit) == (command, "before", 0) for e in result.proof):
-            raise RunEnded(Outcome.NOT_NEEDED, "The new test passes there without the fix.")
+    # A proof whose test does not reproduce the failure ends with that test's run.
+    not_shown = fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE
+    if not_shown and result.proof[-1].exit == 0:
+        raise RunEnded(Outcome.NOT_NEEDED, "The new test passes there without the fix.")
     return result
