@@ -128,10 +128,11 @@ class RunJob(DurableJob[Run]):
             await self._enter_step(Step.PUBLISH)
             run = await self.repo.store.runs.get(self.name)
             if run is None or run.finished:
-                return None
+                return
             proven = ProvenPatch.of(self.repo, run)
             try:
-                return await proven.publish()
+                await proven.publish()
+                return
             except BaseMovedError as moved:
                 await self._prove_on(moved.tip, proven)
 
