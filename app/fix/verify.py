@@ -16,7 +16,7 @@ from sandbox.protocol import Workspace
 async def verify(context: FixContext, baseline: Baseline, patch: str) -> FixResult:
     """The run's result, were this its last patch. A patch includes the reproduction's test."""
     if any(_same_fix(patch, rejected) for rejected in context.task.rejected_patches):
-        reason = "This very fix was offered before, and turned down."
+        reason = "The same fix was offered before, and turned down."
         return _result(context, ValidatedPatch(""), Verdict(Outcome.REJECTED, reason))
     await context.progress(Step.VALIDATE, "Validating the patch")
     async with baseline.environment.copy() as unpatched:

@@ -236,7 +236,7 @@ def test_automatic_mode_leaves_its_own_branches_and_rejected_patches_alone(stage
     repo.start_run().execute()
     assert writes(stage) == []
     assert fix_status(issue) == snapshot(
-        "**No fix found.** This very fix was offered before, and turned down. A pointer may help: `/autofix <hint>`."
+        "**No fix found.** The same fix was offered before, and turned down. A pointer may help: `/autofix <hint>`."
     )
 
 

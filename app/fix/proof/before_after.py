@@ -92,7 +92,7 @@ class BeforeAndAfter:
         failure = await self._failure_with(code) if code else "The code itself is not changed."
         if failure:
             harness.require_not_weakened(findings, self.before, after)
-            message = f"The pass rests on the changes to tests or to settings. {failure}"
+            message = f"The check passes only with the changes to tests or settings. {failure}"
             found.append(review_finding("rests-on-tests", message))
         return found
 

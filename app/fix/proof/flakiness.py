@@ -79,14 +79,14 @@ class RepeatCounts:
         if not self.is_flaky:
             if self.is_convincing or not self.doubtful:
                 return []
-            message = f"Chance may have a part, and {self.rounds} rounds cannot rule out luck."
+            message = f"The failure may be flaky, and {self.rounds} rounds cannot rule that out."
             return [review_finding("few-runs", message)]
         count = (
-            f"The failure comes and goes: it showed in {self.failures_before} of {self.rounds} "
+            f"The failure is flaky: it showed in {self.failures_before} of {self.rounds} "
             f"runs without the patch, and in none of {self.rounds} with it."
         )
         if not self.is_convincing:
-            raise unproven(f"{count} That could be luck.")
+            raise unproven(f"{count} That could be chance.")
         return [review_finding("comes-and-goes", count)]
 
 
@@ -119,7 +119,7 @@ class Repeats:
     async def run(self, counts: RepeatCounts) -> None:
         """Runs the rounds. Doubt takes many, so those run only the fixed tests where they can."""
         if counts.wants_another():
-            await self.runner.progress("Running both again, in case the failure comes and goes")
+            await self.runner.progress("Running both again, in case the failure is flaky")
         whole = self.before.check
         fixed = compare(self.before.tests, self.after.tests).mended
         is_named = all(name in self.after.tests.named for name in fixed)
@@ -162,5 +162,5 @@ class Repeats:
             self.require_pass(after)
         except RunEnded as ended:
             self.runner.add_entry(after, patched=True, note="once more")
-            reason = f"The check passed by luck, and not when it ran again. {ended.reason}"
+            reason = f"The check passed once, but not when it ran again. {ended.reason}"
             raise RunEnded(ended.outcome, reason) from ended

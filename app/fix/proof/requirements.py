@@ -55,7 +55,7 @@ def require_no_regression(before: CheckExecution, after: CheckExecution) -> list
     findings = []
     if changed := sorted(set(tests.replaced).intersection(before.tests.failing)):
         findings.append(
-            review_finding("cases-replaced", f"Other cases took the place of {listed(changed)}.")
+            review_finding("cases-replaced", f"Other cases replaced {listed(changed)}.")
         )
     if not after.is_green:
         left = listed(tests.still_failing) or after.triage.failures[0].summary

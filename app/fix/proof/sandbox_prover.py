@@ -134,9 +134,7 @@ class Proof:
         if baseline is None and not (self._incident or self._environment.recipe.not_replayed):
             return []
         if baseline is None or baseline.stopped:
-            message = (
-                "The command that failed could not be run, so only the new test vouches for this."
-            )
+            message = "The command that failed could not be run, so only the new test proves this."
             return [review_finding("not-replayed", message)]
         after = await self._run_patched(baseline.check)
         if self._incident and shows_failure(after, self._incident):

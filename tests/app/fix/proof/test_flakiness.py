@@ -74,7 +74,7 @@ async def test_a_pass_is_repeated_only_in_doubt(project, monkeypatch, function, 
     patch = project.patch({"dice.py": edit})
     result = await project.prove("python -m unittest", patch)
     assert result.outcome is outcome
-    assert ("by luck" in result.reason) == (outcome is Outcome.UNPROVEN)
+    assert ("ran again" in result.reason) == (outcome is Outcome.UNPROVEN)
 
 
 @pytest.mark.parametrize(
