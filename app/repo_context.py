@@ -36,11 +36,8 @@ class RepoContext:
     @asynccontextmanager
     async def folder(self) -> AsyncIterator[Path]:
         """An empty folder for a checkout. If this worker is killed, another deletes it."""
-        scratch = Scratch(self.scratch)
-        try:
+        async with Scratch(self.scratch) as scratch:
             yield scratch.new_folder("checkout")
-        finally:
-            await scratch.release()
 
     def is_shipped(self, scope: Scope) -> bool:
         """Whether the scope is the default branch or an environment, where failures get issues."""

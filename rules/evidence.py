@@ -81,7 +81,7 @@ class Signature:
 
 @dataclass(frozen=True, slots=True)
 class RunnerTotals:
-    """The totals that the test runners of a failed step printed."""
+    """What the test runners of a failed step counted."""
 
     runs: tuple[str, ...]
     """The runner of each summary, with its package or task where it names one."""

@@ -1,4 +1,4 @@
-"""The implementation of `Sandbox`: copies a checkout and opens a workspace on it."""
+"""Implements `Sandbox`: copies a checkout and opens a workspace on it."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager

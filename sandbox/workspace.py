@@ -1,4 +1,4 @@
-"""The implementation of `Workspace`, for any engine and any kind of disk."""
+"""Implements `Workspace`, for any engine and any kind of disk."""
 
 import asyncio
 import os
@@ -195,7 +195,7 @@ class DiskWorkspace:
             file.unlink()
 
     def _locate(self, path: str) -> str:
-        """Translates a path as commands see it to one on the disk."""
+        """Maps a path as commands see it to one on the disk."""
         expanded = HOME + path[1:] if path.startswith("~/") else path
         found = self._on_disk(posixpath.normpath(posixpath.join(self.root, expanded)))
         if found is None or "\0" in path:

@@ -5,8 +5,8 @@ import shlex
 
 import re2
 
+from rules.catalog.findings import placeholders
 from rules.catalog.rule import Rank, Rule
-from rules.catalog.templates import placeholders
 from rules.evidence import Cause
 from rules.patterns import compiled, fields_of
 

@@ -55,7 +55,6 @@ def limit_failures(failures: Sequence[Failure]) -> tuple[Failure, ...]:
 
 
 def _merge(members: list[Failure], failures: list[Failure]) -> list[Failure]:
-    """Replaces the members with one failure, at the position of the first."""
     first, *others = members
     if not others:
         return failures

@@ -41,7 +41,7 @@ def without_flaky(
     mention = re.compile(rf"(?<!\w)(?:{'|'.join(names)})(?!\w)")
     rows.update(row for row, line in enumerate(text.lines) if mention.search(line))
     rows = rows - kept | starts
-    return [hit for hit in hits if hit.row not in rows], text.without(rows)
+    return [hit for hit in hits if hit.row not in rows], text.with_blank_rows(rows)
 
 
 def _continues_report(line: str) -> bool:
@@ -50,8 +50,7 @@ def _continues_report(line: str) -> bool:
     )
 
 
-def _listed(text: StepText, heading: str, end: str, entry: str) -> list[dict[str, str]]:
-    """The entries of each list with that heading."""
+def _entries_under(text: StepText, heading: str, end: str, entry: str) -> list[dict[str, str]]:
     entries: list[LineMatch] = []
     for start in text.find_all(heading):
         stop = text.first(end, start.row + 1, len(text))
@@ -62,7 +61,7 @@ def _listed(text: StepText, heading: str, end: str, entry: str) -> list[dict[str
 def _playwright(hits: list[Hit], text: StepText) -> list[Hit]:
     """Reads the flaky list by whole titles: a test may be flaky in only one browser."""
     title = r"(?P<title>\S.*?)(?: ─+)?$"
-    listed = _listed(text, r"^ +\d+ flaky$", r"^ {0,2}\S", f"^ {{3,}}{title}")
+    listed = _entries_under(text, r"^ +\d+ flaky$", r"^ {0,2}\S", f"^ {{3,}}{title}")
     flaky = {each["title"] for each in listed}
     return [
         hit
@@ -73,7 +72,7 @@ def _playwright(hits: list[Hit], text: StepText) -> list[Hit]:
 
 
 def _surefire(hits: list[Hit], text: StepText) -> list[Hit]:
-    listed = _listed(
+    listed = _entries_under(
         text,
         r"^(?:\[WARNING\] )?(?:Flakes|Flaked tests):$",
         r"Tests run: \d",

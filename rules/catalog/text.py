@@ -50,8 +50,7 @@ class StepText:
     def row(self, row: int) -> str:
         return self.rows(row, row + 1).decode()
 
-    def without(self, rows: set[int]) -> "StepText":
-        """A copy with those rows blank."""
+    def with_blank_rows(self, rows: set[int]) -> "StepText":
         lines = ["" if row in rows else line for row, line in enumerate(self.lines)]
         return StepText(lines, self._command.decode())
 

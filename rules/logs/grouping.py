@@ -94,7 +94,7 @@ class LogGroups:
         return self._count(entry) if entry else None
 
     def groups(self) -> list[LogGroup]:
-        """In the order in which they first appeared."""
+        """The groups, in order of first appearance."""
         groups = (group for tier in self._tiers.values() for group in tier.values())
         return sorted(groups, key=lambda group: group.first)
 

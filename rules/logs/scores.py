@@ -190,7 +190,7 @@ def _anchors(log: Log, step: range) -> dict[int, float]:
 
 
 def _with_failure_words(log: Log, step: range) -> dict[int, tuple[float, float]]:
-    """The last lines whose words alone suggest a failure, with their weights."""
+    """The last lines whose words alone suggest a failure, with weights."""
     lines = step[::-1][:_WORDED_LINES]
     return {
         index: weights
@@ -225,6 +225,6 @@ def _has_details(log: Log, index: int, step: range) -> bool:
 
 
 def _is_in_result_list(log: Log, index: int, step: range) -> bool:
-    """Whether another test's result follows before any detail does."""
+    """Whether another result follows before any detail does."""
     kinds = map(log.kind, range(index + 1, min(index + _RESULT_LIST_GAP, step.stop)))
     return next((kind for kind in kinds if kind is not LineKind.PLAIN), None) in _RESULTS

@@ -159,5 +159,4 @@ def kind_of(line: str) -> LineKind:
 
 
 def without_digits(line: str) -> bytes:
-    """A key that is the same for lines that differ only in their numbers."""
     return line[:200].encode().translate(None, b"0123456789")

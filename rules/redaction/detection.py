@@ -95,7 +95,7 @@ def _secret_span(text: str, name: str, start: ValueStart, judge: Judge) -> Span 
     if not (found := read_value(text, start.offset, start.bare)):
         return None
     value = text[found.start : found.end]
-    syntax = start.syntax_if_quoted if found.is_quoted else start.syntax
+    syntax = start.if_quoted if found.is_quoted else start.syntax
     if not value or (not found.is_quoted and _is_code_or_prose(name, syntax, value)):
         return None
     if not judge(name, syntax, value):

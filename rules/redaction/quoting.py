@@ -63,7 +63,7 @@ def _closes_a_string(text: str, opening: re.Match[str]) -> bool:
 
 
 def _end_of_string(text: str, opening: re.Match[str], limit: int) -> int:
-    """A string that is never closed ends with its line."""
+    """Finds the closing quote or, if there is none, the line's end."""
     quote, start = opening["quote"], opening.end()
     if quote in ('"""', "'''") and (end := text.find(quote, start, start + _LONGEST_BLOCK)) >= 0:
         return min(end, limit)

@@ -26,7 +26,7 @@ class ValueStart(NamedTuple):
     offset: int
     syntax: Syntax
     bare: re.Pattern[str] = quoting.WORD
-    syntax_if_quoted: Syntax = Syntax.QUOTED
+    if_quoted: Syntax = Syntax.QUOTED
 
 
 _COLOUR = r"(?:\x1b\[[\d;]{0,12}m)"
@@ -111,7 +111,7 @@ def value_starts(text: str, name: SecretName) -> Iterator[ValueStart]:
     elif before.endswith("&lt;") and text.startswith("&gt;", name.end):
         yield ValueStart(name.end + len("&gt;"), Syntax.SETTING, quoting.IN_ESCAPED_ELEMENT)
     elif comparison := _COMPARISON.match(text, name.end):
-        yield ValueStart(comparison.end(), Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
+        yield ValueStart(comparison.end(), Syntax.NEARBY, if_quoted=Syntax.BARE)
     elif (argument := _ARGUMENT.match(text, name.end)) and argument["closed"] != "`":
         yield from _as_argument(text, name, before, argument)
     elif (spaced := _SPACED.match(text, name.end)) and not before.endswith("$"):
@@ -173,7 +173,7 @@ def _padded(text: str, name: SecretName, before: str, assignment: re.Match[str])
     if not value or value.is_quoted:
         is_complaint = re.search(r"(?i)(?:unexpected|unknown|missing|found) $", before)
         return ValueStart(
-            start, Syntax.BARE, syntax_if_quoted=Syntax.BARE if is_complaint else Syntax.QUOTED
+            start, Syntax.BARE, if_quoted=Syntax.BARE if is_complaint else Syntax.QUOTED
         )
     if sign.strip() == ":" and before.rfind("{") > before.rfind("}"):  # in YAML's or Go's braces
         return ValueStart(start, Syntax.LINE)
@@ -219,7 +219,7 @@ def _cookies(text: str, position: int) -> Iterator[ValueStart]:
 
 def _items(text: str, position: int) -> Iterator[ValueStart]:
     for _ in range(_MAX_ITEMS):
-        yield ValueStart(position, Syntax.BARE, syntax_if_quoted=Syntax.BARE)
+        yield ValueStart(position, Syntax.BARE, if_quoted=Syntax.BARE)
         item = read_value(text, position)
         if not (following := item and _NEXT_ITEM.match(text, item.end)):
             return
@@ -246,11 +246,8 @@ def _as_argument(
     """`["--token", "..."]`, `setenv("TOKEN", "...")` and `setToken("...")`."""
     if not argument["closed"]:
         is_setter = re.search(r"(?:^|\.)(?:set|with)[A-Z_]|^\.", name.text)
-        yield ValueStart(
-            argument.end(),
-            Syntax.NEARBY,
-            syntax_if_quoted=Syntax.LINE if is_setter else Syntax.NEARBY,
-        )
+        syntax = Syntax.LINE if is_setter else Syntax.NEARBY
+        yield ValueStart(argument.end(), Syntax.NEARBY, if_quoted=syntax)
     elif name.text.startswith("-"):
         if not re.match(rf"{QUOTE}-", text[argument.end() : argument.end() + 9]):
             yield ValueStart(argument.end(), Syntax.SETTING)
@@ -260,18 +257,18 @@ def _as_argument(
         yield _credentials(text, argument.end())
     elif (value := read_value(text, argument.end())) and _LAST_ARGUMENT.match(text, value.end):
         syntax = Syntax.QUOTED if _OPENS_A_PAIR.search(before[-30:]) else Syntax.BARE
-        yield ValueStart(argument.end(), Syntax.BARE, syntax_if_quoted=syntax)
+        yield ValueStart(argument.end(), Syntax.BARE, if_quoted=syntax)
 
 
 def _after_a_space(text: str, name: SecretName, before: str, spaced: re.Match[str]) -> ValueStart:
     """An option, a directive such as `ENV` or `requirepass`, or else a sentence."""
     start = spaced.end()
     if spaced["verb"] or text.startswith("-", start):
-        return ValueStart(start, Syntax.NEARBY, syntax_if_quoted=Syntax.BARE)
+        return ValueStart(start, Syntax.NEARBY, if_quoted=Syntax.BARE)
     if before.endswith("ENV "):
         return ValueStart(start, Syntax.SETTING, quoting.REST_OF_LINE, Syntax.SETTING)
     if re.match(r"--?[A-Za-z]", name.text) or _TAKES_A_SETTING.search(before[-80:]):
-        return ValueStart(start, Syntax.LINE, syntax_if_quoted=Syntax.SETTING)
+        return ValueStart(start, Syntax.LINE, if_quoted=Syntax.SETTING)
     if (
         certainty_of(name.text) is Certainty.CERTAIN
         and name.text[0].islower()
@@ -283,5 +280,5 @@ def _after_a_space(text: str, name: SecretName, before: str, spaced: re.Match[st
     # Messages quote the names of Secrets and a parser's tokens, but of passwords only the values.
     is_password = name.text.lower().endswith(("password", "passphrase")) and before[-1:] != '"'
     return ValueStart(
-        start, Syntax.NEARBY, syntax_if_quoted=Syntax.QUOTED if is_password else Syntax.NEARBY
+        start, Syntax.NEARBY, if_quoted=Syntax.QUOTED if is_password else Syntax.NEARBY
     )

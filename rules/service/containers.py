@@ -19,6 +19,9 @@ from rules.service.findings import (
 )
 from rules.service.objects import KubernetesModel
 
+_Status = tuple[Availability, Finding | None]
+
+_SEVERITIES = {Availability.DOWN: Severity.ERROR, Availability.STARTING: Severity.WARNING}
 _KILLED = 137
 _STOP_CODES = (0, 130, 143, _KILLED)
 """Exit codes after `stop`: from a handler, on SIGINT or SIGTERM, or on being killed."""
@@ -105,37 +108,33 @@ def read_containers(items: Sequence[dict[str, object]], now: datetime | None) ->
     )
 
 
-def _status_of(container: _Container) -> tuple[Availability, Finding | None]:
+def _status_of(container: _Container) -> _Status:
     state = container.state
 
-    def finding_of(rule: str, severity: Severity, text: str, *command: str) -> Finding:
-        message = f"{container.label} {text}"
-        return new_finding(
-            rule, severity, message, *container.command(*command), about=container.name
-        )
+    def status(availability: Availability, rule: str, text: str, *words: str) -> _Status:
+        severity = _SEVERITIES.get(availability, Severity.NOTICE)
+        message, command = f"{container.label} {text}", container.command(*words)
+        return availability, new_finding(rule, severity, message, *command, about=container.name)
 
     if state.status == "paused":
-        return Availability.ASLEEP, finding_of("asleep", Severity.NOTICE, "is paused.", "unpause")
+        return status(Availability.ASLEEP, "asleep", "is paused.", "unpause")
     if state.status == "running":
         if state.health.status == "unhealthy":
             output = "".join(check.output for check in state.health.log[-1:]).strip()[-300:]
             text = f"runs, but fails its health check. {output}"
-            return Availability.DOWN, finding_of("unhealthy", Severity.ERROR, text, "logs")
+            return status(Availability.DOWN, "unhealthy", text, "logs")
         if state.health.status == "starting":
-            return Availability.STARTING, finding_of(
-                "starting", Severity.WARNING, "is starting.", "logs"
-            )
+            return status(Availability.STARTING, "starting", "is starting.", "logs")
         return Availability.SERVING, None
     if state.oom_killed or container.may_be_oom_killed:
         text = f"was killed, {'' if state.oom_killed else 'probably '}for running out of memory."
-        fix = ("update", "--memory=SIZE")
-        return Availability.DOWN, finding_of("out-of-memory", Severity.ERROR, text, *fix)
+        return status(Availability.DOWN, "out-of-memory", text, "update", "--memory=SIZE")
     was_asked = state.stopped_by_user or (state.exit_code in _STOP_CODES and not state.error)
     if was_asked and state.status != "restarting":
         text = f"is not running (exit status {state.exit_code})."
-        return Availability.STOPPED, finding_of("stopped", Severity.NOTICE, text, "start")
+        return status(Availability.STOPPED, "stopped", text, "start")
     text = f"stopped by itself with exit status {state.exit_code}. {state.error}"
-    return Availability.DOWN, finding_of("exited", Severity.ERROR, text, "logs")
+    return status(Availability.DOWN, "exited", text, "logs")
 
 
 def _dangling_variables(container: _Container) -> Iterator[Finding]:

@@ -54,8 +54,6 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class WorkloadStatus:
-    """The state of a service's workloads."""
-
     availability: Availability = Availability.UNKNOWN
     findings: tuple[Finding, ...] = ()
     instances: tuple[Instance, ...] = ()

@@ -83,7 +83,6 @@ def as_commit(label: str | None) -> str | None:
 
 
 def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
-    """Makes one finding of the same fault in many pods."""
     alike: dict[tuple[str | None, Severity], list[Finding]] = {}
     for finding in findings:
         alike.setdefault((finding.fingerprint, finding.severity), []).append(finding)

@@ -18,8 +18,6 @@ _BEFORE_LINK = b" \t\r\n\"'<>"
 
 @dataclass(frozen=True, slots=True)
 class AuthorizedRequest:
-    """A request's target and Authorization header, as the registry gets them."""
-
     target: str = field(repr=False)
     authorization: str | None = field(default=None, repr=False)
 

@@ -46,7 +46,7 @@ class PathToken:
 def find_path_token(
     host: str, path: str, known_secrets: Collection[str] = (), placeholder: str = PLACEHOLDER
 ) -> PathToken | None:
-    """Goes by the vendor's layout, or else takes each part that is no plain name for a token."""
+    """Finds a token by the vendor's layout, or else as each part that is no plain name."""
     for hosts, layout, shown in _VENDORS:
         if re.fullmatch(hosts, host) and (found := re.match(layout, path)):
             return PathToken(found.expand(shown), found[0], (found["token"],))

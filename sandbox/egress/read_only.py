@@ -35,7 +35,7 @@ class ProxyRequest:
 
 
 def ensure_read_only(request: ProxyRequest) -> ProxyRequest:
-    """Returns the request to pass on, its body unzipped. Raises UploadError."""
+    """Returns the request to pass on. Raises UploadError."""
     head = len(request.target) + sum(map(len, request.headers.values()))
     if (
         head > _MAX_HEAD_BYTES

@@ -28,7 +28,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "Origin":
-        """Parses an http or https address. Raises ValueError."""
+        """Parses an address. Raises ValueError."""
         parts = urlsplit(url)
         host = parts.hostname or ""
         # A further proxy might read anything else in a name as the end of it.

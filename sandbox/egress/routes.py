@@ -30,7 +30,7 @@ class Routes:
         environment: Mapping[str, str],
         resolver: Resolver = resolve,
     ) -> None:
-        """A host is a name, `name:port` or `*.name`. The environment may name a further proxy."""
+        """`hosts` are `name`, `name:port` or `*.name`. `environment` may name a proxy."""
         self._registries = {registry.origin for registry in registries}
         self.named = self._registries | {
             Origin.of(f"{scheme}://{host}")

@@ -46,7 +46,7 @@ async def build(engine: IsolationEngine, job: Build) -> Result:
         return (await engine.call("unshare", "du", "-sxB1", str(storage))).du_bytes
 
     try:
-        command = SandboxCommand(await _script(engine, job, storage, state), job.seconds)
+        command = SandboxCommand(await _build_script(engine, job, storage, state), job.seconds)
         write_prelude(job.temp, command, await _variables(engine), job.limits, str(job.temp))
         prelude = ("bash", str(job.temp / "start"))
         arguments = engine.command("unshare", find_program("unshare"), *_NAMESPACES, *prelude)
@@ -56,8 +56,8 @@ async def build(engine: IsolationEngine, job: Build) -> Result:
         await shielded(engine.call("unshare", "rm", "-rf", str(storage), state))
 
 
-async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
-    """The build command. It reads base images from the usual store, and writes to `storage`."""
+async def _build_script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
+    """Reads base images from the usual store, and writes layers to `storage`."""
     store = json.loads((await engine.check_call("info", "--format={{json .Store}}")).stdout)
     driver = store["graphDriverName"]
     arguments = engine.command(
@@ -70,7 +70,7 @@ async def _script(engine: ContainerEngine, job: Build, storage: Path, state: str
 
 
 async def _variables(engine: ContainerEngine) -> dict[str, str]:
-    """The variables that tell the inner podman that it is in its user namespace already."""
+    """What tells the inner podman that it is in its user namespace already."""
     listing = os.fsdecode((await engine.check_call("unshare", "env", "--null")).stdout)
     return dict(each.split("=", 1) for each in listing.split("\0") if each)
 

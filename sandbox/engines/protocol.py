@@ -15,8 +15,6 @@ from sandbox.protocol import Mount
 
 @dataclass(frozen=True, slots=True)
 class ToolRequest:
-    """The inputs from which an engine chooses a workspace's tools."""
-
     checkout: Path
     image: str | None = None
     interpreters: Sequence[Path] = ()
@@ -36,8 +34,6 @@ class Toolset:
 
 @dataclass(frozen=True)
 class CommandPlan:
-    """The mounts and limits with which one command runs."""
-
     tools: Toolset
     mounts: Sequence[Mount]
     """Read-only, besides the tools' own."""

@@ -51,7 +51,7 @@ def find_tools(
             wanted.add(Path(variables.setdefault(name, str(home / folder))))
     if home / ".local/bin" in entries:
         variables["PYTHONUSERBASE"] = str(home / ".local")
-    search = _DependencySearch(home)
+    search = _Search(home)
     wanted.update(path for entry in entries for path in search.for_folder(entry))
     wanted.update(path for link in request.interpreters for path in search.for_link(link))
     system = _system_paths()
@@ -77,7 +77,7 @@ def _path_entries(path: str) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.normpath(entry)) for entry in usable))
 
 
-class _DependencySearch:
+class _Search:
     def __init__(self, home: Path) -> None:
         self._shared = {Path("/"), Path("/usr"), Path("/usr/local"), home, home / ".local"}
         self._seen: set[Path] = set()

@@ -20,7 +20,6 @@ HEAD_BYTES = 1 * MB
 TAIL_BYTES = 3 * MB
 
 _START_SECONDS = 120
-
 _TICK_SECONDS = 0.05
 _KILLED = 128 + signal.SIGKILL
 
@@ -35,10 +34,9 @@ class Watch:
 async def supervise(invocation: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
     async with AsyncExitStack() as stack:
         process = await stack.enter_async_context(_started(invocation))
-        meter = process.cgroup or stack.enter_context(
-            closing(ProcessMeter(process.init_pid, watch.limits))
-        )
-        await stack.enter_async_context(serving(ports, process.init_pid))
+        pid = process.init_pid
+        meter = process.cgroup or stack.enter_context(closing(ProcessMeter(pid, watch.limits)))
+        await stack.enter_async_context(serving(ports, pid))
         watch.disk.begin()
         began = time.monotonic()
         # The rlimit is a backstop, set above the limit so that the meter sees it passed.
@@ -118,7 +116,7 @@ class _Process:
         return status if status is None or status >= 0 else 128 - status
 
     async def wait(self, seconds: float) -> None:
-        """Returns early when the prelude pauses or the process ends."""
+        """Sleeps until the prelude pauses, the process ends or the time is up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._changed.wait()
@@ -174,7 +172,7 @@ class _Process:
 
 @asynccontextmanager
 async def _started(invocation: Invocation) -> AsyncIterator[_Process]:
-    """Yields once the prelude is ready, and leaves nothing running."""
+    """Starts the process, yields once it is ready, and leaves nothing running."""
     process: _Process | None = None
 
     async def start(reading: int, writing: int) -> _Process:

@@ -121,7 +121,7 @@ class IgnoreRules:
         self._excludes.write_bytes(b"\n".join([*own, *map(str.encode, _GENERATED)]))
 
     async def ignored(self, paths: Collection[str]) -> set[str]:
-        """Those of the paths that are ignored. A folder's path ends with a slash."""
+        """Filters paths. A folder's ends with a slash."""
         async with self._lock:
             if unknown := [path for path in paths if path not in self._cache]:
                 self._cache |= await self._ask_git(unknown)

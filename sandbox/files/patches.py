@@ -68,7 +68,7 @@ async def _init(repository: Path) -> None:
 
 
 def _set_attributes(repository: Path, line: str) -> None:
-    """Sets attributes that override any .gitattributes."""
+    """Overrides any .gitattributes."""
     (repository / ".git/info").mkdir(exist_ok=True)
     (repository / ".git/info/attributes").write_text(line + "\n")
 

@@ -26,7 +26,7 @@ def chown_to_sandbox(path: Path | str) -> None:
 
 
 def folders_above(path: str) -> list[str]:
-    """A path's parent folders, outermost first."""
+    """The parents, outermost first."""
     return [path[:at] for at, character in enumerate(path) if character == "/" and at]
 
 

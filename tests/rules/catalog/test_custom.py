@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.catalog import custom_rule
+from rules.catalog.findings import fill_command
 from rules.catalog.hits import find_hits
-from rules.catalog.templates import fill_command
 from rules.catalog.text import StepText
 from rules.evidence import Cause
 

@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from rules.catalog import match
+from rules.catalog.findings import placeholders
 from rules.catalog.rule import built_in
-from rules.catalog.templates import placeholders
 from rules.evidence import Cause
 from rules.patterns import compiled, fields_of
 from rules.secrets import Redactor
