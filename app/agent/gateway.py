@@ -21,12 +21,12 @@ from app.domain.fixing import RunEnded
 from app.errors import UnavailableError
 from app.llm.anthropic_relay import AnthropicRelay, Relayed
 
-MOST_REQUEST_BYTES = 8 * 1024 * 1024
+MAX_REQUEST_BYTES = 8 * 1024 * 1024
 
 Json = dict[str, Any]
 
 _PLAIN_BLOCKS = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking")
-_DIALECT = ("anthropic-version", "anthropic-beta")
+_VERSION_HEADERS = ("anthropic-version", "anthropic-beta")
 """The headers that say how the client's request and its reply are to be read."""
 _OMITTED = {"type": "text", "text": "[Only text can be sent.]"}
 
@@ -63,12 +63,12 @@ class Gateway:
     _last: list[Any] = field(default_factory=list)
     """The last request: all but its messages, and then each of them."""
     _last_tokens: int = 0
-    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @asynccontextmanager
     async def serve(self) -> AsyncIterator[Path]:
-        """Gives the unix socket that it listens on."""
-        application = web.Application(client_max_size=MOST_REQUEST_BYTES)
+        """Listens on a unix socket, and yields its path."""
+        application = web.Application(client_max_size=MAX_REQUEST_BYTES)
         application.router.add_post("/v1/messages", self._handle)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
@@ -81,11 +81,11 @@ class Gateway:
             await runner.cleanup()
 
     async def _handle(self, incoming: web.Request) -> web.Response:
-        async with self._one_at_a_time:
+        async with self._lock:
             try:
                 request = _Request.model_validate_json(await incoming.read())
                 if self.ended is None:
-                    reply = await self._pass_on(request, incoming.headers)
+                    reply = await self._forward(request, incoming.headers)
                     headers = {"Content-Type": reply.content_type}
                     return web.Response(body=reply.content, headers=headers)
             except ValidationError:
@@ -96,24 +96,24 @@ class Gateway:
                 self.ended = ended
         return _error(str(self.ended))
 
-    async def _pass_on(self, request: _Request, headers: Mapping[str, str]) -> Relayed:
+    async def _forward(self, request: _Request, headers: Mapping[str, str]) -> Relayed:
         body = request.model_dump(exclude_defaults=True)
         for message in body["messages"]:
             # The model's own turns must return untouched, or their signatures break.
             own = message["role"] == "assistant"
-            message["content"] = _plain(message["content"], str if own else self.redact)
+            message["content"] = _plain_blocks(message["content"], str if own else self.redact)
         if "system" in body:
-            body["system"] = _plain(body["system"], self.redact)
+            body["system"] = _plain_blocks(body["system"], self.redact)
         parts = [{key: body[key] for key in body.keys() - {"messages"}}, *body["messages"]]
         if parts[: len(self._last)] != self._last:  # It is another conversation.
             self._last, self._last_tokens = [], 0
         new = parts[len(self._last) :]
         tokens = self._last_tokens + len(json.dumps(new)) + REQUEST_OVERHEAD_TOKENS
         for message in (part for part in new if "role" in part):
-            await self.transcribe(message["role"], self.redact(_words(message["content"])))
-        dialect = {name: headers[name] for name in _DIALECT if name in headers}
+            await self.transcribe(message["role"], self.redact(_as_text(message["content"])))
+        versions = {name: headers[name] for name in _VERSION_HEADERS if name in headers}
         reply = await self.meter.call(
-            tokens, lambda max_tokens: self.relay.send(_fitted(body, max_tokens), dialect)
+            tokens, lambda max_tokens: self.relay.send(_with_limit(body, max_tokens), versions)
         )
         if reply.refused:
             raise Refusal
@@ -123,8 +123,8 @@ class Gateway:
         return reply
 
 
-def _plain(content: Any, redact: Callable[[str], str]) -> list[Json]:
-    """Text and tool calls only, with no cache marks: one that lasts longer costs more."""
+def _plain_blocks(content: Any, redact: Callable[[str], str]) -> list[Json]:
+    """Keeps text and tool calls. Drops cache marks, since one that lasts longer costs more."""
     blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
     plain = []
     for block in blocks:
@@ -133,27 +133,27 @@ def _plain(content: Any, redact: Callable[[str], str]) -> list[Json]:
         if "text" in kept:
             kept["text"] = redact(str(kept["text"]))
         if kept.get("content"):
-            kept["content"] = _plain(kept["content"], redact)
+            kept["content"] = _plain_blocks(kept["content"], redact)
         plain.append(kept)
     return plain
 
 
-def _words(blocks: list[Json]) -> str:
-    def words(block: Json) -> str:
+def _as_text(blocks: list[Json]) -> str:
+    def text_of(block: Json) -> str:
         if block["type"] == "tool_use":
             return f"{block.get('name')} {json.dumps(block.get('input'))}"
-        return block.get("text") or _words(block.get("content") or [])
+        return block.get("text") or _as_text(block.get("content") or [])
 
-    return "\n".join(filter(None, map(words, blocks)))
+    return "\n".join(filter(None, map(text_of, blocks)))
 
 
-def _fitted(body: Json, max_tokens: int) -> Json:
-    fitted = body | {"max_tokens": max_tokens, "cache_control": {"type": "ephemeral"}}
+def _with_limit(body: Json, max_tokens: int) -> Json:
+    limited = body | {"max_tokens": max_tokens, "cache_control": {"type": "ephemeral"}}
     if "budget_tokens" in body.get("thinking", ()):  # It must stay below max_tokens.
         half = max_tokens // 2
         on = {"type": "enabled", "budget_tokens": half}
-        fitted["thinking"] = on if half >= 1024 else {"type": "disabled"}
-    return fitted
+        limited["thinking"] = on if half >= 1024 else {"type": "disabled"}
+    return limited
 
 
 def _error(message: str) -> web.Response:

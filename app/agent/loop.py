@@ -17,7 +17,7 @@ from app.domain.fixing import Outcome, RunEnded
 from app.domain.llm import MessageHistory, Model, Reply, StopReason, ToolCall, ToolResult
 
 ANSWER_TOOL = "answer"
-MOST_STUMBLES = 3
+MAX_INVALID_REPLIES = 3
 TURN_OVERHEAD_TOKENS = 50
 
 _DROPPED = "[This output was dropped to make room. Call the tool again if you need it.]"
@@ -30,6 +30,8 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Agent:
+    """Puts questions to a model that has tools, within a budget."""
+
     model: Model
     meter: Meter
     tools: Sequence[Tool[Any]]
@@ -45,31 +47,31 @@ class Agent:
         conversation = MessageHistory(
             self._sendable(system), [*specs, describe(ANSWER_TOOL, shape)]
         )
-        await self._say(conversation, question)
-        calls = stumbles = 0
-        while stumbles < MOST_STUMBLES:
+        await self._add_user_text(conversation, question)
+        calls = invalid_replies = 0
+        while invalid_replies < MAX_INVALID_REPLIES:
             reply = await self._reply(conversation)
             try:
                 if answer := _answer_in(reply, shape):
                     return answer
             except ToolError as error:
-                stumbles += 1
-                await self._object(conversation, reply, str(error))
+                invalid_replies += 1
+                await self._reject(conversation, reply, str(error))
                 continue
-            stumbles = 0
+            invalid_replies = 0
             calls += len(reply.calls)
             if calls > self.max_calls:
                 reason = f"The model found no answer in {self.max_calls} tool calls."
                 raise RunEnded(Outcome.REJECTED, reason)
             for _, batch in groupby(reply.calls, self._batch_of):
                 conversation.turns += await asyncio.gather(*map(self._run, batch))
-        how = "was cut off" if reply.ending is StopReason.CUT_OFF else "gave no valid answer"
-        raise RunEnded(Outcome.FAILED, f"The model {how} {MOST_STUMBLES} times in a row.")
+        how = "was cut off" if reply.stop_reason is StopReason.CUT_OFF else "gave no valid answer"
+        raise RunEnded(Outcome.FAILED, f"The model {how} {MAX_INVALID_REPLIES} times in a row.")
 
     async def _reply(self, conversation: MessageHistory) -> Reply:
         send = partial(self.model.reply, conversation)
         try:
-            reply = await self.meter.call(_most_input_tokens(conversation), send)
+            reply = await self.meter.call(_max_input_tokens(conversation), send)
         except ContextFull:
             if not _drop_older_results(conversation):
                 raise
@@ -77,30 +79,31 @@ class Agent:
         conversation.turns.append(reply)
         said = [reply.text, *(f"{call.name} {call.arguments}" for call in reply.calls)]
         await self.transcribe("assistant", self.redact("\n".join(filter(None, said))))
-        if reply.ending is StopReason.REFUSED:
+        if reply.stop_reason is StopReason.REFUSED:
             raise Refusal
         return reply
 
-    async def _say(self, conversation: MessageHistory, text: str) -> None:
+    async def _add_user_text(self, conversation: MessageHistory, text: str) -> None:
         text = self._sendable(text)
         conversation.turns.append(text)
         await self.transcribe("user", text)
 
-    async def _object(self, conversation: MessageHistory, reply: Reply, objection: str) -> None:
-        """Every call needs a result, and some servers refuse a user's message right after one."""
+    async def _reject(self, conversation: MessageHistory, reply: Reply, reason: str) -> None:
+        """Tells the model why its reply was of no use."""
         if not reply.calls:
-            await self._say(conversation, objection)
+            await self._add_user_text(conversation, reason)
             return
-        text = self._sendable(f"Not done. {objection}")
+        # Every call needs a result, and some servers refuse a user's message right after one.
+        text = self._sendable(f"Not done. {reason}")
         conversation.turns += [ToolResult(call.id, text, True) for call in reply.calls]
         await self.transcribe("user", text)
 
     def _sendable(self, text: str) -> str:
-        """Redacted, and with nothing that UTF-8 cannot carry."""
+        """Redacts the text, and replaces what UTF-8 cannot encode."""
         return self.redact(text).encode(errors="replace").decode()
 
     def _batch_of(self, call: ToolCall) -> object:
-        """Equal for neighbouring calls that may run at once."""
+        """A key that groups neighbouring calls which may run at once."""
         return any(tool.independent and tool.name == call.name for tool in self.tools) or object()
 
     async def _run(self, call: ToolCall) -> ToolResult:
@@ -118,8 +121,8 @@ class Agent:
 
 
 def _answer_in(reply: Reply, shape: type[Answer]) -> Answer | None:
-    """None where the model is still at work. Raises ToolError where the reply is of no use."""
-    if reply.ending is StopReason.CUT_OFF:
+    """The final answer, or None if the reply calls tools. Raises ToolError for an invalid one."""
+    if reply.stop_reason is StopReason.CUT_OFF:
         raise ToolError(_CUT_OFF)
     if not reply.calls:
         if written := _JSON_OBJECT.search(reply.text):
@@ -132,8 +135,8 @@ def _answer_in(reply: Reply, shape: type[Answer]) -> Answer | None:
     return parse(shape, reply.calls[0].arguments)
 
 
-def _most_input_tokens(conversation: MessageHistory) -> int:
-    """What the provider last counted, and for the rest one token a byte, which none exceeds."""
+def _max_input_tokens(conversation: MessageHistory) -> int:
+    """An upper bound: the provider's last count, plus one token for each byte added since."""
     tokens = REQUEST_OVERHEAD_TOKENS
     for turn in reversed(conversation.turns):
         if isinstance(turn, Reply) and turn.usage:

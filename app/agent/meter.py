@@ -1,4 +1,4 @@
-"""Pays for model calls: the most that one can cost is held before it is made."""
+"""Charges model calls to a budget: the most that one can cost is held before it is made."""
 
 import asyncio
 from bisect import bisect_right
@@ -16,11 +16,11 @@ from app.telemetry import Work, observed
 
 # What a provider adds to the text that it is sent, such as its own instructions on tools.
 REQUEST_OVERHEAD_TOKENS = 1_000
-LEAST_OUTPUT_TOKENS = 1_000
+MIN_OUTPUT_TOKENS = 1_000
 RETRY_SECONDS = (1, 4, 15, 30)
-LONGEST_WAIT_SECONDS = 60
+MAX_WAIT_SECONDS = 60
 
-_PASSING = (ModelErrorKind.RATE_LIMITED, ModelErrorKind.UNAVAILABLE)
+_RETRIED = (ModelErrorKind.RATE_LIMITED, ModelErrorKind.UNAVAILABLE)
 _OUTCOMES = {
     ModelErrorKind.RATE_LIMITED: Outcome.RATE_LIMITED,
     ModelErrorKind.NO_CREDIT: Outcome.NO_CREDIT,
@@ -60,7 +60,7 @@ class Tariff:
 
     def affordable_output(self, input_tokens: int, usd: float) -> int:
         """The longest reply that `usd` is sure to pay for."""
-        lengths = range(LEAST_OUTPUT_TOKENS, self.max_tokens + 1)
+        lengths = range(MIN_OUTPUT_TOKENS, self.max_tokens + 1)
         fitting = bisect_right(lengths, usd, key=partial(self.worst_cost, input_tokens))
         return lengths[max(fitting - 1, 0)]
 
@@ -80,17 +80,17 @@ class Meter:
             try:
                 return await self._attempt(input_tokens, send)
             except ModelError as error:
-                if error.trouble is ModelErrorKind.CONTEXT_FULL:
+                if error.kind is ModelErrorKind.CONTEXT_FULL:
                     raise ContextFull from error
                 wait = next(waits, None)
-                if wait is None or error.trouble not in _PASSING:
-                    outcome = _OUTCOMES.get(error.trouble, Outcome.FAILED)
+                if wait is None or error.kind not in _RETRIED:
+                    outcome = _OUTCOMES.get(error.kind, Outcome.FAILED)
                     raise RunEnded(outcome, str(error)) from error
                 asked = error.retry_after
-                await asyncio.sleep(wait if asked is None else min(asked, LONGEST_WAIT_SECONDS))
+                await asyncio.sleep(wait if asked is None else min(asked, MAX_WAIT_SECONDS))
 
     async def _attempt(self, input_tokens: int, send: Callable[[int], Awaitable[Answer]]) -> Answer:
-        least = self.tariff.worst_cost(input_tokens, LEAST_OUTPUT_TOKENS)
+        least = self.tariff.worst_cost(input_tokens, MIN_OUTPUT_TOKENS)
         most = self.tariff.worst_cost(input_tokens, self.tariff.max_tokens)
         hold = await self.budget.hold(least, most)
         max_tokens = self.tariff.affordable_output(input_tokens, hold.usd)
@@ -108,6 +108,8 @@ class Meter:
 
 
 class MemoryBudget:
+    """A budget for one run in one process."""
+
     def __init__(self, limits: Limits) -> None:
         self._cap_usd = min(limits.incident_usd, limits.daily_usd)
         self._charges: dict[str, float] = {}

@@ -10,11 +10,11 @@ from rules.secrets import MARK, Redactor
 
 
 def render_prompt(template: Path, redactor: Redactor, **facts: object) -> str:
-    def clipped(text: str, most_chars: int) -> str:
-        return cut(redactor.redact(text.strip("\n")), most_chars)
+    def clipped(text: str, max_chars: int) -> str:
+        return cut(redactor.redact(text.strip("\n")), max_chars)
 
-    def untrusted(text: str, most_chars: int = 8000) -> str:
-        inert = re.sub(r"(?i)<(?=\s*/?\s*untrusted)", "&lt;", clipped(text, most_chars))
+    def untrusted(text: str, max_chars: int = 8000) -> str:
+        inert = re.sub(r"(?i)<(?=\s*/?\s*untrusted)", "&lt;", clipped(text, max_chars))
         return f"<untrusted>\n{inert}\n</untrusted>"
 
     templates = Environment(

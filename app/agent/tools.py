@@ -50,9 +50,9 @@ def parse(arguments: type[Arguments], text: str) -> Arguments:
         raise ToolError(f"Invalid arguments. {'; '.join(problems)}") from None
 
 
-def cut(text: str, most_chars: int) -> str:
-    """Keeps the start and the end, where a command says what it did and how it ended."""
-    if len(text) <= most_chars:
+def cut(text: str, max_chars: int) -> str:
+    """Cuts out the middle: a command's start and end say what it did and how it ended."""
+    if len(text) <= max_chars:
         return text
-    half = most_chars // 2
+    half = max_chars // 2
     return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters cut ...]\n{text[-half:]}"

@@ -1,1 +1,1 @@
-"""Checks an installation, part by part, and says how to mend what is wrong."""
+"""Checks an installation, component by component, and says how to fix what is wrong."""

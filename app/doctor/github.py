@@ -1,4 +1,4 @@
-"""The App: its credentials, permissions, installations and webhook."""
+"""Checks the GitHub App: its credentials, permissions, installations and webhook."""
 
 from collections.abc import AsyncIterator, Iterator
 from http import HTTPStatus
@@ -61,16 +61,16 @@ async def check_github(wiring: Wiring, live: bool) -> AsyncIterator[Diagnostic]:
             advice = "Set AUTOFIX_GITHUB_CLIENT_ID and AUTOFIX_GITHUB_CLIENT_SECRET."
             yield warning("Nobody can sign in to the dashboard.", advice, page)
         if live and (active := [each for each in installations if not each.suspended_at]):
-            yield await _round_trip(github, active[0])
+            yield await _try_token(github, active[0])
 
 
 def _permissions(app: Registration, page: str) -> Diagnostic:
     manifest = read_manifest()
     # GitHub subscribes an App that writes checks to their event, without always saying so.
-    unheard = set(manifest["default_events"]) - {*app.events, "check_run"}
+    unsubscribed = set(manifest["default_events"]) - {*app.events, "check_run"}
     missing = [
         *missing_permissions(manifest["default_permissions"], app.permissions),
-        *(f"the event `{event}`" for event in sorted(unheard)),
+        *(f"the event `{event}`" for event in sorted(unsubscribed)),
     ]
     if missing:
         advice = "Add them in the App's settings. Each installation must then accept them."
@@ -97,8 +97,8 @@ def _installations(
             yield ok(f"It is installed on {each.login}.")
 
 
-async def _webhook(record: AppReader, public_url: str | None, page: str) -> Diagnostic:
-    url = await record.webhook_url()
+async def _webhook(reader: AppReader, public_url: str | None, page: str) -> Diagnostic:
+    url = await reader.webhook_url()
     if not url or url == read_manifest()["hook_attributes"]["url"]:
         address = public_url or "ADDRESS"
         advice = (
@@ -107,7 +107,7 @@ async def _webhook(record: AppReader, public_url: str | None, page: str) -> Diag
             f"callback URL `{address}{SIGN_IN_CALLBACK}`."
         )
         return failed("GitHub has no public address to send events to.", advice, page)
-    last = await record.last_delivery()
+    last = await reader.last_delivery()
     if last and last.status_code == HTTPStatus.UNAUTHORIZED:
         advice = "Make the App's webhook secret the same as AUTOFIX_GITHUB_WEBHOOK_SECRET."
         return failed(f"{url} refused the last delivery's signature.", advice, page)
@@ -122,11 +122,11 @@ async def _webhook(record: AppReader, public_url: str | None, page: str) -> Diag
     return warning(problem, advice, f"{page}/advanced")
 
 
-async def _round_trip(github: GitHubApp, installation: AppInstallation) -> Diagnostic:
+async def _try_token(github: GitHubApp, installation: AppInstallation) -> Diagnostic:
     repository = await github.any_repository(installation.id)
     if repository is None:
         problem = f"{installation.login} has given it no repository."
         return failed(problem, "Choose some.", installation.html_url)
-    async with github.temporary_api(repository, Purpose.READ) as lent:
-        await Reader(lent).file("README.md")
+    async with github.temporary_api(repository, Purpose.READ) as token_api:
+        await Reader(token_api).file("README.md")
     return ok(f"A token was minted, read {repository.full_name}, and was revoked.")

@@ -1,4 +1,4 @@
-"""The settings, Redis and the sandbox."""
+"""Checks the settings, Redis and the sandbox."""
 
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -17,7 +17,7 @@ COMMAND_SECONDS = 60
 
 
 async def check_settings(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
-    """Reading them has checked each one. Building checks them against each other."""
+    """Checks the settings against each other, by building what uses them."""
     build_investigator(wiring.settings, wiring.variables, wiring.redactor)
     build_pipelines(wiring.settings, wiring.variables)
     path = settings_path(wiring.variables)
@@ -45,7 +45,7 @@ async def check_redis(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
 
 
 async def check_sandbox(wiring: Wiring, _: bool) -> AsyncIterator[Diagnostic]:
-    """Both as a proof runs and as set-up does. Where it cannot start, its error has the advice."""
+    """Runs a command offline, as a proof does, and online, as set-up does."""
     sandbox = build_sandbox(wiring.settings, wiring.variables, local=False)
     with TemporaryDirectory() as checkout:
         (Path(checkout) / "greeting").touch()

@@ -21,7 +21,7 @@ from app.wiring.models import build_engine, build_tariff
 from app.wiring.providers import ANY_KEY, choose_provider, default_model
 from app.wiring.server import Wiring
 
-MOST_USD = 0.25
+MAX_USD = 0.25
 
 _TOOL = "report"
 
@@ -44,8 +44,8 @@ async def check_model(wiring: Wiring, live: bool) -> AsyncIterator[Diagnostic]:
     for provider in providers:
         pricing = build_tariff(settings, provider).pricing
         # Priced by the thousand, since a million tokens at once would be in a dearer tier.
-        taken, given = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
-        price = f"US${taken:.2f} for a million tokens in, and US${given:.2f} out"
+        input_usd, output_usd = (1000 * pricing(usage) for usage in (Usage(1000), Usage(0, 1000)))
+        price = f"US${input_usd:.2f} for a million tokens in, and US${output_usd:.2f} out"
         yield ok(f"{provider.model} costs {price}.")
         if isinstance(provider, CloudProvider):
             yield await _try_sign_in(wiring, provider)
@@ -79,7 +79,7 @@ async def _try_tool_call(wiring: Wiring, provider: Provider) -> Diagnostic:
             model = await asyncio.to_thread(provider.connect, wiring.redactor)
             stack.push_async_callback(model.close)
             budget = StoredBudget.of_question(
-                redis, f"doctor:{uuid4().hex}", MOST_USD, settings.limits
+                redis, f"doctor:{uuid4().hex}", MAX_USD, settings.limits
             )
             meter = Meter(build_tariff(settings.model, provider), budget)
             reply = await meter.call(REQUEST_OVERHEAD_TOKENS, partial(model.reply, history))
@@ -89,7 +89,7 @@ async def _try_tool_call(wiring: Wiring, provider: Provider) -> Diagnostic:
         return failed(wiring.redactor.redact(ended.reason), advice)
     except RedisError:
         return failed("No call was made: its budget is in Redis, which is away.")
-    if reply.ending is StopReason.CUT_OFF:
+    if reply.stop_reason is StopReason.CUT_OFF:
         problem = f"{name} was cut off before it had called a tool."
         return failed(problem, "Raise `model.max_tokens`.")
     if not _calls_the_tool(reply):

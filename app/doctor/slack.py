@@ -1,4 +1,4 @@
-"""Slack: the tokens, the scopes, and the channels that the bot must be in."""
+"""Checks Slack: the tokens, the scopes, and the channels that the bot must be in."""
 
 from collections.abc import AsyncIterator
 from importlib.resources import files

@@ -47,7 +47,7 @@ class StopReason(StrEnum):
 class Reply:
     text: str
     calls: tuple[ToolCall, ...]
-    ending: StopReason
+    stop_reason: StopReason
     usage: Usage | None
     """None where the server did not say."""
     wire: list[Any]
@@ -84,14 +84,14 @@ class ModelError(Exception):
 
     def __init__(
         self,
-        trouble: ModelErrorKind,
+        kind: ModelErrorKind,
         message: str,
         *,
         maybe_billed: bool = False,
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message)
-        self.trouble = trouble
+        self.kind = kind
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after
 

@@ -9,7 +9,7 @@ from anthropic.types import Message
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn
 from app.llm.anthropic_relay import TIMEOUT, usage_of
-from app.llm.replies import checked, connection_error, expecting, status_error
+from app.llm.replies import connection_error, expect_format, status_error, validated_reply
 
 _Client = (
     anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
@@ -17,7 +17,7 @@ _Client = (
 
 _CACHED: Any = {"cache_control": {"type": "ephemeral"}}
 _THINKING = ("thinking", "redacted_thinking")
-_ENDINGS: dict[str | None, StopReason] = {
+_STOP_REASONS: dict[str | None, StopReason] = {
     "refusal": StopReason.REFUSED,
     "max_tokens": StopReason.CUT_OFF,
     "model_context_window_exceeded": StopReason.CUT_OFF,
@@ -31,8 +31,8 @@ class AnthropicMessages:
         client.max_retries, client.timeout = 0, TIMEOUT
 
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with expecting("Anthropic Messages"):
-            return checked(_reply(await self._create(conversation, max_tokens)))
+        with expect_format("Anthropic Messages"):
+            return validated_reply(_reply(await self._create(conversation, max_tokens)))
 
     async def _create(self, conversation: MessageHistory, max_tokens: int) -> Message:
         try:
@@ -56,11 +56,13 @@ class AnthropicMessages:
 
 
 def _messages(turns: list[Turn]) -> list[Any]:
-    """Everything up to the last block is cached, for the next request to read."""
-    said = (turn for turn in turns if _blocks(turn))  # The API refuses an empty message.
+    """Joins turns into messages, and marks them all to be cached for the next request."""
+    non_empty = (turn for turn in turns if _blocks(turn))  # The API refuses an empty message.
     messages: list[Any] = [
         {"role": role, "content": [block for turn in group for block in _blocks(turn)]}
-        for role, group in groupby(said, lambda t: "assistant" if isinstance(t, Reply) else "user")
+        for role, group in groupby(
+            non_empty, lambda t: "assistant" if isinstance(t, Reply) else "user"
+        )
     ]
     messages[-1]["content"][-1] |= _CACHED
     return messages
@@ -96,7 +98,7 @@ def _reply(message: Message) -> Reply:
             for block in blocks
             if block.type == "tool_use"
         ),
-        ending=_ENDINGS.get(message.stop_reason, StopReason.FINISHED),
+        stop_reason=_STOP_REASONS.get(message.stop_reason, StopReason.FINISHED),
         usage=usage_of(message.usage.to_dict(warnings=False) if message.usage else {}),
         wire=[block.to_dict(exclude_none=True, warnings=False) for block in blocks],
     )

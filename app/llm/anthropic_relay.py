@@ -8,7 +8,13 @@ from typing import Any
 import httpx2
 
 from app.domain.llm import Usage
-from app.llm.replies import connection_error, counted, expecting, late_error, status_error
+from app.llm.replies import (
+    connection_error,
+    expect_format,
+    late_error,
+    status_error,
+    validated_usage,
+)
 
 TIMEOUT = httpx2.Timeout(600, connect=10)
 
@@ -29,7 +35,7 @@ class AnthropicRelay:
         )
 
     async def send(self, body: Mapping[str, Any], headers: Mapping[str, str]) -> Relayed:
-        """Waits for the whole reply, even a streamed one. Raises ModelError."""
+        """Sends a request, and waits for the whole reply even if streamed. Raises ModelError."""
         try:
             response = await self._client.post(
                 "/v1/messages", json={**body, "model": self.name}, headers=headers
@@ -39,9 +45,9 @@ class AnthropicRelay:
         if not response.is_success:
             raise status_error(response)
         content_type = response.headers.get("content-type", "")
-        with expecting("Anthropic Messages"):
+        with expect_format("Anthropic Messages"):
             streamed = content_type.startswith("text/event-stream")
-            message = _outline(response.content) if streamed else response.json()
+            message = _summarize_stream(response.content) if streamed else response.json()
             usage = usage_of(message["usage"])
         return Relayed(
             response.content, content_type, usage, message.get("stop_reason") == "refusal"
@@ -52,17 +58,17 @@ class AnthropicRelay:
 
 
 def usage_of(counts: Mapping[str, Any]) -> Usage | None:
-    """Anthropic counts cached tokens apart from `input_tokens`."""
+    """Reads Anthropic's counts, whose `input_tokens` leaves out the cached ones."""
     if counts.get("input_tokens") is None:
         return None
     read = counts.get("cache_read_input_tokens") or 0
     written = counts.get("cache_creation_input_tokens") or 0
-    return counted(
+    return validated_usage(
         counts["input_tokens"] + read + written, counts.get("output_tokens"), read, written
     )
 
 
-def _outline(stream: bytes) -> dict[str, Any]:
+def _summarize_stream(stream: bytes) -> dict[str, Any]:
     """A stream's usage and stop reason. One that breaks off has no count of its output."""
     message: dict[str, Any] = {"usage": {}}
     for line in stream.splitlines():

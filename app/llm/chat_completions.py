@@ -17,15 +17,15 @@ from app.domain.llm import (
     Turn,
     Usage,
 )
-from app.llm.openai_client import OpenAIClient, named_errors, well_formed
-from app.llm.replies import checked, counted, late_error
+from app.llm.openai_client import OpenAIClient, sanitized_call, translate_errors
+from app.llm.replies import late_error, validated_reply, validated_usage
 
-_ENDINGS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
+_STOP_REASONS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
 
 
 class ChatCompletions(OpenAIClient):
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with named_errors("Chat Completions"):
+        with translate_errors("Chat Completions"):
             completion = await self.client.chat.completions.create(
                 model=self.name,
                 # Several servers silently ignore its newer name, and the cost cap depends on it.
@@ -38,7 +38,7 @@ class ChatCompletions(OpenAIClient):
             )
             if error := getattr(completion, "error", None):  # as gateways pass a failure on
                 raise late_error(json.dumps(error))
-            return checked(_reply(completion))
+            return validated_reply(_reply(completion))
 
 
 def _tool(tool: ToolSpec) -> Any:
@@ -58,31 +58,32 @@ def _message(turn: Turn) -> Any:
 
 def _reply(completion: ChatCompletion) -> Reply:
     choice = completion.choices[0]
-    said: Any = {key: part for key, part in choice.message.to_dict(warnings=False).items() if part}
+    message: Any = {
+        key: part for key, part in choice.message.to_dict(warnings=False).items() if part
+    }
     calls = []
-    for call in said.get("tool_calls", ()):
+    for call in message.get("tool_calls", ()):
         function = call["function"]
         calls.append(ToolCall(call["id"], function["name"], function["arguments"]))
-        call["function"] = well_formed(function)
+        call["function"] = sanitized_call(function)
     # Some servers refuse an empty message, and others two in a row from the user.
     blank = {"role": "assistant", "content": "" if calls else "(no reply)"}
-    ending = _ENDINGS.get(choice.finish_reason, StopReason.FINISHED)
+    stop_reason = _STOP_REASONS.get(choice.finish_reason, StopReason.FINISHED)
     return Reply(
-        text=said.get("content", ""),
+        text=message.get("content", ""),
         calls=tuple(calls),
-        ending=StopReason.REFUSED if "refusal" in said else ending,
+        stop_reason=StopReason.REFUSED if "refusal" in message else stop_reason,
         usage=_usage(completion.usage) if completion.usage else None,
-        wire=[blank | said],
+        wire=[blank | message],
     )
 
 
 def _usage(usage: CompletionUsage) -> Usage | None:
-    """Some servers count reasoning in the total alone."""
     output = usage.completion_tokens
-    if usage.total_tokens and usage.prompt_tokens:
+    if usage.total_tokens and usage.prompt_tokens:  # Some count reasoning only in the total.
         output = max(output or 0, usage.total_tokens - usage.prompt_tokens)
     details = usage.prompt_tokens_details
-    return counted(
+    return validated_usage(
         usage.prompt_tokens,
         output,
         details and details.cached_tokens,

@@ -8,7 +8,7 @@ from typing import Any
 
 import openai
 
-from app.llm.replies import connection_error, expecting, status_error
+from app.llm.replies import connection_error, expect_format, status_error
 
 
 class OpenAIClient:
@@ -21,9 +21,9 @@ class OpenAIClient:
 
 
 @contextmanager
-def named_errors(api: str) -> Iterator[None]:
+def translate_errors(api: str) -> Iterator[None]:
     try:
-        with expecting(api):
+        with expect_format(api):
             yield
     except openai.APIStatusError as error:
         raise status_error(error.response) from error
@@ -31,8 +31,8 @@ def named_errors(api: str) -> Iterator[None]:
         raise connection_error(error.__cause__) from error
 
 
-def well_formed(call: dict[str, Any]) -> dict[str, Any]:
-    """A tool call that can be sent back. Servers refuse a broken one, even their own model's."""
+def sanitized_call(call: dict[str, Any]) -> dict[str, Any]:
+    """Repairs a tool call for sending back: servers refuse even their own model's broken one."""
     try:
         is_object = isinstance(json.loads(call["arguments"]), dict)
     except (ValueError, RecursionError):

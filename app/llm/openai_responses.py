@@ -1,4 +1,4 @@
-"""OpenAI's Responses API, which Azure serves too."""
+"""OpenAI's Responses API, which Azure OpenAI serves too."""
 
 from hashlib import sha256
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from openai.types.responses import Response, ResponseUsage
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn, Usage
-from app.llm.openai_client import OpenAIClient, named_errors, well_formed
-from app.llm.replies import checked, counted, late_error
+from app.llm.openai_client import OpenAIClient, sanitized_call, translate_errors
+from app.llm.replies import late_error, validated_reply, validated_usage
 
 
 class OpenAIResponses(OpenAIClient):
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with named_errors("OpenAI Responses"):
+        with translate_errors("OpenAI Responses"):
             response = await self.client.responses.create(
                 model=self.name,
                 max_output_tokens=max_tokens,
@@ -35,7 +35,7 @@ class OpenAIResponses(OpenAIClient):
             )
             if response.error:
                 raise late_error(f"{response.error.code}: {response.error.message}")
-            return checked(_reply(response))
+            return validated_reply(_reply(response))
 
 
 def _items(turn: Turn) -> list[Any]:
@@ -60,15 +60,15 @@ def _reply(response: Response) -> Reply:
             for item in output
             if item.type == "function_call"
         ),
-        ending=_ending(response),
+        stop_reason=_stop_reason(response),
         usage=_usage(response.usage) if response.usage else None,
-        wire=[well_formed(item) if item["type"] == "function_call" else item for item in wire],
+        wire=[sanitized_call(item) if item["type"] == "function_call" else item for item in wire],
     )
 
 
 def _usage(usage: ResponseUsage) -> Usage | None:
     details = usage.input_tokens_details
-    return counted(
+    return validated_usage(
         usage.input_tokens,
         usage.output_tokens,
         details and details.cached_tokens,
@@ -76,7 +76,7 @@ def _usage(usage: ResponseUsage) -> Usage | None:
     )
 
 
-def _ending(response: Response) -> StopReason:
+def _stop_reason(response: Response) -> StopReason:
     parts = (part for item in response.output if item.type == "message" for part in item.content)
     reason = response.incomplete_details.reason if response.incomplete_details else None
     if reason == "content_filter" or any(part.type == "refusal" for part in parts):

@@ -1,4 +1,4 @@
-"""What every adapter does to a reply before anything relies on it."""
+"""Validates a provider's replies, and turns its failures into the same ModelErrors."""
 
 import json
 import re
@@ -11,29 +11,8 @@ from pydantic import TypeAdapter
 
 from app.domain.llm import ModelError, ModelErrorKind, Reply, Usage
 
-
-def checked(reply: Reply) -> Reply:
-    """Raises ValueError for a field of the wrong type.
-
-    JSON can spell half a surrogate pair, which could be neither stored nor sent back.
-    """
-    adapter = TypeAdapter(Reply)
-    text = json.dumps(adapter.dump_python(reply, warnings="error"), ensure_ascii=False)
-    return adapter.validate_json(text.encode(errors="replace"))
-
-
-def counted(input_tokens: Any, output_tokens: Any, read: Any, written: Any) -> Usage | None:
-    """None where the counts are missing or cannot be true, so that the hold stays charged."""
-    counts = (input_tokens, output_tokens, read or 0, written or 0)
-    if not all(type(count) is int and count >= 0 for count in counts):
-        return None
-    usage = Usage(*counts)
-    cached = usage.cache_read_tokens + usage.cache_write_tokens
-    return usage if usage.input_tokens >= max(cached, 1) else None
-
-
 # Providers and gateways agree on few statuses, so their codes and words decide first.
-_WORDS = {
+_KIND_PATTERNS = {
     ModelErrorKind.NO_CREDIT: (
         r"credit.balance|insufficient_quota|billing_error|spend_limit|API usage limits"
         r"|invalid_payment_instrument|billing_disabled|billing to be enabled"
@@ -44,7 +23,7 @@ _WORDS = {
     ),
     ModelErrorKind.REFUSED: r"content.filter|invalid_prompt|bio_policy|policy_violation",
 }
-_STATUSES = {
+_KINDS_BY_STATUS = {
     401: ModelErrorKind.DENIED,
     402: ModelErrorKind.NO_CREDIT,
     403: ModelErrorKind.DENIED,
@@ -60,25 +39,43 @@ _GATEWAY_STATUSES = (502, 504, 524)
 _MAX_QUOTED_CHARS = 300
 
 
+def validated_reply(reply: Reply) -> Reply:
+    """Checks the type of each field, and raises ValueError for a wrong one.
+
+    It also replaces lone surrogates, which JSON can spell but could be neither stored nor sent.
+    """
+    adapter = TypeAdapter(Reply)
+    text = json.dumps(adapter.dump_python(reply, warnings="error"), ensure_ascii=False)
+    return adapter.validate_json(text.encode(errors="replace"))
+
+
+def validated_usage(input_tokens: Any, output_tokens: Any, read: Any, written: Any) -> Usage | None:
+    """The usage, or None where counts are missing or impossible, so that the hold stays charged."""
+    counts = (input_tokens, output_tokens, read or 0, written or 0)
+    if not all(type(count) is int and count >= 0 for count in counts):
+        return None
+    usage = Usage(*counts)
+    cached = usage.cache_read_tokens + usage.cache_write_tokens
+    return usage if usage.input_tokens >= max(cached, 1) else None
+
+
 def status_error(response: httpx2.Response) -> ModelError:
     status = response.status_code
-    usual = _STATUSES.get(
-        status, ModelErrorKind.UNAVAILABLE if status >= 500 else ModelErrorKind.REJECTED
-    )
+    other = ModelErrorKind.UNAVAILABLE if status >= 500 else ModelErrorKind.REJECTED
     bedrock_code = response.headers.get("x-amzn-errortype", "")
     return ModelError(
-        _trouble_in(f"{bedrock_code} {response.text}") or usual,
+        _kind_named_in(f"{bedrock_code} {response.text}") or _KINDS_BY_STATUS.get(status, other),
         f"The model's provider answered {status}: {_quoted(response.text)}",
         maybe_billed=status in _GATEWAY_STATUSES,
         retry_after=_seconds_to_wait(response.headers),
     )
 
 
-def late_error(words: str) -> ModelError:
-    """One that came with status 200, after the model had begun its work."""
+def late_error(text: str) -> ModelError:
+    """An error that came with status 200, after the model had begun its work."""
     return ModelError(
-        _trouble_in(words) or ModelErrorKind.UNAVAILABLE,
-        f"The model failed: {_quoted(words)}",
+        _kind_named_in(text) or ModelErrorKind.UNAVAILABLE,
+        f"The model failed: {_quoted(text)}",
         maybe_billed=True,
     )
 
@@ -93,8 +90,8 @@ def connection_error(cause: BaseException | None) -> ModelError:
 
 
 @contextmanager
-def expecting(api: str) -> Iterator[None]:
-    """The SDKs check no reply, so one of another shape shows only as it is read."""
+def expect_format(api: str) -> Iterator[None]:
+    """Turns an error in reading a reply into a ModelError. The SDKs validate no reply."""
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -102,13 +99,15 @@ def expecting(api: str) -> Iterator[None]:
         raise ModelError(ModelErrorKind.REJECTED, message, maybe_billed=True) from error
 
 
-def _trouble_in(words: str) -> ModelErrorKind | None:
-    named = (one for one, pattern in _WORDS.items() if re.search(pattern, words, re.IGNORECASE))
+def _kind_named_in(text: str) -> ModelErrorKind | None:
+    named = (
+        one for one, pattern in _KIND_PATTERNS.items() if re.search(pattern, text, re.IGNORECASE)
+    )
     return next(named, None)
 
 
-def _quoted(words: str) -> str:
-    text = " ".join(words.split()).encode(errors="replace").decode()
+def _quoted(text: str) -> str:
+    text = " ".join(text.split()).encode(errors="replace").decode()
     if len(text) <= _MAX_QUOTED_CHARS:
         return text
     # Ends at a whole word, since the redactor would not know half of a token.

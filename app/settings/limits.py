@@ -4,32 +4,32 @@ from pydantic import Field
 
 from app.settings.loading import Section
 
-MOST_USD = 1_000_000
-MOST_MINUTES = 24 * 60
+MAX_USD = 1_000_000
+MAX_MINUTES = 24 * 60
 
 
 class RunLimits(Section):
     """The limits that a repository may lower."""
 
-    incident_usd: float = Field(2, ge=0, le=MOST_USD)
+    incident_usd: float = Field(2, ge=0, le=MAX_USD)
     """For one incident. Renewed when it reopens, or a person asks again."""
     fixes_per_day: int = Field(3, ge=0)
     """Fixes that use a model, for each branch, pull request or service."""
-    prompt_minutes: float = Field(10, gt=0, le=MOST_MINUTES)
+    prompt_minutes: float = Field(10, gt=0, le=MAX_MINUTES)
     """For one prompt."""
-    command_minutes: float = Field(15, gt=0, le=MOST_MINUTES)
+    command_minutes: float = Field(15, gt=0, le=MAX_MINUTES)
     """For one command of set-up or proof."""
-    run_minutes: float = Field(60, gt=0, le=MOST_MINUTES)
+    run_minutes: float = Field(60, gt=0, le=MAX_MINUTES)
     """For one fix."""
 
 
 class Limits(RunLimits):
-    daily_usd: float = Field(25, ge=0, le=MOST_USD)
+    daily_usd: float = Field(25, ge=0, le=MAX_USD)
     """For everything together, by the UTC day."""
 
-    def lowered_by(self, wishes: RunLimits) -> "Limits":
+    def lowered_by(self, requested: RunLimits) -> "Limits":
         lower = {
-            name: min(getattr(self, name), getattr(wishes, name))
-            for name in wishes.model_fields_set
+            name: min(getattr(self, name), getattr(requested, name))
+            for name in requested.model_fields_set
         }
         return self.model_copy(update=lower)

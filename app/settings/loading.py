@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from app.settings.yaml_lines import DocumentError, Location, read_document
 
 MAX_BYTES = 256 * 1024
-MOST_PROBLEMS = 10
-MOST_CHARS = 300
+MAX_PROBLEMS = 10
+MAX_CHARS = 300
 ANY = "*"
 """In a setting's path: a name of the user's choosing, or a place in a list."""
 
 Model = TypeVar("Model", bound=BaseModel)
+Item = TypeVar("Item")
 
 
 class SettingsError(Exception):
@@ -31,9 +32,9 @@ def load_yaml(model: type[Model], content: bytes, name: str) -> Model:
     except DocumentError as error:
         problems = [(error.line, f"{error}.")]
     except ValidationError as error:
-        found = error.errors(include_url=False, include_input=False)[:MOST_PROBLEMS]
+        found = error.errors(include_url=False, include_input=False)[:MAX_PROBLEMS]
         problems = [(document.line_of(each["loc"]), _describe(each, model)) for each in found]
-    lines = (f"{name}, line {line}: {_legible(problem)}" for line, problem in sorted(problems))
+    lines = (f"{name}, line {line}: {_printable(problem)}" for line, problem in sorted(problems))
     raise SettingsError("\n".join(lines))
 
 
@@ -42,7 +43,7 @@ def _describe(problem: ErrorDetails, model: type[BaseModel]) -> str:
     key = _dotted(location) or "the file"
     match problem["type"]:
         case "extra_forbidden":
-            meant = _meant(location, model)
+            meant = _suggestion(location, model)
             return f"{key} is not a setting." + (f" Did you mean {meant}?" if meant else "")
         case "model_type" | "dict_type":
             return f"{key} should hold `key: value` lines."
@@ -51,10 +52,10 @@ def _describe(problem: ErrorDetails, model: type[BaseModel]) -> str:
     return f"{key}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 
-def _meant(location: Location, model: type[BaseModel]) -> str | None:
-    """A key that is like it in the same section, or the same key in another."""
+def _suggestion(location: Location, model: type[BaseModel]) -> str | None:
+    """Finds a similar key in the same section, or the same key in another."""
     *section, typed = location
-    key, paths = str(typed)[:MOST_CHARS].strip().lower(), list(_paths(model))
+    key, paths = str(typed)[:MAX_CHARS].strip().lower(), list(_paths(model))
     beside = [
         str(path[-1])
         for path in paths
@@ -79,16 +80,14 @@ def _dotted(location: Location) -> str:
     return ".".join(map(str, location))
 
 
-def _legible(problem: str) -> str:
-    """It quotes the file, where the fault may be a character that cannot be seen."""
-    cut = (
-        problem if len(problem) <= MOST_CHARS else f"{problem[: MOST_CHARS - 100]}…{problem[-99:]}"
-    )
+def _printable(problem: str) -> str:
+    """Shortens a message, and escapes invisible characters, which may be what is wrong."""
+    cut = problem if len(problem) <= MAX_CHARS else f"{problem[: MAX_CHARS - 100]}…{problem[-99:]}"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in cut)
 
 
 class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    """A misspelt key is an error, not a silent default."""
+    """A section of a settings file. A misspelt key is an error, not a silent default."""
 
     @model_validator(mode="before")
     @classmethod
@@ -100,6 +99,14 @@ class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
         return {key: value for key, value in given.items() if value is not None or key not in known}
 
 
-def one_or_many(value: object) -> object:
-    """Lets people write one item where a list is expected."""
+def variable(name: str) -> Any:
+    """An optional field that is read from the environment as `name`, with no prefix."""
+    return Field(None, validation_alias=name)
+
+
+def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
+
+
+OneOrMany = Annotated[list[Item], BeforeValidator(_as_list)]
+"""A list, for which people may also write a single item."""

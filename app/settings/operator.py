@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     SecretStr,
     ValidationInfo,
@@ -18,8 +17,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings
 
 from app.settings.limits import Limits
-from app.settings.loading import Section, one_or_many
-from app.settings.models import ModelSettings
+from app.settings.loading import OneOrMany, Section, variable
+from app.settings.models import ModelSettings, ProviderVariables
 from app.settings.proposals import ProposalPolicy
 from app.settings.sandbox import EnvironmentSettings, SandboxSettings
 from app.settings.services import Name, Service
@@ -30,7 +29,7 @@ WRONG_API_URL = "AUTOFIX_GITHUB_API_URL does not lead to GitHub's API. Does it l
 
 
 def origin(text: str) -> str:
-    """`https://host` or `https://host:port`, however it was typed. Raises ValueError."""
+    """Normalises an address to `https://host` or `https://host:port`. Raises ValueError."""
     typed = text.strip().lower().rstrip("/")
     address = typed if "://" in typed else f"https://{typed}"
     if not re.fullmatch(
@@ -44,7 +43,7 @@ Origin = Annotated[str, AfterValidator(origin)]
 
 
 def web_address(api_url: str) -> str:
-    """Enterprise Server has its API under /api/v3; the others, on a host that starts with api."""
+    """GitHub's site, from its API: under /api/v3 on Enterprise Server, or else at `api.HOST`."""
     api = urlsplit(api_url)
     host = api.netloc if api.path.strip("/") else api.netloc.removeprefix("api.")
     return f"{api.scheme}://{host}"
@@ -70,13 +69,13 @@ _Account = Annotated[str, WithJsonSchema({"type": ["string", "integer"]})]
 
 
 class DashboardSettings(Section):
-    operators: Annotated[list[_Account], BeforeValidator(one_or_many)] = []
+    operators: OneOrMany[_Account] = []
     """GitHub logins, or account IDs, which nobody else can take after a rename."""
     session_minutes: float = Field(60, ge=10, le=30 * 24 * 60)
     """After this long, GitHub is asked again what a person may read."""
 
     def is_operator(self, login: str, account: int) -> bool:
-        """Digits alone are an ID, even where somebody has them as a login."""
+        """Whether the person is listed. Digits alone are an ID, even if they are also a login."""
         return any(
             named == str(account)
             if named.isdecimal()
@@ -100,12 +99,13 @@ _Path = Annotated[Path, AfterValidator(lambda path: Path(expanduser(path)))]  # 
 class Variables(
     BaseSettings,
     ToolTokens,
+    ProviderVariables,
     env_prefix="AUTOFIX_",
     env_ignore_empty=True,
     str_strip_whitespace=True,
     frozen=True,
 ):
-    """Everything that comes from the environment, where no shell need have tidied it."""
+    """Everything that comes from the environment. Stray spaces and empty values are ignored."""
 
     config: _Path | None = None
     data_dir: _Path = Path("~/.local/share/autofix")
@@ -117,24 +117,8 @@ class Variables(
     github_client_id: str | None = None
     github_client_secret: SecretStr | None = None
     github_api_url: str = "https://api.github.com"
-    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
-    anthropic_base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
-    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
-    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
-    aws_region: str | None = Field(None, validation_alias="AWS_REGION")
-    anthropic_bedrock_base_url: str | None = Field(
-        None, validation_alias="ANTHROPIC_BEDROCK_BASE_URL"
-    )
-    cloud_ml_region: str | None = Field(None, validation_alias="CLOUD_ML_REGION")
-    anthropic_vertex_project_id: str | None = Field(
-        None, validation_alias="ANTHROPIC_VERTEX_PROJECT_ID"
-    )
-    anthropic_vertex_base_url: str | None = Field(
-        None, validation_alias="ANTHROPIC_VERTEX_BASE_URL"
-    )
-    azure_openai_endpoint: str | None = Field(None, validation_alias="AZURE_OPENAI_ENDPOINT")
-    slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
-    slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
+    slack_bot_token: SecretStr | None = variable("SLACK_BOT_TOKEN")
+    slack_app_token: SecretStr | None = variable("SLACK_APP_TOKEN")
     slack_api_url: str = "https://slack.com/api/"
     bitbucket_actions_token: SecretStr | None = None
 
@@ -186,7 +170,7 @@ class Settings(Section):
         return [name for name in (self.model.default, *self.model.allowed, *own) if name]
 
     def limits_of(self, service: str | None) -> Limits:
-        """A service's own limits are the operator's word too, so they may be higher."""
+        """A service's limits. The operator sets its own too, so those may be higher."""
         own = self.services.get(service or "")
         changes = own.limits.model_dump(exclude_unset=True) if own else {}
         return self.limits.model_copy(update=changes)

@@ -1,4 +1,4 @@
-"""What may be restarted or rerun in each environment, and on whose word."""
+"""What may be restarted or rerun in each environment, and who must approve it."""
 
 from enum import StrEnum
 from typing import Literal, Self

@@ -1,16 +1,16 @@
 """`.github/autofix.yml`, as read from a repository's default branch."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from app.settings.limits import RunLimits
-from app.settings.loading import Section, one_or_many
+from app.settings.loading import OneOrMany, Section
 from rules.catalog import Rule, custom_rule
 from rules.evidence import Cause
 
 CONFIG_PATH = ".github/autofix.yml"
-MOST_RULES = 100
+MAX_RULES = 100
 
 Automatic = Literal["remedies", "checks", "errors"]
 
@@ -34,11 +34,11 @@ class CustomRule(Section):
 
 
 class RepositoryConfig(Section):
-    setup: Annotated[list[str], BeforeValidator(one_or_many)] | None = None
+    setup: OneOrMany[str] | None = None
     """Replaces the set-up derived from the workflow."""
     test: str | None = None
     """Replaces the failed command derived from the workflow."""
-    automatic: Annotated[list[Automatic], BeforeValidator(one_or_many)] = []
+    automatic: OneOrMany[Automatic] = []
     model: str | None = None
     limits: RunLimits = RunLimits()
-    rules: list[CustomRule] = Field([], max_length=MOST_RULES)
+    rules: list[CustomRule] = Field([], max_length=MAX_RULES)

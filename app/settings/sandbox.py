@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
-from app.settings.loading import Section, one_or_many
+from app.settings.loading import OneOrMany, Section
 
 _NAME = r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*"
 
@@ -44,9 +44,7 @@ class SandboxSettings(Section):
     """For podman and Docker: the image of every workspace, whatever a job's toolchain is."""
     engine_options: list[str] = []
     """For podman and Docker: options before the subcommand, such as `--runtime=runc`."""
-    allowed_hosts: Annotated[
-        list[Annotated[str, AfterValidator(_host)]], BeforeValidator(one_or_many)
-    ] = []
+    allowed_hosts: OneOrMany[Annotated[str, AfterValidator(_host)]] = []
     """Hosts that set-up may reach besides the worker's own registries."""
     registries: list[PrivateRegistry] = []
     memory_mb: int = Field(4096, ge=32)

@@ -17,12 +17,12 @@ class _Generator(GenerateJsonSchema):
     def function_before_schema(
         self, schema: core_schema.BeforeValidatorFunctionSchema
     ) -> JsonSchemaValue:
-        """One item may stand for a list of it."""
+        """Accepts one item in place of a list."""
         many = super().function_before_schema(schema)
         return self.get_union_of_schemas([many, many["items"]]) if "items" in many else many
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        """A key with nothing after it means its default."""
+        """Accepts null, since a key with nothing after it means its default."""
         described = super().default_schema(schema)
         if "$ref" in described:  # Its own keys show their defaults.
             described.pop("default", None)
@@ -30,7 +30,7 @@ class _Generator(GenerateJsonSchema):
         return {**self.get_union_of_schemas([described, {"type": "null"}]), **default}
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        """pydantic can read the keys' docstrings too, but does so whenever Autofix starts."""
+        """Describes each key by its docstring. pydantic would do that at every start."""
         described = super().model_schema(schema)
         for name, text in _docstrings(schema["cls"]):
             described["properties"][name]["description"] = text

@@ -5,11 +5,11 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
 from app.errors import RefusedError
 from app.settings.limits import RunLimits
-from app.settings.loading import Section, one_or_many
+from app.settings.loading import OneOrMany, Section
 from app.settings.slack import SlackId
 from app.settings.tools import matching
 
@@ -60,14 +60,14 @@ class Service(Section):
     folder: _Path = "."
     environment: str = "production"
     owner: SlackId | None = None
-    """The Slack user or group, by its ID, who answers for it."""
+    """The Slack user or group, by its ID, who is responsible for it."""
 
     kubernetes: Kubernetes | None = None
     podman: Name | None = None
     docker: Name | None = None
     """Each of these two is a container's name."""
     health: HttpUrl | None = None
-    log_hosts: Annotated[list[_Host], BeforeValidator(one_or_many)] = []
+    log_hosts: OneOrMany[_Host] = []
     """Where a deployment's `log_url` may be fetched from."""
     watch_seconds: float = Field(30, ge=1, le=24 * 3600)
     launch: Launch = Launch()
@@ -80,7 +80,7 @@ class Service(Section):
     """Whether a fix made from its logs opens a pull request without waiting for `apply`."""
 
     @model_validator(mode="after")
-    def _runs_in_one_place(self) -> Self:
+    def _has_one_runtime(self) -> Self:
         if sum(map(bool, (self.kubernetes, self.podman, self.docker))) > 1:
             raise ValueError("give only one of `kubernetes`, `podman` and `docker`")
         return self
@@ -91,7 +91,7 @@ class Service(Section):
 
 
 def services_of(services: dict[str, Service], repository: str) -> dict[str, Service]:
-    """A repository with none in the settings is one service, under its own name."""
+    """A repository's services. With none in the settings, it is one, under its own name."""
     repository = repository.lower()
     own = {name: each for name, each in services.items() if each.repository.lower() == repository}
     return own or {repository: Service(repository=repository)}

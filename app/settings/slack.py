@@ -3,12 +3,12 @@
 from fnmatch import fnmatchcase
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from app.settings.loading import Section, one_or_many
+from app.settings.loading import OneOrMany, Section
 from app.settings.tools import Patterns, ToolGrant, covers, matching
 
-# Names will not do: anybody can take a name that has come free.
+# IDs and not names, since anybody can take a name that has come free.
 ChannelId = Annotated[
     str,
     matching(
@@ -23,7 +23,7 @@ SlackId = Annotated[
         "the ID of a Slack user or group, such as U0123ABCD. Copy it from their profile's menu",
     ),
 ]
-SlackIds = Annotated[list[SlackId], BeforeValidator(one_or_many)]
+SlackIds = OneOrMany[SlackId]
 
 
 class SlackRoute(Section):
@@ -36,7 +36,7 @@ class SlackRoute(Section):
     pull_requests: bool | None = None
 
     def matches(self, repository: str, environment: str | None, paths: list[str]) -> bool:
-        """Not even `*` matches the environment of an incident that has none."""
+        """Whether it applies. Not even `*` matches the environment of an incident without one."""
         if self.environment and not (environment and covers([self.environment], environment)):
             return False
         if self.path and not any(fnmatchcase(path, self.path) for path in paths):

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, SecretStr
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl, SecretStr
 
-from app.settings.loading import Section, one_or_many
+from app.settings.loading import OneOrMany, Section
 
 Value = TypeVar("Value")
 
@@ -29,8 +29,7 @@ def expand_home(path: Path) -> Path:
         raise ValueError(f"{path} starts in the home of a user who does not exist") from None
 
 
-_Many = BeforeValidator(one_or_many)
-Patterns = Annotated[list[str], _Many]
+Patterns = OneOrMany[str]
 """Names in which `*` stands for anything, for `covers`."""
 _File = Annotated[Path, AfterValidator(expand_home), AfterValidator(Path.absolute)]
 _Host = Annotated[
@@ -79,20 +78,20 @@ class JiraSite(AtlassianSite):
 
 class BitbucketSite(AtlassianSite):
     url: HttpUrl = HttpUrl("https://api.bitbucket.org/2.0")
-    repositories: Annotated[list[_Repository], _Many] = Field(min_length=1)
+    repositories: OneOrMany[_Repository] = Field(min_length=1)
 
 
 class ToolSettings(Section):
     clusters: dict[str, Cluster] = {}
-    kinds: Annotated[list[_Kind], _Many] = []
+    kinds: OneOrMany[_Kind] = []
     """Custom resources that may be read besides the well-known ones."""
     subscriptions: dict[str, Subscription] = {}
     bitbucket: BitbucketSite | None = None
     jira: JiraSite | None = None
     confluence: AtlassianSite | None = None
-    hosts: Annotated[list[_Host], _Many] = []
+    hosts: OneOrMany[_Host] = []
     """For health checks. These must have public addresses."""
-    internal_hosts: Annotated[list[_Host], _Many] = []
+    internal_hosts: OneOrMany[_Host] = []
     """For health checks. These may have private addresses."""
 
 

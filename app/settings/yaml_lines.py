@@ -13,7 +13,7 @@ import yaml
 MAX_DEPTH = 20
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 CHANNEL = re.compile(r" +(#\w[\w-]*) *\r?$", re.MULTILINE)
-"""In place of a value, this is hardly meant as the comment that it is."""
+"""A Slack channel in place of a value, which YAML would read as a comment."""
 
 Location = tuple[int | str, ...]
 
@@ -30,7 +30,7 @@ class Document:
     lines: dict[Location, int] = field(default_factory=dict)
 
     def line_of(self, location: Location) -> int:
-        """That of the nearest thing that the file has: a missing key's is its section's."""
+        """The line of a key, or of its section where the key is missing."""
         while location and location not in self.lines:
             location = location[:-1]
         return self.lines.get(location, 1)
@@ -49,10 +49,10 @@ def read_document(content: bytes) -> Document:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise DocumentError(error.reason, line) from None
     except yaml.MarkedYAMLError as error:
-        raise DocumentError(_in_words(error, text), _line(error.problem_mark)) from None
+        raise DocumentError(_describe(error, text), _line(error.problem_mark)) from None
 
 
-def _in_words(error: yaml.MarkedYAMLError, text: str) -> str:
+def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
     found = text[getattr(error.problem_mark, "index", 0) :][:1]
     if found == "\t":
         return "indent with spaces, not tabs"
@@ -73,32 +73,34 @@ class _Reader:
         for event in self._events:
             if isinstance(event, yaml.NodeEvent) and (value := self._value(event, ())) is not None:
                 if self._document.values is not None:
-                    raise _refusal("a second document begins after `---`; join the two", event)
+                    raise _error("a second document begins after `---`; join the two", event)
                 self._document.values = value
         return self._document
 
     def _value(self, event: yaml.Event, location: Location) -> object:
         # Aliases and deep nesting would let a small file cost a worker any amount of time.
         if isinstance(event, yaml.AliasEvent):
-            raise _refusal("aliases are not supported; write the value out, or quote it", event)
+            raise _error("aliases are not supported; write the value out, or quote it", event)
         if len(location) > MAX_DEPTH:
-            raise _refusal(f"nested more than {MAX_DEPTH} levels deep", event)
+            raise _error(f"nested more than {MAX_DEPTH} levels deep", event)
         if getattr(event, "tag", None):
-            raise _refusal("tags are not supported; quote a value that begins with `!`", event)
+            raise _error("tags are not supported; quote a value that begins with `!`", event)
         self._document.lines.setdefault(location, _line(event.start_mark))
         if isinstance(event, yaml.ScalarEvent):
             return self._scalar(event)
         if isinstance(event, yaml.MappingStartEvent):
             return self._mapping(location)
-        return [self._value(item, (*location, place)) for place, item in enumerate(self._within())]
+        return [
+            self._value(item, (*location, place)) for place, item in enumerate(self._item_events())
+        ]
 
     def _mapping(self, location: Location) -> dict[str, object]:
         values: dict[str, object] = {}
-        for key in self._within():
+        for key in self._item_events():
             if not isinstance(key, yaml.ScalarEvent):
-                raise _refusal("a key must be plain text; quote a value that begins with `{`", key)
+                raise _error("a key must be plain text; quote a value that begins with `{`", key)
             if key.value in values:
-                raise _refusal(f"{key.value} is set twice", key)
+                raise _error(f"{key.value} is set twice", key)
             self._document.lines[*location, key.value] = _line(key.start_mark)
             values[key.value] = self._value(next(self._events), (*location, key.value))
         return values
@@ -108,16 +110,16 @@ class _Reader:
             return event.value
         end = event.end_mark.index if event.end_mark else 0
         if not event.value and (meant := CHANNEL.match(self._text, end)):
-            raise _refusal(f'{meant[1]} is read as a comment; write "{meant[1]}"', event)
+            raise _error(f'{meant[1]} is read as a comment; write "{meant[1]}"', event)
         return WORDS.get(event.value.lower(), event.value)
 
-    def _within(self) -> Iterator[yaml.Event]:
+    def _item_events(self) -> Iterator[yaml.Event]:
         """The events that begin the open collection's items. The caller reads each item whole."""
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
 
-def _refusal(problem: str, event: yaml.Event) -> DocumentError:
+def _error(problem: str, event: yaml.Event) -> DocumentError:
     return DocumentError(problem, _line(event.start_mark))
 
 

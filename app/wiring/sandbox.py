@@ -23,7 +23,7 @@ from sandbox.protocol import MB, Sandbox
 def build_sandbox(
     settings: Settings, variables: Variables, *, local: bool, registry_credentials: bool = True
 ) -> Sandbox:
-    """`registry_credentials` must be off for code from a fork."""
+    """Builds the sandbox. `registry_credentials` must be off for code from a fork."""
     chosen = settings.sandbox
     return WorkspaceFactory(
         _engine(chosen, variables),

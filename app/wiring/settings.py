@@ -14,12 +14,12 @@ from app.wiring.providers import check_model_names, provider_secrets
 from rules.secrets import Redactor
 
 PREFIX = "AUTOFIX_"
-LIKENESS = 0.85
-"""Kubernetes sets variables such as AUTOFIX_REDIS_PORT, which are no slips of the pen."""
+MIN_SIMILARITY = 0.85
+"""High, since Kubernetes sets variables such as AUTOFIX_REDIS_PORT, which are not typos."""
 
 
 def read_variables() -> Variables:
-    """An App that the environment names is never mixed with the one that set-up created."""
+    """Reads the environment, and the stored credentials unless the environment names an App."""
     _check_spelling(os.environ)
     try:
         variables = Variables()
@@ -45,7 +45,7 @@ def names_an_app(variables: Variables) -> bool:
 
 
 def read_settings(variables: Variables) -> Settings:
-    """Never looks in the working directory: that may be somebody else's repository."""
+    """Reads the operator's file, never from the working directory: that may be anybody's code."""
     path = settings_path(variables)
     try:
         content = path.read_bytes() if variables.config or path.exists() else b""
@@ -65,7 +65,7 @@ def credentials_path(variables: Variables) -> Path:
 
 
 def store_credentials(path: Path, values: Mapping[str, object]) -> None:
-    """Whole or not at all, for the owner alone, in the form that `--env-file` options read."""
+    """Writes an env file atomically, which only its owner can read."""
     lines = (f"{PREFIX}{name.upper()}={value}".strip() for name, value in values.items() if value)
     with NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
         file.writelines(line.replace("\n", "\\n") + "\n" for line in lines)
@@ -81,6 +81,6 @@ def _check_spelling(names: Iterable[str]) -> None:
     }
     given = {name.upper() for name in names}
     for name in sorted(name for name in given if name.startswith(PREFIX)):
-        for nearest in get_close_matches(name.removeprefix(PREFIX), known, 1, LIKENESS):
+        for nearest in get_close_matches(name.removeprefix(PREFIX), known, 1, MIN_SIMILARITY):
             if (meant := known[nearest] + nearest) not in given:
                 raise SettingsError(f"{name} is not a setting. Did you mean {meant}?")

@@ -1,4 +1,4 @@
-"""Sends Autofix's log lines, and its libraries', through the redactor to standard error."""
+"""Sets up logs and traces."""
 
 import logging
 import os
@@ -12,9 +12,11 @@ from structlog.typing import EventDict, Processor
 from app.settings.loading import SettingsError
 from rules.secrets import Redactor
 
+_OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
 
 def configure_logs(redactor: Redactor) -> None:
-    """Readable in a terminal, JSON lines anywhere else."""
+    """Sends all log lines, redacted, to standard error: as text in a terminal, or else as JSON."""
     render = (
         structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
         if sys.stderr.isatty()
@@ -50,17 +52,10 @@ def configure_logs(redactor: Redactor) -> None:
     )
 
 
-def _add_facts(_: object, __: str, entry: EventDict) -> EventDict:
-    """Those that `app.telemetry` attaches."""
-    return {**entry, **getattr(entry["_record"], "facts", {})}
-
-
-ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
-
-
 @contextmanager
 def tracing() -> Iterator[None]:
-    if not any(map(os.environ.get, ENDPOINTS)):
+    """Exports spans over OTLP, where OpenTelemetry's own variables name an endpoint."""
+    if not any(map(os.environ.get, _OTLP_VARIABLES)):
         yield
         return
     try:
@@ -81,3 +76,8 @@ def tracing() -> Iterator[None]:
         yield
     finally:
         provider.shutdown()
+
+
+def _add_facts(_: object, __: str, entry: EventDict) -> EventDict:
+    """Adds the fields that `app.telemetry` attaches to a record."""
+    return {**entry, **getattr(entry["_record"], "facts", {})}

@@ -16,7 +16,7 @@ from rules.secrets import Redactor
 SignIn = Callable[[], Iterable[str | None]]
 """Gives a client fresh credentials where it needs them, and returns their secrets. It may block."""
 
-_MOST_QUOTED_CHARS = 600
+_MAX_QUOTED_CHARS = 600
 
 
 class CloudProvider(Provider):
@@ -57,7 +57,7 @@ class CloudProvider(Provider):
 
     def explain(self, error: Exception, redactor: Redactor) -> str:
         """Says that the library gave no credentials, and what to do."""
-        cause = shorten(redactor.redact(str(error)), _MOST_QUOTED_CHARS).rstrip(".")
+        cause = shorten(redactor.redact(str(error)), _MAX_QUOTED_CHARS).rstrip(".")
         return f"Autofix cannot sign in to {self.platform}: {cause}. {self.sign_in_advice}"
 
 
@@ -92,7 +92,7 @@ class CloudModel:
         except ModelError as error:
             # It may quote a token, and be reported after `close` has let the redactor forget it.
             message = self._redactor.redact(str(error))
-            if error.trouble is ModelErrorKind.DENIED:
+            if error.kind is ModelErrorKind.DENIED:
                 message += f" {self._provider.advice()}"
             error.args = (message,)
             raise
