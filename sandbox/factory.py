@@ -9,7 +9,7 @@ from sandbox.egress.network import Network, PackageSources
 from sandbox.engines.protocol import IsolationEngine, ToolRequest
 from sandbox.execution.limits import ResourceLimits
 from sandbox.execution.prelude import HOME, write_identity
-from sandbox.files.baseline import Baseline
+from sandbox.files.baseline import DiffBase
 from sandbox.files.checkout import SourceFiles, copy_history, read_checkout
 from sandbox.files.disks import CopiedDisk, Disk, OverlayDisk, overlays_work, read_snapshot
 from sandbox.files.local_dependencies import LocalDependencies, find_local_dependencies
@@ -94,7 +94,7 @@ class WorkspaceFactory:
             has_history=checkout.has_history,
         )
         baseline = await in_thread(
-            Baseline.of, checkout.files, layer / "work", checkout.rules, snapshot_copy
+            DiffBase.of, checkout.files, layer / "work", checkout.rules, snapshot_copy
         )
         return DiskWorkspace.opened(config, scratch, layers, baseline, set(checkout.files))
 

@@ -16,7 +16,7 @@ from sandbox.engines.protocol import CommandPlan, IsolationEngine, Toolset
 from sandbox.execution.limits import DiskMeter, ResourceLimits
 from sandbox.execution.prelude import FOLDER, HOME, write_prelude
 from sandbox.execution.supervisor import Watch, supervise
-from sandbox.files.baseline import Baseline
+from sandbox.files.baseline import DiffBase
 from sandbox.files.disks import Disk, save_snapshot
 from sandbox.files.patches import apply_patch, make_patch
 from sandbox.files.scratch import Scratch
@@ -57,7 +57,7 @@ class DiskWorkspace:
         config: WorkspaceConfig,
         scratch: Scratch,
         disk: Disk,
-        baseline: Baseline,
+        baseline: DiffBase,
         tracked: set[str],
     ) -> None:
         self.root = config.root
@@ -68,7 +68,7 @@ class DiskWorkspace:
         self._baseline = baseline
         self._tracked = tracked
         """The files that came from the checkout or a patch, and not from a command."""
-        self._fork_baseline: Baseline | None = None
+        self._fork_baseline: DiffBase | None = None
         """Cached until this workspace is next written to."""
         self._meter = DiskMeter(disk.written, scratch.path, config.limits.disk)
         self._lock = asyncio.Lock()
@@ -82,7 +82,7 @@ class DiskWorkspace:
         config: WorkspaceConfig,
         scratch: Scratch,
         layers: Sequence[Path],
-        baseline: Baseline,
+        baseline: DiffBase,
         tracked: set[str],
     ) -> AsyncIterator["DiskWorkspace"]:
         disk = config.new_disk(scratch)
@@ -176,7 +176,7 @@ class DiskWorkspace:
     async def _changes(self) -> list[str]:
         return await self._baseline.changes(self._work_tree().root, self._disk.touched())
 
-    async def _baseline_for_forks(self) -> Baseline:
+    async def _baseline_for_forks(self) -> DiffBase:
         if self._fork_baseline is None:
             changes, store = await self._changes(), self._scratch.new_folder("originals")
             self._fork_baseline = await in_thread(

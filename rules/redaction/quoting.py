@@ -32,7 +32,7 @@ REST_OF_LINE = re.compile(r"""(?>(?:[^\s`\\\x1b]|\\(?![nr"])| ++(?![#\s]|$|[\w.-
 REST_OF_STRING = re.compile(r"""(?>(?:[^\n\r"'`\\]|(?<==)\\?"[^"\n]*+"|\\(?![nr"']))+)""")
 
 
-class Value(NamedTuple):
+class ValueSpan(NamedTuple):
     start: int
     end: int
     is_quoted: bool
@@ -40,15 +40,15 @@ class Value(NamedTuple):
 
 def read_value(
     text: str, start: int, bare: re.Pattern[str] = WORD, *, whole: bool = False
-) -> Value | None:
+) -> ValueSpan | None:
     """The value at `start`, less its quotes. Unless `whole`, a long one is cut short."""
     limit = len(text) if whole else start + LONGEST_JUDGED
     if opening := _OPENING.match(text, start):
         if _closes_a_string(text, opening):
             return None
-        return Value(opening.end(), _end_of_string(text, opening, limit), is_quoted=True)
+        return ValueSpan(opening.end(), _end_of_string(text, opening, limit), is_quoted=True)
     if word := bare.match(text, start, limit):
-        return Value(start, start + len(_without_closers(word[0])), is_quoted=False)
+        return ValueSpan(start, start + len(_without_closers(word[0])), is_quoted=False)
     return None
 
 

@@ -20,7 +20,7 @@ Listing = Mapping[str, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Baseline:
+class DiffBase:
     """The files that a diff is taken against, as they were when a workspace was opened."""
 
     originals: Mapping[str, Path]
@@ -34,10 +34,10 @@ class Baseline:
     @classmethod
     def of(
         cls, files: Collection[str], folder: Path, rules: IgnoreRules, snapshot: Path | None
-    ) -> "Baseline":
+    ) -> "DiffBase":
         return cls(dict.fromkeys(files, folder), _with_files({}, files), rules, snapshot)
 
-    def with_known(self, files: Iterable[str]) -> "Baseline":
+    def with_known(self, files: Iterable[str]) -> "DiffBase":
         return replace(self, known=_with_files(self.known, files))
 
     def files_within(self, paths: Iterable[str]) -> Iterator[str]:
@@ -63,7 +63,7 @@ class Baseline:
                 return sorted(changed)
         raise FileError(f"new folders are nested more than {MAX_NEW_DEPTH} deep")
 
-    def for_fork(self, tree: Tree, changes: list[str], store: Path, limit: int) -> "Baseline":
+    def for_fork(self, tree: Tree, changes: list[str], store: Path, limit: int) -> "DiffBase":
         """The baseline of a fork, with copies of the changed files kept in `store`."""
         statuses = {path: tree.status(path) for path in changes}
         sizes = {path: s.st_size for path, s in statuses.items() if s and is_file_or_link(s)}
@@ -76,7 +76,7 @@ class Baseline:
         for path in sizes:
             copies.place(path, tree.root / path)
             originals[path] = store
-        return Baseline(originals, _with_files(self.known, sizes), self.rules)
+        return DiffBase(originals, _with_files(self.known, sizes), self.rules)
 
     def _scan(self, root: Path, folders: list[str], touched: Touched) -> tuple[set[str], set[str]]:
         """The known files that may differ, and the new files and folders, which are not entered."""

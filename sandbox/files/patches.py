@@ -7,7 +7,7 @@ import stat
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from sandbox.files.baseline import Baseline
+from sandbox.files.baseline import DiffBase
 from sandbox.files.tree import Tree, folders_above, is_file_or_link
 from sandbox.git import GitError, git, quote, split_paths
 from sandbox.host import in_thread
@@ -43,7 +43,7 @@ async def make_patch(
     return patch.decode()
 
 
-async def apply_patch(patch: str, baseline: Baseline, tree: Tree, temp: Path) -> list[str]:
+async def apply_patch(patch: str, baseline: DiffBase, tree: Tree, temp: Path) -> list[str]:
     """Patches copies of the files, and then puts those in place. Returns their paths."""
     content = patch.encode(errors="surrogateescape")
     if len(content) > MAX_PATCH_BYTES:
@@ -168,7 +168,7 @@ def _copy_out(tree: Tree, paths: list[str], copies: Tree) -> None:
 
 
 def _check_no_folder_in_the_way(
-    copies: Tree, paths: list[str], baseline: Baseline, tree: Tree
+    copies: Tree, paths: list[str], baseline: DiffBase, tree: Tree
 ) -> None:
     """A file may replace a folder, unless a known file stays in that folder."""
     patched = set(paths)
