@@ -10,6 +10,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
+import anthropic
 import pytest
 from pydantic import BaseModel
 
@@ -316,6 +317,25 @@ async def test_an_issuer_that_is_down_is_tried_again_at_no_cost(cloud, monkeypat
 async def test_an_azure_endpoint_may_be_copied_with_its_path(cloud, path):
     os.environ["AZURE_OPENAI_ENDPOINT"] += path
     await ask(cloud, DONE)
+
+
+@on("azure")
+async def test_a_sovereign_cloud_has_its_own_audience(cloud):
+    os.environ["AZURE_OPENAI_ENDPOINT"] = "https://acme.openai.azure.us/"
+    async with connected(cloud.model, Redactor()) as agent:
+        await agent.model.sign_in()
+    assert list(cloud.audiences.values()) == ["https://cognitiveservices.azure.us"]
+
+
+@on("bedrock", "vertex")
+def test_the_default_endpoint_is_the_sdks_own(cloud):
+    is_bedrock = isinstance(cloud, ScriptedBedrock)
+    sdk = anthropic.AsyncAnthropicBedrock if is_bedrock else anthropic.AsyncAnthropicVertex
+    del os.environ["ANTHROPIC_BEDROCK_BASE_URL" if is_bedrock else "ANTHROPIC_VERTEX_BASE_URL"]
+    for region in ("global", "us", "eu", "us-east5"):
+        os.environ["CLOUD_ML_REGION"] = region
+        model, _ = provider_of(cloud.model).open()
+        assert model.client.base_url == sdk().base_url
 
 
 @pytest.mark.parametrize(
