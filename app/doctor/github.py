@@ -126,7 +126,7 @@ async def _try_token(github: GitHubApp, installation: AppInstallation) -> Diagno
     repository = await github.any_repository(installation.id)
     if repository is None:
         problem = f"{installation.login} has given it no repository."
-        return failed(problem, "Choose some.", installation.html_url)
+        return failed(problem, "Give it access to a repository.", installation.html_url)
     async with github.temporary_api(repository, Purpose.READ) as token_api:
         await Reader(token_api).file("README.md")
     return ok(f"A token was minted, read {repository.full_name}, and was revoked.")

@@ -88,7 +88,7 @@ async def _try_tool_call(wiring: Wiring, provider: Provider) -> Diagnostic:
         advice = "" if provider.advice() in ended.reason else provider.advice()
         return failed(wiring.redactor.redact(ended.reason), advice)
     except RedisError:
-        return failed("No call was made: its budget is in Redis, which is away.")
+        return failed("No call was made: Redis, which holds the budget, cannot be reached.")
     if reply.stop_reason is StopReason.CUT_OFF:
         problem = f"{name} was cut off before it had called a tool."
         return failed(problem, "Raise `model.max_tokens`.")

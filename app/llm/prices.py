@@ -22,7 +22,7 @@ def pricing_of(model: str, configured: Mapping[str, Price], published: Pricing) 
     if not known:
         raise RunEnded(
             Outcome.FAILED,
-            f"The price of {model} is not known, so no budget could be kept. "
+            f"The price of {model} is not known, so its cost cannot be capped. "
             "Give it under model.prices in the settings.",
         )
     return published
