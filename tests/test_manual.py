@@ -11,7 +11,7 @@ from app.settings.operator import Settings
 from app.settings.repository import RepositoryConfig
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 NOT_SETTINGS = ("receivers:", "rules:\n  - id:")  # A collector's file, and the catalog's.
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -28,11 +28,19 @@ def anchors(page):
 
 @every_page
 def test_settings_examples_load(page):
-    for example in re.findall(r"(?s)```yaml\n(.*?)```", page.read_text()):
+    for example in re.findall(r"(?ms)^```yaml\n(.*?)```", page.read_text()):
         if not example.startswith(NOT_SETTINGS):
             keys = set(yaml.safe_load(example) or ())
             model = Settings if keys <= set(Settings.model_fields) else RepositoryConfig
             load_yaml(model, example.encode(), page.name)
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_files_that_contributors_are_sent_to_exist(page):
+    named = re.findall(r"`((?:\w+/)+(?:[a-z_]+\.(?:py|yml|md))?)`", prose(ROOT / page))
+    missing = {name for name in named if not any((ROOT / at / name).exists() for at in ("", "app"))}
+    assert named
+    assert missing - {"app/tools/pager.py"} == set()
 
 
 @every_page

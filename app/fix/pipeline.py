@@ -98,6 +98,6 @@ async def _prove_again(context: FixContext, fixed: FixResult) -> FixResult:
     result = await verify(context, baseline, fixed.patch)
     # A proof whose test does not reproduce the failure ends with that test's run.
     not_shown = fixed.reproduction and result.outcome is Outcome.NOT_REPRODUCIBLE
-    if not_shown and result.proof[-1].exit == 0:
+    if not_shown and result.proof and result.proof[-1].exit == 0:
         raise RunEnded(Outcome.NOT_NEEDED, "The new test passes there without the fix.")
     return result
