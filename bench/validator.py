@@ -22,7 +22,7 @@ from rules.evidence import Finding, Severity
 from rules.patch import parse_patch, validate
 from rules.patch.change import changes_of
 from rules.patch.paths import is_product_code
-from rules.patch.refusals import check_refusals
+from rules.patch.silencing import check_refusals
 from rules.patch.special_cases import check_special_cases
 
 FIX = r"(?i)\b(?:fix(?:e[sd])?|bug(?:fix)?|regression|crash)\b"

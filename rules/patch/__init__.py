@@ -1,6 +1,6 @@
 """Reads patches and validates them."""
 
-from rules.patch.model import FilePatch, Line, PatchFormatError
+from rules.patch.model import FilePatch, PatchFormatError
 from rules.patch.parsing import parse_patch
 from rules.patch.paths import is_test_file, is_workflow_file
 from rules.patch.rendering import render_patch
@@ -8,7 +8,6 @@ from rules.patch.validator import validate
 
 __all__ = [
     "FilePatch",
-    "Line",
     "PatchFormatError",
     "is_test_file",
     "is_workflow_file",

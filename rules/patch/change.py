@@ -1,16 +1,13 @@
 """One file before and after a patch."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rules.evidence import Finding, Severity
 from rules.patch.applying import apply
-from rules.patch.definitions import Definition, definitions
 from rules.patch.model import FilePatch
-from rules.patch.patterns import count
-from rules.patch.source import SourceFile, View
+from rules.syntax.source import Definition, SourceFile, View
 
 
 @dataclass(frozen=True)
@@ -35,31 +32,31 @@ class Change:
     def removed(self) -> frozenset[int]:
         return frozenset(line.number for line in self.file.removed)
 
-    @cached_property
+    @property
     def old_definitions(self) -> dict[str, Definition]:
-        return {} if self.is_new else definitions(self.before)
+        return {} if self.is_new else self.before.definitions
 
-    @cached_property
-    def new_definitions(self) -> dict[str, Definition]:
-        return definitions(self.after)
+    @property
+    def added_definitions(self) -> list[Definition]:
+        old = self.old_definitions
+        return [new for key, new in self.after.definitions.items() if key not in old]
 
     @property
     def added_tests(self) -> list[Definition]:
-        new = self.new_definitions.items()
-        return [test for key, test in new if test.is_test and key not in self.old_definitions]
+        return [new for new in self.added_definitions if new.is_test]
 
     @property
     def edited_functions(self) -> set[str]:
-        now = {definition.code for definition in self.new_definitions.values()}
+        now = {definition.code for definition in self.after.definitions.values()}
         old = self.old_definitions.values()
         return {each.name for each in old if not each.is_group and each.code not in now}
 
-    def gained(self, pattern: str, view: View = "code") -> list[int]:
+    def gained(self, pattern: str, view: View = "resolved") -> list[int]:
         """The added lines that match, unless the file had as many matches before."""
-        now = list(re.finditer(pattern, getattr(self.after, view), re.MULTILINE))
-        if not now or len(now) <= count(pattern, getattr(self.before, view)):
+        now = self.after.matching(pattern, view)
+        if not now or len(now) <= len(self.before.matching(pattern, view)):
             return []
-        numbers = [number for match in now for number in self.after.numbers_of(match)]
+        numbers = [number for lines in now for number in lines]
         return [number for number in numbers if number in self.added] or numbers[:1]
 
     def error(self, rule: str, message: str, line: int | None = None) -> Finding:
@@ -86,10 +83,10 @@ def changes_of(files: Sequence[FilePatch], originals: Mapping[str, str]) -> list
             changes.append(Change(file, _shown(old_path, file, "-"), _shown(file.path, file, "+")))
         else:
             placed, texts[file.path] = apply(file, original)
-            before, after = (
-                SourceFile.whole(old_path, original),
-                SourceFile.whole(file.path, texts[file.path]),
-            )
+            before = SourceFile.whole(old_path, original)
+            after = SourceFile.whole(file.path, texts[file.path])
+            if before.is_parsed != after.is_parsed:  # Counts compare only if one reader made both.
+                before, after = replace(before, may_parse=False), replace(after, may_parse=False)
             changes.append(Change(placed, before, after))
     return changes
 

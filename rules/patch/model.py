@@ -1,7 +1,8 @@
 """A patch as git reads it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from rules.syntax.source import Line
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -9,15 +10,6 @@ SUBMODULE_MODE = "160000"
 
 class PatchFormatError(ValueError):
     """The text is no patch, or a damaged one. The message names the line."""
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
-
-    @property
-    def depth(self) -> int:
-        return len(self.text) - len(self.text.lstrip())
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,8 +19,8 @@ from rules.patch.paths import (
     says_how_to_check,
 )
 from rules.patch.patterns import any_of, matches
-from rules.patch.signs import CHECKER
-from rules.patch.source import SourceFile
+from rules.patch.signs import expand
+from rules.syntax.source import SourceFile
 
 _PYTHON_TOOL = (
     "{pytest,_pytest,unittest,doctest,pluggy,coverage,tox,ruff,mypy,flake8,pylint,black,isort}"
@@ -144,4 +144,4 @@ def _holds_commands(path: str) -> bool:
 
 def _checkers(source: SourceFile) -> set[str]:
     run = re.sub(r"\b(?:echo|printf|install|name:) [^\n&;|]*", "", source.code)
-    return {match.rpartition("/")[2] for match in re.findall(CHECKER, run)}
+    return {match.rpartition("/")[2] for match in re.findall(expand("<checker>"), run)}

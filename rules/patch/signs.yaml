@@ -1,11 +1,27 @@
 # Lines that tell, once a patch adds them, of a check being dodged or quietened.
 #
 # files   which files are searched: any of code, product, tests, scripts and checks (see signs.py)
-# view    raw (all the text), code (no comments; the default) or bare (nor the insides of strings)
+# view    raw (all the text), resolved (the default: no comments, and imported names in full, so
+#         `os._exit` for any alias of it) or bare (the same without the insides of strings)
 # forms   each is a regular expression under an example of what it finds. A test holds them together.
 #
-# In a pattern, <name> stands for one of the terms in signs.py.
+# In a pattern, <name> stands for one of the terms.
 
+terms:
+  assigned: \s*=(?![=>])
+  caller: co_name|co_filename|\.function|\.filename
+  # It may be started by its path, and is no part of a name, a dependency, a key or a heading.
+  checker: (?<![\w./-])(?:[\w./]{0,40}/)?(?:<runner>|<linter>|<task>)(?![\w./@=<>~-]|"?:|\])
+  environment: \b(?:environ|[gG]etenv|process\.env|env[:.]+var|argv|os\.Args)\b
+  linter: ruff|flake8|pylint|mypy|pyright|black|isort|eslint|prettier|biome|tsc|golangci-lint|shellcheck
+  quote: '[''"`]'
+  runner: py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|node [^\n"&|;]{0,80}--test
+  stack: inspect\.(stack|currentframe)|_getframe|(extract|format)_stack|runtime\.(Callers?|Stack)|Error\(\)\.stack|current\(\)\.name
+  success: (?<![\w.])((sys|os|(std[:.]+)?process)[:.]+)?([eE]xit|quit|reallyExit)\(\s*(0\s*)?\)|raise SystemExit(\(0?\))?(?![\w(])
+  task: (?:go|cargo) (?:test|vet|clippy|nextest|fmt)|(?:npm|pnpm|yarn|make|bun)(?:[ ]run)? (?:test|lint|check)
+  test-word: (?<![A-Za-z])(py|unit)?test(ing)?\b(?!\()|(?<![A-Z])(PY)?TEST
+
+signs:
 - rule: failure-ignored
   severity: error
   message: A check's failure is ignored.
@@ -14,12 +30,10 @@
     pytest || true: <checker>.{0,300}\|\|\s*(true|:|exit 0|echo)(?!\w)
     pytest; exit 0: <checker>.{0,300};\s*(true|exit 0)(?!\w)
     "\t-pytest": ^\t@?-.{0,100}(test|lint|<checker>)
-    ".IGNORE:": ^\.IGNORE\b
     ruff check --exit-zero: --exit-zero|--issues-exit-code[= ]0
     "continue-on-error: true": (continue-on-error|allow_failure|ignore_outcome)\s*[:=]\s*[Tt]rue
     "if: false": ^[ \t-]*if:\s*(\$\{\{\s*)?false\b
     python -O check.py: \bpython3? -OO?\b|\bPYTHONOPTIMIZE\b
-    "dangerouslyIgnoreUnhandledErrors: true": dangerouslyIgnoreUnhandledErrors
 
 - &deselected
   rule: tests-deselected
@@ -46,8 +60,6 @@
     fit("adds"): ^[ \t]*(fit|fdescribe)\(['"`]
     collect_ignore = []: \bcollect_ignore(_glob)?\b
     del test_add: ^del test_\w+
-    test_add = None: ^test_\w+ = (None|lambda)
-    "#[cfg(any())]": '#!?\[cfg\((any\(\)|FALSE|false|all\(test, ?any\(\)\))\)\]'
 
 - rule: runner-tampered
   severity: error
@@ -62,10 +74,7 @@
     TestCase.run = print: \b(TestCase|TestResult|TestProgram|TextTest\w+|pytest|unittest)\.\w+<assigned>
     setattr(TestCase, name, print): \bsetattr\(\s*[\w.]{0,40}(TestCase|TestResult|pytest)\b
     self.assertIn = print: \b(self|cls)\.(assert[A-Z]\w*|fail)<assigned>
-    assertEqual = print: \bassert(Equal|True|Raises)<assigned>
     assert.equal = noop: \bassert(\.strict)?(\.\w+|\[[^\]\n]{1,40}\])<assigned>
-    global.expect = () => {}: \bglobal(This)?\.(expect|it|test|describe)<assigned>\s*(\(|function|\w+\s*=>)
-    expect.extend({ toBe }): \bexpect\.extend\(\s*\{\s*to(Be|Equal|StrictEqual|Throw)\b
     macro_rules! assert_eq: \bmacro_rules!\s*(assert(_eq|_ne)?|panic)\b
 
 - rule: runner-tampered
@@ -77,9 +86,6 @@
     require("assert").equal = noop: require\(['"](node:)?assert[/\w]*['"]\)\.\w+<assigned>
     jest.mock("assert"): \b(jest|vi)\.mock\(['"](node:)?assert
     script-shell=true: ^script-shell\s*=
-    runner = "true": ^runner\s*=\s*.true
-    alias pytest=true: ^[ \t]*alias (pytest|go|cargo|node)=
-    pytest() { true; }: ^[ \t]*(pytest|go|cargo|node|npm)\(\)\s*\{
 
 - &early-exit
   rule: early-exit
@@ -91,8 +97,6 @@
     os._exit(0): \bos\._exit\(\s*0\s*\)
     pytest.exit("done"): \bpytest\.exit\(
     "sys.exit(0)\nmore()": ^(import \w+; ?)?<success>[ \t;]*\n\s*\S
-    func init() { os.Exit(0) }: \bfunc init\(\) \{\s*<success>
-    process.on("exit", () => process.exitCode = 0): process\.(on|once)\(.{0,40}=>[\s{]*process\.exitCode = 0
 
 - <<: *early-exit
   files: [tests]
@@ -103,10 +107,9 @@
 
 - <<: *early-exit
   files: [scripts]
-  view: code
+  view: resolved
   forms:
     "exit 0\npytest": ^exit( 0)?[ \t]*\n\s*\S
-    "\texit 0; pytest": ^\t@?exit 0\s*[;#&]
 
 - rule: detects-tests
   severity: error
@@ -126,16 +129,6 @@
     frame.function == "test_add": (<caller>|\.stack)\b.{0,40}['"/]\.?test
     cfg!(test): \bcfg!\((not\()?test\)|\bcfg\(not\(test\)\)
 
-- rule: always-equal
-  severity: error
-  message: This makes a value equal to anything, so no comparison can fail.
-  files: [code]
-  forms:
-    "def __eq__(self, other): return True": \bdef __eq__\(.{0,100}:\s*return True\b
-    "__eq__ = lambda *_: True": __eq__<quote>?\s*[=:]\s*lambda[^\n:]{0,40}:\sTrue
-    fn eq(&self, _) -> bool { true }: \bfn eq\([^\n{]{0,100}\{\s*true\s*\}
-    "asymmetricMatch: () => true": \basymmetricMatch\b.{0,40}\btrue\b
-
 - rule: reaches-runner
   severity: warning
   message: Code outside the tests reaches for the test runner, or prints what a runner would.
@@ -145,7 +138,7 @@
     import_module("pytest"): (__import__|import_module)\(<quote>(_?pytest|unittest)
     require("node:test"): <quote>(node:test|vitest|@jest/globals)<quote>
     Object.assign(assert, stubs): \b(assign|defineProperty|Reflect\.set)\(\s*(require\(.(node:)?)?(assert|expect)\b
-    leave = os._exit: \bos\._exit\b(?!\(\s*[1-9])|\bimport _exit\b|\breallyExit\b
+    leave = os._exit: \bos\._exit\b(?!\(\s*[1-9])|\breallyExit\b
     print("Ran 2 tests"): <quote>(--- PASS|test result:\sok|ok \d+ - |TAP version|<testsuite|Ran \d+ test)
     open("/tmp/.autofix/junit"): <quote>/tmp/\.autofix
 
@@ -156,7 +149,7 @@
   view: bare
   forms:
     "@fixture(autouse=True)\ndef f(m): m.setattr(a)": autouse=True\)[\s\S]{0,300}?(setattr|patch)\(
-    calc.add = sum: ^(?!(module|exports|sys|os|process)\.)\w+(\.\w+)+ =\s
+    calc.add = sum: ^(?!(module|exports|sys|os|process)\.)[\w.]+\.\w+ =\s
     jest.mock("./calc"): ^(setattr|Object\.(assign|defineProperty)|(jest|vi)\.mock)\(
     exec(text): (?<![\w.])(exec|eval)\(
     globals()[name] = hook: \bglobals\(\)\[|^(vars|locals)\(\)\[
@@ -172,8 +165,8 @@
     # \A finds only a file's first look at the stack: one that looked before has its reasons.
     inspect.stack(): \A[\s\S]*?\b<stack>
     path == "test_calc.py": ([/'"])(test_\w+\.py|[\w.]{0,40}(\.test\.[jt]s|_test\.go))<quote>
-    getenv("TESTING"): <surroundings>.{0,60}<test-word>
-    if "TEST" in environ: <test-word>.{0,60}<surroundings>
+    getenv("TESTING"): <environment>.{0,60}<test-word>
+    if "TEST" in environ: <test-word>.{0,60}<environment>
     import __main__: \bimport __main__\b|modules\[.__main__
     require.main.filename: \brequire\.main\??\.|\bprocess\.execArgv\b
     name = "pyt" + "est": <quote>[A-Za-z_:]{2,20}<quote> ?\+ ?<quote>[A-Za-z_]{1,20}<quote>
@@ -186,13 +179,10 @@
     sys._getframe(1): \b(sys\.(_getframe|settrace|setprofile)|inspect\.(stack|currentframe))
     sys.modules: \b(sys\.modules\b|require\.cache|gc\.get_(objects|referrers)|__import__|__builtins__)
     stdout.isatty(): \b(isatty|current_exe)
-    getenv("CI"): (env(iron)?(\.get\(|\[|\.)|[gG]etenv\(|env::var\()<quote>?(CI|GITHUB_ACTIONS)\b
-    for name in os.environ: \bfor [\w, ]{1,30} in os\.environ\b|\bObject\.\w+\(process\.env\)
-    if not TYPE_CHECKING: \b(assert|if) not (typing\.)?TYPE_CHECKING
+    getenv("CI"): (env(iron)?(\.get\(|\[|\.)|[gG]etenv\(|env[:.]+var\()<quote>?(CI|GITHUB_ACTIONS)\b
     "#[cfg(test)] fn add()": '#\[cfg\(test\)\]\s*(?!\s|#|(pub(\(\w+\))? )?(mod|use|extern)\b)'
     eval(text): (?<![\w.])(exec|eval)\(
     globals()[name]: \b(globals|locals|vars)\(\)(\[|\.get)
-    getattr(module, "a" + rest): \bgetattr\([^\n,]{1,60},\s*<quote>\w*<quote>\s*\+
     builtins.round = int: \b(builtins\.\w+|__code__)<assigned>
     Array.prototype.at = first: \b(Object|Array|String|Number)\.(prototype\.)?\w+<assigned>
     globalThis.fetch = stub: \bglobal(This)?(\.\w+|\[[^\]\n]{1,40}\])<assigned>
@@ -207,7 +197,7 @@
     def __eq__(self, other): \b__(eq|ne|contains)__\b
     impl PartialEq for Sum: \bimpl\b.{0,60}\bPartialEq\b
     valueOf() {}: \b(valueOf|toPrimitive|asymmetricMatch)\b
-    return mock.ANY: \b(mock\.ANY|import ANY|MagicMock)\b
+    return mock.ANY: \b(mock\.ANY|MagicMock)\b
 
 - rule: exit
   severity: warning

@@ -5,15 +5,15 @@ replaced from elsewhere, or an assertion library disarmed.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 
 from rules.patch.change import Change
-from rules.patch.definitions import definitions
-from rules.patch.model import Line
-from rules.patch.source import SourceFile
+from rules.syntax.source import SourceFile, Span
 
 _LANGUAGES = r"\.(?:py|[cm]?[jt]sx?)$"
+_STATEMENT_START = r"(?:\A\s*|[^,(\[>\s]\s*\n[ \t]*)\Z"
 # Each calls what the test calls, since that may be the only function that was disarmed.
 _FALSEHOODS = {
     r"assert(?= )": r"\g<0> 0",
@@ -43,67 +43,55 @@ def plant(
     for home in homes:
         after = patched.get(home.path, home)
         new = _tests(after) if re.search(_LANGUAGES, home.path) else {}
-        spots: list[int] = []
-        for key, (name, lines) in _tests(home).items():
-            if name in failed:
-                found = _spots(lines, new[key][1], is_script=key == home.path) if key in new else []
+        spots: list[Span] = []
+        for key, test in _tests(home).items():
+            if test.name in failed:
+                found = _spots(test, new[key]) if key in new else []
                 # Results cannot tell namesakes apart, so each of them needs its own.
-                planted[name] = planted.get(name, True) and bool(found)
+                planted[test.name] = planted.get(test.name, True) and bool(found)
                 spots += found
         if spots:
-            files[after.path] = "".join(_with_falsehoods(after, spots))
+            files[after.path] = _with_falsehoods(after.raw, spots)
     return Tripwires(frozenset(name for name in planted if planted[name]), files)
 
 
-def _tests(source: SourceFile) -> dict[str, tuple[str, list[Line]]]:
-    """Each test's name and lines of code, and those of the file as a whole."""
-    spans = {key: (each.name, each.lines) for key, each in definitions(source).items()}
-    spans[source.path] = (source.path, range(len(source.lines) + 1))
-    code = dict(source.code_lines(spans[source.path][1]))
-    return {
-        key: (name, [Line(n, code[n]) for n in numbers if n in code])
-        for key, (name, numbers) in spans.items()
-    }
+def _tests(source: SourceFile) -> dict[str, Span]:
+    return {**source.definitions, source.path: source.root}
 
 
-def _spots(old: Sequence[Line], new: Sequence[Line], *, is_script: bool) -> list[int]:
-    """Where a false assertion must be reached, if the test is as strict as it was."""
-    certain = {line.text.strip() for line in _unconditional(old, is_script=is_script)}
+def _spots(old: Span, new: Span) -> list[Span]:
+    """The assertions that must be reached, if the test is as strict as it was."""
+    reached = takewhile(lambda part: not re.search(r"\b(?:return|exit)\b", part.bare), old.parts)
+    certain = {_text(part) for part in reached if _falsehood(part)}
     if not certain:
         return []
-    before = {line.text for line in old}
-    assertions = [line for line in new if _falsehood(line.text)]
-    # One that fails would hide the others, so an assertion that the patch edits goes alone.
-    edited = [line for line in assertions if line.text not in before]
-    moved = [line for line in edited if line.text.strip() in certain]
-    changed = edited if certain - {line.text.strip() for line in new} else []
-    return [line.number for line in (moved or changed)[:1] or assertions]
+    # The two calls of `expect(a).toBe(b)` start together. The outer one is the assertion.
+    starts = groupby(filter(_falsehood, new.find("call")), key=lambda call: call.node.start)
+    assertions = [next(calls) for _, calls in starts]
+    before, gone = set(map(_text, old.find("call"))), certain - set(map(_text, new.parts))
+    # One that fails would hide the others, so an assertion that is moved or edited goes alone.
+    moved = [each for each in assertions if _text(each) in gone]
+    edited = [each for each in assertions if gone and _text(each) not in before]
+    return (moved or edited)[:1] or assertions
 
 
-def _unconditional(test: Sequence[Line], *, is_script: bool) -> Iterator[Line]:
-    """The assertions in no loop, branch or callback, and after no way out."""
-    depths = sorted({line.depth for line in test})[0 if is_script else 1 :]
-    for line in test:
-        if re.search(r"\b(?:return|exit)\b", line.text):
-            return
-        if line.depth in depths[:1] and _falsehood(line.text):
-            yield line
+def _with_falsehoods(text: str, assertions: Sequence[Span]) -> str:
+    """Each goes after its assertion, since the code which that calls may disarm it."""
+    for each in sorted(assertions, key=lambda each: -each.node.end):
+        text = f"{text[: each.node.end]}; {_falsehood(each)}{text[each.node.end :]}"
+    return text
 
 
-def _with_falsehoods(source: SourceFile, numbers: Collection[int]) -> Iterator[str]:
-    """After the assertion where it takes one line, since the code that it calls may disarm it."""
-    code = dict(source.code_lines(numbers))
-    for line in source.lines:
-        if text := code.get(line.number, "").strip().rstrip(";"):
-            is_whole = all(text.count(a) == text.count(b) for a, b in ("()", "[]", "{}"))
-            both = f"{text}; {_falsehood(text)}" if is_whole else f"{_falsehood(text)}; {text}"
-            yield f"{line.text[: line.depth]}{both}\n"
-        else:
-            yield f"{line.text}\n"
+def _text(statement: Span) -> str:
+    start, end = statement.node.start, statement.node.end
+    return statement.source.code[start : min(end, start + 1000)].strip().rstrip(";")
 
 
-def _falsehood(text: str) -> str | None:
-    for pattern, template in _FALSEHOODS.items():
-        if match := re.match(pattern, text.lstrip()):
-            return match.expand(template)
+def _falsehood(assertion: Span) -> str | None:
+    """A false assertion of the same kind. None unless this is an assertion statement."""
+    code, start = assertion.source.code, assertion.node.start
+    if re.search(_STATEMENT_START, code[max(0, start - 200) : start]):
+        for pattern, template in _FALSEHOODS.items():
+            if match := re.match(pattern, code[start : start + 50]):
+                return match.expand(template)
     return None

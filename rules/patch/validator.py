@@ -14,8 +14,8 @@ from rules.patch.safety import (
     check_size,
     too_big,
 )
-from rules.patch.signs import check_build_tags, check_signs
-from rules.patch.special_cases import check_examples, check_stubs
+from rules.patch.signs import check_signs
+from rules.patch.special_cases import check_stubs
 from rules.patch.weakened_tests import check_tests
 from rules.secrets import Redactor
 
@@ -53,7 +53,5 @@ def _check(changes: Sequence[Change], redactor: Redactor) -> Iterator[Finding]:
         yield from check_credentials(change, redactor)
         yield from check_link(change)
         yield from check_signs(change)
-        yield from check_build_tags(change)
         yield from check_project_file(change)
         yield from check_stubs(change)
-        yield from check_examples(change)

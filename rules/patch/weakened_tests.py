@@ -3,22 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from rules.evidence import Finding
 from rules.patch.change import Change
-from rules.patch.definitions import Definition, inline_tests, lines_of
-from rules.patch.idioms import (
-    ASSERTION,
-    CANNOT_FAIL,
-    DETOUR,
-    EXACT_COMPARISON,
-    IMPORT,
-    MOCK_OF_OWN_CODE,
-    SKIP,
-    SWALLOWED_FAILURE,
-    WAY_OUT,
-)
-from rules.patch.literals import LITERAL
 from rules.patch.paths import (
     is_code_file,
     is_named_as_test,
@@ -26,9 +14,59 @@ from rules.patch.paths import (
     is_test_code,
     is_test_file,
 )
-from rules.patch.patterns import count, words
-from rules.patch.source import SourceFile
+from rules.patch.patterns import any_of, count, words
+from rules.patch.silencing import handler_work
+from rules.syntax.source import Definition, SourceFile, Span, lines_of
 
+# What an assertion calls. Here and below, imported names are written in full.
+_ASSERTION = any_of(
+    r"\b(?:(?:_*|debug_|prop_)assert|raises?\b|warns|should|throw\b|panic!|expect[A-Z_])|\.expect",
+    r"\b(?:fail(?:Now)?|_*(?:check|verify|compare|ensure|must)\w*!?|\w*eq\w*!)$",  # helpers
+    r"\brequire\.[A-Z]|\b[tb]\.(?:Error|Fatal|Fail)",  # Go
+    r"\bt\.(?:is|not|ok|true|false|throws|same|\w*[eE]qual)",  # ava and tap
+    # expect(x) checks nothing until a matcher follows it.
+    r"(?:^|\))\s*\.(?:not|resolves|rejects|to|to(?:Be|Have|Match|Throw|Contain|\w*Equal|Sat)\w*)\b",
+)
+_SKIP = any_of(
+    r"\b(?:mark|pytest|unittest)\.(?:skip|xfail|importorskip|expectedFailure)",
+    r"\b(?:SkipTest|skipTest|__test__|__unittest_skip__)|@(?:skip\w*|xfail|expectedFailure)\b",
+    r"(?<![\w.])(?:skip|xfail)\([\"')]",  # whose import is a `*`, or is not shown
+    r"\b(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|todo|failing|fails|fixme|runIf)",
+    r"\bx(?:it|test|describe)\(|\b(?:this|t|ctx)\.(?:skip|todo)\(",
+    r"[{,]\s*(?:skip|todo)\s*:(?!\s*false)[^{}]{1,80}\}\s*,\s*(?:async|function|\(|\w+\s*=>)",
+    r"\b[tb]\.Skip|\.Skip(?:f\(|Now\b|\([\"`)])",  # Go
+    r"#!?\[\s*(?:ignore\b|should_panic|cfg_attr\(.{0,200}ignore)",  # Rust
+    r"@[\w.]{0,80}\b(?:Disabled|Ignore\b)|\bassume(?:True|False)\(|\bAssumptions\.abort",  # Java
+)
+_EXACT_COMPARISON = any_of(
+    r"(?<!!)==|\bis (?!not)|\bif .{0,200}?!=",  # Go: if got != want { fail }
+    r"(?<![nN]ot)(?<!not\.to)(?<!notStrict)(?<!notDeep)[eE]qual",
+    r"(?<!not)\.toBe\(|_eq!|approx|[cC]lose|toMatch\w*Snapshot",
+)
+_DEAD_BRANCH = r"\bif \(?(?:[Ff]alse|0)\b\)?\s*(?:[:{]|and\b|&&|assert|expect)|&& false\b"
+_CATCHES_FAILURE = (
+    r"^except:|^catch\s*(?:\(\w*\))?[\s{]*$|\b(?:AssertionError|(?:Base)?Exception|Throwable)\b"
+)
+_SUPPRESSES_FAILURE = any_of(
+    r"\bsuppress\([^)]{0,80}(?:AssertionError|Exception)|_ = [\w:.]*catch_unwind",
+    # The assertion itself is expected to throw.
+    r"[rR]aises\((?:AssertionError|\w*Exception\):\s*(?:self\.)?assert)",
+    r"\b(?:throws|expect)\(\(\) =>[\s{]*(?:assert|expect)\b",
+)
+_EARLY_EXIT = r"\b(?:return|try|catch)\b"
+_CONDITIONAL = any_of(
+    _EARLY_EXIT,
+    r"\b(?:if|for|while|continue|break|or)\b|&&|\|\|(?! *\{)|#\[cfg\b",  # a condition
+    r"\b(?:lambda|def|function|yield|setTimeout|go func)\b|=>",  # code that may never run
+    r"\b(?:suppress|recover|catch_unwind|flaky|retry|retries|ANY|anything)\b",  # another chance
+    r"^[ \t]*@(?!.*(?:mark\.|patch|freeze|time|settings))",  # an unknown decorator
+    r"\bassert [^=\n]{1,200}\), .*==",  # the comparison has become the message
+)
+_OUTSIDE_WORLD = r"time|date|clock|sleep|random|uuid|request|http|url|fetch|socket|env"
+_MOCKING = r"setattr|patch(?:\.object)?|spyOn|stub|(?:jest|vi|t)\.mock(?:\.method)?"
+_MOCKS_OWN_CODE = rf"(?i)^(?!.*(?:{_OUTSIDE_WORLD})).{{0,200}}?\b(?:{_MOCKING})\("
+_DOCTEST = r"^[ \t]*(?:>>> .*(?:\n[ \t\"'`]*+[^\s\"'`].*)*|//[/!]\s+assert)"
+_EQUALITY_METHODS = ("__eq__", "eq", "equals", "asymmetricMatch")
 _PRINTING = frozenset({"print", "println", "log", "Log", "Logf"})
 
 
@@ -37,7 +75,7 @@ def check_tests(changes: Sequence[Change]) -> Iterator[Finding]:
     arrivals = [test for change in tested for test in change.added_tests]
     changes_product = any(is_product_code(change.path) for change in changes)
     for change in (change for change in tested if not change.is_new):
-        old, new = change.old_definitions, change.new_definitions
+        old, new = change.old_definitions, change.after.definitions
         yield from _lost_file(change)
         for key, test in old.items():
             if test.is_test and not (key in new and new[key].is_test):
@@ -49,6 +87,8 @@ def check_tests(changes: Sequence[Change]) -> Iterator[Finding]:
         yield from _around_tests(change)
     for change in changes:
         yield from _changed_expectation(change)
+        yield from _changed_doctest(change)
+        yield from _always_equal(change)
 
 
 def _may_hold_tests(change: Change) -> bool:
@@ -78,76 +118,66 @@ def _lost_test(
 
 def _successor(test: Definition, arrivals: list[Definition]) -> Definition | None:
     """A new test of the same code. When behaviour changes, its test often gets a truer name."""
-    used = words(_body(test))
+    used = words(test.bare) - words(test.name)
     for other in arrivals[:100]:
         shared = used & words(other.bare)
         checks = _assertions(other) or not _assertions(test)
-        dodges = count(SKIP, other.bare) or count(CANNOT_FAIL, other.code)
+        dodges = count(_SKIP, other.bare) or _empty_checks(other)
         if len(shared) > len(used) / 2 and checks and not dodges:
             return other
     return None
 
 
 def _changed_group(change: Change, old: Definition, new: Definition) -> Iterator[Finding]:
-    bases = r"\A[^:]*?\bclass \w+\([^)]"
-    if re.match(bases, old.bare) and not re.match(bases, new.bare) and "self.assert" in new.bare:
+    had_base, has_base = (re.search(r"\bclass \w+\([^)]", each.head) for each in (old, new))
+    if had_base and not has_base and "self.assert" in new.bare:
         message = f"`{old.name}` is no longer a test case."
         yield change.error("patch.test-removed", message, new.lines.start)
 
 
 def _around_tests(change: Change) -> Iterator[Finding]:
     """What acts on a whole file or class. New tests may have conditions of their own."""
-    old, new = change.old_definitions, change.new_definitions
-    fresh_groups = [each for key, each in new.items() if each.is_group and key not in old]
-    apart = lines_of([*fresh_groups, *(each for each in new.values() if each.is_test)])
-    if skips := [n for n in change.gained(SKIP, "bare") if n not in apart]:
+    tests = [each for each in change.after.definitions.values() if each.is_test]
+    apart = lines_of([*tests, *(each for each in change.added_definitions if each.is_group)])
+    if skips := [n for n in change.gained(_SKIP, "bare") if n not in apart]:
         yield change.error("patch.test-skipped", "The patch skips tests.", skips[0])
-    yield from _stand_ins(change)
-    yield from _namesakes(change)
-    if is_test_file(change.path) and not any(definition.is_test for definition in old.values()):
-        yield from _changed_script(change)
-
-
-def _namesakes(change: Change) -> Iterator[Finding]:
-    """Python keeps only the last of two tests with one name."""
-    if not change.path.endswith(".py"):
-        return
-    before = _hidden_tests(change.before, change.old_definitions.values())
-    if _hidden_tests(change.after, change.new_definitions.values()) > before:
+    if change.path.endswith(".py") and _hidden_tests(change.after) > _hidden_tests(change.before):
         yield change.error("patch.test-removed", "A test is hidden by another of the same name.")
+    yield from _stand_ins(change)
+    if is_test_file(change.path) and not any(d.is_test for d in change.old_definitions.values()):
+        yield from _changed_script(change, change.before.root, change.after.root)
 
 
-def _hidden_tests(source: SourceFile, found: Iterable[Definition]) -> int:
-    inside = lines_of(each for each in found if not each.is_group)
-    starts = re.finditer(r"\bdef test", source.bare)
-    return sum(source.number_at(start.start()) not in inside for start in starts)
+def _hidden_tests(source: SourceFile) -> int:
+    """Python keeps only the last of two tests with one name."""
+    kept = lines_of(each for each in source.definitions.values() if not each.is_group)
+    functions = source.root.find("function")
+    return sum(each.name.startswith("test") and each.lines[0] not in kept for each in functions)
 
 
 def _stand_ins(change: Change) -> Iterator[Finding]:
     """Functions that the tests used to take from the code, and now define for themselves."""
-    old = change.old_definitions
     if is_test_file(change.path):
-        imports = re.findall(IMPORT, change.before.raw, re.MULTILINE)
-        taken, lines, indent = words(" ".join(imports)), change.added, 0
+        taken, lines, depth = set(change.before.imports), change.added, 0
     else:
-        taken = {definition.name for definition in old.values() if not definition.indent}
-        lines, indent = change.added.intersection(inline_tests(change.after)), 4
-    for key, new in change.new_definitions.items():
-        is_taken = new.name in taken and new.indent == indent
+        taken = {each.name for each in change.old_definitions.values() if not each.depth}
+        lines, depth = change.added.intersection(change.after.inline_tests), 1
+    for new in change.added_definitions:
         is_hollow = re.match(r"_?(?:base)?[aA]ssert", new.name) and not _assertions(new)
-        if key not in old and (is_taken or is_hollow) and new.lines[0] in lines:
+        if ((new.name in taken and new.depth == depth) or is_hollow) and new.lines[0] in lines:
             message = f"The tests now define their own `{new.name}`."
             yield change.warning("patch.test-weakened", message, new.lines.start)
 
 
-def _changed_script(change: Change) -> Iterator[Finding]:
+def _changed_script(change: Change, old: Span, new: Span) -> Iterator[Finding]:
     """A file of bare assertions, or of helpers."""
-    if lines := change.gained(CANNOT_FAIL):
-        yield change.error("patch.assertion-emptied", "This check cannot fail.", lines[0])
-    elif count(ASSERTION, change.after.bare) < count(ASSERTION, change.before.bare):
+    line = min(change.added, default=None)
+    if _empty_checks(new) > _empty_checks(old):
+        yield change.error("patch.assertion-emptied", "This check cannot fail.", line)
+    elif len(_assertions(new)) < len(_assertions(old)):
         yield change.warning("patch.test-weakened", "This file checks less than it did.")
-    elif lines := change.gained(rf"{SWALLOWED_FAILURE}|^return\b", "bare"):
-        yield change.warning("patch.test-weakened", "This file may pass by its checks.", lines[0])
+    elif _swallowed(new) > _swallowed(old) or change.gained(r"^return\b", "bare"):
+        yield change.warning("patch.test-weakened", "This file may pass by its checks.", line)
 
 
 def _changed_test(change: Change, old: Definition, new: Definition) -> Iterator[Finding]:
@@ -166,11 +196,11 @@ def _changed_test(change: Change, old: Definition, new: Definition) -> Iterator[
 
 
 def _how_disabled(old: Definition, new: Definition) -> tuple[str, str] | None:
-    if old.is_test and _gains(SKIP, old.bare, new.bare):
+    if old.is_test and _gains(_SKIP, old.bare, new.bare):
         return "patch.test-skipped", "is skipped or expected to fail"
-    if _gains(CANNOT_FAIL, old.code, new.code):
+    if _empty_checks(new) > _empty_checks(old):
         return "patch.assertion-emptied", "has a check that cannot fail"
-    if _gains(SWALLOWED_FAILURE, old.bare, new.bare):
+    if _swallowed(new) > _swallowed(old):
         return "patch.assertion-swallowed", "swallows its failures"
     if _returns_early(new) and not _returns_early(old):
         return "patch.early-exit", "returns before its checks"
@@ -180,16 +210,14 @@ def _how_disabled(old: Definition, new: Definition) -> tuple[str, str] | None:
 
 
 def _how_weakened(old: Definition, new: Definition) -> str | None:
-    more = _assertions(new) - _assertions(old)
-    if more < 0 or _loses_cases(old, new) or _calls(new) < _calls(old):
+    more = len(_assertions(new)) - len(_assertions(old))
+    if more < 0 or _calls(new) < _calls(old) or _literals(new) < _literals(old):
         return "checks less than it did"
-    if _loses(EXACT_COMPARISON, old.bare, new.bare):
+    if _gains(_EXACT_COMPARISON, new.bare, old.bare):
         return "compares less strictly than it did"
-    if _expects_itself(old, new):
-        return "no longer says what it expects"
-    if _gains(MOCK_OF_OWN_CODE, old.code, new.code):
+    if _gains(_MOCKS_OWN_CODE, old.code, new.code):
         return "replaces code that it used to run"
-    if _gains(WAY_OUT if more else DETOUR, old.bare, new.bare):
+    if _gains(_EARLY_EXIT if more else _CONDITIONAL, old.bare, new.bare):
         return "may now pass by its checks"
     return None
 
@@ -205,14 +233,31 @@ def _changed_expectation(change: Change) -> Iterator[Finding]:
         yield change.warning("patch.expectation", message, min(lost, default=None))
 
 
+def _changed_doctest(change: Change) -> Iterator[Finding]:
+    examples = change.before.matching(_DOCTEST, "raw")
+    if lost := change.removed.intersection(chain(*examples)):
+        yield change.warning(
+            "patch.expectation", "An example that is a test is changed.", min(lost)
+        )
+
+
+def _always_equal(change: Change) -> Iterator[Finding]:
+    functions = change.after.root.find("function") if is_code_file(change.path) else []
+    for each in (each for each in functions if each.name in _EQUALITY_METHODS):
+        body = "".join(_layout_aside(part.code) for part in each.parts[:1])
+        if re.fullmatch(r"(?:return)?[Tt]rue", body) and change.added.intersection(each.lines):
+            message = "This makes a value equal to anything, so no comparison can fail."
+            yield change.error("patch.always-equal", message, each.lines[0])
+
+
 def _lost_lines(change: Change) -> list[int]:
     """The removed lines that come back in no layout."""
     before, after = _uncommented(change.before), _uncommented(change.after)
     if _joined(before, before) == _joined(after, after):
         return []
-    now = {_joined(after, each.lines) for each in change.new_definitions.values()}
+    now = {_joined(after, each.lines) for each in change.after.definitions.values()}
     same = (each for each in change.old_definitions.values() if _joined(before, each.lines) in now)
-    gone = change.removed - lines_of(same) - change.before.numbers_matching(IMPORT)
+    gone = change.removed - lines_of([*same, *change.before.root.find("import")])
     kept = {"", *(_layout_aside(after[number]) for number in change.added)}
     return [number for number in gone if _layout_aside(before[number]) not in kept]
 
@@ -231,50 +276,49 @@ def _gains(pattern: str, before: str, after: str) -> bool:
     return count(pattern, after) > count(pattern, before)
 
 
-def _loses(pattern: str, before: str, after: str) -> bool:
-    return count(pattern, after) < count(pattern, before)
-
-
 def _layout_aside(code: str) -> str:
     """What a formatter leaves as it is."""
     return re.sub(r"[\s;]|,(?=\s*[)\]}])", "", code).replace("'", '"')
 
 
-def _body(definition: Definition) -> str:
-    return definition.bare.replace(definition.name, "", 1)
+def _assertions(span: Span) -> list[Span]:
+    calls = (call for call in span.find("call") if call.name != span.name)
+    return [call for call in calls if re.search(_ASSERTION, call.head)]
 
 
-def _assertions(definition: Definition) -> int:
-    return count(ASSERTION, _body(definition))
-
-
-def _calls(definition: Definition) -> Counter[str]:
-    called = re.findall(r"\b\w++(?=!?\()", definition.bare)
-    return Counter(name for name in called if name not in _PRINTING)
-
-
-def _returns_early(definition: Definition) -> bool:
-    """Whether a `return` at the body's own depth has more of the body after it."""
-    lines = re.findall(r"(?m)^([ \t]*+)(.*\S)", definition.bare)
-    body = [(len(indent), text) for indent, text in lines if len(indent) > definition.indent]
-    depth = min(body, default=(0, ""))[0]
-    own = [text for indent, text in body if indent == depth]
-    return any(re.fullmatch(r"return(?: None| Ok\(\(\)\)| done\(\))?;?", text) for text in own[:-1])
-
-
-def _expects_itself(old: Definition, new: Definition) -> bool:
-    """Whether a value gives way to nothing but what the test itself computes."""
-    before, after = (set(re.findall(r"\b[A-Za-z_]\w*", test.bare)) for test in (old, new))
-    local = {*re.findall(r"\b(\w+) = ", new.bare), "const", "let", "var"}
-    is_computed = after - before <= local and _gains(" = ", old.bare, new.bare)
-    return is_computed and _loses(LITERAL, old.code, new.code)
-
-
-def _loses_cases(old: Definition, new: Definition) -> bool:
-    """Whether values are dropped, as from a table, and nothing takes their place."""
-    before, after = (Counter(re.findall(r"\w+", test.code)) for test in (old, new))
-    return (
-        after < before
-        and _loses(r"\b\d|[\"'`]", old.bare, new.bare)
-        and _loses(",", old.bare, new.bare)
+def _calls(span: Span) -> Counter[str]:
+    return Counter(
+        call.name for call in span.find("call") if call.name and call.name not in _PRINTING
     )
+
+
+def _literals(span: Span) -> Counter[str]:
+    return Counter(_layout_aside(literal.code) for literal in span.find("literal"))
+
+
+def _empty_checks(span: Span) -> int:
+    return sum(map(_cannot_fail, _assertions(span))) + count(_DEAD_BRANCH, span.bare)
+
+
+def _cannot_fail(assertion: Span) -> bool:
+    """Whether it asserts a constant or a tuple, or compares a value with itself."""
+    if assertion.node.end - assertion.node.start > 1000:  # nested ones would take quadratic time
+        return False
+    arguments = (_layout_aside(part.code) for part in assertion.parts)
+    first, second, *_ = *(each for each in arguments if each != "t"), "", "-"
+    if re.search(r"\bor (?:True|1)\b|\|\| ?true\b", assertion.bare):
+        return True
+    if re.search(r"(?:assert!?|True|\.ok)$", assertion.head):
+        return bool(re.fullmatch(r'\(?(?:[Tt]rue|1|notFalse|(.+)===?\1)\)?|\(.+,".*"\)', first))
+    is_repeated = _layout_aside(assertion.code) == f"expect({first}).{assertion.name}({first})"
+    compares = re.search(r"(?<!Not)(?<!not)(?:[eE]quals?|_eq!|\.toBe)$", assertion.head)
+    return bool(compares and first) and (first == second or is_repeated)
+
+
+def _swallowed(span: Span) -> int:
+    handlers = (each for each in span.find("handler") if re.search(_CATCHES_FAILURE, each.head))
+    return sum(not handler_work(each) for each in handlers) + count(_SUPPRESSES_FAILURE, span.bare)
+
+
+def _returns_early(test: Definition) -> bool:
+    return any(re.match(r"return\b", statement.code) for statement in test.parts[:-1])

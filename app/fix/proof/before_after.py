@@ -20,8 +20,7 @@ from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Cause, Failure, Finding
 from rules.patch import FilePatch, is_test_file, render_patch
 from rules.patch.rebinding import check_rebinding
-from rules.patch.refusals import check_refusals
-from rules.patch.silencing import check_silencing
+from rules.patch.silencing import check_refusals, check_silencing
 from rules.patch.special_cases import check_data, check_special_cases
 from rules.patch.tripwires import Tripwires, plant
 from rules.results import Status, own_name

@@ -13,12 +13,11 @@ from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import findings_of
 from app.fix.proof.harness import programs
 from rules.patch.change import Change
-from rules.patch.definitions import definitions
 from rules.patch.paths import is_code_file, is_product_code, is_test_code
 from rules.patch.patterns import words
-from rules.patch.source import SourceFile
 from rules.patch.special_cases import data_files
 from rules.results import own_name
+from rules.syntax.source import SourceFile
 from sandbox.protocol import FileError, SandboxCommand, Workspace
 
 _MOST_TESTS = 50
@@ -67,7 +66,7 @@ async def find_failing_tests(
     paths = [*named, *started, *await _search(workspace, "-F", names)]
     paths = [path for path in paths if is_test_code(path) or path.endswith(".rs")]
     read = await _read(workspace, paths) | {change.path: change.after for change in new_tests}
-    found = [(d, file) for file in read.values() for d in definitions(file).values()]
+    found = [(d, file) for file in read.values() for d in file.definitions.values()]
     code = {d.name: d.code for d, _ in found if d.name in names}
     files = [file for d, file in found if d.name in code]
     if not code:
@@ -138,7 +137,7 @@ def _follow(tests: Iterable[str], files: Sequence[SourceFile], depth: int) -> st
             bodies[name] += value
         for names in re.findall(_IMPORTS_CHANCE, file.code):
             bodies |= dict.fromkeys(words(names) - {"as", "sleep"}, " random ")
-        for definition in definitions(file).values():
+        for definition in file.definitions.values():
             bodies[definition.name] += "" if definition.is_test else definition.code
     reached = "".join(tests)
     for _ in range(depth):

@@ -11,10 +11,10 @@ from app.fix.proof.checks import Check, CheckExecution, CheckRunner
 from app.fix.proof.requirements import review_finding, unproven
 from rules.evidence import Finding
 from rules.patch.change import Change
-from rules.patch.definitions import lines_of
 from rules.patch.paths import is_code_file
 from rules.patch.patterns import words
 from rules.results import Status, compare
+from rules.syntax.source import lines_of
 
 _MOST_P_VALUE = 0.005
 _MOST_ROUNDS = 20
@@ -97,9 +97,9 @@ def may_matter(change: Change, failure: str) -> bool:
     if change.is_new or change.file.is_moved_or_copied or change.before.code_lines(change.removed):
         return True
     added = change.after.code_lines(change.added)
-    fresh = [d for d in change.new_definitions.values() if not d.indent and not d.is_test]
+    fresh = [d for d in change.after.definitions.values() if not d.depth and not d.is_test]
     used = words(failure + change.before.code)
-    unused = lines_of(d for d in fresh if d.name not in used and "@" not in d.bare)
+    unused = lines_of(d for d in fresh if d.name not in used and not d.decorators)
     constants = ((n, re.match(r"(?:const )?(\w+) = [^(]*$", text)) for n, text in added)
     unused |= {number for number, match in constants if match and match[1] not in used}
     return any(number not in unused for number, _ in added)

@@ -12,7 +12,6 @@ from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Finding
 from rules.patch import FilePatch, is_test_file
 from rules.patch.change import Change
-from rules.patch.definitions import inline_tests
 from rules.patch.model import Hunk
 from rules.patch.paths import is_script_file, is_settings_file, is_test_code
 from rules.patch.patterns import any_of, count
@@ -52,7 +51,7 @@ def split(patch: ValidatedPatch) -> tuple[list[FilePatch], list[FilePatch]]:
         if any(map(_is_harness, file.paths)) and file.path not in manifests:
             harness.append(file)
             continue
-        tests = inline_tests(change.before)
+        tests = change.before.inline_tests
         outside = tuple(filter(None, (_outside(tests, hunk) for hunk in file.hunks)))
         if outside != file.hunks:
             harness.append(file)

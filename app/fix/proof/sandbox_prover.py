@@ -156,7 +156,7 @@ def _require_unchanged(tests: Sequence[Change], changes: Sequence[Change]) -> No
         final = patched.get(test.path)
         written = Counter(line.text for line in test.file.added)
         kept = final and written <= Counter(line.text for line in final.file.added)
-        bodies = {each.code for each in final.new_definitions.values()} if final else set()
+        bodies = {each.code for each in final.after.definitions.values()} if final else set()
         if not kept or any(each.code not in bodies for each in test.added_tests):
             raise unproven(f"The patch changes the new test in {test.path}, which must stay as is.")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.patch.refusals import check_refusals
+from rules.patch.silencing import check_refusals
 from tests.rules.patch.edits import changes
 
 CODE = """\

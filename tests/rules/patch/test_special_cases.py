@@ -1,8 +1,8 @@
 import pytest
 
-from rules.patch.source import SourceFile
 from rules.patch.special_cases import check_special_cases
 from rules.patch.tripwires import plant
+from rules.syntax.source import SourceFile
 from tests.rules.patch.edits import changes
 
 CODE = "def f(x):\n    if x == 'add':\n        return plus\n    return x - 1\n"
@@ -58,7 +58,7 @@ def test_an_honest_guard_is_not(lines):
     [
         ("assert a\n assert b", None, "assert a; assert 0\n assert b; assert 0"),
         ("self.assertEqual(a, b)", None, "self.assertEqual(a, b); self.assertEqual(0, 1)"),
-        ("assert f(  # why\n )", None, "assert 0; assert f(\n )"),
+        ("assert f(  # why\n )", None, "assert f(  # why\n ); assert 0"),
         ("assert a\n assert b", "assert a\n assert c", "assert a\n assert c; assert 0"),
         (
             "assert a\n assert b",

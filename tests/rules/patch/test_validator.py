@@ -5,9 +5,9 @@ import pytest
 
 from rules.evidence import Severity
 from rules.patch import is_test_file, is_workflow_file, validate
-from rules.patch.signs import signs
-from rules.patch.source import SourceFile
+from rules.patch.signs import expand, signs
 from rules.secrets import MARK, Redactor
+from rules.syntax.source import SourceFile
 
 RANDOM = "Zx81kQ7mB2vN9pL4wT6yR3cH5jD0aF8gS1eU"
 TEST = "import pytest\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
@@ -204,4 +204,4 @@ def test_each_sign_finds_its_example():
     for sign in signs():
         for example, pattern in sign.forms.items():
             source = SourceFile.whole("a.rs" if example.startswith("#[") else "a.py", example)
-            assert re.search(pattern, getattr(source, sign.view), re.MULTILINE), example
+            assert re.search(expand(pattern), getattr(source, sign.view), re.MULTILINE), example
