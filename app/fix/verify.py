@@ -6,7 +6,7 @@ from app.domain.fixing import FixResult, Outcome, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.launch.checks import LaunchCheck
 from app.fix.launch.prover import LaunchProver
-from app.fix.proof.prover import Prover, Verdict
+from app.fix.proof.prover import ProofResult, Prover
 from app.fix.proof.sandbox_prover import SandboxProver
 from app.fix.proof.validation import ValidatedPatch, validate_patch
 from rules.patch import PatchFormatError, is_test_file, parse_patch
@@ -17,29 +17,29 @@ async def verify(context: FixContext, baseline: Baseline, patch: str) -> FixResu
     """The run's result, were this its last patch. A patch includes the reproduction's test."""
     if any(_same_fix(patch, rejected) for rejected in context.task.rejected_patches):
         reason = "The same fix was offered before, and turned down."
-        return _result(context, ValidatedPatch(""), Verdict(Outcome.REJECTED, reason))
+        return _result(context, ValidatedPatch(""), ProofResult(Outcome.REJECTED, reason))
     await context.progress(Step.VALIDATE, "Validating the patch")
     async with baseline.environment.copy() as unpatched:
         try:
             validated = await validate_patch(patch, unpatched.read, context.redactor)
         except PatchFormatError as error:
             reason = f"The patch cannot be used: {error}."
-            return _result(context, ValidatedPatch(patch), Verdict(Outcome.UNPROVEN, reason))
+            return _result(context, ValidatedPatch(patch), ProofResult(Outcome.UNPROVEN, reason))
         prover = _choose_prover(context, baseline, unpatched)
         if validated.errors or prover is None:
             return without_proof(context, validated)
-        verdict = await prover.prove(validated)
+        proof = await prover.prove(validated)
     context.add_not_replayed(baseline.environment.recipe.not_replayed)
-    return _result(context, validated, verdict)
+    return _result(context, validated, proof)
 
 
 def without_proof(context: FixContext, patch: ValidatedPatch) -> FixResult:
     """The result for a patch that is blocked, or that nothing can prove."""
     if patch.errors:
         errors = (f"{e.path}: {e.message}" if e.path else e.message for e in patch.errors[:3])
-        return _result(context, patch, Verdict(Outcome.BLOCKED, " ".join(errors)))
+        return _result(context, patch, ProofResult(Outcome.BLOCKED, " ".join(errors)))
     reason = "The validator does not block the patch, but there is no command to prove it with."
-    return _result(context, patch, Verdict(Outcome.UNPROVEN, reason))
+    return _result(context, patch, ProofResult(Outcome.UNPROVEN, reason))
 
 
 def _choose_prover(context: FixContext, baseline: Baseline, unpatched: Workspace) -> Prover | None:
@@ -50,18 +50,18 @@ def _choose_prover(context: FixContext, baseline: Baseline, unpatched: Workspace
     return None
 
 
-def _result(context: FixContext, patch: ValidatedPatch, verdict: Verdict) -> FixResult:
+def _result(context: FixContext, patch: ValidatedPatch, proof: ProofResult) -> FixResult:
     redact = context.redactor.redact
-    findings = dict.fromkeys([*patch.findings, *verdict.findings])
+    findings = dict.fromkeys([*patch.findings, *proof.findings])
     leaks = any(error.rule == "patch.secret" for error in patch.errors)
     return context.result.model_copy(
         update={
-            "outcome": verdict.outcome,
-            "reason": redact(verdict.reason),
+            "outcome": proof.outcome,
+            "reason": redact(proof.reason),
             "needs_review": bool(findings.keys() - patch.errors),
             "findings": [replace(each, message=redact(each.message)) for each in findings],
             "patch": redact(patch.text) if leaks else patch.text,
-            "proof": list(verdict.entries),
+            "proof": list(proof.entries),
         }
     )
 

@@ -62,16 +62,16 @@ class Viewer:
 
     @classmethod
     async def of_session(
-        cls, registry: InstalledRepositories, settings: DashboardSettings, session: Session
+        cls, installed: InstalledRepositories, settings: DashboardSettings, session: Session
     ) -> Self:
-        readable = {each.id: each for each in await registry.get_many(session.readable)}
+        readable = {each.id: each for each in await installed.get_many(session.readable)}
         is_operator = settings.is_operator(session.login, session.account)
         writable = frozenset(session.writable)
         return cls(Sender(session.login), "dashboard", readable, writable, is_operator)
 
     @classmethod
-    async def of_token(cls, registry: InstalledRepositories, token: ApiToken) -> Self:
-        readable = {each.id: each for each in await registry.all() if token.covers(each.full_name)}
+    async def of_token(cls, installed: InstalledRepositories, token: ApiToken) -> Self:
+        readable = {each.id: each for each in await installed.all() if token.covers(each.full_name)}
         writable = frozenset(readable if TokenScope.FIX in token.scopes else ())
         sender = Sender(f"{token.name} (API)", token.repositories)
         return cls(sender, "api", readable, writable, TokenScope.OPERATE in token.scopes)

@@ -25,7 +25,7 @@ class Backend:
         self._redis = redis
         self._app: AppContext | None = None
         self.settings = wiring.settings
-        self.registry = InstalledRepositories(redis)
+        self.installed = InstalledRepositories(redis)
         self.tokens = TokenStore(redis)
         self.sessions = SessionStore(
             redis, timedelta(minutes=self.settings.dashboard.session_minutes)

@@ -68,7 +68,7 @@ Handler = Callable[[_Call], Awaitable[object]]
 
 def api_app(backend: Backend, authenticate: Authenticate) -> Starlette:
     async def answer(scope: TokenScope, handler: Handler, request: Request) -> Response:
-        viewer = await Viewer.of_token(backend.registry, await authenticate(request, scope))
+        viewer = await Viewer.of_token(backend.installed, await authenticate(request, scope))
         value = await handler(_Call(request, backend, viewer))
         is_refusal = isinstance(value, CommandResponse) and value.is_refusal
         status = HTTPStatus.CONFLICT if is_refusal else HTTPStatus.OK

@@ -78,7 +78,7 @@ def dashboard_app(backend: Backend) -> Starlette:
             if not matches_secret(str(form.get("csrf", "")), session.csrf):
                 reason = "This form is out of date, or came from another site. Load its page again."
                 raise HTTPException(HTTPStatus.FORBIDDEN, reason)
-        viewer = await Viewer.of_session(backend.registry, backend.settings.dashboard, session)
+        viewer = await Viewer.of_session(backend.installed, backend.settings.dashboard, session)
         render = partial(pages.render, viewer=viewer, csrf=session.csrf, request=request)
         return await handler(
             _SignedInRequest(

@@ -15,7 +15,7 @@ from app.fix.launch.checks import (
 )
 from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import shows_failure
-from app.fix.proof.prover import Verdict
+from app.fix.proof.prover import ProofResult
 from app.fix.proof.sandbox_prover import Proof
 from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Cause, Evidence, Finding
@@ -34,7 +34,7 @@ class LaunchProver:
     unpatched: Workspace
     failed_launch: CheckExecution
 
-    async def prove(self, patch: ValidatedPatch) -> Verdict:
+    async def prove(self, patch: ValidatedPatch) -> ProofResult:
         proof = Proof(self.context, self.baseline, self.unpatched, patch)
         return await proof.verdict(self._run(proof))
 

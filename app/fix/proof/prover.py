@@ -10,7 +10,7 @@ from rules.evidence import Finding
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ProofResult:
     outcome: Outcome
     reason: str
     findings: Sequence[Finding] = ()
@@ -22,7 +22,7 @@ class Verdict:
 class Prover(Protocol):
     """Finds out whether a patch fixes the failure. Where the check runs is the prover's affair."""
 
-    async def prove(self, patch: ValidatedPatch) -> Verdict:
+    async def prove(self, patch: ValidatedPatch) -> ProofResult:
         """Judges a patch that the validator has not blocked.
 
         The outcome is `fixed` only if the failure shows without the patch and is gone with it,

@@ -17,7 +17,7 @@ from app.fix.proof.checks import (
 )
 from app.fix.proof.failing_tests import find_failing_tests
 from app.fix.proof.failures import reproduction_flaw, shows_failure
-from app.fix.proof.prover import Verdict
+from app.fix.proof.prover import ProofResult
 from app.fix.proof.requirements import require_finished, review_finding, unproven
 from app.fix.proof.validation import ValidatedPatch, read_changes
 from rules.evidence import Failure, Finding
@@ -33,7 +33,7 @@ class SandboxProver:
     baseline: Baseline
     unpatched: Workspace
 
-    async def prove(self, patch: ValidatedPatch) -> Verdict:
+    async def prove(self, patch: ValidatedPatch) -> ProofResult:
         proof = Proof(self.context, self.baseline, self.unpatched, patch)
         return await proof.verdict(self._run(proof, patch.changes))
 
@@ -71,7 +71,7 @@ class Proof:
         self._patch = patch
         self._summary = ""
 
-    async def verdict(self, attempt: Awaitable[list[Finding]]) -> Verdict:
+    async def verdict(self, attempt: Awaitable[list[Finding]]) -> ProofResult:
         findings: list[Finding] = []
         try:
             findings = await attempt
@@ -81,7 +81,7 @@ class Proof:
         except (PatchError, PatchFormatError) as error:
             outcome, reason = Outcome.UNPROVEN, f"The patch cannot be used: {error}"
         reason = without_root(reason, self._unpatched.root)
-        return Verdict(outcome, reason, findings, self.runner.entries)
+        return ProofResult(outcome, reason, findings, self.runner.entries)
 
     async def by_failing_check(self, before: CheckExecution) -> list[Finding]:
         require_finished(before, "Without the patch", Outcome.NOT_REPRODUCIBLE)
