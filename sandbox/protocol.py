@@ -12,7 +12,7 @@ MB = 1024 * 1024
 
 
 class SandboxError(Exception):
-    """The sandbox itself cannot work. The message says how to mend it."""
+    """The sandbox itself cannot work. The message says how to fix it."""
 
 
 class PatchError(Exception):
@@ -76,7 +76,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """How a workspace, and every fork of it, is furnished."""
+    """How a workspace, and every fork of it, is set up."""
 
     mounts: tuple[Mount, ...] = ()
     path: tuple[str, ...] = ()

@@ -28,8 +28,8 @@ def measure(size: Size, options: argparse.Namespace) -> Stopwatch:
         )
         Local(stage, inputs, watch).play()
         office = Office(stage, inputs, watch)
-        for door in (OnGitHub, InSlack, Clients):
-            door(office).play()
+        for interface in (OnGitHub, InSlack, Clients):
+            interface(office).play()
         web, worker = (peak_megabytes(server.process.pid) for server in stage.servers)
         print(f"Peak memory, {size.name}: web process {web:.0f} MB, worker {worker:.0f} MB")
     return watch

@@ -1,4 +1,4 @@
-"""The App's other doors: the API, the dashboard, the commands that call the API, and MCP."""
+"""The App's other entry points: the API, the dashboard, the commands that call the API, and MCP."""
 
 import asyncio
 import time

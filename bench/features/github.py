@@ -119,7 +119,7 @@ class OnGitHub:
         expect(FIXED, _said_in(pull))
 
     def _fix_a_bug(self) -> None:
-        self._office.stage.model.add(*shop.mend_average())
+        self._office.stage.model.add(*shop.fix_average())
         issue = self._repo.open_issue("An empty cart crashes", "`average([])` divides by zero.")
         with self._delivering():
             issue.comment("/autofix")

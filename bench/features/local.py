@@ -55,9 +55,9 @@ class Local:
         case("Command line: prove, validating only", self._prove, '"outcome":"unproven"')
         case("Command line: prove -- pytest", self._prove, FIXED, *PYTEST)
         case("Command line: fix, by a remedy", self._fix, [], "--", "ruff", "format", "--check")
-        case("Command line: fix, by two prompts", self._fix, shop.mend_discount(), *PYTEST)
+        case("Command line: fix, by two prompts", self._fix, shop.fix_discount(), *PYTEST)
         bug = ("--bug", "average([]) divides by zero")
-        case("Command line: fix --bug, by three prompts", self._fix, shop.mend_average(), *bug)
+        case("Command line: fix --bug, by three prompts", self._fix, shop.fix_average(), *bug)
 
     def _prove(self, wanted: str, *command: str) -> None:
         checkout, patch = self._checkout
@@ -70,7 +70,7 @@ class Local:
 
     @cached_property
     def _checkout(self) -> tuple[Path, Path]:
-        """A broken project, and a patch that mends it and adds to it."""
+        """A broken project, and a patch that fixes it and adds to it."""
         folder = self._stage.folder / "shop"
 
         def git(*arguments: str) -> str:

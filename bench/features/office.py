@@ -62,8 +62,8 @@ class Office:
         return pull
 
     def pull_to_fix(self) -> PullRequest:
-        """The model is ready to mend it."""
-        self.stage.model.add(*shop.mend_discount())
+        """The model is ready to fix it."""
+        self.stage.model.add(*shop.fix_discount())
         return self.red_pull()
 
     def settle(self) -> None:

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.sandbox.conftest import IMAGE, PODMAN_OPTIONS
-from tests.scenarios.shop import CART, mend_discount, open_pull
+from tests.scenarios.shop import CART, fix_discount, open_pull
 from tests.stage import Server, Stage
 from tests.world.github import WORKFLOW
 
@@ -98,7 +98,7 @@ def test_the_app_completes_a_fix_inside(image, tmp_path):
         pull = open_pull(stage.github.create_repository("acme/shop", FILES))
         pull.start_run().execute()
         assert "test_discount" in stage.github.expect("create_comment", timeout=60).body["body"]
-        stage.model.add(*mend_discount())
+        stage.model.add(*fix_discount())
         pull.comment("/autofix")
         fix = stage.github.expect("create_pull", timeout=180)
         assert "After the patch, this passed" in fix.body["body"]

@@ -60,7 +60,7 @@ def _settle_in(stage):
 
 
 def _merge_a_fix_and_leave_a_patch(stage, repo):
-    stage.model.add(*shop.mend_discount())
+    stage.model.add(*shop.fix_discount())
     for branch, files in (("discounts", None), ("tax", {"tax.py": "RATE=20\n"})):
         shop.red_pull(stage, repo, files, branch=branch).comment("/autofix")
         shop.writes(stage)

@@ -80,7 +80,7 @@ def open_pull(repo, files=None, branch="discounts", **options):
     return repo.open_pull(branch, **options)
 
 
-def mend_discount(*more):
+def fix_discount(*more):
     return [
         *scripts.diagnose("`total` adds the discount.", files=["cart.py"]),
         *scripts.fix(
@@ -93,7 +93,7 @@ def mend_discount(*more):
     ]
 
 
-def mend_average():
+def fix_average():
     return [
         *scripts.diagnose("`average` divides by zero for an empty cart.", files=["cart.py"]),
         *scripts.reproduce(

@@ -1,6 +1,6 @@
 from inline_snapshot import snapshot
 
-from tests.scenarios.shop import FILES, REACTION, fix_status, mend_discount, red_pull, writes
+from tests.scenarios.shop import FILES, REACTION, fix_discount, fix_status, red_pull, writes
 
 
 def test_another_accounts_repository_gets_triage_but_spends_nothing(stage):
@@ -19,6 +19,6 @@ def test_the_operator_can_allow_it(unstarted):
     stage.settings["accounts"] = "Partner"
     stage.serve()
     pull = red_pull(stage, stage.github.create_repository("partner/shop", FILES))
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     assert "create_pull" in writes(stage)

@@ -6,10 +6,10 @@ from inline_snapshot import snapshot
 from tests.scenarios.shop import (
     BROKEN_CART,
     CART,
+    fix_average,
+    fix_discount,
     fix_status,
     last_reply,
-    mend_average,
-    mend_discount,
     red_pull,
     succeed,
     writes,
@@ -31,7 +31,7 @@ def broken_main(stage, repo):
 
 def ask_unheard(stage, conversation, meanwhile):
     """`meanwhile` happens while the model thinks, and no webhook tells of it."""
-    gate, script = gated(mend_discount())
+    gate, script = gated(fix_discount())
     stage.model.add(*script)
     conversation.comment("/autofix")
     gate.wait_until_reached()
@@ -74,7 +74,7 @@ def test_a_patch_that_does_not_hold_on_the_new_tip_is_not_called_needless(stage,
 @pytest.mark.parametrize("write", ["create_commit", "create_ref", "create_pull"])
 def test_a_force_push_between_two_writes_leaves_nothing_behind(stage, repo, write):
     issue, before = broken_main(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     stage.github.before_next(write, lambda: repo.push("main", before))
     issue.comment("/autofix")
     writes(stage)
@@ -85,7 +85,7 @@ def test_a_force_push_between_two_writes_leaves_nothing_behind(stage, repo, writ
 def test_an_open_fix_is_withdrawn_when_its_base_is_rebased_and_can_be_made_again(stage, repo):
     pull = red_pull(stage, repo, {"cart.py": BROKEN_CART, **PRIVATE})
     for _ in range(2):
-        stage.model.add(*mend_discount())
+        stage.model.add(*fix_discount())
     pull.comment("/autofix")
     stage.settle()
     stage.github.fail_next("delete_ref", 502, after_write=True)
@@ -100,7 +100,7 @@ def test_an_open_fix_is_withdrawn_when_its_base_is_rebased_and_can_be_made_again
 
 def test_a_fix_that_a_person_has_pushed_to_is_not_withdrawn(stage, repo):
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     stage.settle()
     repo.commit(repo.pulls[1].head, {"NOTES.md": "Mine.\n"})
@@ -159,7 +159,7 @@ def test_a_request_and_its_cancel_that_are_both_late_cost_nothing(stage, repo, o
 
 def test_a_late_cancel_does_not_stop_a_fix_that_was_asked_for_after_it(stage, repo):
     pull, late = red_pull(stage, repo), []
-    gate, script = gated(mend_discount())
+    gate, script = gated(fix_discount())
     stage.model.add(*script)
     stage.github.webhooks.hold()
     pull.comment("/autofix cancel", by="bob")
@@ -177,7 +177,7 @@ def test_a_late_cancel_does_not_stop_a_fix_that_was_asked_for_after_it(stage, re
 
 def test_a_cancel_stops_a_patch_that_waits_out_an_outage(stage, repo):
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     stage.github.fail_next("create_pull", 502)
     stage.github.before_next("create_pull", lambda: pull.comment("/autofix cancel"))
     pull.comment("/autofix")
@@ -190,7 +190,7 @@ def test_a_cancel_stops_a_patch_that_waits_out_an_outage(stage, repo):
 
 def test_a_fix_that_is_closed_before_its_lost_answer_is_retried_counts_as_closed(stage, repo):
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     stage.github.fail_next("create_pull", 502, after_write=True)
     pull.comment("/autofix")
 
@@ -222,7 +222,7 @@ def test_apply_proves_a_patch_again_on_a_branch_that_has_moved(stage, repo):
     before = repo.commit("main", {".github/autofix.yml": "setup: []\ntest: pytest -q\n"})
     repo.commit("main", PRIVATE)
     report = repo.open_issue("The average of an empty cart crashes", by="rita")
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     report.comment("/autofix")
     stage.settle()
     repo.push("main", before)

@@ -11,9 +11,9 @@ from tests.scenarios.shop import (
     BROKEN_CART,
     FILES,
     failing_test,
+    fix_discount,
     fix_status,
     last_reply,
-    mend_discount,
     open_pull,
     said,
 )
@@ -283,7 +283,7 @@ def test_commands_and_buttons_are_about_all_of_its_failures(stage, repo):
     [tracked] = ask(stage, channel, "issue", by=BOB, thread=thread)
     assert plain(repo, tracked.text) == "Tracked in <https://github.test/acme/shop/issues/1|#1>."
 
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     stage.slack.press(channel, thread, thread.buttons["Fix this"], by=BOB)
     rest(stage)
     stage.settle()

@@ -8,8 +8,8 @@ from tests.scenarios.shop import (
     PULL,
     REACTION,
     fail,
+    fix_discount,
     fix_status,
-    mend_discount,
     open_pull,
     red_pull,
     succeed,
@@ -26,7 +26,7 @@ def test_only_the_check_that_failed_can_say_that_a_fix_has_passed(stage, repo):
     triggers = "{pull_request: {branches: [main]}, workflow_dispatch: null}"
     repo.commit("main", {WORKFLOW: FILES[WORKFLOW].replace("[push, pull_request]", triggers)})
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     assert writes(stage) == sorted([*PULL, REACTION])
     fix = repo.pulls[1]

@@ -6,7 +6,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.responses import Response
 
-from tests.scenarios.shop import fail, mend_discount, open_pull, red_pull, writes
+from tests.scenarios.shop import fail, fix_discount, open_pull, red_pull, writes
 from tests.world.server import StandIn, wait_until
 
 
@@ -41,7 +41,7 @@ def test_a_fix_shows_in_metrics_logs_and_traces(unstarted, repo):
     stage.variables["OTEL_EXPORTER_OTLP_ENDPOINT"] = collector.url
     web, worker = stage.serve("--role", "web"), stage.serve("--role", "worker")
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     assert "create_pull" in writes(stage)
     assert worker.stop() == 0

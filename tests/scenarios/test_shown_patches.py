@@ -12,10 +12,10 @@ from tests.scenarios.shop import (
     PULL,
     REACTION,
     failing_test,
+    fix_average,
+    fix_discount,
     fix_status,
     last_reply,
-    mend_average,
-    mend_discount,
     red_pull,
     said,
     writes,
@@ -113,7 +113,7 @@ def test_applying_twice_does_not_publish_the_patch_before(stage, repo):
     repo.commit("main", {".github/autofix.yml": "setup: []\ntest: pytest -q\n"})
     report = repo.open_issue("The average of an empty cart crashes", by="rita")
     for command in ("/autofix", "/autofix try another way"):
-        stage.model.add(*mend_average())
+        stage.model.add(*fix_average())
         report.comment(command)
         stage.settle()
     for person in ("alice", "bob"):
@@ -139,7 +139,7 @@ def test_a_forks_fix_is_only_ever_shown(stage, repo):
     repo.fork("mallory").commit("patch-1", {"cart.py": BROKEN_CART}, by="mallory")
     pull = repo.open_pull("mallory:patch-1", by="mallory")
     pull.start_run().execute()
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     assert writes(stage) == [*FIRST_REPORT, REACTION]
     assert fix_status(pull) == snapshot(
@@ -155,7 +155,7 @@ def test_a_forks_fix_is_only_ever_shown(stage, repo):
 
 def test_a_workflow_change_is_only_ever_shown(stage, repo):
     pull = red_pull(stage, repo)
-    stage.model.add(*mend_discount(scripts.write(WORKFLOW, "# Checks\n" + FILES[WORKFLOW])))
+    stage.model.add(*fix_discount(scripts.write(WORKFLOW, "# Checks\n" + FILES[WORKFLOW])))
     pull.comment("/autofix")
     assert writes(stage) == [REACTION]
     assert fix_status(pull) == snapshot(
@@ -167,7 +167,7 @@ def test_a_workflow_change_is_only_ever_shown(stage, repo):
 def test_an_outsiders_report_waits_for_apply(stage, repo):
     repo.commit("main", {".github/autofix.yml": "setup: []\ntest: pytest -q\n"})
     report = repo.open_issue("The average of an empty cart crashes", by="rita")
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     report.comment("/autofix")
     assert writes(stage) == ["create_comment", REACTION]
     assert fix_status(report) == snapshot(
@@ -184,7 +184,7 @@ def test_an_outsiders_report_waits_for_apply(stage, repo):
 def test_an_outsiders_patch_is_not_applied_past_what_was_shown(stage, repo):
     repo.commit("main", {".github/autofix.yml": "setup: []\ntest: pytest -q\n"})
     report = repo.open_issue("The average of an empty cart crashes", by="rita")
-    *earlier, edits, answer = mend_average()
+    *earlier, edits, answer = fix_average()
     padding = scripts.write("notes.md", "Mind an empty cart.\n" * 1500)
     stage.model.add(*earlier, Reply(calls=[*edits.calls, padding]), answer)
     for command in ("/autofix", "/autofix apply"):
@@ -196,7 +196,7 @@ def test_an_outsiders_patch_is_not_applied_past_what_was_shown(stage, repo):
 
 def test_dependabot_can_still_rebase_after_a_fix(stage, repo):
     pull = red_pull(stage, repo, by="dependabot[bot]")
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     pull.comment("/autofix")
     assert writes(stage) == [REACTION]
     pull.comment("/autofix apply")

@@ -9,7 +9,7 @@ from inline_snapshot import snapshot
 
 from app.domain.ids import digest
 from tests.scenarios.chat import ask, assert_clean, conclude, look, open_channel, rest, serve, trail
-from tests.scenarios.shop import BROKEN_CART, FILES, fail, failing_test, mend_discount, said, writes
+from tests.scenarios.shop import BROKEN_CART, FILES, fail, failing_test, fix_discount, said, writes
 from tests.stage import Stage
 from tests.world.server import wait_until
 
@@ -91,7 +91,7 @@ def test_the_fix_button_starts_one_run_for_who_has_the_grant(stage, channel, rep
         rest(stage)
         assert f"Sorry <@{user}>, you have no grant" in thread.replies[-1].text
     assert writes(stage) == []
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     stage.slack.sockets.acks_to_lose = 1
     stage.slack.press(channel, thread, button, by=BOB)
     rest(stage)

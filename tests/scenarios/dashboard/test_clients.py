@@ -8,7 +8,7 @@ from app.domain.access import ApiToken
 from app.store.access import TokenStore
 from app.store.services import ServiceStore
 from tests.scenarios.dashboard.team import autofix, in_store
-from tests.scenarios.shop import fail, failing_test, mend_discount, open_pull, succeed
+from tests.scenarios.shop import fail, failing_test, fix_discount, open_pull, succeed
 from tests.world.server import wait_until
 
 
@@ -90,7 +90,7 @@ def test_the_command_line_follows_a_fix(stage, team):
     incident = team.break_main()
     assert team.autofix("incidents", "list").stdout.startswith(f"{incident}\topen\tacme/")
     assert "│ E       assert 800 == 700" in team.autofix("incidents", "show", incident).stdout
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     fix = team.autofix("incidents", "fix", incident, "--hint", "Mind the sign.")
     assert fix.returncode == 0, fix.stderr
     assert ("diagnose" in fix.stderr, "prove" in fix.stderr) == (True, True)
@@ -123,7 +123,7 @@ def test_credit_warns_once_and_then_stops_the_model(stage, team):
 def test_the_official_mcp_client_runs_a_triage_and_a_fix(stage, team, tmp_path):
     incident, log, notes = team.break_main(), tmp_path / "ci.log", []
     log.write_text(failing_test().output)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     server = StdioServerParameters(command=str(stage.program), args=["mcp"], env=team.variables)
 
     async def note(progress, total, message):

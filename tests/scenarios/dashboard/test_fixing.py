@@ -8,13 +8,13 @@ from app.store.runs import RunStore
 from tests.app.fix import scripts
 from tests.scenarios.dashboard.team import HTML, OPERATOR, Team, buttons, in_store, press, signed_in
 from tests.scenarios.services.api import empty_cart
-from tests.scenarios.shop import BROKEN_CART, fail, mend_average, mend_discount, succeed
+from tests.scenarios.shop import BROKEN_CART, fail, fix_average, fix_discount, succeed
 from tests.world.models import Gate
 
 
 def test_a_fix_from_its_button_to_its_revert_and_return(stage, team):
     page, wanda = team.page_of(team.break_main()), signed_in(stage, team.writer)
-    stage.model.add(*mend_discount())
+    stage.model.add(*fix_discount())
     run = press(wanda, page, "fix", hint=HTML, key="once").url.path
     stage.settle()
     assert press(wanda, page, "fix", hint=HTML, key="once").url.path == run
@@ -116,7 +116,7 @@ def test_a_services_evidence_is_for_operators_and_one_of_them_releases_its_patch
     (incident,) = team.api.get("/incidents").json()["items"]
     page = team.page_of(incident["id"])
     wanda, olga = signed_in(stage, team.writer), signed_in(stage, OPERATOR)
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     run = press(wanda, page, "fix").url.path
     stage.settle()
 

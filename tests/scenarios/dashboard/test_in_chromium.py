@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.scenarios.dashboard.team import HTML
-from tests.scenarios.shop import failing_test, mend_discount
+from tests.scenarios.shop import failing_test, fix_discount
 from tests.world.models import Gate
 
 pytestmark = pytest.mark.heavy
@@ -32,7 +32,7 @@ def sign_in(stage, page, login):
 
 def test_a_fix_is_started_by_keyboard_and_followed_live(stage, team, page):
     team.break_main()
-    script = mend_discount()
+    script = fix_discount()
     gates = [Gate(script[0]), Gate(script[-1])]
     stage.model.add(gates[0], *script[1:-1], gates[1])
     sign_in(stage, page, team.writer)

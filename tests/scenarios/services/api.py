@@ -65,7 +65,7 @@ ZeroDivisionError: division by zero
 """
 
 
-def mend_crash(*more):
+def fix_crash(*more):
     return [
         *scripts.diagnose("`LIMITS` has no key `item`.", files=["server.py"]),
         *scripts.fix(scripts.edit("server.py", '["item"]', '["items"]'), *more, title="Read items"),

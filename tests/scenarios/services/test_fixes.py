@@ -11,12 +11,12 @@ from tests.scenarios.services.api import (
     SERVER,
     ask,
     empty_cart,
-    mend_crash,
+    fix_crash,
     report,
     send_log,
     start,
 )
-from tests.scenarios.shop import BROKEN_CART, fix_status, mend_average, said
+from tests.scenarios.shop import BROKEN_CART, fix_average, fix_status, said
 from tests.world.server import wait_until
 
 
@@ -33,8 +33,8 @@ def test_a_crash_at_start_up_is_proven_by_starting_it(unstarted, repo, host):
     issue = crash(stage, repo, host)
     tip = repo.commit("main", {"README.md": "The branch has moved on.\n"})
     breaks_a_test = scripts.write("cart.py", BROKEN_CART)
-    second_try = mend_crash()[len(scripts.diagnose()) :]
-    stage.model.add(*mend_crash(breaks_a_test), *second_try)
+    second_try = fix_crash()[len(scripts.diagnose()) :]
+    stage.model.add(*fix_crash(breaks_a_test), *second_try)
     ask(stage, issue)
     assert "test_discount" in stage.model.requests[-1].text
     assert (fix_status(issue), repo.pulls) == snapshot(
@@ -99,7 +99,7 @@ def test_no_fix_is_needed_where_the_tip_has_one(unstarted, repo, host):
     stage = unstarted
     issue = crash(stage, repo, host, open_pull_requests=True)
     repo.commit("main", {"server.py": SERVER})
-    stage.model.add(*mend_crash())
+    stage.model.add(*fix_crash())
     ask(stage, issue)
     assert (fix_status(issue), repo.pulls) == snapshot(
         (
@@ -149,7 +149,7 @@ ZeroDivisionError: division by zero
 """)
     assert stage.model.requests == []
 
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     ask(stage, issue)
     assert repo.pulls == []
     ask(stage, issue, "/autofix apply")
@@ -171,7 +171,7 @@ ZeroDivisionError: division by zero
 def test_automatic_mode_starts_one_fix_in_five_minutes_and_quiet_errors_close(unstarted, repo):
     stage = unstarted
     start(stage, automatic=True, open_pull_requests=True, watch_seconds=1)
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     send_log(stage, empty_cart() * 6 + CRASH * 5)
     send_log(stage, empty_cart() * 6 + CRASH * 5)
     assert (len(repo.issues), len(repo.pulls)) == (2, 1)

@@ -18,11 +18,11 @@ from tests.scenarios.services.api import (
     counts,
     diagnosis,
     empty_cart,
-    mend_crash,
+    fix_crash,
     report,
     start,
 )
-from tests.scenarios.shop import fix_status, mend_average
+from tests.scenarios.shop import fix_average, fix_status
 from tests.world.server import wait_until
 
 pytestmark = pytest.mark.heavy
@@ -101,7 +101,7 @@ def test_an_exception_in_a_containers_log_ends_in_a_pull_request(unstarted, repo
     stage = unstarted
     script = 'for n in 1 2 3 4 5; do echo INFO $n; printf %s "$LOG" >&2; sleep 1; done; sleep 300'
     name = run(script, f"--env=LOG={empty_cart()}")
-    stage.model.add(*mend_average())
+    stage.model.add(*fix_average())
     start(stage, podman=name, watch_seconds=1, automatic=True)
     wait_until(lambda: repo.issues and repo.issues[0].app_comments, "an automatic fix", 60)
     stage.settle()
@@ -153,7 +153,7 @@ def test_a_container_that_crashes_at_start_up_ends_in_a_pull_request(unstarted, 
     repo.deploy().report("failure", "Deployment failed")
     stage.settle()
     assert repo.issues[0].title == "Deployment of api failed (production): KeyError: 'item'"
-    stage.model.add(*mend_crash())
+    stage.model.add(*fix_crash())
     repo.issues[0].comment("/autofix")
     stage.settle(timeout=500)
     ask(stage, repo.issues[0], "/autofix apply")

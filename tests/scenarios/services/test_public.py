@@ -31,7 +31,7 @@ FROM_THE_SERVICE = ("zebra", "ZeroDivision", "division by zero", "KeyError", "/a
 IN_THE_PATCH = ("okapi", "if prices else 0")
 
 
-def mend(note="okapi"):
+def fix_script(note="okapi"):
     return [
         *scripts.diagnose("The cart of zebra is empty.", files=["cart.py"]),
         *scripts.reproduce(
@@ -82,7 +82,7 @@ def test_only_a_released_patch_reaches_a_public_repository(unstarted, repo, monk
     deployment, issue = repo.issues
     stage.model.add(*scripts.diagnose("zebra, perhaps.", confidence="low"))
     ask(stage, deployment)
-    stage.model.add(*mend())
+    stage.model.add(*fix_script())
     for words in ("", "explain", "issue", "retry", "apply"):
         ask(stage, issue, f"/autofix {words}")
     assert "operator has to read and release it" in fix_status(issue)
@@ -125,7 +125,7 @@ def test_visibility_is_that_of_the_moment(unstarted, repo):
     stage = unstarted
     start(stage)
     send_log(stage, empty_cart("zebra") * 5)
-    stage.model.add(*mend())
+    stage.model.add(*fix_script())
     ask(stage, repo.issues[0])
     assert leaked(stage, ("zebra", "okapi")) == ["zebra", "okapi"]
 

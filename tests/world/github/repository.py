@@ -1,4 +1,4 @@
-"""A repository: its branches, and the door to everything else in it."""
+"""A repository: its branches, and the way to everything else in it."""
 
 from __future__ import annotations
 
