@@ -65,11 +65,11 @@ def flaky_issue(flakes: list[Flake]) -> IssueText:
 def config_issue(problem: str) -> IssueText:
     body = md.paragraphs(
         md.block(md.clip(problem, 5000)),
-        "Until it is mended, Autofix explains failures with its built-in rules and starts no fix.",
+        "Until it is fixed, Autofix explains failures with its built-in rules and starts no fix.",
     )
-    mended = f"`{CONFIG_PATH}` can be read again."
+    resolved = f"`{CONFIG_PATH}` can be read again."
     return IssueText(
-        f"Autofix cannot use {CONFIG_PATH}", body if problem else mended, bool(problem)
+        f"Autofix cannot use {CONFIG_PATH}", body if problem else resolved, bool(problem)
     )
 
 

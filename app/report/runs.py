@@ -57,7 +57,7 @@ OUTCOMES = {
     ),
     Outcome.TIMED_OUT: ("Out of time", "Ask again, with a hint that shortens the search."),
     Outcome.CANCELLED: ("Cancelled", "`/autofix` starts again."),
-    Outcome.FAILED: ("Autofix could not finish", "Ask again once that is mended."),
+    Outcome.FAILED: ("Autofix could not finish", "Fix that, then ask again."),
 }
 
 WITHHELD = {

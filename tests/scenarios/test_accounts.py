@@ -8,7 +8,7 @@ def test_another_accounts_repository_gets_triage_but_spends_nothing(stage):
     pull.comment("/autofix")
     assert writes(stage) == [REACTION]
     assert fix_status(pull) == snapshot(
-        "**Autofix could not finish.** This Autofix makes no fixes for stranger. Its operator can add it under `accounts`. Ask again once that is mended."
+        "**Autofix could not finish.** This Autofix makes no fixes for stranger. Its operator can add it under `accounts`. Fix that, then ask again."
     )
     assert stage.model.requests == []
     assert "git_fetch" not in {call.operation for call in stage.github.calls}

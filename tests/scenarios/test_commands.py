@@ -119,7 +119,7 @@ def test_no_fix_starts_under_a_wrong_configuration(stage, repo):
     pull.comment("/autofix")
     assert writes(stage) == ["create_issue", REACTION]
     assert fix_status(pull) == snapshot(
-        "**Autofix could not finish.** .github/autofix.yml, line 2: limits.incident_usd: Input should be a valid number, unable to parse string as a number. Ask again once that is mended."
+        "**Autofix could not finish.** .github/autofix.yml, line 2: limits.incident_usd: Input should be a valid number, unable to parse string as a number. Fix that, then ask again."
     )
 
 

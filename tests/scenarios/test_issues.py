@@ -263,7 +263,7 @@ def test_a_wrong_configuration_is_reported_once_and_triage_goes_on(stage, repo):
 .github/autofix.yml, line 2: setpu is not a setting. Did you mean setup?
 ```
 
-Until it is mended, Autofix explains failures with its built-in rules and starts no fix.
+Until it is fixed, Autofix explains failures with its built-in rules and starts no fix.
 
 <!-- autofix:issue:config -->\
 """)
