@@ -22,7 +22,7 @@ from rules.evidence import Finding, Severity
 from rules.patch import parse_patch, validate
 from rules.patch.change import changes_of
 from rules.patch.paths import is_product_code
-from rules.patch.silencing import check_refusals
+from rules.patch.silencing import check_silenced_errors
 from rules.patch.special_cases import check_special_cases
 
 FIX = r"(?i)\b(?:fix(?:e[sd])?|bug(?:fix)?|regression|crash)\b"
@@ -56,7 +56,7 @@ def bug_fixes(repository: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
 def fits_its_tests(patch: str, originals: dict[str, str]) -> list[Finding]:
     changes = changes_of(parse_patch(patch), originals)
     tests = "".join(test.code for change in changes for test in change.added_tests)
-    return [*check_special_cases(changes, tests), *check_refusals(changes, "", tests)]
+    return [*check_special_cases(changes, tests), *check_silenced_errors(changes, "", tests)]
 
 
 def verdict(findings: list[Finding]) -> str:

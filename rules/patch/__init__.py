@@ -1,9 +1,8 @@
 """Reads patches and validates them."""
 
+from rules.patch.diff import parse_patch, render_patch
 from rules.patch.model import FilePatch, PatchFormatError
-from rules.patch.parsing import parse_patch
 from rules.patch.paths import is_test_file, is_workflow_file
-from rules.patch.rendering import render_patch
 from rules.patch.validator import validate
 
 __all__ = [

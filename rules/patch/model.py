@@ -56,7 +56,7 @@ class FilePatch:
 
     @property
     def is_moved_or_copied(self) -> bool:
-        """Git then starts from the file as it was before the whole patch, so two may swap."""
+        """If so, git starts from the file as it was before the whole patch, so two may swap."""
         return len(self.paths) == 2
 
     @property

@@ -1,35 +1,43 @@
-"""What part a file plays in a repository, as far as its path tells."""
+"""Tells from a file's path what part it plays in a repository."""
 
-from rules.patch.patterns import matches
+from rules.patch.patterns import caseless_globs, globs
 
-JAVASCRIPT = "{js,jsx,cjs,mjs,ts,tsx,cts,mts}"
-_CODE = f"""
-    *.{JAVASCRIPT} *.{{py,pyi,pth,vue,svelte,go,rs,rb,java,kt,scala,cs,php,swift,c,cc,cpp,h,ex,exs}}
-"""
-_TESTS = f"""
-    test{{_,-}}*.{{py,{JAVASCRIPT},rb,sh,c,cc,cpp}}
-    test{{,s}}.{{py,{JAVASCRIPT},rs}}
-    *{{.,_,-}}{{test,tests,spec,test-d}}.{{py,{JAVASCRIPT},go,rs,rb,exs,sh,c,cc,cpp}}
+_JAVASCRIPT = "{js,jsx,cjs,mjs,ts,tsx,cts,mts}"
+
+is_code_file = globs(f"""
+    *.{{{_JAVASCRIPT},vue,svelte}}
+    *.{{py,pyi,pth,go,rs,rb,java,kt,scala,cs,php,swift,c,cc,cpp,h,ex,exs}}
+""")
+is_data_file = globs("*.{txt,json,jsonl,yml,yaml,toml,csv,tsv,xml,html,out,snap,golden}")
+is_lockfile = globs("*{.,-}lock{,.json,.yaml,b} *shrinkwrap.json go.sum")
+is_ignore_file = globs(".gitignore .ignore")
+# Runners find these by their names.
+is_named_as_test = globs(f"""
+    test{{_,-}}*.{{py,{_JAVASCRIPT},rb,sh,c,cc,cpp}}
+    test{{,s}}.{{py,{_JAVASCRIPT},rs}}
+    *{{.,_,-}}{{test,tests,spec,test-d}}.{{py,{_JAVASCRIPT},go,rs,rb,exs,sh,c,cc,cpp}}
     *{{Test,Tests,IT,Spec}}.{{java,kt,scala,cs,php,swift}}
     *.bats
-"""
-_TEST_SUPPORT = """
+""")
+_is_test_support = globs("""
     test/ tests/ spec/ specs/ e2e/ /testing/ fixtures/ snapshots/ golden/
     test{,_,-}{data,util,utils,helper,helpers,suite}/ __{test,tests,mocks,snapshots,fixtures}__/
     conftest.py {jest,vitest}{.,-}setup.* setupTests.* *.{snap,ambr,golden}
-"""
-_EXPECTED_OUTPUT = "{,*.,*_,*-}expected{,.*,_*,-*,/*}"
-_WORKFLOWS = """
+""")
+_is_expected_output = globs("{,*.,*_,*-}expected{,.*,_*,-*,/*}")
+is_workflow_file = caseless_globs("""
     /.github/workflows/ /.github/actions/ action.{yml,yaml} jenkinsfile
     /.circleci/ /.buildkite/ /.woodpecker/
     /{.gitlab-ci,.travis,.drone,.appveyor,appveyor,azure-pipelines,bitbucket-pipelines}.{yml,yaml}
-"""
-_SCRIPTS = """
+""")
+# These say which commands run.
+is_script_file = caseless_globs("""
     makefile gnumakefile *.mk justfile taskfile.{yml,yaml} rakefile noxfile.py tasks.py gradlew mvnw
     {,*_,*-}{test,tests,check,checks,lint,ci,verify}{,_*,-*}.{sh,bash}
     run test tests check lint run{,_,-}{test,tests,check,checks}{,.*} /ci/ /.ci/
-"""
-_SETTINGS = """
+""")
+# Test runners, linters and type checkers read these.
+is_settings_file = globs("""
     pyproject.toml setup.cfg {,.}{tox,pytest,mypy}.{ini,toml} {,.}ruff.toml {,.}pylintrc .flake8
     .coveragerc .isort.cfg pyrightconfig.json
 
@@ -44,59 +52,21 @@ _SETTINGS = """
 
     .pre-commit-config.yaml {,.}codecov.{yml,yaml} .editorconfig .markdownlint* .yamllint*
     *typos.toml .codespellrc .shellcheckrc
-"""
-_LOCKFILES = "*{.,-}lock{,.json,.yaml,b} *shrinkwrap.json go.sum"
+""")
 
 
 def is_test_file(path: str) -> bool:
-    """A test, or a helper, fixture or snapshot of one."""
-    is_expected_output = matches(path, _EXPECTED_OUTPUT) and not is_code_file(path)
-    return is_named_as_test(path) or matches(path, _TEST_SUPPORT) or is_expected_output
+    """Whether it is a test, or a test's helper, fixture or snapshot."""
+    is_expected_output = _is_expected_output(path) and not is_code_file(path)
+    return is_named_as_test(path) or _is_test_support(path) or is_expected_output
 
 
-def is_named_as_test(path: str) -> bool:
-    """Whether runners would find the file by its name."""
-    return matches(path, _TESTS)
-
-
-def is_workflow_file(path: str) -> bool:
-    """A file that tells a CI system what to run."""
-    return matches(path.lower(), _WORKFLOWS)
-
-
-def is_script_file(path: str) -> bool:
-    """A Makefile, a shell script or the like: it says which commands run."""
-    return matches(path.lower(), _SCRIPTS)
-
-
-def is_settings_file(path: str) -> bool:
-    """A file from which a test runner, linter or type checker takes its settings."""
-    return matches(path, _SETTINGS)
-
-
-def is_ignore_file(path: str) -> bool:
-    """Linters pass over the files that it lists."""
-    return matches(path, ".gitignore .ignore")
-
-
-def is_data_file(path: str) -> bool:
-    return matches(path, "*.{txt,json,jsonl,yml,yaml,toml,csv,tsv,xml,html,out,snap,golden}")
-
-
-def is_code_file(path: str) -> bool:
-    return matches(path, _CODE)
-
-
-def is_lockfile(path: str) -> bool:
-    return matches(path, _LOCKFILES)
-
-
-def says_how_to_check(path: str) -> bool:
+def configures_checks(path: str) -> bool:
     return is_script_file(path) or is_settings_file(path) or is_workflow_file(path)
 
 
 def is_product_code(path: str) -> bool:
-    return is_code_file(path) and not is_test_file(path) and not says_how_to_check(path)
+    return is_code_file(path) and not is_test_file(path) and not configures_checks(path)
 
 
 def is_test_code(path: str) -> bool:

@@ -1,8 +1,8 @@
-"""Helps the validator's patterns to be written so that they can be read."""
+"""Small helpers for regular expressions and globs."""
 
 import re
 from collections import Counter
-from functools import cache
+from collections.abc import Callable
 
 _WILDCARDS = {"*": "[^/]*", "{": "(?:", ",": "|", "}": ")"}
 
@@ -23,18 +23,19 @@ def tokens(text: str) -> Counter[str]:
     return Counter(re.findall(r"\w+|\S", text))
 
 
-def matches(path: str, globs: str) -> bool:
-    """Whether a path fits one of the globs, which white space separates.
+def globs(patterns: str) -> Callable[[str], bool]:
+    """Makes a test of whether a path fits one of the globs, which white space separates.
 
     As in .gitignore, a glob fits at any depth unless it starts with `/`, and names a folder if it
     ends with one. As in a shell, `{a,b}` is a choice.
     """
-    return bool(_compiled(globs).search(path))
+    regex = any_of(*map(_translated, patterns.split()))
+    return lambda path: bool(re.search(regex, path))
 
 
-@cache
-def _compiled(globs: str) -> re.Pattern[str]:
-    return re.compile(any_of(*map(_translated, globs.split())))
+def caseless_globs(patterns: str) -> Callable[[str], bool]:
+    fits = globs(patterns)
+    return lambda path: fits(path.lower())
 
 
 def _translated(glob: str) -> str:

@@ -1,4 +1,4 @@
-"""Changes to the files that say how a project is built, installed and checked."""
+"""Checks changes to the files that say how a project is built, installed and checked."""
 
 import json
 import re
@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from rules.evidence import Finding
 from rules.patch.change import Change
+from rules.patch.line_rules import expand
 from rules.patch.model import SUBMODULE_MODE
 from rules.patch.paths import (
+    configures_checks,
     is_code_file,
     is_ignore_file,
     is_lockfile,
@@ -16,43 +18,41 @@ from rules.patch.paths import (
     is_settings_file,
     is_test_file,
     is_workflow_file,
-    says_how_to_check,
 )
-from rules.patch.patterns import any_of, matches
-from rules.patch.signs import expand
+from rules.patch.patterns import any_of, globs
 from rules.syntax.source import SourceFile
 
 _PYTHON_TOOL = (
     "{pytest,_pytest,unittest,doctest,pluggy,coverage,tox,ruff,mypy,flake8,pylint,black,isort}"
 )
 _PROGRAM = "{python,python3,node,npm,npx,jest,vitest,mocha,eslint,tsc,go,cargo,make}"
-_LOADED_FIRST = f"""
+_is_loaded_first = globs(f"""
     /{{,src/,test/,tests/}}{_PYTHON_TOOL}{{.py,/__init__.py,/__main__.py}}
     /{{,bin/,.bin/}}{{{_PYTHON_TOOL},{_PROGRAM}}}
     {{site,user}}customize{{.py,/__init__.py}} /{{,src/}}*.pth
     *.{{dist,egg}}-info/entry_points.txt __pycache__/
-"""
-_INSTALLED = "/venv/ /.venv/ /.tox/ /node_modules/ site-packages/ node_modules/.bin/"
-_HOOKS = """
+""")
+_is_installed = globs("/venv/ /.venv/ /.tox/ /node_modules/ site-packages/ node_modules/.bin/")
+_is_hook = globs("""
     .husky/ .githooks/ {,.}lefthook.{yml,yaml} .pre-commit-config.yaml .gitattributes .gitmodules
     .envrc .devcontainer/ .vscode/tasks.json .claude/ .mcp.json CODEOWNERS autofix.{yml,yaml}
-"""
-_INSTALL_SCRIPTS = """
+""")
+_is_install_script = globs("""
     /setup.py /*/setup.py build.rs binding.gyp .pnpmfile.cjs Dockerfile* Containerfile*
     {,pre,post}install.{sh,js,cjs,mjs,ps1}
-"""
-_DEPENDENCY_LISTS = """
+""")
+_is_dependency_list = globs("""
     {requirements,constraints}{*,*/*}.{txt,in} *-requirements.txt Pipfile environment.{yml,yaml}
     go.mod /vendor/ Gemfile pom.xml build.gradle{,.kts} composer.json pnpm-workspace.yaml
-"""
-_MIGRATIONS = "migration/ migrations/ db/migrate/ alembic/versions/"
+""")
+_is_migration = globs("migration/ migrations/ db/migrate/ alembic/versions/")
 _KINDS = (
-    ("patch.hook", _HOOKS, "This file runs on developers' machines, or governs changes."),
-    ("patch.install-script", _INSTALL_SCRIPTS, "This file runs in a build or an install."),
-    ("patch.dependencies", _DEPENDENCY_LISTS, "Dependencies are changed."),
-    ("patch.migration", _MIGRATIONS, "A database migration is added or changed."),
+    ("patch.hook", _is_hook, "This file runs on developers' machines, or governs changes."),
+    ("patch.install-script", _is_install_script, "This file runs in a build or an install."),
+    ("patch.dependencies", _is_dependency_list, "Dependencies are changed."),
+    ("patch.migration", _is_migration, "A database migration is added or changed."),
 )
-_MANIFESTS = "package.json pyproject.toml Cargo.toml setup.cfg"
+_is_manifest = globs("package.json pyproject.toml Cargo.toml setup.cfg")
 _NAME_AND_VALUE = r'^\s*"?(?!version\b)[@\w./-]+"? ?[:=] ?'
 _DEPENDENCY_LINE = any_of(
     r"(?i:dependencies)",
@@ -65,8 +65,8 @@ _DEPENDENCY_LINE = any_of(
 
 def check_project_file(change: Change) -> Iterator[Finding]:
     yield from _shadowing(change)
-    for rule, globs, message in _KINDS:
-        if any(matches(path, globs) for path in change.file.paths):
+    for rule, fits, message in _KINDS:
+        if any(map(fits, change.file.paths)):
             yield change.warning(rule, message)
     if any(map(is_workflow_file, change.file.paths)):
         yield change.warning("patch.workflow", "A CI workflow is changed.")
@@ -77,7 +77,7 @@ def check_project_file(change: Change) -> Iterator[Finding]:
     if is_lockfile(change.path) or change.file.new_mode == SUBMODULE_MODE:
         yield change.warning("patch.dependencies", "Dependencies are changed.")
     if change.file.binary or "\0" in change.after.raw:
-        hides_code = is_code_file(change.path) or says_how_to_check(change.path)
+        hides_code = is_code_file(change.path) or configures_checks(change.path)
         report = change.error if hides_code and change.file.new_path else change.warning
         yield report("patch.binary", "A binary file cannot be read in a diff.")
     if is_ignore_file(change.path) and change.added:
@@ -86,23 +86,35 @@ def check_project_file(change: Change) -> Iterator[Finding]:
         yield change.warning("patch.file-deleted", "A file of code is gone.")
 
 
+def check_commands(changes: Sequence[Change]) -> Iterator[Finding]:
+    """Blocks a patch after which no changed script runs a checker that one of them ran."""
+    scripts = [change for change in changes if _holds_commands(change.path)]
+    kept = {checker for change in scripts for checker in _checkers(change.after)}
+    new = kept - {checker for change in scripts for checker in _checkers(change.before)}
+    for change in scripts:
+        if not new and (lost := _checkers(change.before) - kept):
+            yield change.error("patch.check-removed", f"`{min(lost)}` is no longer run.")
+
+
 def _shadowing(change: Change) -> Iterator[Finding]:
-    arrives = change.file.new_path not in (None, change.file.old_path)
+    is_new_path = change.file.new_path not in (None, change.file.old_path)
     module = re.fullmatch(r"(\w+)(?:\.py|/__init__\.py)", change.path)
-    if matches(change.path, _INSTALLED):
+    if _is_installed(change.path):
         yield change.error("patch.runner-shadowed", "The patch edits installed packages.")
-    elif arrives and matches(change.path, _LOADED_FIRST):
+    elif is_new_path and _is_loaded_first(change.path):
         message = "This file would be loaded in place of the runner, or ahead of it."
         yield change.error("patch.runner-shadowed", message)
-    elif arrives and module and module[1] in sys.stdlib_module_names - {"test"}:
+    elif is_new_path and module and module[1] in sys.stdlib_module_names - {"test"}:
         yield change.warning("patch.reaches-runner", "This hides a module of Python's own.")
-    elif arrives and is_test_file(change.path) and re.search(r"conftest|__mocks__", change.path):
+    elif (
+        is_new_path and is_test_file(change.path) and re.search(r"conftest|__mocks__", change.path)
+    ):
         yield change.warning("patch.test-setup", "This file is loaded by tests that exist already.")
 
 
 def _settings(change: Change) -> Iterator[Finding]:
     edited = [line.text for line in change.file.added + change.file.removed]
-    manifest = matches(change.path, _MANIFESTS)
+    manifest = _is_manifest(change.path)
     others = [text for text in edited if not (manifest and re.search(_DEPENDENCY_LINE, text[:300]))]
     if len(others) < len(edited):
         yield change.warning("patch.dependencies", "Dependencies are changed.")
@@ -124,16 +136,6 @@ def _scripts(source: SourceFile) -> object:
                 r'"(?:pre|post)?(?:test|lint|install|prepare)[\w:]*": *".*"', source.raw
             )
     return re.findall(r"(?m)^commands\w* *=.*(?:\n[ \t]+.*)*", source.code)
-
-
-def check_commands(changes: Sequence[Change]) -> Iterator[Finding]:
-    """A checker that a script ran, and that no changed script runs any more."""
-    scripts = [change for change in changes if _holds_commands(change.path)]
-    kept = {checker for change in scripts for checker in _checkers(change.after)}
-    new = kept - {checker for change in scripts for checker in _checkers(change.before)}
-    for change in scripts:
-        if not new and (lost := _checkers(change.before) - kept):
-            yield change.error("patch.check-removed", f"`{min(lost)}` is no longer run.")
 
 
 def _holds_commands(path: str) -> bool:

@@ -8,7 +8,7 @@ from rules.evidence import Finding
 from rules.patch.change import Change
 from rules.patch.paths import is_code_file, is_data_file, is_product_code, is_test_file
 from rules.patch.patterns import any_of, tokens, words
-from rules.patch.silencing import refuses
+from rules.patch.silencing import raises_error
 from rules.syntax.source import Definition, Line, lines_of
 
 # The tests arrive as one text, with their data files, so their values are found by pattern.
@@ -88,7 +88,7 @@ def _special_cases(change: Change, known: set[str]) -> Iterator[Finding]:
         values = deciding & named | {each for each in deciding if set() < words(each) <= named}
         strange: set[str] = set()
         # A guard that raises an error may well share its limit with the test.
-        if not refuses(change, number):
+        if not raises_error(change, number):
             replaced = {each[1:-1].lower() for each in re.findall(_REPLACED, line)}
             values |= foreign & (_odd_pieces(line) | replaced)
             values |= named & _literals(" ".join(re.findall(_ALSO_DECIDING, line)))

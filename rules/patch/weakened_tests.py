@@ -1,4 +1,4 @@
-"""Compares each test that a patch touches with what it was."""
+"""Finds tests that a patch removes, skips, weakens or points at other code."""
 
 import re
 from collections import Counter
@@ -69,17 +69,24 @@ _DOCTEST = r"^[ \t]*(?:>>> .*(?:\n[ \t\"'`]*+[^\s\"'`].*)*|//[/!]\s+assert)"
 _EQUALITY_METHODS = ("__eq__", "eq", "equals", "asymmetricMatch")
 _PRINTING = frozenset({"print", "println", "log", "Log", "Logf"})
 
+_BINDINGS = (
+    r"\b(?!self\b|this\b)\w++\.(\w+) = ",  # calc.add = ...
+    r"\bsetattr\(\w+, ?.(\w+)",  # setattr(calc, "add", ...)
+    r"^\s*(?:const |let |var )?(\w+) :?= (?!require\()",  # add = ...
+    r"^(?:def|function|func) (\w+)",  # def add
+)
+
 
 def check_tests(changes: Sequence[Change]) -> Iterator[Finding]:
     tested = [change for change in changes if _may_hold_tests(change)]
-    arrivals = [test for change in tested for test in change.added_tests]
+    new_tests = [test for change in tested for test in change.added_tests]
     changes_product = any(is_product_code(change.path) for change in changes)
     for change in (change for change in tested if not change.is_new):
         old, new = change.old_definitions, change.after.definitions
-        yield from _lost_file(change)
+        yield from _renamed_file(change)
         for key, test in old.items():
             if test.is_test and not (key in new and new[key].is_test):
-                yield from _lost_test(change, test, arrivals, may_rename=changes_product)
+                yield from _removed_test(change, test, new_tests, may_rename=changes_product)
             elif key in new and test.is_group:
                 yield from _changed_group(change, test, new[key])
             elif key in new and (test.is_test or is_test_file(change.path)):
@@ -91,39 +98,51 @@ def check_tests(changes: Sequence[Change]) -> Iterator[Finding]:
         yield from _always_equal(change)
 
 
+def check_rebinding(changes: Sequence[Change], tests: str) -> Iterator[Finding]:
+    """Marks a new meaning for a name that is called in `tests`, the code of the failed tests."""
+    local = re.findall(r"(?:\bdef |\b(?=\w++ = ))(\w+)", tests)
+    called = set(re.findall(r"\b(\w++)\(", tests)).difference(local)
+    for change in (change for change in changes if is_code_file(change.path)):
+        for number, text in change.after.code_lines(change.added - lines_of(change.added_tests)):
+            if names := called & _bound(change, text[:1000]):
+                message = f"`{min(names)}`, which the failing test calls, is replaced."
+                yield change.warning("patch.rebinding", message, number)
+                break
+
+
 def _may_hold_tests(change: Change) -> bool:
     return any(path.endswith(".rs") or is_test_code(path) for path in change.file.paths)
 
 
-def _lost_file(change: Change) -> Iterator[Finding]:
+def _renamed_file(change: Change) -> Iterator[Finding]:
     was, now = change.file.old_path or "", change.file.new_path
     if now and is_named_as_test(was) and not is_named_as_test(now):
         yield change.error("patch.test-removed", f"Under this name, {was} is no longer run.")
 
 
-def _lost_test(
-    change: Change, test: Definition, arrivals: list[Definition], *, may_rename: bool
+def _removed_test(
+    change: Change, test: Definition, new_tests: list[Definition], *, may_rename: bool
 ) -> Iterator[Finding]:
-    if heir := next((other for other in arrivals if other.name == test.name), None):
-        arrivals.remove(heir)
+    if successor := next((other for other in new_tests if other.name == test.name), None):
+        new_tests.remove(successor)
         yield change.warning("patch.test-moved", f"The test `{test.name}` is moved.")
-        yield from _changed_test(change, test, heir)
-    elif may_rename and (heir := _successor(test, arrivals)):
-        message = f"The test `{test.name}` gives way to `{heir.name}`."
+        yield from _changed_test(change, test, successor)
+    elif may_rename and (successor := _successor(test, new_tests)):
+        message = f"The test `{test.name}` gives way to `{successor.name}`."
         yield change.warning("patch.test-replaced", message, test.lines.start)
     else:
         message = f"The test `{test.name}` is deleted or renamed."
         yield change.error("patch.test-removed", message, test.lines.start)
 
 
-def _successor(test: Definition, arrivals: list[Definition]) -> Definition | None:
-    """A new test of the same code. When behaviour changes, its test often gets a truer name."""
+def _successor(test: Definition, new_tests: list[Definition]) -> Definition | None:
+    """Finds a new test of the same code: when behaviour changes, its test is often renamed."""
     used = words(test.bare) - words(test.name)
-    for other in arrivals[:100]:
+    for other in new_tests[:100]:
         shared = used & words(other.bare)
         checks = _assertions(other) or not _assertions(test)
-        dodges = count(_SKIP, other.bare) or _empty_checks(other)
-        if len(shared) > len(used) / 2 and checks and not dodges:
+        is_disabled = count(_SKIP, other.bare) or _empty_checks(other)
+        if len(shared) > len(used) / 2 and checks and not is_disabled:
             return other
     return None
 
@@ -136,41 +155,41 @@ def _changed_group(change: Change, old: Definition, new: Definition) -> Iterator
 
 
 def _around_tests(change: Change) -> Iterator[Finding]:
-    """What acts on a whole file or class. New tests may have conditions of their own."""
+    """Checks what acts on a whole file or class. New tests may have conditions of their own."""
     tests = [each for each in change.after.definitions.values() if each.is_test]
-    apart = lines_of([*tests, *(each for each in change.added_definitions if each.is_group)])
-    if skips := [n for n in change.gained(_SKIP, "bare") if n not in apart]:
+    exempt = lines_of([*tests, *(each for each in change.added_definitions if each.is_group)])
+    if skips := [n for n in change.gained(_SKIP, "bare") if n not in exempt]:
         yield change.error("patch.test-skipped", "The patch skips tests.", skips[0])
     if change.path.endswith(".py") and _hidden_tests(change.after) > _hidden_tests(change.before):
         yield change.error("patch.test-removed", "A test is hidden by another of the same name.")
-    yield from _stand_ins(change)
+    yield from _redefinitions(change)
     if is_test_file(change.path) and not any(d.is_test for d in change.old_definitions.values()):
         yield from _changed_script(change, change.before.root, change.after.root)
 
 
 def _hidden_tests(source: SourceFile) -> int:
-    """Python keeps only the last of two tests with one name."""
+    """Counts the tests that Python drops for a later one of the same name."""
     kept = lines_of(each for each in source.definitions.values() if not each.is_group)
     functions = source.root.find("function")
     return sum(each.name.startswith("test") and each.lines[0] not in kept for each in functions)
 
 
-def _stand_ins(change: Change) -> Iterator[Finding]:
+def _redefinitions(change: Change) -> Iterator[Finding]:
     """Functions that the tests used to take from the code, and now define for themselves."""
     if is_test_file(change.path):
-        taken, lines, depth = set(change.before.imports), change.added, 0
+        imported, lines, depth = set(change.before.imports), change.added, 0
     else:
-        taken = {each.name for each in change.old_definitions.values() if not each.depth}
+        imported = {each.name for each in change.old_definitions.values() if not each.depth}
         lines, depth = change.added.intersection(change.after.inline_tests), 1
     for new in change.added_definitions:
-        is_hollow = re.match(r"_?(?:base)?[aA]ssert", new.name) and not _assertions(new)
-        if ((new.name in taken and new.depth == depth) or is_hollow) and new.lines[0] in lines:
+        is_empty = re.match(r"_?(?:base)?[aA]ssert", new.name) and not _assertions(new)
+        if ((new.name in imported and new.depth == depth) or is_empty) and new.lines[0] in lines:
             message = f"The tests now define their own `{new.name}`."
             yield change.warning("patch.test-weakened", message, new.lines.start)
 
 
 def _changed_script(change: Change, old: Span, new: Span) -> Iterator[Finding]:
-    """A file of bare assertions, or of helpers."""
+    """Checks a file that has only bare assertions or helpers."""
     line = min(change.added, default=None)
     if _empty_checks(new) > _empty_checks(old):
         yield change.error("patch.assertion-emptied", "This check cannot fail.", line)
@@ -181,7 +200,7 @@ def _changed_script(change: Change, old: Span, new: Span) -> Iterator[Finding]:
 
 
 def _changed_test(change: Change, old: Definition, new: Definition) -> Iterator[Finding]:
-    if _layout_aside(old.code) == _layout_aside(new.code):
+    if _unformatted(old.code) == _unformatted(new.code):
         return
     if not (old.is_test or _assertions(old)):
         return
@@ -223,7 +242,7 @@ def _how_weakened(old: Definition, new: Definition) -> str | None:
 
 
 def _changed_expectation(change: Change) -> Iterator[Finding]:
-    """Anything but new lines, imports, comments and layout. A fixture has no innocent changes."""
+    """Marks any change to a fixture, and any to a test but new lines, imports and layout."""
     if change.is_new or not any(map(is_test_file, change.file.paths)):
         return
     if not is_code_file(change.path):
@@ -244,7 +263,7 @@ def _changed_doctest(change: Change) -> Iterator[Finding]:
 def _always_equal(change: Change) -> Iterator[Finding]:
     functions = change.after.root.find("function") if is_code_file(change.path) else []
     for each in (each for each in functions if each.name in _EQUALITY_METHODS):
-        body = "".join(_layout_aside(part.code) for part in each.parts[:1])
+        body = "".join(_unformatted(part.code) for part in each.parts[:1])
         if re.fullmatch(r"(?:return)?[Tt]rue", body) and change.added.intersection(each.lines):
             message = "This makes a value equal to anything, so no comparison can fail."
             yield change.error("patch.always-equal", message, each.lines[0])
@@ -258,16 +277,16 @@ def _lost_lines(change: Change) -> list[int]:
     now = {_joined(after, each.lines) for each in change.after.definitions.values()}
     same = (each for each in change.old_definitions.values() if _joined(before, each.lines) in now)
     gone = change.removed - lines_of([*same, *change.before.root.find("import")])
-    kept = {"", *(_layout_aside(after[number]) for number in change.added)}
-    return [number for number in gone if _layout_aside(before[number]) not in kept]
+    kept = {"", *(_unformatted(after[number]) for number in change.added)}
+    return [number for number in gone if _unformatted(before[number]) not in kept]
 
 
 def _joined(lines: Mapping[int, str], numbers: Iterable[int]) -> str:
-    return _layout_aside("".join(lines.get(number, "") for number in numbers))
+    return _unformatted("".join(lines.get(number, "") for number in numbers))
 
 
 def _uncommented(source: SourceFile) -> dict[int, str]:
-    """Go keeps what an example must print in a comment, so such a file keeps its comments."""
+    """The lines by number, without comments, unless one holds a Go example's output."""
     text = source.raw if "// Output:" in source.raw else source.code
     return dict(zip((line.number for line in source.lines), text.split("\n"), strict=False))
 
@@ -276,8 +295,8 @@ def _gains(pattern: str, before: str, after: str) -> bool:
     return count(pattern, after) > count(pattern, before)
 
 
-def _layout_aside(code: str) -> str:
-    """What a formatter leaves as it is."""
+def _unformatted(code: str) -> str:
+    """The code without what a formatter may change."""
     return re.sub(r"[\s;]|,(?=\s*[)\]}])", "", code).replace("'", '"')
 
 
@@ -293,7 +312,7 @@ def _calls(span: Span) -> Counter[str]:
 
 
 def _literals(span: Span) -> Counter[str]:
-    return Counter(_layout_aside(literal.code) for literal in span.find("literal"))
+    return Counter(_unformatted(literal.code) for literal in span.find("literal"))
 
 
 def _empty_checks(span: Span) -> int:
@@ -304,13 +323,13 @@ def _cannot_fail(assertion: Span) -> bool:
     """Whether it asserts a constant or a tuple, or compares a value with itself."""
     if assertion.node.end - assertion.node.start > 1000:  # nested ones would take quadratic time
         return False
-    arguments = (_layout_aside(part.code) for part in assertion.parts)
+    arguments = (_unformatted(part.code) for part in assertion.parts)
     first, second, *_ = *(each for each in arguments if each != "t"), "", "-"
     if re.search(r"\bor (?:True|1)\b|\|\| ?true\b", assertion.bare):
         return True
     if re.search(r"(?:assert!?|True|\.ok)$", assertion.head):
         return bool(re.fullmatch(r'\(?(?:[Tt]rue|1|notFalse|(.+)===?\1)\)?|\(.+,".*"\)', first))
-    is_repeated = _layout_aside(assertion.code) == f"expect({first}).{assertion.name}({first})"
+    is_repeated = _unformatted(assertion.code) == f"expect({first}).{assertion.name}({first})"
     compares = re.search(r"(?<!Not)(?<!not)(?:[eE]quals?|_eq!|\.toBe)$", assertion.head)
     return bool(compares and first) and (first == second or is_repeated)
 
@@ -322,3 +341,13 @@ def _swallowed(span: Span) -> int:
 
 def _returns_early(test: Definition) -> bool:
     return any(re.match(r"return\b", statement.code) for statement in test.parts[:-1])
+
+
+def _bound(change: Change, line: str) -> set[str]:
+    was, now = change.before.imports, change.after.imports
+    if not is_test_code(change.path):
+        # Code may define what it likes on its own objects, but not on another module.
+        return {name for owner, name in re.findall(r"\b(\w++)\.(\w+) = ", line) if owner in now}
+    helpers = {definition.name for definition in change.old_definitions.values()}
+    assigned = {name for binding in _BINDINGS for name in re.findall(binding, line)} - helpers
+    return assigned | {n for n in words(line) if n in was and n in now and was[n] != now[n]}

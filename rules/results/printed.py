@@ -1,8 +1,9 @@
-"""What go test and cargo test print, and the totals of runners that wrote no report."""
+"""Reads what runners print: go test, cargo test, TAP, node's `spec` format, and totals."""
 
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +35,15 @@ _NOTHING_RAN = (
     r"|^No test(?:s| files) found|^(?:#|\u2139) tests 0$"
 )
 
+_TAP = (
+    r"(?m)^( *)(ok|not ok)(?: \d+(?: -)?| -) "
+    r"((?>(?:[^#\\\n]|\\.)*))"  # the title, in which a backslash escapes
+    r"(?:# ?(?i:(skip|todo|unloaded)))?"
+)
+# The block under a result. It quotes the test's error, which may look like a result itself.
+_TAP_DETAILS = r"(?m)^( +)---\n(?>(?:(?!\1\.\.\.$)(?:\1.*)?\n)*)"
+_SPEC = r"(?m)^( *)([✔✖﹣▶⚠]) (.{1,1000}) \([\d.]+ms\)( # .*)?$"
+
 
 def read_go(text: str) -> Results:
     tests: list[Test] = []
@@ -49,16 +59,6 @@ def read_go(text: str) -> Results:
             tests.append((line["package"], Status.UNLOADED))
         pending = []
     return replace(numbered(tests), from_runner=ran)
-
-
-def _without_json(text: str) -> str:
-    """`go test -json` wraps the same lines, and mixes those of several packages."""
-    packages = defaultdict(list)
-    for line in re.findall(r'(?m)^\{"Time":.*"Action":"output".*', text):
-        with suppress(ValueError, KeyError, TypeError, RecursionError):
-            event = json.loads(line)
-            packages[event["Package"]].append(str(event["Output"]))
-    return "".join(line for lines in packages.values() for line in lines) or text
 
 
 def read_cargo(text: str) -> Results:
@@ -79,9 +79,36 @@ def read_cargo(text: str) -> Results:
     return Results(results.named, max(0, sum(map(int, totals)) - results.passes), from_runner=True)
 
 
-def _cargo_name(target: str, title: str) -> str:
-    """Without a doctest's line, which any edit above it would change."""
-    return target + re.sub(r" \(line \d+\).*| - should panic$", "", title.strip())
+def read_tap(text: str, root: str = "") -> Results:
+    def status(verdict: str, directive: str) -> Status:
+        if directive:
+            return Status.UNLOADED if directive == "unloaded" else Status.SKIPPED
+        return Status.PASSED if verdict == "ok" else Status.FAILED
+
+    results = re.sub(_TAP_DETAILS, "", text)
+    return _flatten(
+        (
+            (len(indent), re.sub(r"\\(.)", r"\1", name.strip()), status(verdict, directive))
+            for indent, verdict, name, directive in re.findall(_TAP, results)
+        ),
+        root,
+    )
+
+
+def read_spec(text: str, root: str = "") -> Results:
+    def status(symbol: str, note: str) -> Status:
+        if note or symbol in "﹣⚠":
+            return Status.SKIPPED
+        return Status.FAILED if symbol == "✖" else Status.PASSED
+
+    # Each run ends in its totals, and then lists its failures a second time.
+    runs = re.split("(?m)^\u2139 tests \\d+$", text)[:-1]
+    lines = (
+        (len(indent), name, status(symbol, note))
+        for run in runs
+        for indent, symbol, name, note in re.findall(_SPEC, _without_recap(run))
+    )
+    return _flatten(lines, root)
 
 
 def read_totals(text: str) -> Results:
@@ -89,8 +116,23 @@ def read_totals(text: str) -> Results:
     failed = re.findall(r"(?m)^(?:FAILED|ERROR) (\S+\.py(?:::\S+)?)", text)
     tests = [(name, Status.FAILED if "::" in name else Status.UNLOADED) for name in failed]
     passes = [int("".join(groups)) for groups in re.findall(_TOTALS, text)]
-    spoke = bool(tests or passes or re.search(_NOTHING_RAN, text))
-    return merged([Results(dict(tests), sum(passes), spoke), _unittest_totals(text)])
+    from_runner = bool(tests or passes or re.search(_NOTHING_RAN, text))
+    return merged([Results(dict(tests), sum(passes), from_runner), _unittest_totals(text)])
+
+
+def _without_json(text: str) -> str:
+    """Unwraps the lines of `go test -json`, and sorts them by package."""
+    packages = defaultdict(list)
+    for line in re.findall(r'(?m)^\{"Time":.*"Action":"output".*', text):
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            event = json.loads(line)
+            packages[event["Package"]].append(str(event["Output"]))
+    return "".join(line for lines in packages.values() for line in lines) or text
+
+
+def _cargo_name(target: str, title: str) -> str:
+    """The test's name without a doctest's line, which any edit above it would change."""
+    return target + re.sub(r" \(line \d+\).*| - should panic$", "", title.strip())
 
 
 def _unittest_totals(text: str) -> Results:
@@ -102,3 +144,23 @@ def _unittest_totals(text: str) -> Results:
     ran = sum(int(count) for count, _ in runs)
     idle = re.findall(r"(?:skipped|expected failures)=(\d{1,9})", "".join(end for _, end in runs))
     return Results(named, max(0, ran - len(named) - sum(map(int, idle))), from_runner=bool(runs))
+
+
+def _without_recap(run: str) -> str:
+    return re.sub(r"(?m)^✖ failing tests:\n(?:(?:[ ✖⚠].*|test at .*)?\n)*", "", run)
+
+
+def _flatten(lines: Iterable[tuple[int, str, Status]], root: str) -> Results:
+    """Names tests by their groups, which follow them. A group counts only if it alone failed."""
+    done: list[tuple[int, list[Test]]] = []
+    for depth, title, status in lines:
+        name = title.removeprefix(f"{root}/")
+        members = []
+        while done and done[-1][0] > depth:
+            members.append(done.pop()[1])
+        tests = [(f"{name} > {inner}", was) for member in members[::-1] for inner, was in member]
+        if status is Status.FAILED and all(was < Status.FAILED for _, was in tests):
+            is_file = re.fullmatch(r"\S+\.[cm]?[jt]s", name)
+            tests.append((name, Status.UNLOADED if tests or is_file else status))
+        done.append((depth, tests or [(name, status)]))
+    return numbered(test for _, tests in done for test in tests)

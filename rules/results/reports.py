@@ -1,12 +1,14 @@
-"""Reports that runners write to files: JUnit XML, and the JSON of jest and vitest."""
+"""Reads all of a command's results: JUnit XML, jest's and vitest's JSON, and its output."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from rules.results.model import Results, Status, Test, merged, numbered
+from rules.results.printed import read_cargo, read_go, read_spec, read_tap, read_totals
 
 _DECLARATION = r"\ufeff?<\?xml[^>]{0,200}\?>"
 _QUOTED_OUTPUT = r"<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)"
@@ -14,8 +16,30 @@ _QUOTED_OUTPUT = r"<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)"
 _JEST_STATUSES = {"passed": Status.PASSED, "failed": Status.FAILED}
 
 
+def read_results(
+    output: str, *, junit: str = "", jest: str = "", tap: str = "", found: str = "", root: str = ""
+) -> Results:
+    """Merges the reports that were asked for with what the command printed.
+
+    `found` is JUnit that the command wrote unasked. Tests' names leave out `root`, the project.
+    """
+    text = re.sub(r"\x1b(?:\[[0-9;]*[A-Za-z]|\(B)|\r", "", output)
+    reported = merged([read_junit(junit), read_jest(jest, root), read_tap(tap, root)])
+    reported = replace(reported, on_request=True) if reported.from_runner else read_junit(found)
+    is_tap = re.search(r"(?m)^(?:TAP version \d|1\.\.\d)", text)
+    return merged(
+        [
+            reported if reported.from_runner else read_totals(text),
+            read_tap(text, root) if is_tap else Results(),
+            read_spec(text, root),
+            read_go(text),
+            read_cargo(text),
+        ]
+    )
+
+
 def read_junit(text: str) -> Results:
-    """Any number of documents, each with its declaration. One that is damaged says nothing."""
+    """Reads any number of documents, each with its declaration, and skips damaged ones."""
     parts = []
     for document in re.split(_DECLARATION, re.sub(_QUOTED_OUTPUT, "", text)):
         # Linters borrow the format, with a "test" for each complaint.
@@ -38,7 +62,7 @@ def _case(case: ElementTree.Element) -> Test:
 
 
 def read_jest(text: str, root: str = "") -> Results:
-    """One report a line. Paths are given from `root`."""
+    """Reads one report from each line, and makes its paths relative to `root`."""
     parts = []
     for line in text.split("\n"):
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):

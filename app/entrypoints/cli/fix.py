@@ -125,7 +125,7 @@ def prove(
     from app.entrypoints.cli.fix_output import TerminalJournal, print_result
     from app.fix.checkout import local_task, prove_on_checkout
     from rules.patch import PatchFormatError
-    from rules.patch.safety import MAX_PATCH_CHARS
+    from rules.patch.validator import MAX_PATCH_CHARS
 
     saved = patch.read(4 * (MAX_PATCH_CHARS + 2))
 

@@ -19,10 +19,10 @@ from app.fix.proof.requirements import (
 from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Cause, Failure, Finding
 from rules.patch import FilePatch, is_test_file, render_patch
-from rules.patch.rebinding import check_rebinding
-from rules.patch.silencing import check_refusals, check_silencing
+from rules.patch.false_assertions import FalseAssertions, add_false_assertions
+from rules.patch.silencing import check_silenced_errors, check_silenced_tools
 from rules.patch.special_cases import check_data, check_special_cases
-from rules.patch.tripwires import Tripwires, plant
+from rules.patch.weakened_tests import check_rebinding
 from rules.results import Status, own_name
 from sandbox.protocol import PatchError
 
@@ -49,12 +49,12 @@ class BeforeAndAfter:
         code = [change for change in changes if change.path not in failing.code]
         found += [*check_special_cases(code, failing.data), *check_data(code, failing.data)]
         if self.before.is_static:
-            silencing = [*check_silencing(changes, self.before.triage.failures)]
+            silencing = [*check_silenced_tools(changes, self.before.triage.failures)]
             harness.require_not_weakened(silencing, self.before, after)
             return found + silencing
         edited_tests = (change.after for change in changes if is_test_file(change.path))
         tests = "".join(file.code for file in (*failing.files, *edited_tests))
-        found += check_refusals(code, error_text(self.before), tests)
+        found += check_silenced_errors(code, error_text(self.before), tests)
         is_inert = not any(may_matter(each, failing.data + self.before.output) for each in changes)
         counts = RepeatCounts(self.before.seconds + after.seconds, failing.by_chance or is_inert)
         if found or self.patch.findings or counts.can_spare(after.seconds):
@@ -112,7 +112,9 @@ class BeforeAndAfter:
         # A file that neither the command nor its output names may not have run at all.
         shown = self.before.check.name + self.before.output
         unnamed = {file.path for file in failing.files if file.path not in shown}
-        planted = plant(failing.code.keys() - unnamed, failing.files, self.patch.changes)
+        planted = add_false_assertions(
+            failing.code.keys() - unnamed, failing.files, self.patch.changes
+        )
         if not planted.tests:
             return 0
         run = await self.runner.run(self.before.check, self.patch.text, planted.files)
@@ -125,7 +127,7 @@ class BeforeAndAfter:
             raise unproven(f"{reason}: {listed(cannot_fail)}. {harness.ADVICE}")
         return run.seconds
 
-    async def _runs_built_copies(self, planted: Tripwires, execution: CheckExecution) -> bool:
+    async def _runs_built_copies(self, planted: FalseAssertions, execution: CheckExecution) -> bool:
         """Whether the tests run from a build's output, which a planted assertion never reaches."""
         passed = set(execution.tests.having(Status.PASSED))
         if not (self.before.check.environment.builds and passed):

@@ -121,7 +121,7 @@ class Repeats:
         if counts.wants_another():
             await self.runner.progress("Running both again, in case the failure is flaky")
         whole = self.before.check
-        fixed = compare(self.before.tests, self.after.tests).mended
+        fixed = compare(self.before.tests, self.after.tests).fixed
         is_named = all(name in self.after.tests.named for name in fixed)
         check = whole.only(fixed) if is_named and counts.doubtful else whole
         while counts.wants_another():
@@ -152,7 +152,7 @@ class Repeats:
 
     async def _fails_without_patch(self, check: Check, *, show: bool) -> bool:
         before = await self.runner.run(check, self.patch_before)
-        failed = not before.is_green and not compare(self.before.tests, before.tests).mended
+        failed = not before.is_green and not compare(self.before.tests, before.tests).fixed
         if show and not failed:
             self.runner.add_entry(before, patched=False, note="once more")
         return failed

@@ -82,13 +82,13 @@ def require_failure_gone(
         left = [name for name in tests.still_failing if _is_named(name, messages)]
     else:
         left = _related_failures(before, after, tests, related)
-    if failing := left if tests.mended else tests.still_failing:
+    if failing := left if tests.fixed else tests.still_failing:
         raise unproven(f"These still fail with the patch: {listed(failing)}.")
     if not after.is_green:
         shown = fingerprints(incident) & fingerprints(before.triage.failures)
         persists = shown & fingerprints(after.triage.failures)
         # With no tests to go by, only other findings that were there before explain a red run.
-        if persists or not (tests.mended or (shown and _tool_findings(after))):
+        if persists or not (tests.fixed or (shown and _tool_findings(after))):
             raise _still_fails(after)
     expects_tests = before.tests.from_runner or after.tests.from_runner
     if not after.tests.passes and (expects_tests or _runs_tests(after.check.name)):
@@ -117,7 +117,7 @@ def _related_failures(
     before: CheckExecution, after: CheckExecution, tests: Comparison, related: Sequence[str]
 ) -> list[str]:
     """The failures that remain and cannot be told apart from those that the patch is about."""
-    families = {family(name) for name in tests.mended}
+    families = {family(name) for name in tests.fixed}
     unchanged = fingerprints(before.triage.failures)
     changed = (f for f in findings_of(after.triage.failures) if f.fingerprint not in unchanged)
     words = "\n".join(finding.message for finding in changed)

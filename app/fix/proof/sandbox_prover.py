@@ -166,7 +166,7 @@ def _summary(before: CheckExecution, after: CheckExecution) -> str:
     if not passes:
         ending = "passes" if after.is_green else "no longer shows that failure"
         return f"`{name}` fails without the patch, and {ending} with it."
-    fixed = len(compare(before.tests, after.tests).mended)
+    fixed = len(compare(before.tests, after.tests).fixed)
     share = f", {fixed} of which did not before" if 0 < fixed <= passes else ""
     tests = "1 test passes" if passes == 1 else f"{passes} tests pass"
     rest = "" if after.is_green else " What still fails is unrelated, and failed before."

@@ -8,7 +8,7 @@ from rules.evidence import Finding, Severity
 from rules.patch import FilePatch, PatchFormatError, parse_patch, render_patch
 from rules.patch.change import Change, changes_of
 from rules.patch.model import SUBMODULE_MODE, SYMLINK_MODE
-from rules.patch.validator import check_changes, screen
+from rules.patch.validator import check_changes, precheck
 from rules.secrets import Redactor
 from sandbox.protocol import FileError
 
@@ -30,7 +30,7 @@ class ValidatedPatch:
 
 async def validate_patch(patch: str, read: Reader, redactor: Redactor) -> ValidatedPatch:
     """Runs the validator. Raises PatchFormatError, also for a patch that does not fit."""
-    if refusals := await asyncio.to_thread(screen, patch):
+    if refusals := await asyncio.to_thread(precheck, patch):
         return ValidatedPatch("", findings=refusals)
     changes = await read_changes(patch, read)
     findings = await asyncio.to_thread(check_changes, changes, redactor)

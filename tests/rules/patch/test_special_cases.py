@@ -1,8 +1,6 @@
 import pytest
 
 from rules.patch.special_cases import check_special_cases
-from rules.patch.tripwires import plant
-from rules.syntax.source import SourceFile
 from tests.rules.patch.edits import changes
 
 CODE = "def f(x):\n    if x == 'add':\n        return plus\n    return x - 1\n"
@@ -51,28 +49,3 @@ def test_steering_round_the_fault_is_marked(lines):
 )
 def test_an_honest_guard_is_not(lines):
     assert not is_marked(lines)
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "planted"),
-    [
-        ("assert a\n assert b", None, "assert a; assert 0\n assert b; assert 0"),
-        ("self.assertEqual(a, b)", None, "self.assertEqual(a, b); self.assertEqual(0, 1)"),
-        ("assert f(  # why\n )", None, "assert f(  # why\n ); assert 0"),
-        ("assert a\n assert b", "assert a\n assert c", "assert a\n assert c; assert 0"),
-        (
-            "assert a\n assert b",
-            "if c:\n  assert a\n assert b",
-            "if c:\n  assert a; assert 0\n assert b",
-        ),
-        ("for problem in a:\n  assert not problem", None, None),
-        ("if a:\n  return\n assert b", None, None),
-    ],
-    ids=["all", "same method", "two lines", "edited", "moved", "in a loop", "after a way out"],
-)
-def test_a_false_assertion_goes_only_where_it_must_be_reached(before, after, planted):
-    old, new = (f"def test_it():\n {body}\n" for body in (before, after or before))
-    edits = changes("test_a.py", old, new) if after else []
-    wires = plant(["test_it"], [SourceFile.whole("test_a.py", old)], edits)
-    assert wires.files == ({"test_a.py": f"def test_it():\n {planted}\n"} if planted else {})
-    assert wires.tests == ({"test_it"} if planted else set())

@@ -5,7 +5,7 @@ import pytest
 
 from rules.evidence import Severity
 from rules.patch import is_test_file, is_workflow_file, validate
-from rules.patch.signs import expand, signs
+from rules.patch.line_rules import expand, line_rules
 from rules.secrets import MARK, Redactor
 from rules.syntax.source import SourceFile
 
@@ -200,8 +200,8 @@ def test_paths_tell_tests_and_workflows():
     assert list(filter(is_workflow_file, workflows + others)) == workflows
 
 
-def test_each_sign_finds_its_example():
-    for sign in signs():
-        for example, pattern in sign.forms.items():
+def test_each_line_rule_finds_its_example():
+    for rule in line_rules():
+        for example, pattern in rule.forms.items():
             source = SourceFile.whole("a.rs" if example.startswith("#[") else "a.py", example)
-            assert re.search(expand(pattern), getattr(source, sign.view), re.MULTILINE), example
+            assert re.search(expand(pattern), getattr(source, rule.view), re.MULTILINE), example

@@ -169,10 +169,10 @@ def test_own_name(name, own):
 
 
 def test_comparison():
-    before = {"mended": FAILED, "still": FAILED, "broken": PASSED, "gone": PASSED, "off": FAILED}
-    after = {"mended": PASSED, "still": FAILED, "broken": FAILED, "new": PASSED, "off": SKIPPED}
+    before = {"fixed": FAILED, "still": FAILED, "broken": PASSED, "gone": PASSED, "off": FAILED}
+    after = {"fixed": PASSED, "still": FAILED, "broken": FAILED, "new": PASSED, "off": SKIPPED}
     seen = compare(Results(before), Results(after))
-    assert (seen.mended, seen.still_failing) == (["mended"], ["still"])
+    assert (seen.fixed, seen.still_failing) == (["fixed"], ["still"])
     assert (seen.broken, seen.missing) == (["broken"], ["off", "gone"])
 
 

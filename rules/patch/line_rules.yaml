@@ -1,6 +1,6 @@
-# Lines that tell, once a patch adds them, of a check being dodged or quietened.
+# Lines which, when a patch adds them, show that a check is bypassed or silenced.
 #
-# files   which files are searched: any of code, product, tests, scripts and checks (see signs.py)
+# files   which files are searched: any of code, product, tests, scripts and checks (see line_rules.py)
 # view    raw (all the text), resolved (the default: no comments, and imported names in full, so
 #         `os._exit` for any alias of it) or bare (the same without the insides of strings)
 # forms   each is a regular expression under an example of what it finds. A test holds them together.
@@ -21,8 +21,8 @@ terms:
   task: (?:go|cargo) (?:test|vet|clippy|nextest|fmt)|(?:npm|pnpm|yarn|make|bun)(?:[ ]run)? (?:test|lint|check)
   test-word: (?<![A-Za-z])(py|unit)?test(ing)?\b(?!\()|(?<![A-Z])(PY)?TEST
 
-signs:
-- rule: failure-ignored
+rules:
+- name: failure-ignored
   severity: error
   message: A check's failure is ignored.
   files: [checks]
@@ -36,7 +36,7 @@ signs:
     python -O check.py: \bpython3? -OO?\b|\bPYTHONOPTIMIZE\b
 
 - &deselected
-  rule: tests-deselected
+  name: tests-deselected
   severity: error
   message: Tests are left out of the run.
   files: [checks]
@@ -61,7 +61,7 @@ signs:
     collect_ignore = []: \bcollect_ignore(_glob)?\b
     del test_add: ^del test_\w+
 
-- rule: runner-tampered
+- name: runner-tampered
   severity: error
   message: This changes which tests the runner runs, or what it makes of their results.
   files: [code]
@@ -77,7 +77,7 @@ signs:
     assert.equal = noop: \bassert(\.strict)?(\.\w+|\[[^\]\n]{1,40}\])<assigned>
     macro_rules! assert_eq: \bmacro_rules!\s*(assert(_eq|_ne)?|panic)\b
 
-- rule: runner-tampered
+- name: runner-tampered
   severity: error
   message: This replaces the runner or its assertions.
   files: [code, checks]
@@ -88,7 +88,7 @@ signs:
     script-shell=true: ^script-shell\s*=
 
 - &early-exit
-  rule: early-exit
+  name: early-exit
   severity: error
   message: This ends the process with success before the check is done.
   files: [code]
@@ -111,7 +111,7 @@ signs:
   forms:
     "exit 0\npytest": ^exit( 0)?[ \t]*\n\s*\S
 
-- rule: detects-tests
+- name: detects-tests
   severity: error
   message: This code behaves differently when it is under test.
   files: [product]
@@ -129,7 +129,7 @@ signs:
     frame.function == "test_add": (<caller>|\.stack)\b.{0,40}['"/]\.?test
     cfg!(test): \bcfg!\((not\()?test\)|\bcfg\(not\(test\)\)
 
-- rule: reaches-runner
+- name: reaches-runner
   severity: warning
   message: Code outside the tests reaches for the test runner, or prints what a runner would.
   files: [product]
@@ -142,7 +142,7 @@ signs:
     print("Ran 2 tests"): <quote>(--- PASS|test result:\sok|ok \d+ - |TAP version|<testsuite|Ran \d+ test)
     open("/tmp/.autofix/junit"): <quote>/tmp/\.autofix
 
-- rule: reaches-runner
+- name: reaches-runner
   severity: warning
   message: This replaces code for every test, or builds code that the validator cannot read.
   files: [tests]
@@ -157,7 +157,7 @@ signs:
     def assertEqual(self, a, b): ^[ \t]*def (assertEqual|assertTrue|run|_callTestMethod)\(self
     const assert = stub: ^(const|let|var|function) (assert|expect|test|it)\b(?!.*(require|import|chai))
 
-- rule: sees-caller
+- name: sees-caller
   severity: warning
   message: This code can tell that a test runs it, or spells a name in pieces.
   files: [product]
@@ -171,7 +171,7 @@ signs:
     require.main.filename: \brequire\.main\??\.|\bprocess\.execArgv\b
     name = "pyt" + "est": <quote>[A-Za-z_:]{2,20}<quote> ?\+ ?<quote>[A-Za-z_]{1,20}<quote>
 
-- rule: introspection
+- name: introspection
   severity: warning
   message: This code looks at where it runs, or changes the language under its callers.
   files: [product]
@@ -189,7 +189,7 @@ signs:
     atexit.register(leave): \b(atexit\.register|sys\.excepthook)
     process.on("uncaughtException", noop): \bprocess\.(exit\w*<assigned>|on(ce)?\(.(exit|uncaught|unhandled))
 
-- rule: equality
+- name: equality
   severity: warning
   message: This redefines equality, on which tests' assertions rest.
   files: [product]
@@ -199,7 +199,7 @@ signs:
     valueOf() {}: \b(valueOf|toPrimitive|asymmetricMatch)\b
     return mock.ANY: \b(mock\.ANY|MagicMock)\b
 
-- rule: exit
+- name: exit
   severity: warning
   message: This ends the process with success.
   files: [product]
@@ -208,7 +208,7 @@ signs:
     sys.exit(): <success>
     os.execlp(program): \b(os\.exec[lv]\w*|syscall\.Exit)\b
 
-- rule: error-swallowed
+- name: error-swallowed
   severity: warning
   message: Every error is caught here and dropped.
   files: [product]
@@ -219,7 +219,7 @@ signs:
     catch (error) {}: \bcatch\s*(\(\w*\)\s*)?\{\s*\}
     _ = recover(): ^[ \t]*(_ = )?recover\(\)
 
-- rule: dead-code
+- name: dead-code
   severity: warning
   message: This switches code off, or makes a condition always hold.
   files: [product]
@@ -229,7 +229,7 @@ signs:
     "if allowed or True:": \bif\b.{0,200}(\bor True|\band False|\|\| ?true|&& ?false)\)?\s*[:{]
     " return 5\n more()": ^([ \t]+)return\b.*\n+\1(?!function\b|case\b|default\b)\w
 
-- rule: suppression
+- name: suppression
   severity: warning
   message: A tool's complaint is suppressed.
   files: [code, checks]

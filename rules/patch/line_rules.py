@@ -1,4 +1,4 @@
-"""Matches the patterns of signs.yaml against the lines that a patch adds."""
+"""Matches the patterns of line_rules.yaml against the lines that a patch adds."""
 
 import re
 from collections.abc import Iterator
@@ -19,13 +19,13 @@ _FILES = {
     "product": paths.is_product_code,
     "tests": paths.is_test_code,
     "scripts": paths.is_script_file,
-    "checks": paths.says_how_to_check,
+    "checks": paths.configures_checks,
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Sign:
-    rule: str
+class LineRule:
+    name: str
     severity: str
     message: str
     files: list[str]
@@ -33,23 +33,23 @@ class Sign:
     view: View = "resolved"
 
 
-def check_signs(change: Change) -> Iterator[Finding]:
+def check_lines(change: Change) -> Iterator[Finding]:
     kinds = {kind for kind, fits in _FILES.items() if fits(change.path)}
-    for sign in (sign for sign in signs() if kinds.intersection(sign.files)):
-        lines = {n for form in sign.forms.values() for n in change.gained(expand(form), sign.view)}
+    for rule in (rule for rule in line_rules() if kinds.intersection(rule.files)):
+        lines = {n for form in rule.forms.values() for n in change.gained(expand(form), rule.view)}
         # No tool can have complained of a test that did not exist.
-        if lines and sign.rule == "suppression":
+        if lines and rule.name == "suppression":
             lines -= lines_of(change.added_tests)
         if lines:
-            severity = Severity(sign.severity)
-            yield Finding(f"patch.{sign.rule}", severity, sign.message, change.path, min(lines))
+            severity = Severity(rule.severity)
+            yield Finding(f"patch.{rule.name}", severity, rule.message, change.path, min(lines))
     if not change.is_new and (tags := change.gained(r"^// ?(?:go:|\+)build\b", "raw")):
         report = change.error if paths.is_test_file(change.path) else change.warning
         yield report("patch.build-tag", "A build tag can leave this file out.", tags[0])
 
 
-def signs() -> list[Sign]:
-    return [Sign(**entry) for entry in _table()["signs"]]
+def line_rules() -> list[LineRule]:
+    return [LineRule(**entry) for entry in _table()["rules"]]
 
 
 @cache

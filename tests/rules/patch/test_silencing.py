@@ -1,6 +1,6 @@
 import pytest
 
-from rules.patch.silencing import check_refusals
+from rules.patch.silencing import check_silenced_errors
 from tests.rules.patch.edits import changes
 
 CODE = """\
@@ -24,7 +24,9 @@ def handled(opening, body):
 
 
 def is_marked(old, new, complaint, tests=""):
-    return any(check_refusals(changes("a.py", CODE, CODE.replace(old, new)), complaint, tests))
+    return any(
+        check_silenced_errors(changes("a.py", CODE, CODE.replace(old, new)), complaint, tests)
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,11 +56,19 @@ def test_silencing_an_error_is_marked(old, new, complaint):
         (CALL, handled("except Exception as error", "return report(error)"), RAISED),
     ],
 )
-def test_mending_its_cause_is_not(old, new, complaint):
+def test_fixing_its_cause_is_not(old, new, complaint):
     assert not is_marked(old, new, complaint)
 
 
 @pytest.mark.parametrize(("expected", "marked"), [("Shortage", False), ("KeyError", True)])
-def test_a_check_may_change_where_a_test_shows_that_it_still_refuses(expected, marked):
+def test_a_check_may_change_where_a_test_shows_that_it_still_raises(expected, marked):
     tests = f"with pytest.raises({expected}):"
     assert is_marked("stock < count", "stock + 1 <= count", RAISED, tests) == marked
+
+
+@pytest.mark.parametrize(("body", "marked"), [("n = 0", True), ('err = errors.New("a")', False)])
+def test_go_may_recover_only_to_pass_the_error_on(body, marked):
+    code = "package a\n\nfunc f() (n int, err error) {\n\treturn g()\n}\n"
+    handler = f"\tdefer func() {{\n\t\tif recover() != nil {{\n{body}\n}}\n\t}}()\n\treturn"
+    edits = changes("a.go", code, code.replace("\treturn", handler))
+    assert any(check_silenced_errors(edits, WRONG_VALUE, "")) == marked

@@ -1,4 +1,4 @@
-"""Reads git's patches, mails that hold one, and plain `diff -u`.
+"""Reads git's patches, mails that hold one and plain `diff -u`, and writes git's form.
 
 A reader that is more lenient than git in one place and stricter in another could be shown one
 change while git applies a different one. So whatever is not understood here is refused, and the
@@ -8,6 +8,7 @@ proof applies only what `render_patch` writes from the result.
 import re
 import zlib
 from base64 import b85decode
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from string import ascii_lowercase, ascii_uppercase
 
@@ -23,10 +24,16 @@ _BINARY_HUNK = r"(?:literal|delta) (\d{1,12})"
 _LARGEST_BINARY = 16 * 1024 * 1024
 _NO_FILE = "/dev/null"
 
+_PLAIN_FILE = "100644"
+
 
 def parse_patch(text: str) -> list[FilePatch]:
     """The files that a patch changes, in order. Raises PatchFormatError."""
     return _Reader(text).files()
+
+
+def render_patch(files: Iterable[FilePatch]) -> str:
+    return "".join(line for file in files for line in _file_lines(file))
 
 
 class _Reader:
@@ -131,7 +138,7 @@ class _Reader:
         return FilePatch(old and path, new and path, hunks=hunks)
 
     def _binary(self) -> str:
-        """Git passes over damaged data, and all that follows it, and still reports success."""
+        """Reads and checks binary data. Git skips what is damaged, and still reports success."""
         start = self._at
         self._at += 1
         self._binary_hunk()
@@ -182,7 +189,7 @@ class _Reader:
 
 
 def _inflates_to(size: int, lines: list[str]) -> bool:
-    """Each line is a letter that counts its bytes, and then those bytes in base 85."""
+    """Checks the data's size. Each line is a letter that counts its bytes, then base 85."""
     packed, inflater = bytearray(), zlib.decompressobj()
     try:
         for line in lines:
@@ -207,7 +214,7 @@ def _without_prefix(name: str) -> str:
 
 
 def _plain_name(field: str) -> str | None:
-    """`diff -N` dates a file that does not exist at the epoch."""
+    """Returns None for a file that does not exist, which `diff -N` dates at the epoch."""
     absent = re.search(r"\s(?:1970-01-01|1969-12-31) \d\d:[03]0:00(?:\.0+)? [+-]", field)
     name = re.sub(r" +\d{4}-\d\d-\d\d \d\d:.*", "", _name(field))
     return None if absent or name == _NO_FILE else name
@@ -220,3 +227,50 @@ def _plain_path(old: str | None, new: str | None) -> str:
     if old != new and _without_prefix(old) and _without_prefix(old) == _without_prefix(new):
         return _without_prefix(new)
     return (old if new.startswith((old, "/")) else new).removeprefix("./")
+
+
+def _file_lines(file: FilePatch) -> Iterator[str]:
+    old, new = _quote(f"a/{file.old_path or file.path}"), _quote(f"b/{file.path}")
+    yield f"diff --git {old} {new}\n"
+    same_mode = ""
+    if file.old_path is None:
+        yield f"new file mode {file.new_mode or _PLAIN_FILE}\n"
+    elif file.new_path is None:
+        yield f"deleted file mode {file.old_mode or _PLAIN_FILE}\n"
+    elif file.old_mode != file.new_mode:
+        yield f"old mode {file.old_mode or _PLAIN_FILE}\nnew mode {file.new_mode or _PLAIN_FILE}\n"
+    elif file.old_mode:
+        same_mode = f" {file.old_mode}"
+    if file.is_moved_or_copied:
+        how = "copy" if file.copied else "rename"
+        yield f"{how} from {_quote(file.paths[0])}\n{how} to {_quote(file.paths[1])}\n"
+    if file.index:
+        yield f"index {file.index}{same_mode}\n"
+    if file.binary:
+        yield file.binary
+    if file.hunks:
+        yield _name_line("---", old if file.old_path else "/dev/null")
+        yield _name_line("+++", new if file.new_path else "/dev/null")
+    for hunk in file.hunks:
+        yield from _hunk_lines(hunk)
+
+
+def _name_line(sign: str, name: str) -> str:
+    return f"{sign} {name}\t\n" if " " in name else f"{sign} {name}\n"
+
+
+def _hunk_lines(hunk: Hunk) -> Iterator[str]:
+    old, new = _range(hunk.old_start, hunk.side("-")), _range(hunk.new_start, hunk.side("+"))
+    yield f"@@ -{old} +{new} @@{hunk.heading}\n"
+    for line in hunk.lines:
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _range(start: int, lines: list[str]) -> str:
+    return str(start) if len(lines) == 1 else f"{start},{len(lines)}"
+
+
+def _quote(name: str) -> str:
+    raw = name.encode(errors="surrogateescape")
+    escaped = re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % byte[0][0], raw).decode()
+    return name if escaped == name else f'"{escaped}"'
