@@ -37,7 +37,8 @@ class ForkedAutofix:
 @cache
 def _forker():
     forker = multiprocessing.get_context("forkserver")
-    forker.set_forkserver_preload([m.name for m in pkgutil.walk_packages(app.__path__, "app.")])
+    modules = [module.name for module in pkgutil.walk_packages(app.__path__, "app.")]
+    forker.set_forkserver_preload([*modules, "tests.preloaded"])
     return forker
 
 
