@@ -25,7 +25,8 @@ _DECIDING = any_of(
     rf"(?<![-+*/%] ){_VALUE}(?=\s*=[=>])",  # 7 == x
     rf"(?:\breturn|\belse|=>|\?|^|\{{)\s*(?:Ok\(|Some\()?{_VALUE}\s*(?:$|[;}})]|if\b|: |, nil)",
 )
-_ALSO_DECIDING = rf"(?: :?= |> |<= |< (?!2\b)|>= |\bor |\|\| |\?\? ){_VALUE}\s*(?:$|[;:{{)])"
+_FALLBACK = r"\bor |\|\| |\?\? |\b(?:unwrap_or|orElse)\(|\.get\([^,\n]{1,60}, "
+_LIMIT_OR_DEFAULT = rf"(?: :?= |>=? |<= |< (?!2\b)|{_FALLBACK}){_VALUE}\s*(?:$|[;:{{)])"
 _KEY = rf"(?<=[\w)\]])\[{_STRING}\]|\.get\({_STRING}"
 _REPLACED = rf"(?i:replace(?:all)?|sub)\((?:\w+, )?r?({_STRING}|/\w+/)"
 _IF_NOTHING = r"\s*if (?:not [\w.]+:|[\w.]+ is None:|\((?:![\w.]+|\S+ ===? (?:null|undefined))\))"
@@ -91,7 +92,7 @@ def _special_cases(change: Change, known: set[str]) -> Iterator[Finding]:
         if not raises_error(change, number):
             replaced = {each[1:-1].lower() for each in re.findall(_REPLACED, line)}
             values |= foreign & (_odd_pieces(line) | replaced)
-            values |= named & _literals(" ".join(re.findall(_ALSO_DECIDING, line)))
+            values |= named & _literals(" ".join(re.findall(_LIMIT_OR_DEFAULT, line)))
             values |= copied if len(copied := named & _literals(line)) > 1 else set()
             strange = _numbers(line) - (_USUAL_NUMBERS - deciding) - familiar
         if values:

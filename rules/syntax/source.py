@@ -192,8 +192,9 @@ class SourceFile:
     def _define(self, node: Node, depth: int) -> Definition | None:
         if node.kind == "titled":
             callee = self.code[node.start : node.start + 100].removeprefix("await ")
-            imported = self.imports.get(re.split(r"\W", callee)[0], "").rpartition(".")[2]
-            called = re.match(_TEST_CALL, callee) or re.fullmatch(_TEST_CALL, imported)
+            first = re.split(r"\W", callee)[0]
+            imported = callee.replace(first, self.imports.get(first, first).rpartition(".")[2], 1)
+            called = re.match(_TEST_CALL, callee) or re.match(_TEST_CALL, imported)
             return called and Definition(self, node, (), bool(called[1]), not called[1], depth)
         # Decorators stand before the node in Python and Rust, and inside it in Java.
         start, marks = node.start, self._nodes["decorator"]

@@ -66,7 +66,8 @@ async def find_failing_tests(
     paths = [*named, *started, *await _search(workspace, "-F", names)]
     paths = [path for path in paths if is_test_code(path) or path.endswith(".rs")]
     read = await _read(workspace, paths) | {change.path: change.after for change in new_tests}
-    found = [(d, file) for file in read.values() for d in file.definitions.values()]
+    parsed = ((d, file) for file in read.values() for d in file.definitions.values())
+    found = await asyncio.to_thread(list, parsed)
     code = {d.name: d.code for d, _ in found if d.name in names}
     files = [file for d, file in found if d.name in code]
     if not code:

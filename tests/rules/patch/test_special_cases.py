@@ -25,6 +25,7 @@ def is_marked(lines):
         "if x == 200: raise ValueError(x)",
         "if not x: return 180",
         "if not x: return x\n    if y: return 'none'",
+        "x = prices.get(x, 2)",
         "global calls",
         "if y: return x - 0.5",
         "x = x.replace('mul', 'add')",

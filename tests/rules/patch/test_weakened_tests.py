@@ -74,6 +74,7 @@ def test_deleting_a_test_is_blocked_whatever_its_layout(path, text, whole):
     ("path", "text", "rule"),
     [
         ("a.test.js", "describe('a', () => { «it('adds', () => f());|» });\n", "test-removed"),
+        ("a.test.js", "import { it } from 'x';\nit«|[how]»('a', f);\n", "test-removed"),
         ("a.test.js", "it('a', () => { «|return; »expect(f()).toBe(5); });\n", "early-exit"),
         ("a.test.js", "it('a', () => {\n  expect(f())«.to.be.true|»;\n});\n", "assertion-emptied"),
         (
