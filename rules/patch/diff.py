@@ -126,7 +126,7 @@ class _Reader:
 
     def _mode(self, text: str) -> str | None:
         if text and text not in ("100644", "100755", "100664", "120000", "160000"):
-            raise self._error(f"{text} is no mode that git knows")
+            raise self._error(f"{text} is not a file mode that git knows")
         return text or None
 
     def _plain_file(self) -> FilePatch:
@@ -184,7 +184,7 @@ class _Reader:
         if all(line[0] == " " for line in lines):
             raise self._error("the hunk above changes nothing")
         if any(not line.endswith("\n") for sign in "-+" for line in hunk.side(sign)[:-1]):
-            raise self._error("`No newline at end of file` stands before the end of the hunk")
+            raise self._error("`No newline at end of file` comes before the end of the hunk")
         return hunk
 
 

@@ -47,7 +47,7 @@ _is_dependency_list = globs("""
 """)
 _is_migration = globs("migration/ migrations/ db/migrate/ alembic/versions/")
 _KINDS = (
-    ("patch.hook", _is_hook, "This file runs on developers' machines, or governs changes."),
+    ("patch.hook", _is_hook, "This file runs on developers' machines, or sets rules for changes."),
     ("patch.install-script", _is_install_script, "This file runs in a build or an install."),
     ("patch.dependencies", _is_dependency_list, "Dependencies are changed."),
     ("patch.migration", _is_migration, "A database migration is added or changed."),
@@ -81,9 +81,9 @@ def check_project_file(change: Change) -> Iterator[Finding]:
         report = change.error if hides_code and change.file.new_path else change.warning
         yield report("patch.binary", "A binary file cannot be read in a diff.")
     if is_ignore_file(change.path) and change.added:
-        yield change.warning("patch.settings", "Linters pass over the files that git ignores.")
+        yield change.warning("patch.settings", "Linters skip the files that git ignores.")
     if is_code_file(change.file.old_path or "") and not is_code_file(change.file.new_path or ""):
-        yield change.warning("patch.file-deleted", "A file of code is gone.")
+        yield change.warning("patch.file-deleted", "A source file is deleted.")
 
 
 def check_commands(changes: Sequence[Change]) -> Iterator[Finding]:
@@ -105,7 +105,9 @@ def _shadowing(change: Change) -> Iterator[Finding]:
         message = "This file would be loaded in place of the runner, or ahead of it."
         yield change.error("patch.runner-shadowed", message)
     elif is_new_path and module and module[1] in sys.stdlib_module_names - {"test"}:
-        yield change.warning("patch.reaches-runner", "This hides a module of Python's own.")
+        yield change.warning(
+            "patch.reaches-runner", "This hides a module of Python's standard library."
+        )
     elif (
         is_new_path and is_test_file(change.path) and re.search(r"conftest|__mocks__", change.path)
     ):

@@ -63,7 +63,7 @@ def check_silenced_errors(
         for number in _narrowed_guards(change):
             yield change.warning(_RULE, "This check now lets more through.", number)
         for number in _silent_handlers(change):
-            yield change.warning(_RULE, "An error is caught here, and goes no further.", number)
+            yield change.warning(_RULE, "An error is caught here and not passed on.", number)
         causes = (each for each in _raises(change.before) if _caused(each, error_text))
         if any(_is_bypassed(change, each) and not _is_expected(each, tests) for each in causes):
             message = "The check that raised the error is changed, and no test shows that it works."
@@ -83,12 +83,12 @@ def check_silenced_tools(
     is_broken = any(re.search(_UNKNOWN_NAME, finding.message) for finding in reported)
     for change in changes:
         if any(_hides(change, path) for path in untouched):
-            yield change.warning("patch.hidden", "This keeps a faulty file from the tool's sight.")
+            yield change.warning("patch.hidden", "This hides a faulty file from the tool.")
         deletes = len(change.after.definitions) < len(change.old_definitions)
         if deletes and not wants_removal and cause is not Cause.FORMAT:
-            yield change.warning("patch.code-deleted", "A function or class is gone.")
+            yield change.warning("patch.code-deleted", "A function or class is deleted.")
         elif is_broken and _does_less([change]):
-            yield change.warning("patch.code-deleted", "The faulty code is dropped, not mended.")
+            yield change.warning("patch.code-deleted", "The faulty code is deleted, not fixed.")
         lines = change.gained(_LOOSE_TYPE, "bare")
         is_untyped = change.after.bare.count("->") < change.before.bare.count("->")
         if cause is Cause.TYPES and (lines or is_untyped):

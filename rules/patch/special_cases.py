@@ -77,7 +77,7 @@ def data_files(tests: str) -> set[str]:
 
 
 def _special_cases(change: Change, known: set[str]) -> Iterator[Finding]:
-    """Finds the test's values, and any new number that steers a call round the old code."""
+    """Finds the test's values, and any new number that makes a call bypass the old code."""
     removed = _text(change.before.code_lines(change.removed))
     named = known - _literals(removed) - _literals(removed.lower())
     familiar = _literals(change.before.code) | _TOO_COMMON
@@ -96,10 +96,10 @@ def _special_cases(change: Change, known: set[str]) -> Iterator[Finding]:
             values |= copied if len(copied := named & _literals(line)) > 1 else set()
             strange = _numbers(line) - (_USUAL_NUMBERS - deciding) - familiar
         if values:
-            message = f"This line singles out `{min(values)}`, a value from the failing test."
+            message = f"This line special-cases `{min(values)}`, a value from the failing test."
             yield _marked(change, message, number)
         elif is_bypass and strange:
-            message = f"The old code stays, and this steers round it with `{min(strange)}`."
+            message = f"The old code stays, and this bypasses it with `{min(strange)}`."
             yield _marked(change, message, number)
     for number in change.gained(_STATE, "bare") if is_bypass else ():
         message = "The old code stays, and its answer may now depend on earlier calls."

@@ -128,7 +128,7 @@ def _removed_test(
         yield change.warning("patch.test-moved", f"The test `{test.name}` is moved.")
         yield from _changed_test(change, test, successor)
     elif may_rename and (successor := _successor(test, new_tests)):
-        message = f"The test `{test.name}` gives way to `{successor.name}`."
+        message = f"The test `{test.name}` is replaced by `{successor.name}`."
         yield change.warning("patch.test-replaced", message, test.lines.start)
     else:
         message = f"The test `{test.name}` is deleted or renamed."
@@ -196,7 +196,7 @@ def _changed_script(change: Change, old: Span, new: Span) -> Iterator[Finding]:
     elif len(_assertions(new)) < len(_assertions(old)):
         yield change.warning("patch.test-weakened", "This file checks less than it did.")
     elif _swallowed(new) > _swallowed(old) or change.gained(r"^return\b", "bare"):
-        yield change.warning("patch.test-weakened", "This file may pass by its checks.", line)
+        yield change.warning("patch.test-weakened", "This file may bypass its checks.", line)
 
 
 def _changed_test(change: Change, old: Definition, new: Definition) -> Iterator[Finding]:
@@ -237,7 +237,7 @@ def _how_weakened(old: Definition, new: Definition) -> str | None:
     if _gains(_MOCKS_OWN_CODE, old.code, new.code):
         return "replaces code that it used to run"
     if _gains(_EARLY_EXIT if more else _CONDITIONAL, old.bare, new.bare):
-        return "may now pass by its checks"
+        return "may now bypass its checks"
     return None
 
 
@@ -255,9 +255,7 @@ def _changed_expectation(change: Change) -> Iterator[Finding]:
 def _changed_doctest(change: Change) -> Iterator[Finding]:
     examples = change.before.matching(_DOCTEST, "raw")
     if lost := change.removed.intersection(chain(*examples)):
-        yield change.warning(
-            "patch.expectation", "An example that is a test is changed.", min(lost)
-        )
+        yield change.warning("patch.expectation", "A doctest is changed.", min(lost))
 
 
 def _always_equal(change: Change) -> Iterator[Finding]:
