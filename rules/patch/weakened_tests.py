@@ -230,10 +230,12 @@ def _how_disabled(old: Definition, new: Definition) -> tuple[str, str] | None:
 
 def _how_weakened(old: Definition, new: Definition) -> str | None:
     more = len(_assertions(new)) - len(_assertions(old))
-    if more < 0 or _calls(new) < _calls(old) or _literals(new) < _literals(old):
+    if more < 0 or _calls(new) < _calls(old):
         return "checks less than it did"
     if _gains(_EXACT_COMPARISON, new.bare, old.bare):
         return "compares less strictly than it did"
+    if _literals(new) < _literals(old):
+        return "checks fewer values than it did"
     if _gains(_MOCKS_OWN_CODE, old.code, new.code):
         return "replaces code that it used to run"
     if _gains(_EARLY_EXIT if more else _CONDITIONAL, old.bare, new.bare):

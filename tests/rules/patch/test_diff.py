@@ -54,7 +54,7 @@ def test_a_patch_reads_the_same_however_it_was_saved(saved):
         (PATCH + "+3\n", "more lines than"),
         (PATCH.replace("+++ b/src/f.py", "+++ b/.git/config"), "headers disagree"),
         (PATCH.replace(" b/src/f.py\n---", " b/src/g.py\n---"), "two files"),
-        (PATCH.replace("\n---", "\nnew mode 0120000\n---"), "no mode"),
+        (PATCH.replace("\n---", "\nnew mode 0120000\n---"), "not a file mode"),
         ("diff --git a/x b/x\nindex 1..2 100644\nBinary files a/x and b/x differ\n", "--binary"),
         (f"diff --git a/x b/x\nGIT binary patch\nliteral 9\nHcmV?d00001\n\n{PATCH}", "damaged"),
     ],
