@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from app.context import RepoContext
 from app.domain.groups import SHIPPED, has_issue
 from app.domain.ids import digest
 from app.domain.incidents import Incident, ScopeKind
 from app.domain.runs import Run
 from app.queue.jobs import JobKind
-from app.repo_context import RepoContext
 from app.store.incidents import refreshing
 
 
@@ -56,7 +56,7 @@ async def _refresh_threads(
     subjects = [groups.get(incident.id, incident.id) for incident in incidents]
     own = await repo.store.with_threads(list(groups))
     for subject in dict.fromkeys([*subjects, *own, *(each.id for each in regrouped)]):
-        await repo.jobs.wake(JobKind.MIRROR, subject)
+        await repo.jobs.wake(JobKind.THREAD, subject)
 
 
 async def _refresh_issues(

@@ -1,8 +1,8 @@
 """Reads a repository's `.github/autofix.yml`, always from its default branch."""
 
+from app.context import RepoContext
 from app.domain.posts import CONFIG_ISSUE
 from app.queue.jobs import JobKind
-from app.repo_context import RepoContext
 from app.settings.loading import SettingsError, load_yaml
 from app.settings.repository import CONFIG_PATH, RepositoryConfig
 

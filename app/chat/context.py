@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from app.chat.approvals import Approvals
 from app.chat.pipelines import GitHubPipelines, Pipelines
-from app.context import AppContext
+from app.context import AppContext, RepoContext
 from app.domain.incidents import Incident
 from app.investigate.github import FindRepo
 from app.investigate.investigator import Investigator
 from app.publish.slack import Outbox
 from app.queue.inbox import Inbox
-from app.repo_context import RepoContext
 from app.settings.slack import Channel
 from app.slack.client import Slack
 from app.slack.people import People

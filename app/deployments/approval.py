@@ -2,13 +2,13 @@
 
 from http import HTTPStatus
 
+from app.context import RepoContext
 from app.domain.events import DeploymentWaiting
 from app.domain.services import APPROVAL_ISSUE, Approval, Gate
 from app.github.api import GitHubRefusedError
 from app.github.tokens import Purpose
 from app.publish.issues import publish_issue, subject_of
 from app.queue.jobs import JobKind
-from app.repo_context import RepoContext
 from app.report import services as report
 
 

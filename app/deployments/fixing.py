@@ -4,12 +4,12 @@ import posixpath
 from contextlib import suppress
 from pathlib import Path
 
+from app.context import RepoContext
 from app.domain.fixing import LaunchTarget, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob, Recipe, Script
 from app.domain.runs import Run
 from app.fix.replay import derive_recipe
-from app.repo_context import RepoContext
 from app.settings.repository import RepositoryConfig
 from app.settings.services import Service, require_service
 from app.tools.tool import CallFailedError
@@ -53,7 +53,7 @@ async def _cause_now(
     return None
 
 
-def launching_of(repo: RepoContext, incident: Incident) -> LaunchTarget | None:
+def launch_target(repo: RepoContext, incident: Incident) -> LaunchTarget | None:
     """A recurring error comes from a service that starts, so only a test can show it."""
     service, source = service_in(repo, incident.scope), incident.source
     if service is None or source is None or incident.is_logged_error:

@@ -4,9 +4,9 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from app.context import RepoContext
 from app.domain.incidents import CheckResult, Incident, ResultKind, Scope, ScopeKind
 from app.domain.services import ErrorCount
-from app.repo_context import RepoContext
 from app.settings.services import Service
 from app.store.services import ServiceStore
 from app.triage.job_logs import repository_rules, triage_log

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from app.context import RepoContext
 from app.deployments.tracker import ServiceTracker, order_at, record_observed
 from app.domain.ids import digest
 from app.domain.incidents import CheckResult, ResultKind, Scope, ScopeKind
@@ -12,7 +13,6 @@ from app.domain.services import DeploymentReport
 from app.errors import UnavailableError
 from app.github.api import NotFoundError
 from app.github.models import ENDED, FAILED, PASSED, Deployment, DeploymentStatus, Job, WorkflowRun
-from app.repo_context import RepoContext
 from app.settings.services import services_of
 from app.tools.tool import CallFailedError
 from app.tools.workloads.examination import Examination, examine, fetch_log

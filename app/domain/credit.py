@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.domain.pages import Page
+from app.domain.views import Page
 
 
 class TopUp(BaseModel, extra="forbid"):

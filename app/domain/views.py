@@ -1,7 +1,7 @@
 """The API's queries, bodies and answers, which the dashboard uses too."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -13,8 +13,15 @@ from app.domain.posts import Button
 from app.domain.runs import FixPull, Withheld
 from rules.evidence import MAX_MESSAGE_CHARS, Cause, ExcerptLine, Finding
 
+Item = TypeVar("Item")
 PageSize = Annotated[int, Field(ge=1, le=200)]
 StreamId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,14}-[0-9]{1,15}$")]
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    older: str | None = None
+    """What to pass as `before` for the next page, as it is. None on the last."""
 
 
 class RepositoryFilter(BaseModel, extra="forbid"):

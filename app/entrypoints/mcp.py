@@ -12,8 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from app.domain.pages import Page
-from app.domain.views import CommandResponse, IncidentRow, IncidentView, RunView, ServiceRow
+from app.domain.views import CommandResponse, IncidentRow, IncidentView, Page, RunView, ServiceRow
 from app.entrypoints.client import ApiError, Client, connect
 from app.settings.loading import SettingsError
 from rules import triage as rules

@@ -16,7 +16,7 @@ from app.entrypoints.api.reports import report_routes
 from app.entrypoints.http import authenticate, client_disconnected, redis_unavailable
 from app.entrypoints.metrics import metrics_route
 from app.entrypoints.webhooks import webhook_route
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.metrics import Counters
 from app.wiring.server import Wiring
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from posixpath import normpath
 from tempfile import TemporaryFile
 
+from app.context import RepoContext
 from app.errors import RefusedError, UnavailableError
 from app.github.activity import ActivityReader, ListedDeployment
 from app.investigate.evidence import describe_failures, describe_incident, incident_line
-from app.repo_context import RepoContext
 from app.settings.services import REPOSITORY_NAME
 from app.settings.tools import covers
 from app.tools.tool import (

@@ -1,39 +1,59 @@
 """Checks who sent a command, and carries it out, whichever entry point it came from."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
+from app.context import RepoContext
 from app.deployments.approval import approve_commit
-from app.domain.events import Verb
+from app.domain.events import CommandGiven, Verb
 from app.domain.incidents import Incident, ScopeKind
-from app.errors import RefusedError
+from app.errors import RefusedError, UnavailableError
 from app.github.tokens import Purpose
 from app.operations.fixes import apply_patch, cancel_fix, start_fix
-from app.operations.request import Answer, Request, Sender
-from app.operations.topic import Topic, read_topic
+from app.operations.request import Answer, Request, Sender, Topic, read_topic
 from app.publish.conversation import publish_conversation
 from app.publish.disclosure import Disclosure
 from app.publish.issues import publish_issue_of
-from app.repo_context import RepoContext
+from app.publish.posts import reply
 from app.report import replies
 from app.report import services as report
 from app.triage.results import open_ledger
 
+ISSUES_AT_ONCE = 5
 
-async def rerun(repo: RepoContext, topic: Topic) -> Answer:
-    failed = {
-        result.actions.run_id: result.actions.attempt
-        for case in topic.cases
-        for result in case.showing
-        if result.actions and result.actions.job_id
-    }
-    if not failed:
-        return Answer(replies.NOTHING_TO_RERUN, is_refusal=True)
-    waiting = False
-    for run, attempt in failed.items():
-        await repo.store.attempt_to_rerun(run).set(attempt)
-        waiting |= await rerun_if_requested(repo, run)
-    return Answer(replies.WILL_RERUN if waiting else None)
+
+class NoWriteAccessError(Exception):
+    """The sender may not write to the repository."""
+
+
+async def handle_command(repo: RepoContext, given: CommandGiven) -> None:
+    """Carries out a command that was given on GitHub, once, and answers it there."""
+    key = f"{given.via}:{given.trigger}"
+    if await repo.store.command_handled(key).is_set():
+        return
+    request = Request(given.command, given.number, Sender(given.sender), key, given.moment)
+    try:
+        answer = await perform(repo, request, on_accepted=lambda: _react(repo, given))
+    except NoWriteAccessError:
+        await reply(repo, given.number, f"refusal:{given.sender}", replies.NO_WRITE_ACCESS)
+        return
+    if answer.text:
+        await reply(repo, given.number, key, answer.text)
+    await repo.store.command_handled(key).set()
+
+
+async def perform(
+    repo: RepoContext, request: Request, on_accepted: Callable[[], Awaitable[None]] | None = None
+) -> Answer:
+    if not await _may_write(repo, request.sender):
+        raise NoWriteAccessError(request.sender.name)
+    if on_accepted:
+        await on_accepted()
+    try:
+        return await _perform(repo, request)
+    except RefusedError as refusal:
+        return Answer(replies.refusal(str(refusal)), is_refusal=True)
 
 
 async def rerun_if_requested(repo: RepoContext, run_id: int) -> bool:
@@ -56,26 +76,6 @@ async def rerun_if_requested(repo: RepoContext, run_id: int) -> bool:
         return False
 
 
-ISSUES_AT_ONCE = 5
-
-
-class NoWriteAccessError(Exception):
-    """The sender may not write to the repository."""
-
-
-async def perform(
-    repo: RepoContext, request: Request, on_accepted: Callable[[], Awaitable[None]] | None = None
-) -> Answer:
-    if not await _may_write(repo, request.sender):
-        raise NoWriteAccessError(request.sender.name)
-    if on_accepted:
-        await on_accepted()
-    try:
-        return await _perform(repo, request)
-    except RefusedError as refusal:
-        return Answer(replies.refusal(str(refusal)), is_refusal=True)
-
-
 async def _may_write(repo: RepoContext, sender: Sender) -> bool:
     if sender.granted is None:
         return await repo.read.can_write(sender.name)
@@ -96,7 +96,7 @@ async def _perform(repo: RepoContext, request: Request) -> Answer:
         case Verb.FIX:
             return await start_fix(repo, await read_topic(repo, request.about), request)
         case Verb.RETRY:
-            return await rerun(repo, await read_topic(repo, request.about))
+            return await _rerun(repo, await read_topic(repo, request.about))
         case Verb.ISSUE:
             return await _open_issues(repo, await read_topic(repo, request.about))
         case Verb.EXPLAIN:
@@ -105,6 +105,22 @@ async def _perform(repo: RepoContext, request: Request) -> Answer:
             on_github = request.sender.granted is None
             cases = await Disclosure(repo).cases(topic.cases) if on_github else topic.cases
             return Answer(replies.explanation(cases, comment))
+
+
+async def _rerun(repo: RepoContext, topic: Topic) -> Answer:
+    failed = {
+        result.actions.run_id: result.actions.attempt
+        for case in topic.cases
+        for result in case.showing
+        if result.actions and result.actions.job_id
+    }
+    if not failed:
+        return Answer(replies.NOTHING_TO_RERUN, is_refusal=True)
+    waiting = False
+    for run, attempt in failed.items():
+        await repo.store.attempt_to_rerun(run).set(attempt)
+        waiting |= await rerun_if_requested(repo, run)
+    return Answer(replies.WILL_RERUN if waiting else None)
 
 
 async def _open_issues(repo: RepoContext, topic: Topic) -> Answer:
@@ -133,3 +149,12 @@ async def _approve(repo: RepoContext, request: Request) -> Answer:
     if await approve_commit(repo, request.about, request.sender.name):
         return Answer()
     return Answer(report.NOTHING_TO_APPROVE, is_refusal=True)
+
+
+async def _react(repo: RepoContext, given: CommandGiven) -> None:
+    """Shows that a comment was read. The REST API has no reaction to a review or a button."""
+    with suppress(RefusedError, UnavailableError):  # The command matters more than the reaction.
+        if given.via == "comment":
+            await repo.github.report.react("issues", given.trigger, "eyes")
+        elif given.via == "review_comment":
+            await repo.github.report.react("pulls", given.trigger, "eyes")

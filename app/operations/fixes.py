@@ -2,15 +2,14 @@
 
 from datetime import UTC, datetime
 
+from app.context import RepoContext
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.ids import digest
 from app.domain.runs import Cancellation, Run, Withheld, last_shown
 from app.errors import RefusedError
-from app.operations.request import Answer, Request
-from app.operations.topic import Topic, runs_about
+from app.operations.request import Answer, Request, Topic, runs_about
 from app.queue.jobs import JobKind
 from app.refresh import refresh_run
-from app.repo_context import RepoContext
 from app.report import replies
 from app.report.runs import PATCH_CHARS
 from app.runs.admission import admit, choose_incidents, conversations_of, unique

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
+from app.context import RepoContext
 from app.domain.events import IssueChanged
 from app.domain.incidents import Closure, Incident, Scope, ScopeKind, report_identity
 from app.publish.issues import following_manual_edit, incidents_of, subject_of
-from app.repo_context import RepoContext
 from app.triage.ledger import Ledger
 from app.triage.results import open_ledger
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
+from app.context import RepoContext
 from app.domain.access import Audited
 from app.domain.credit import TopUp
 from app.domain.events import Command, Verb
@@ -14,7 +15,6 @@ from app.errors import ForbiddenError, RefusedError
 from app.operations.commands import NoWriteAccessError, perform
 from app.operations.queries import Queries
 from app.operations.request import Answer, Request, Sender
-from app.repo_context import RepoContext
 from app.settings.tools import covers
 from app.store.credit import CreditStore
 from app.store.tables import set_fields

@@ -11,7 +11,6 @@ from redis.asyncio import Redis
 from app.domain.access import ApiToken, AuditEntry, Session, TokenScope
 from app.domain.credit import Credit
 from app.domain.incidents import Flake, Incident, Scope
-from app.domain.pages import Page
 from app.domain.repository import Repository
 from app.domain.runs import Run
 from app.domain.scorecard import Scorecard, add_up
@@ -21,6 +20,7 @@ from app.domain.views import (
     IncidentFilter,
     IncidentRow,
     IncidentView,
+    Page,
     Paging,
     RepositoryFilter,
     RepositoryPaging,

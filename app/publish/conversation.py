@@ -1,12 +1,12 @@
 """Renders a pull request's or an issue's comment, and a pull request's check."""
 
+from app.context import RepoContext
 from app.domain.ids import digest
 from app.domain.incidents import PullState, Scope
 from app.domain.posts import Post
 from app.publish.disclosure import Disclosure
 from app.publish.posts import keep_comment, upsert
 from app.queue.jobs import JobKind
-from app.repo_context import RepoContext
 from app.report import conversation as report
 from app.report.conversation import Conversation
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from app.context import RepoContext
 from app.domain.cases import Case, Verdict, by_urgency
 from app.domain.groups import is_group
 from app.domain.ids import digest
@@ -18,7 +19,6 @@ from app.publish.disclosure import Disclosure
 from app.publish.posts import finished, upsert
 from app.queue.jobs import JobKind
 from app.refresh import refresh_incidents
-from app.repo_context import RepoContext
 from app.report import groups
 from app.report import issues as report
 from app.report.issues import IssueText

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from app.context import RepoContext
 from app.domain.ids import digest
 from app.domain.posts import Post
 from app.github.api import NotFoundError
 from app.github.models import Comment
-from app.repo_context import RepoContext
 from app.report.markdown import marked, marker_of
 
 

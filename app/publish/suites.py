@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from app.context import RepoContext
 from app.errors import RefusedError
-from app.repo_context import RepoContext
 
 CHECK_NAME = "Autofix is watching"
 """Not the name of the check that explains failures, which this one would hide."""

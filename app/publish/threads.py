@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from app.context import RepoContext
 from app.domain.cases import Case, by_urgency
 from app.domain.chat import IncidentRef
 from app.domain.groups import is_group
@@ -11,7 +12,6 @@ from app.domain.posts import Post, SlackMessage
 from app.errors import RefusedError
 from app.publish.slack import Outbox
 from app.queue.jobs import JobKind
-from app.repo_context import RepoContext
 from app.report import groups
 from app.report import slack as report
 from app.settings.tools import covers
@@ -21,7 +21,7 @@ from app.store.slack import SlackStore
 async def publish_thread(repo: RepoContext, subject: str) -> None:
     """`subject` is the id of an incident or of a group."""
     async with repo.store.lease(f"thread:{subject}"):
-        await repo.jobs.begin(JobKind.MIRROR, subject)
+        await repo.jobs.begin(JobKind.THREAD, subject)
         if repo.slack is None:
             return
         outbox = Outbox(repo.slack, SlackStore(repo.store.redis))

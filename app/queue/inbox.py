@@ -6,7 +6,7 @@ from redis.asyncio import Redis
 
 from app.domain.chat import ChatEvent, InboxEntry, Mention
 from app.queue.jobs import KEPT_FOR, QueueName, enqueue
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.leases import lease
 from app.store.schedule import Schedule
 from app.store.tables import Table

@@ -19,8 +19,7 @@ from redis.asyncio import Redis
 from app.domain.events import Event
 from app.domain.repository import Repository
 from app.domain.services import ServiceEvent
-from app.store.connection import PREFIX
-from app.store.keys import repository_prefix
+from app.store.keys import PREFIX, repository_prefix
 
 KEPT_FOR = timedelta(days=7)
 TURNS_KEPT_FOR = timedelta(hours=1)
@@ -91,7 +90,7 @@ class JobKind(Enum):
     CONVERSATION = "conversation", QueueName.QUICK
     ISSUE = "issue", QueueName.QUICK
     LOG = "log", QueueName.LOGS
-    MIRROR = "mirror", QueueName.SLACK
+    THREAD = "mirror", QueueName.SLACK
     RUN = "run", QueueName.FIXES
 
     def __init__(self, function: str, queue: QueueName) -> None:

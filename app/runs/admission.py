@@ -1,5 +1,6 @@
 """Decides whether a run may start, and which incidents it takes."""
 
+from app.context import RepoContext
 from app.domain.cases import Case, Verdict
 from app.domain.incidents import Incident
 from app.domain.runs import Run
@@ -7,7 +8,6 @@ from app.errors import RefusedError
 from app.github.registration import Registration
 from app.queue.jobs import JobKind
 from app.refresh import refresh_run
-from app.repo_context import RepoContext
 from app.settings.operator import Settings
 from app.settings.tools import covers
 

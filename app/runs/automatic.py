@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from app.context import RepoContext
 from app.deployments.tracker import ServiceTracker
 from app.domain.cases import Case, Verdict
 from app.domain.ids import digest
@@ -9,7 +10,6 @@ from app.domain.incidents import Incident, Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, Run
 from app.publish.issues import publish_issue_of
 from app.repo_config import read_config, triage_config
-from app.repo_context import RepoContext
 from app.runs.admission import admit, choose_incidents, conversations_of
 from app.triage.scopes import ResultScope
 

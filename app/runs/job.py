@@ -8,6 +8,7 @@ from typing import Protocol
 import structlog
 from redis.exceptions import RedisError
 
+from app.context import RepoContext
 from app.deployments.fixing import service_in
 from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.domain.runs import Run, Target
@@ -18,7 +19,6 @@ from app.queue.jobs import JobKind
 from app.queue.retries import MOST_TRIES, DurableJob
 from app.refresh import refresh_run
 from app.repo_config import read_config
-from app.repo_context import RepoContext
 from app.runs.admission import check_account
 from app.runs.preconditions import BaseMovedError, check_not_cancelled, mark_if_rewritten
 from app.runs.publication import ProvenPatch

@@ -4,13 +4,13 @@ Each check raises RunEnded if not. Webhooks can be late, lost or out of order, s
 GitHub instead of relying on one having been handled.
 """
 
+from app.context import RepoContext
 from app.domain.commands import parse_command
 from app.domain.events import Moment, Verb
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.incidents import Closure, Incident, ScopeKind
 from app.domain.runs import Cancellation, Run, Target
 from app.github.models import Comment, PullRequest
-from app.repo_context import RepoContext
 from app.store.tables import set_fields
 from app.triage import pull_requests
 from app.triage.scopes import ResultScope, scope_of

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from app.context import RepoContext
 from app.domain.fixing import FixResult, Outcome, RunEnded
 from app.domain.incidents import CiStatus, Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
@@ -14,7 +15,6 @@ from app.github.writer import Writer
 from app.publish.disclosure import Disclosure
 from app.publish.posts import finished
 from app.refresh import refresh_run
-from app.repo_context import RepoContext
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
 from app.runs.preconditions import BaseMovedError, check_publishable, is_rewritten, rewritten_reason

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from app.deployments.fixing import launching_of, recipe_for, require_fault_in_code, service_in
+from app.context import RepoContext
+from app.deployments.fixing import launch_target, recipe_for, require_fault_in_code, service_in
 from app.domain.cases import Verdict
 from app.domain.fixing import CONVENTION_FILES, FixTask, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob
 from app.domain.runs import Run, Target
 from app.errors import RefusedError
-from app.repo_context import RepoContext
 from app.runs.preconditions import (
     check_no_open_fix,
     check_open,
@@ -62,7 +62,7 @@ async def build_task(
         cache_scope=None if target.from_fork else str(repo.repository.id),
         from_fork=target.from_fork,
         remedies_only=run.remedies_only,
-        launch=launching_of(repo, lead),
+        launch=launch_target(repo, lead),
         revises=earlier.result if earlier else None,
         rejected_patches=tuple(rejected),
     )

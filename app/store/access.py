@@ -10,9 +10,9 @@ import structlog
 from redis.asyncio import Redis
 
 from app.domain.access import ApiToken, Audited, AuditEntry, AuditRecorder, Session
-from app.domain.pages import Page
+from app.domain.views import Page
 from app.errors import RefusedError
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.leases import lease
 from app.store.tables import Table
 from rules.secrets import Redactor

@@ -12,9 +12,9 @@ from redis.asyncio import Redis
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.runs import Run
 from app.settings.limits import Limits
-from app.store.connection import PREFIX, as_outage
+from app.store.connection import as_outage
 from app.store.credit import ACCOUNT, ENTER, ENTRY, LEDGER, MICRO, microsecond
-from app.store.keys import KEPT_FOR
+from app.store.keys import KEPT_FOR, PREFIX
 from app.store.repository import RepositoryStore
 
 DAYS_KEPT = timedelta(days=2)

@@ -16,7 +16,6 @@ from redis.backoff import NoBackoff
 
 from app.errors import UnavailableError
 
-PREFIX = "autofix:"
 TIMEOUT_SECONDS = 8
 """Short enough that a delivery gets its 503 within GitHub's ten seconds."""
 OUTAGE_SECONDS = 15

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from redis.asyncio import Redis
 
 from app.domain.credit import Credit, LedgerEntry, TopUp
-from app.store.connection import PREFIX
-from app.store.keys import KEPT_FOR
+from app.store.keys import KEPT_FOR, PREFIX
 from app.store.leases import lease
 
 MICRO = 1_000_000

@@ -4,7 +4,7 @@ from redis.asyncio import Redis
 
 from app.domain.incidents import MergeQueueEntry
 from app.settings.loading import SettingsError
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.repository import RepositoryStore
 
 FORMAT = 2

@@ -9,11 +9,11 @@ from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Board, CheckResult, Flake, Incident, Scope
-from app.store.keys import CHANGED_INCIDENTS, repository_prefix, stage_entry
+from app.store.keys import CHANGED_INCIDENTS, repository_prefix
 from app.store.leases import LEASE_SECONDS
 from app.store.listings import incident_list, list_incident
 from app.store.scores import score_incident
-from app.store.tables import Index, Table
+from app.store.tables import Index, Table, stage_entry
 
 RECENT = timedelta(days=1)
 MOST_FLAKES = 100

@@ -8,8 +8,7 @@ from datetime import datetime, timedelta
 from redis.asyncio import Redis
 
 from app.domain.repository import Repository
-from app.store.connection import PREFIX
-from app.store.keys import BEING_FORGOTTEN, CATCH_UP, REPOSITORIES, UNFINISHED_RUNS
+from app.store.keys import BEING_FORGOTTEN, CATCH_UP, PREFIX, REPOSITORIES, UNFINISHED_RUNS
 from app.store.leases import LEASE_SECONDS, MISSED_AT, lease
 from app.store.schedule import Schedule
 from app.store.services import forget_services

@@ -12,8 +12,8 @@ from redis.asyncio.client import Pipeline
 
 from app.domain.incidents import Incident, ScopeKind
 from app.domain.runs import Run
-from app.store.keys import repository_prefix, stage_entry
-from app.store.tables import Record
+from app.store.keys import repository_prefix
+from app.store.tables import Record, stage_entry
 from rules.evidence import Cause
 
 RUNS = "list:runs"

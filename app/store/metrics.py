@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from redis.asyncio import Redis
 
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 
 COUNTS = f"{PREFIX}metrics"
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from redis.asyncio import Redis
 
 from app.domain.services import ErrorLog, ServiceStatus
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.leases import lease
 from app.store.tables import Index, Record, Table
 

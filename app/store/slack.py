@@ -10,7 +10,7 @@ from app.domain.chat import IncidentRef
 from app.domain.ids import digest
 from app.domain.posts import Post
 from app.domain.proposals import Proposal, ProposedAction
-from app.store.connection import PREFIX
+from app.store.keys import PREFIX
 from app.store.leases import lease
 from app.store.tables import Table
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 
-from app.store.keys import KEPT_FOR, stage_entry
+from app.store.keys import KEPT_FOR
 
 Record = TypeVar("Record", bound=BaseModel)
 Item = TypeVar("Item")
@@ -170,3 +170,12 @@ class Arrivals:
     async def number_of(self, arrived: int) -> int:
         arguments = [arrived, round(self.kept_for.total_seconds())]
         return int(await self.redis.register_script(ADD_AND_COUNT)([self.key], arguments))
+
+
+def stage_entry(
+    transaction: Pipeline, index: str, member: str, at: float, kept_for: timedelta = KEPT_FOR
+) -> None:
+    """Adds to a sorted set that is ranked by time, and drops its expired members."""
+    transaction.zadd(index, {member: at})
+    transaction.zremrangebyscore(index, "-inf", time.time() - kept_for.total_seconds())
+    transaction.expire(index, kept_for)

@@ -33,11 +33,11 @@ _Seen = tuple[CheckResult, list[Observation]]
 
 
 async def backtest(
-    visit: UserRepository, wanted: int, branch: str | None, progress: Callable[[int, int], None]
+    repo: UserRepository, wanted: int, branch: str | None, progress: Callable[[int, int], None]
 ) -> Backtest:
     """Enters the last `wanted` failed runs in one ledger, oldest first, as the App would have."""
-    runs, runs_seen = await _failed_runs(visit, wanted, branch)
-    observer, observed = _Observer(visit, await _own_rules(visit)), list[list[_Seen]]()
+    runs, runs_seen = await _failed_runs(repo, wanted, branch)
+    observer, observed = _Observer(repo, await _own_rules(repo)), list[list[_Seen]]()
     for done in range(0, len(runs), LOGS_AT_ONCE):
         progress(done, len(runs))
         observed += await asyncio.gather(*map(observer.run, runs[done : done + LOGS_AT_ONCE]))
@@ -55,15 +55,15 @@ async def backtest(
     ]
     cases.sort(key=lambda case: (case.incident.occurrences, case.incident.last_seen), reverse=True)
     runs_failed = sum(not all(result.passed for result, _ in seen) for seen in observed)
-    return Backtest(visit.repository, runs_seen, runs_failed, cases)
+    return Backtest(repo.repository, runs_seen, runs_failed, cases)
 
 
-async def observe_address(visit: UserRepository, address: RunAddress) -> list[_Seen]:
+async def observe_address(repo: UserRepository, address: RunAddress) -> list[_Seen]:
     """The job, or each failed job of the run."""
     if address.run is None:
         raise RefusedError("That is a repository. Give a run or a job, or use `autofix backtest`.")
-    run = await visit.read.workflow_run(address.run)
-    observer = _Observer(visit, await _own_rules(visit))
+    run = await repo.read.workflow_run(address.run)
+    observer = _Observer(repo, await _own_rules(repo))
     seen = [
         (result, observations)
         for result, observations in await observer.run(run, address)
@@ -75,16 +75,16 @@ async def observe_address(visit: UserRepository, address: RunAddress) -> list[_S
 
 
 class _Observer:
-    def __init__(self, visit: UserRepository, rules: list[Rule]) -> None:
-        self._visit = visit
+    def __init__(self, repo: UserRepository, rules: list[Rule]) -> None:
+        self._repo = repo
         self._rules = rules
         self._downloads = asyncio.Semaphore(LOGS_AT_ONCE)
 
     async def run(self, run: WorkflowRun, only: RunAddress | None = None) -> list[_Seen]:
-        jobs = await self._visit.jobs_of_every_attempt(run.id)
+        jobs = await self._repo.jobs_of_every_attempt(run.id)
         if not jobs and run.conclusion in FAILED:
             return [(start_result(run, started=False), [failure_to_start(run)])]
-        jobs = await with_time_outs(self._visit, run, jobs)
+        jobs = await with_time_outs(self._repo, run, jobs)
         if only and only.job:
             jobs = [job for job in jobs if job.id == only.job]
         elif only:
@@ -95,14 +95,14 @@ class _Observer:
 
     async def _without_allowed_failures(self, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
         last = [job for job in jobs if job.run_attempt == run.run_attempt]
-        allowed = await allowed_to_fail(self._visit.read, run, last)
+        allowed = await allowed_to_fail(self._repo.read, run, last)
         return [job for job in jobs if not allowed.get(job.name)]
 
     async def _job(self, run: WorkflowRun, job: Job) -> _Seen:
         if job.conclusion == PASSED:
             return job_result(run, job), []
         async with self._downloads:
-            observations = await observe_job(self._visit, job, run.head_sha, self._rules)
+            observations = await observe_job(self._repo, job, run.head_sha, self._rules)
         return job_result(run, job), observations
 
 
@@ -117,11 +117,11 @@ def _counted(jobs: list[Job]) -> Iterator[Job]:
 
 
 async def _failed_runs(
-    visit: UserRepository, wanted: int, branch: str | None
+    repo: UserRepository, wanted: int, branch: str | None
 ) -> tuple[list[WorkflowRun], int]:
     """The runs that failed or were rerun, and how many runs it took to find them."""
     failing, seen = [], 0
-    async for run in visit.ended_runs(branch):
+    async for run in repo.ended_runs(branch):
         seen += 1
         if run.conclusion in FAILED or (run.conclusion == PASSED and run.run_attempt > 1):
             failing.append(run)
@@ -130,10 +130,10 @@ async def _failed_runs(
     return failing, seen
 
 
-async def _own_rules(visit: UserRepository) -> list[Rule]:
+async def _own_rules(repo: UserRepository) -> list[Rule]:
     """The repository's rules. Unlike the App, this raises SettingsError for a wrong file."""
     try:
-        content = await visit.read.file(CONFIG_PATH)
+        content = await repo.read.file(CONFIG_PATH)
     except RefusedError:
         return []  # A token that reads only Actions is enough.
     return [

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from app.context import RepoContext
 from app.domain.incidents import Board, CheckResult, CiStatus, Incident, PullState
 from app.domain.runs import Run
 from app.errors import RefusedError
@@ -16,7 +17,6 @@ from app.github.models import (
     may_stand_for,
 )
 from app.refresh import refresh_run
-from app.repo_context import RepoContext
 
 GREEN = frozenset({PASSED, "neutral", "skipped"})
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from app.context import RepoContext
 from app.domain.incidents import CheckResult, Closure, Scope
 from app.errors import RefusedError
 from app.fix.replay.files import ProjectFiles, UnreadableError
@@ -15,7 +16,6 @@ from app.fix.replay.values import PartialContext
 from app.fix.replay.workflow import Workflow, read
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun, may_stand_for
 from app.github.reader import Reader
-from app.repo_context import RepoContext
 from app.triage.results import open_ledger
 from app.triage.scopes import ResultScope
 

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
+from app.context import RepoContext
 from app.domain.ids import digest
 from app.domain.incidents import CheckResult
 from app.errors import RefusedError, UnavailableError
@@ -18,7 +19,6 @@ from app.github.models import Job
 from app.github.reader import Reader
 from app.queue.jobs import JobKind
 from app.repo_config import read_config, triage_config
-from app.repo_context import RepoContext
 from app.settings.loading import SettingsError
 from app.triage.ledger import Observation
 from rules.catalog import Rule

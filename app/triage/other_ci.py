@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from app.context import RepoContext
 from app.domain.events import CheckFinished, StatusPosted
 from app.domain.incidents import CheckResult
 from app.github.models import ENDED, PASSED, CheckRun, CommitStatus
-from app.repo_context import RepoContext
 from app.triage.job_logs import annotated_errors, observe_message
 from app.triage.ledger import Observation
 from app.triage.results import record_results

@@ -3,12 +3,12 @@
 import re
 from typing import Literal
 
+from app.context import RepoContext
 from app.domain.fixing import Outcome, Step
 from app.domain.incidents import Closure, ScopeKind, report_identity
 from app.domain.runs import FixMerge, Run
 from app.github.models import FAILED, PullRequest, WorkflowRun
 from app.refresh import refresh_run
-from app.repo_context import RepoContext
 from app.store.scores import last_opened
 from app.triage.ci_status import of_other_systems
 from app.triage.other_ci import record_checks, record_statuses

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from app.context import RepoContext
 from app.domain.ids import digest
 from app.domain.incidents import Board, CheckResult, Closure, Flake, Scope, ScopeKind, incident_id
 from app.domain.posts import FLAKY_ISSUE
 from app.queue.jobs import JobKind
 from app.refresh import refresh_incidents
-from app.repo_context import RepoContext
 from app.triage.ci_status import update_ci_status, update_pull_state
 from app.triage.ledger import Ledger, Observation
 from app.triage.scopes import ResultScope

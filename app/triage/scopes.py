@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 
+from app.context import RepoContext
 from app.domain.incidents import MergeQueueEntry, Scope
 from app.github.models import PullRequest, WorkflowRun
-from app.repo_context import RepoContext
 
 TRIGGERED_WITHIN = timedelta(seconds=30)
 

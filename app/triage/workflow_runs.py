@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
 
+from app.context import RepoContext
 from app.domain.events import JobFinished, WorkflowFinished
 from app.domain.groups import FEW
 from app.domain.ids import digest
@@ -11,7 +12,6 @@ from app.domain.incidents import ActionsJob, CheckResult
 from app.domain.runs import BRANCH_PREFIX
 from app.errors import RefusedError, UnavailableError
 from app.github.models import ENDED, FAILED, PASSED, Job, WorkflowRun
-from app.repo_context import RepoContext
 from app.store.leases import LeaseHeldError
 from app.triage.dropped_failures import (
     WORKFLOWS,

@@ -13,10 +13,9 @@ from app.store.installations import InstalledRepositories
 from app.wiring.server import Wiring
 
 if TYPE_CHECKING:
-    from app.context import AppContext
+    from app.context import AppContext, RepoContext
     from app.github.sign_in import SignIn
     from app.operations.mutations import Mutations
-    from app.repo_context import RepoContext
 
 
 class Backend:

@@ -17,8 +17,8 @@ from rules.secrets import Redactor
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
+    from app.context import RepoContext
     from app.github.user_token import RunAddress, UserRepository
-    from app.repo_context import RepoContext
     from app.wiring.server import Wiring
     from rules.service.verdict import HealthReport
 

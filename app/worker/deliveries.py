@@ -7,17 +7,15 @@ goes from here to `triage_job`, and a `JobKind.CONVERSATION` job then writes the
 from contextlib import suppress
 from typing import assert_never
 
-from app.context import AppContext
+from app.context import AppContext, RepoContext
 from app.deployments.approval import review_deployment
 from app.deployments.triage import triage_deployment
 from app.deployments.updates import ServiceUpdates
 from app.domain import events
 from app.domain.services import ServiceEvent
-from app.operations.commands import rerun_if_requested
-from app.operations.github_commands import handle_command
+from app.operations.commands import handle_command, rerun_if_requested
 from app.operations.issue_changes import follow_issue
 from app.publish.suites import complete_suite, stop_automatic_suites
-from app.repo_context import RepoContext
 from app.runs.automatic import start_automatic_fix, start_error_fix
 from app.runs.publication import withdraw_outdated_fixes
 from app.settings.loading import SettingsError

@@ -11,7 +11,7 @@ from structlog.contextvars import bind_contextvars
 
 from app.chat.context import ChatContext, ChatResources
 from app.chat.job import ChatJob
-from app.context import AppContext
+from app.context import AppContext, RepoContext
 from app.deployments.updates import ServiceUpdates
 from app.domain.events import Event
 from app.github.webhooks import DeliveryReader
@@ -21,7 +21,6 @@ from app.publish.threads import publish_thread
 from app.queue.consumer import Handler, consume
 from app.queue.inbox import CHAT
 from app.queue.jobs import DELIVERY, JobKind, QueueName
-from app.repo_context import RepoContext
 from app.runs.automatic import start_error_fix
 from app.runs.job import OpenFixResources, RunJob
 from app.settings.operator import Settings
@@ -63,7 +62,7 @@ class Worker:
         repo_handlers: dict[JobKind, RepoHandler] = {
             JobKind.CONVERSATION: lambda repo, number: publish_conversation(repo, int(number)),
             JobKind.ISSUE: publish_issue,
-            JobKind.MIRROR: publish_thread,
+            JobKind.THREAD: publish_thread,
             JobKind.LOG: read_late_logs,
             JobKind.RUN: self._handle_run,
         }

@@ -49,8 +49,7 @@ def list_incidents(
     as_json: AsJson = False,
 ) -> None:
     """List incidents, the latest seen first."""
-    from app.domain.pages import Page
-    from app.domain.views import IncidentRow
+    from app.domain.views import IncidentRow, Page
 
     query = {"repository": repository, "state": state, "cause": cause, "kind": kind}
     page = _call_api(
