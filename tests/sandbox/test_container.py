@@ -20,7 +20,7 @@ async def test_the_callers_image_is_used_unless_one_is_configured(make_sandbox, 
     async with make_sandbox().open(checkout, Options(image="localhost/never-asked-for")) as fixed:
         assert await output(fixed, "command -v python3") == "/usr/bin/python3\n"
     tools = await ContainerEngine("podman", PODMAN_OPTIONS).tools(ToolRequest(checkout, IMAGE))
-    assert tools == fixed._setting.tools
+    assert tools == fixed._config.tools
 
 
 @rootless
