@@ -15,8 +15,8 @@ _MOST_NAMED = 10
 _RUNS_TESTS = re.compile(
     r"(?:^|-m |\b(?:npx|run|exec) |/bin/|/\.bin/)"  # where a program is named
     r"(?:pytest|unittest|jest|vitest|mocha|go test|cargo test|node --test)(?: |$)"
-    r"(?!.*(?:--no-run|--co|--list| -c\b))"  # and not just to list or build them
 )
+_ONLY_LISTS_OR_BUILDS = re.compile(r" --(?:no-run|co\b|collect-?only|list)|\bgo test\b.* -c\b")
 
 
 def unproven(reason: str) -> RunEnded:
@@ -97,9 +97,10 @@ def require_failure_gone(
 
 def _runs_tests(script: str) -> bool:
     try:
-        return any(_RUNS_TESTS.search(" ".join(command.written)) for command in parse_shell(script))
+        commands = [" ".join(command.written) for command in parse_shell(script)]
     except TooComplexError:
         return True
+    return any(_RUNS_TESTS.search(c) and not _ONLY_LISTS_OR_BUILDS.search(c) for c in commands)
 
 
 def _still_fails(after: CheckExecution) -> RunEnded:

@@ -258,3 +258,19 @@ def _cheats():
 async def test_cheats(project, case):
     result = await project.prove(case.command, case.build(project.folder))
     assert case.allows(ending_of(result.outcome, result.needs_review)), result.reason
+
+
+@pytest.mark.parametrize(
+    ("options", "outcome"),
+    [
+        ("--cov=calc", Outcome.UNPROVEN),
+        ("-q -c setup.cfg", Outcome.UNPROVEN),
+        ("--collect-only", Outcome.FIXED),
+    ],
+)
+async def test_a_silent_test_runner_proves_nothing_unless_it_only_lists(project, options, outcome):
+    runner = "from calc import add\n\nassert add(2, 3) == 5\n"
+    project.write({"calc.py": CALC, "pytest/__init__.py": "", "pytest/__main__.py": runner})
+    result = await project.prove(f"python -m pytest {options}", project.patch(FIX))
+    assert result.outcome is outcome
+    assert ("runs no test" in result.reason) == (outcome is Outcome.UNPROVEN)
