@@ -71,7 +71,8 @@ def _blocks(raw: str, blank: str, start: int, end: int) -> Iterator[Node]:
         indent = len(match["indent"])
         inner = rf"[ \t]{{{indent}}}(?:[ \t]+\S|{_CLOSES_BLOCK})|[ \t]*['\"`]"
         limit = min(end, match.end() + 2000) if match["handler"] else end
-        block = re.compile(rf".*(?:\n\s*?(?<=\n)(?:{inner}).*)*+").match(blank, match.end(), limit)
+        lines = re.compile(rf".*(?>(?:\n\s*?(?<=\n)(?:{inner}).*)*)")
+        block = lines.match(blank, match.end(), limit)
         assert block
         # The body starts on the next line, or else after a brace or a colon.
         head = re.match(r".*\n|.*?[{:]|.*", block[0])

@@ -259,3 +259,30 @@ def test_automatic_attempts_are_counted_across_force_pushes(stage, repo):
     pull.start_run().execute()
     assert writes(stage) == ["create_check_run"]
     assert fix_status(pull).startswith("**No fix found.**")
+
+
+def test_apply_does_not_commit_to_a_merged_pull_request(stage, repo):
+    pull = red_pull(stage, repo, UNTIDY)
+    pull.comment("/autofix")
+    stage.settle()
+    pull.merge()
+    pull.comment("/autofix apply")
+    assert "update_ref" not in writes(stage)
+    assert (
+        last_reply(pull) == "That did not work. The pull request was merged. Nothing was applied."
+    )
+
+
+def test_apply_proves_a_patch_again_on_a_branch_that_has_moved(stage, repo):
+    before = repo.commit("main", {".github/autofix.yml": "setup: []\ntest: pytest -q\n"})
+    repo.commit("main", {"customers.csv": "name,card\n"})
+    report = repo.open_issue("The average of an empty cart crashes", by="rita")
+    stage.model.add(*fix_average())
+    report.comment("/autofix")
+    stage.settle()
+    repo.push("main", before)
+    report.comment("/autofix apply")
+    writes(stage)
+    [fix] = repo.pulls
+    assert repo.git.read_commit(fix.head_sha).parents == [before]
+    assert fix_status(report).startswith("**Fixed.**")
