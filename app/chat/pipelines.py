@@ -8,7 +8,6 @@ from pydantic import SecretStr
 
 from app.domain.proposals import Rerun
 from app.errors import RefusedError, UnavailableError
-from app.github.activity import ActivityReader
 from app.github.models import FAILED
 from app.github.tokens import Purpose
 from app.investigate.github import FindRepo
@@ -31,11 +30,10 @@ class GitHubPipelines:
 
     async def read(self, repository: str, run: int) -> Rerun:
         repo = await self.find(repository)
-        activity = ActivityReader(repo.github.read.api)
-        found = await activity.run(run)
+        found = await repo.read.workflow_run(run)
         if found.head_repository is None or found.head_repository.id != repo.repository.id:
             raise RefusedError(f"Run {run} is a fork's.")
-        others = await activity.runs(RUNS_COMPARED, branch=found.head_branch)
+        others = await repo.read.latest_runs(RUNS_COMPARED, branch=found.head_branch)
         same = [one.id for one in others if one.path == found.path]
         _check_latest_failure(run, found.conclusion in FAILED, same)
         return Rerun(

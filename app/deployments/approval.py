@@ -24,10 +24,8 @@ async def review_deployment(repo: RepoContext, waiting: DeploymentWaiting) -> No
         if gate not in approval.waiting:
             approval.waiting.append(gate)
             await store.approvals.put(commit, approval)
-    issue, commented = (
-        await publish_issue(repo, APPROVAL_ISSUE + commit),
-        store.gate_commented(gate),
-    )
+    issue = await publish_issue(repo, APPROVAL_ISSUE + commit)
+    commented = store.gate_commented(gate)
     if issue and not await commented.is_set():
         await commented.set()  # First, because GitHub cannot be asked whether it has it.
         await _review(repo, gate, report.waits(issue.url), approve=False)

@@ -134,9 +134,8 @@ def _trackers_of(repo: RepoContext, deployment: Deployment) -> list[ServiceTrack
         for name, service in services.items()
         if service.environment.lower() == deployment.environment.lower()
     ]
-    return [
-        tracker for tracker in trackers if deployment.task == f"deploy:{tracker.name}"
-    ] or trackers
+    named = [tracker for tracker in trackers if deployment.task == f"deploy:{tracker.name}"]
+    return named or trackers
 
 
 def _is_configured(repo: RepoContext, trackers: list[ServiceTracker]) -> bool:
@@ -156,9 +155,8 @@ class _FailedDeployment:
     async def reported_failures(self) -> list[Observation]:
         repo, commit = self.repo, self.result.commit
         if self.job:
-            return await observe_job(
-                repo, self.job, commit, await repository_rules(repo), self.message
-            )
+            rules = await repository_rules(repo)
+            return await observe_job(repo, self.job, commit, rules, self.message)
         if self.log.strip():
             return await self._from_log(self.log)
         return await observe_message(repo, self.result, self.message)
@@ -252,20 +250,16 @@ async def _linked_job(repo: RepoContext, status: DeploymentStatus) -> Job | None
         return None
     if not job.conclusion:
         raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
-    if job.conclusion == "cancelled":
-        await mark_time_out(repo, job)
+    await mark_time_out(repo, [job])
     return job
 
 
 async def _job_behind(repo: RepoContext, run: WorkflowRun, status: DeploymentStatus) -> Job | None:
     """For a status that names only its run: the job that failed, or else one that was cancelled."""
     jobs = await repo.read.jobs(run.id)
-    if failed := next((job for job in jobs if counts_as_failed(run, job, jobs)), None):
-        return failed
-    if cancelled := [job for job in jobs if job.conclusion == "cancelled"]:
-        longest = max(cancelled, key=lambda job: job.seconds)
-        await mark_time_out(repo, longest)
-        return longest
+    failed = next((job for job in jobs if counts_as_failed(run, job, jobs)), None)
+    if job := failed or await mark_time_out(repo, jobs):
+        return job
     if not run.has_ended and datetime.now(UTC) - status.created_at < JOB_ENDS_WITHIN:
         raise UnavailableError("GitHub does not list a deployment's job as ended yet.")
     return None

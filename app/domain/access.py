@@ -41,7 +41,7 @@ class ApiToken(BaseModel, frozen=True):
         return self
 
     def covers(self, repository: str) -> bool:
-        return covers(list(self.repositories), repository)
+        return covers(self.repositories, repository)
 
 
 class Session(BaseModel):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from app.domain.incidents import Board, CheckResult, Flake, Incident
 from app.domain.posts import Post
-from app.domain.runs import Run
+from app.domain.runs import FixPull, Run
 from rules.comparison import digests_of, is_reordered, is_repeated, subject, subjects
 from rules.evidence import Cause, Finding
 from rules.signature import signature_of
@@ -76,8 +76,8 @@ class Case:
         return Verdict.NEW if self.base_passes else Verdict.UNSEEN
 
     @property
-    def open_fix(self) -> Run | None:
-        return next((run for run in self.runs if run.pull and run.pull.state == "open"), None)
+    def open_fix(self) -> FixPull | None:
+        return next((run.pull for run in self.runs if run.pull and run.pull.state == "open"), None)
 
 
 def runs_of(cases: Iterable[Case]) -> list[Run]:

@@ -25,11 +25,6 @@ class Withheld(StrEnum):
     UNRELEASED = "unreleased"
     """Made from a service's evidence, for a public repository: it waits for an operator."""
 
-    @property
-    def can_be_applied(self) -> bool:
-        """A branch here runs CI with the repository's secrets."""
-        return self not in (Withheld.FORK, Withheld.WORKFLOW)
-
 
 class Target(BaseModel):
     """Where a fix is proven, and where it goes."""
@@ -129,6 +124,11 @@ class Run(BaseModel):
         if self.result and self.withheld and self.outcome is Outcome.FIXED and not self.applied:
             return patch_hash(self.result.patch)
         return None
+
+    @property
+    def applicable_patch(self) -> str | None:
+        """The hash of the shown patch, unless a branch would run it with the CI's secrets."""
+        return None if self.withheld in (Withheld.FORK, Withheld.WORKFLOW) else self.shown_patch
 
     def cancel(self, cancellation: Cancellation) -> None:
         """Ends the run. One that is publishing stops itself instead, before its next write."""

@@ -21,6 +21,19 @@ from rules.secrets import Redactor
 NEW_FOR_SECONDS = 45
 SHORTEST_WAIT_SECONDS = 0.5
 LEVELS = (None, "read", "write", "admin")
+API_VERSION = "2022-11-28"
+"""The one that every supported GitHub Enterprise Server has."""
+TIMEOUT_SECONDS = 20
+PAGE_SIZE = 100
+UNSTATED_PAUSE_SECONDS = 60
+"""What GitHub asks for where no header says how long a rate limit lasts."""
+VERBATIM = ("content", "path", "base", "environment_name")
+"""Fields that hold a file or a name on GitHub, which the redactor's marks would corrupt."""
+TOKEN_REJECTED = "GitHub does not accept Autofix's token for this repository."
+_PERMISSION = re.compile(r"(\w+)=(read|write|admin)")
+_NOT_PERMITTED = "not accessible by integration"
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -64,21 +77,6 @@ def missing_permissions(wanted: Mapping[str, str], held: Mapping[str, str]) -> l
         for name, level in wanted.items()
         if LEVELS.index(held.get(name)) < LEVELS.index(level)
     ]
-
-
-API_VERSION = "2022-11-28"
-"""The one that every supported GitHub Enterprise Server has."""
-TIMEOUT_SECONDS = 20
-PAGE_SIZE = 100
-UNSTATED_PAUSE_SECONDS = 60
-"""What GitHub asks for where no header says how long a rate limit lasts."""
-VERBATIM = ("content", "path", "base", "environment_name")
-"""Fields that hold a file or a name on GitHub, which the redactor's marks would corrupt."""
-TOKEN_REJECTED = "GitHub does not accept Autofix's token for this repository."
-_PERMISSION = re.compile(r"(\w+)=(read|write|admin)")
-_NOT_PERMITTED = "not accessible by integration"
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class GitHubRefusedError(RefusedError):
@@ -172,6 +170,11 @@ class Api:
             if following is None:
                 return
             query.update(httpx.URL(following["url"]).params)
+
+    async def all(
+        self, model: type[Model], path: str, within: str | None = None, **query: str | int
+    ) -> list[Model]:
+        return [item async for item in self.pages(model, path, within, **query)]
 
     async def download(self, path: str) -> AsyncGenerator[bytes]:
         response = (await self.request("GET", path, stream=True)).raw_response

@@ -33,8 +33,9 @@ class PermissionGrant(BaseModel):
     permissions: dict[str, str] = {}
 
 
-class Installation(BaseModel):
+class Installation(PermissionGrant):
     id: int
+    suspended_at: datetime | None = None
 
 
 class Token(PermissionGrant):
@@ -102,14 +103,40 @@ class CommitText(BaseModel):
     message: str
 
 
-class PullCommit(BaseModel):
+class ChangedFile(BaseModel):
+    filename: str
+    previous_filename: Text = ""
+    patch: Text = ""
+
+
+class Commit(BaseModel):
+    sha: str
     commit: CommitText
+
+    @property
+    def subject(self) -> str:
+        return self.commit.message.partition("\n")[0][:100]
+
+
+class Changes(BaseModel):
+    commits: list[Commit]
+    files: list[ChangedFile] = []
+
+    @property
+    def diff(self) -> str:
+        """The files as one diff. GitHub omits the patch of a binary, huge or renamed file."""
+        return "".join(
+            f"diff --git a/{file.previous_filename or file.filename} b/{file.filename}\n"
+            f"+++ b/{file.filename}\n{file.patch or '@@ no patch @@'}\n"
+            for file in self.files
+        )
 
 
 class WorkflowRun(BaseModel):
     id: int
     run_attempt: int = 1
     name: Text = ""
+    display_title: Text = ""
     path: str
     event: str
     status: Text = ""
@@ -127,6 +154,10 @@ class WorkflowRun(BaseModel):
     @property
     def file(self) -> str:
         return self.path.partition("@")[0]
+
+    @property
+    def workflow(self) -> str:
+        return self.file.rpartition("/")[2]
 
     @property
     def has_ended(self) -> bool:
@@ -197,6 +228,7 @@ class Deployment(BaseModel):
     sha: str
     ref: str
     environment: str
+    created_at: datetime
     transient_environment: bool = False
     production_environment: bool = False
     task: Text = ""
@@ -249,11 +281,6 @@ class PullRequest(BaseModel):
         if self.user is None or self.user.type != "Bot":
             return None
         return next((bot for bot in ("dependabot", "renovate") if bot in self.user.login), None)
-
-
-class PullFile(BaseModel):
-    filename: str
-    previous_filename: Text = ""
 
 
 class Written(BaseModel):

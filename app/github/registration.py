@@ -1,7 +1,6 @@
 """Creates the App from its manifest, and reads its registration back."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +10,7 @@ from githubkit import GitHub
 from pydantic import BaseModel, SecretStr
 
 from app.github.api import Api, NotFoundError
-from app.github.models import Delivery, PermissionGrant, Text
+from app.github.models import Delivery, Installation, PermissionGrant, Text
 from rules.secrets import Redactor
 
 WEBHOOK_PATH = "/webhooks/github"
@@ -50,11 +49,9 @@ class AppCredentials(Registration):
     client_secret: SecretStr
 
 
-class AppInstallation(PermissionGrant):
-    id: int
+class AppInstallation(Installation):
     account: Account | None
     html_url: str
-    suspended_at: datetime | None = None
 
     @property
     def login(self) -> str:
@@ -74,7 +71,7 @@ class AppReader:
         return await self.api.get(Registration, "/app")
 
     async def installations(self) -> list[AppInstallation]:
-        return [each async for each in self.api.pages(AppInstallation, "/app/installations")]
+        return await self.api.all(AppInstallation, "/app/installations")
 
     async def webhook_url(self) -> str:
         try:

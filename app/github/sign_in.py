@@ -13,13 +13,8 @@ from pydantic import BaseModel
 from app.domain.access import Session
 from app.errors import RefusedError, UnavailableError
 from app.github import api
-from app.github.models import User
+from app.github.models import Installation, User
 from rules.secrets import Redactor
-
-
-class _Installation(BaseModel):
-    id: int
-    suspended_at: str | None = None
 
 
 class _Reachable(BaseModel):
@@ -85,7 +80,7 @@ class SignIn:
         async with api.connect(self.api_url) as client:
             github = api.Api.with_token(client, self.redactor, token, "/user")
             user, reachable = await github.get(User, ""), []
-            async for each in github.pages(_Installation, "/installations", "installations"):
+            async for each in github.pages(Installation, "/installations", "installations"):
                 if not each.suspended_at:
                     path = f"/installations/{each.id}/repositories"
                     reachable += [r async for r in github.pages(_Reachable, path, "repositories")]

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
 from functools import partial
@@ -27,10 +27,11 @@ from app.github.api import (
     missing_permissions,
     permission_error,
 )
-from app.github.models import App, Delivery, Installation, PermissionGrant, Token, User
+from app.github.models import App, Delivery, Installation, Token, User
 from app.github.registration import AppReader
 from rules.secrets import Redactor
 
+METADATA = {"metadata": "read"}
 RENEW_BEFORE_SECONDS = 300
 INCOMPLETE_FOR_SECONDS = 30
 """A token that lacks a permission is soon replaced, in case the owner has granted it."""
@@ -80,38 +81,29 @@ class GitHubApp:
         return f"{(await self.identity()).slug}[bot]"
 
     async def account(self, repository: Repository) -> User:
-        api = self.cached_api(repository, Purpose.READ, root="")
+        api = replace(self.cached_api(repository, Purpose.READ), root="")
         return await api.get(User, f"/users/{await self.login()}")
 
     async def is_installed(self, repository: Repository) -> bool:
         try:
-            found = await self._as_app.get(
-                Installation, f"/repos/{repository.full_name}/installation"
-            )
+            return (await self._installation_on(repository.full_name)).id == repository.installation
         except NotFoundError:
             return False
-        return found.id == repository.installation
 
     async def find(self, full_name: str) -> Repository:
         """A repository by its name, as described along with a token that can read nothing more."""
-        installation = await self._as_app.get(Installation, f"/repos/{full_name}/installation")
-        token = await self._as_app.write(
-            Token,
-            "POST",
-            f"/app/installations/{installation.id}/access_tokens",
-            repositories=[full_name.partition("/")[2]],
-            permissions={"metadata": "read"},
-        )
+        installation, name = await self._installation_on(full_name), full_name.partition("/")[2]
+        token = await self._new_token(installation.id, METADATA, repositories=[name])
         await self._revoke(Credential.new(token.token, token.permissions))
-        described = {**token.repositories[0], "installation": installation.id}
-        found = Repository.model_validate(described)
+        found = Repository.model_validate(
+            {**token.repositories[0], "installation": installation.id}
+        )
         if found.full_name.lower() != full_name.lower():  # A grant does not follow a move.
             raise RefusedError(f"{full_name} has been renamed or moved.")
         return found
 
     async def any_repository(self, installation: int) -> Repository | None:
-        path = f"/app/installations/{installation}/access_tokens"
-        token = await self._as_app.write(Token, "POST", path, permissions={"metadata": "read"})
+        token = await self._new_token(installation, METADATA)
         credential = Credential.new(token.token, token.permissions)
         try:
             api = Api.with_token(self._client, self._redactor, credential)
@@ -137,7 +129,7 @@ class GitHubApp:
         response = await self._as_app.request("GET", f"/app/hook/deliveries/{delivery}")
         return response.json()["request"]["payload"] or {}
 
-    def cached_api(self, repository: Repository, purpose: Purpose, root: str | None = None) -> Api:
+    def cached_api(self, repository: Repository, purpose: Purpose) -> Api:
         """An API whose token is kept in memory until it expires, for triage's many calls."""
         key = (repository, purpose)
 
@@ -150,15 +142,8 @@ class GitHubApp:
         def forget() -> None:
             self._cached.pop(key, None)
 
-        root = f"/repos/{repository.full_name}" if root is None else root
-        return Api(
-            self._client,
-            self._redactor,
-            credential,
-            root,
-            forget,
-            self._pauses[repository.installation],
-        )
+        root, pause = f"/repos/{repository.full_name}", self._pauses[repository.installation]
+        return Api(self._client, self._redactor, credential, root, forget, pause)
 
     @asynccontextmanager
     async def temporary_api(self, repository: Repository, purpose: Purpose) -> AsyncIterator[Api]:
@@ -199,29 +184,30 @@ class GitHubApp:
         except GitHubRefusedError as refusal:
             if refusal.status != HTTPStatus.UNPROCESSABLE_ENTITY:
                 raise
-        grant = await self._as_app.get(
-            PermissionGrant, f"/repos/{repository.full_name}/installation"
-        )
+        grant = await self._installation_on(repository.full_name)
         granted = {
             name: level
             for name, level in purpose.value.items()
             if not missing_permissions({name: level}, grant.permissions)
         }
-        return await self._request_token(repository, granted or {"metadata": "read"})
+        return await self._request_token(repository, granted or METADATA)
 
     async def _request_token(self, repository: Repository, permissions: Mapping[str, str]) -> Token:
-        token = await self._as_app.write(
-            Token,
-            "POST",
-            f"/app/installations/{repository.installation}/access_tokens",
-            repository_ids=[repository.id],
-            permissions=permissions,
+        token = await self._new_token(
+            repository.installation, permissions, repository_ids=[repository.id]
         )
         self._redactor.add(token.token)
-        if excess := missing_permissions(token.permissions, {"metadata": "read", **permissions}):
+        if excess := missing_permissions(token.permissions, {**METADATA, **permissions}):
             await self._revoke(self._credential(repository, token))
             raise RefusedError(f"GitHub granted more than was asked for: {', '.join(excess)}.")
         return token
+
+    async def _installation_on(self, full_name: str) -> Installation:
+        return await self._as_app.get(Installation, f"/repos/{full_name}/installation")
+
+    async def _new_token(self, installation: int, wanted: Mapping[str, str], **on: object) -> Token:
+        path = f"/app/installations/{installation}/access_tokens"
+        return await self._as_app.write(Token, "POST", path, **on, permissions=wanted)
 
     async def _revoke(self, credential: Credential) -> None:
         api = Api.with_token(self._client, self._redactor, credential)

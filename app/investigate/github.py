@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from app.context import RepoContext
 from app.errors import RefusedError, UnavailableError
-from app.github.activity import ActivityReader, ListedDeployment
+from app.github.models import Deployment
 from app.investigate.evidence import describe_failures, describe_incident, incident_line
 from app.settings.services import REPOSITORY_NAME
 from app.settings.tools import covers
@@ -52,7 +52,7 @@ _VALUES = {
 
 
 async def _runs(repo: RepoContext, branch: str = "") -> str:
-    runs = await _browser(repo).runs(LATEST_RUNS, **({"branch": branch} if branch else {}))
+    runs = await repo.read.latest_runs(LATEST_RUNS, **({"branch": branch} if branch else {}))
     return "\n".join(
         f"{run.id} {run.conclusion or run.status} {run.workflow} {run.head_branch} "
         f"{run.head_sha[:12]} {run.created_at:%Y-%m-%d %H:%M} {shorten(run.display_title, 60)}"
@@ -61,7 +61,7 @@ async def _runs(repo: RepoContext, branch: str = "") -> str:
 
 
 async def _run(repo: RepoContext, number: str) -> str:
-    run = await _browser(repo).run(int(number))
+    run = await repo.read.workflow_run(int(number))
     jobs = sorted(await repo.github.read.jobs(run.id), key=lambda job: not job.failed_step)
     lines = (
         f"job {job.id} {job.conclusion or 'unfinished'} {job.name}"
@@ -81,7 +81,7 @@ async def _log(repo: RepoContext, job: str) -> str:
 
 async def _file(repo: RepoContext, path: str, ref: str = "", first_line: str = "1") -> str:
     path = normpath(f"/{path}").lstrip("/")
-    content = await _browser(repo).content(path, ref or repo.repository.default_branch)
+    content = await repo.read.content(path, ref or repo.repository.default_branch)
     if isinstance(content, list):
         return "\n".join(content)
     text = content.decode(errors="replace")
@@ -92,18 +92,18 @@ async def _diff(repo: RepoContext, what: str, path: str = "") -> str:
     base, is_range, head = what.partition("...")
     if re.fullmatch(r"#\d+|\d{1,6}", what):
         pull = await repo.github.read.pull(int(what.removeprefix("#")))
-        changes = await _browser(repo).comparison(pull.base.sha, pull.head.sha)
+        changes = await repo.read.changes_between(pull.base.sha, pull.head.sha)
     elif is_range:
-        changes = await _browser(repo).comparison(base, head)
+        changes = await repo.read.changes_between(base, head)
     else:
-        changes = await _browser(repo).commit(what)
+        changes = await repo.read.changes_in(what)
     commits = (f"{one.sha[:12]} {one.subject}" for one in changes.commits[-LATEST_COMMITS:])
     patches = await asyncio.to_thread(code.diff, changes.diff, repo.redactor, path)
     return "\n".join([*commits, patches])
 
 
 async def _deployments(repo: RepoContext, environment: str = "") -> str:
-    async def describe(deployment: ListedDeployment) -> str:
+    async def describe(deployment: Deployment) -> str:
         statuses = await repo.github.read.deployment_statuses(deployment.id)
         last = max(statuses, key=lambda status: status.id, default=None)
         state = f"{last.state} {last.description} {last.log_url}" if last else "pending"
@@ -111,7 +111,7 @@ async def _deployments(repo: RepoContext, environment: str = "") -> str:
         return f"{deployment.environment} {made} {state}".rstrip()
 
     filters = {"environment": environment} if environment else {}
-    deployments = await _browser(repo).deployments(LATEST_DEPLOYMENTS, **filters)
+    deployments = await repo.read.latest_deployments(LATEST_DEPLOYMENTS, **filters)
     return "\n".join(await asyncio.gather(*map(describe, deployments)))
 
 
@@ -120,10 +120,6 @@ async def _incidents(repo: RepoContext, wanted: str = "") -> str:
         return "\n".join(map(incident_line, await repo.store.incidents.still_open()))
     incident = await repo.store.incidents.get(wanted)
     return describe_incident(repo.repository.full_name, incident) if incident else ""
-
-
-def _browser(repo: RepoContext) -> ActivityReader:
-    return ActivityReader(repo.github.read.api)
 
 
 @dataclass(frozen=True)

@@ -78,11 +78,11 @@ async def apply_patch(repo: RepoContext, request: Request) -> Answer:
     runs = repo.store.runs
     async with repo.store.lease("apply"):
         run, asked = last_shown(await runs_about(repo, request.about)), request.command.argument
-        if not (run and run.shown_patch and run.withheld):
+        if not (run and run.shown_patch):
             return Answer(replies.NOTHING_TO_APPLY, is_refusal=True)
         if not run.shown_patch.startswith(asked):
             return Answer(replies.other_patch(asked, run.shown_patch), is_refusal=True)
-        if not run.withheld.can_be_applied:
+        if not run.applicable_patch:
             return Answer(replies.ONLY_SHOWN, is_refusal=True)
         if isinstance(request.about, int) and _has_unread_part(run):
             return Answer(replies.TOO_LONG_TO_SHOW, is_refusal=True)

@@ -26,7 +26,7 @@ async def release_patch(repo: RepoContext, run_id: str, patch: str, operator: Se
     `patch` is the hash of the one that the operator has read. The caller checks that the sender
     is an operator: write access on GitHub is not enough.
     """
-    if not covers(list(operator.granted or ()), repo.repository.full_name):
+    if not covers(operator.granted or (), repo.repository.full_name):
         raise NoWriteAccessError(operator.name)
     run = await repo.store.runs.get(run_id)
     if run is None or not run.scope.service or run.shown_patch != patch:

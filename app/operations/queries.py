@@ -48,6 +48,13 @@ from app.store.services import ServiceStore, known_services
 from app.store.tables import Record
 from rules.secrets import Redactor
 
+TURNS_AT_ONCE = 200
+MOST_FLAKES = 200
+FRESH_SECONDS = 10
+"""A verdict of this age is not made again, so that no reader can keep a cluster busy."""
+REFRESH_SECONDS = 30
+POLL_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Viewer:
@@ -92,14 +99,6 @@ class Viewer:
     def require_operator(self) -> None:
         if not self.is_operator:
             raise ForbiddenError("This is for Autofix's operators.")
-
-
-TURNS_AT_ONCE = 200
-MOST_FLAKES = 200
-FRESH_SECONDS = 10
-"""A verdict of this age is not made again, so that no reader can keep a cluster busy."""
-REFRESH_SECONDS = 30
-POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)

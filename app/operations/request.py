@@ -113,13 +113,10 @@ async def _report(repo: RepoContext, scope: Scope, issue: Issue) -> Incident:
     title, body = repo.redactor.redact(issue.title), repo.redactor.redact(issue.body)
     pasted = await triage_message(repo, body, await repository_rules(repo), title)
     seen = pasted.failures[0]
+    findings = () if seen.cause is Cause.UNKNOWN else seen.findings
     evidence = Evidence(
         message=f"{title}\n\n{body}".strip()[:MAX_MESSAGE_CHARS],
-        failures=(
-            Failure(
-                seen.cause, title, findings=() if seen.cause is Cause.UNKNOWN else seen.findings
-            ),
-        ),
+        failures=(Failure(seen.cause, title, findings=findings),),
         excerpt=pasted.excerpt,
     )
     identity = report_identity(scope)

@@ -116,7 +116,7 @@ def check_buttons(conversation: Conversation) -> list[dict[str, str]]:
         return []
     first = ("fix", "Fix", "Fix this in a sandbox, with proof")
     offer = conversation.offer
-    if offer and offer.withheld and offer.withheld.can_be_applied:
+    if offer and offer.applicable_patch:
         first = (f"apply:{offer.shown_patch}", "Apply", "Commit the patch that was shown")
     buttons = (
         first,

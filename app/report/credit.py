@@ -20,7 +20,6 @@ def purpose(entry: LedgerEntry) -> str:
     if entry.kind == "added":
         return f"Added by {entry.who}" + (f": {entry.note}" if entry.note else "")
     if entry.run:
-        return f"Model call for run {entry.run}" + (
-            f" in {entry.repository}" if entry.repository else ""
-        )
+        within = f" in {entry.repository}" if entry.repository else ""
+        return f"Model call for run {entry.run}{within}"
     return "Model call for a question"

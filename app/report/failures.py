@@ -31,8 +31,7 @@ def advice(case: Case, pull: PullState | None = None) -> str | None:
     match case.verdict:
         case Verdict.INHERITED if case.base and case.base.recovered_in:
             return "It has since been fixed there: update this branch."
-        case Verdict.INHERITED if case.open_fix and case.open_fix.pull:
-            fix = case.open_fix.pull
+        case Verdict.INHERITED if fix := case.open_fix:
             return f"{md.link(f'#{fix.number}', fix.url)} fixes it there."
         case Verdict.INHERITED:
             return "This change did not cause it. `/autofix` fixes it once, on that branch."

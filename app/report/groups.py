@@ -139,8 +139,8 @@ def _line(case: Case, repository: Repository) -> str:
     else:
         place = failures.jobs(case)
     line = f"{place}: {md.prose(incident.failure.summary, 200)}"
-    if incident.is_open and fix and fix.pull:
-        return f"{line} **Fix to review:** {md.link(f'#{fix.pull.number}', fix.pull.url)}."
+    if incident.is_open and fix:
+        return f"{line} **Fix to review:** {md.link(f'#{fix.number}', fix.url)}."
     return line + issues.closure(incident, repository)
 
 

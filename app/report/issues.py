@@ -1,4 +1,4 @@
-"""The issues that Autofix keeps: one for each failure, one for flaky tests, one for a bad file."""
+"""The issues that Autofix keeps: for each failure, flaky tests, a bad file, and approvals."""
 
 from dataclasses import dataclass
 
@@ -74,8 +74,21 @@ def config_issue(problem: str) -> IssueText:
 
 
 def approval_issue(approval: Approval, repository: Repository) -> IssueText:
+    commit = failures.commit_link(repository, approval.commit)
+    if approval.approver:
+        body = f"{md.code(approval.approver)} has approved {commit}."
+    else:
+        runs = f"{repository.html_url}/actions/runs"
+        waiting = [
+            md.link(md.code(gate.environment), f"{runs}/{gate.run}") for gate in approval.waiting
+        ]
+        body = md.paragraphs(
+            f"No member has pushed or merged {commit}, so its deployment waits:",
+            md.bullets(waiting),
+            "Review the commit. To deploy it, comment `/autofix approve`.",
+        )
     title = f"Approve the deployment of {approval.commit[:7]}"
-    return IssueText(title, services.approval(approval, repository), bool(approval.waiting))
+    return IssueText(title, body, bool(approval.waiting))
 
 
 def title_of(scope: Scope) -> str:

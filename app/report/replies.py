@@ -55,12 +55,10 @@ def tracked_in(issues: list[Post]) -> str:
 
 
 def explanation(cases: list[Case], comment: Post | None) -> str:
+    if not cases:
+        return NOTHING_FAILING
     details = f"{md.link('The details', comment.url)} are up to date." if comment else None
-    return (
-        md.paragraphs(runs.listed(list(map(_in_a_line, cases))), details)
-        if cases
-        else NOTHING_FAILING
-    )
+    return md.paragraphs(runs.listed(list(map(_in_a_line, cases))), details)
 
 
 def _in_a_line(case: Case) -> str:

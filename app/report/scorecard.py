@@ -9,11 +9,8 @@ NOT_YET = "none yet"
 
 
 def figures(card: Scorecard) -> dict[str, str]:
-    share, wait, price = (
-        card.share_without_model,
-        card.median_seconds_to_fix,
-        card.usd_per_merged_fix,
-    )
+    share, wait = card.share_without_model, card.median_seconds_to_fix
+    price = card.usd_per_merged_fix
     return {
         "Failures": f"{card.failures:,}",
         "Fixes merged": f"{card.fixes.merged:,}",

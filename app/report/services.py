@@ -2,7 +2,6 @@
 
 from app.domain.incidents import Incident
 from app.domain.repository import Repository
-from app.domain.services import Approval
 from app.report import failures
 from app.report import markdown as md
 
@@ -50,21 +49,6 @@ def circumstances(incident: Incident) -> str:
         "An earlier deployment still serves." if result.still_serving else "**Nothing serves.**"
     )
     return f"{stage} {serving}"
-
-
-def approval(approval: Approval, repository: Repository) -> str:
-    commit = failures.commit_link(repository, approval.commit)
-    if approval.approver:
-        return f"{md.code(approval.approver)} has approved {commit}."
-    runs = f"{repository.html_url}/actions/runs"
-    waiting = [
-        md.link(md.code(gate.environment), f"{runs}/{gate.run}") for gate in approval.waiting
-    ]
-    return md.paragraphs(
-        f"No member has pushed or merged {commit}, so its deployment waits:",
-        md.bullets(waiting),
-        "Review the commit. To deploy it, comment `/autofix approve`.",
-    )
 
 
 def approved_by(login: str, verb: str) -> str:

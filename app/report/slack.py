@@ -20,7 +20,7 @@ def first_message(case: Case, repository: Repository) -> SlackMessage:
         link(commit[:7], repository.commit_url(commit)) if commit else None,
         link(source.name, source.url) if source else None,
         link(f"issue #{case.issue.ref}", case.issue.url) if case.issue else None,
-        link(f"fix #{fix.pull.number}", fix.pull.url) if fix and fix.pull else None,
+        link(f"fix #{fix.number}", fix.url) if fix else None,
         f"seen {counted(incident.occurrences, 'time')}" if incident.occurrences > 1 else None,
     ]
     return SlackMessage(
@@ -39,8 +39,7 @@ def buttons(*cases: Case) -> list[Button]:
     if running := next((run for run in fixes if not run.finished), None):
         return [cancel_button(running)]
     offered, shown = [], last_shown(fixes)
-    if shown and shown.withheld and shown.withheld.can_be_applied:
-        patch = shown.shown_patch
+    if shown and (patch := shown.applicable_patch):
         offered.append(Button(id=f"{Verb.APPLY}:{patch}", label=f"Apply patch {patch}"))
     if not all(case.open_fix for case in failing):
         offered.append(Button(id=Verb.FIX, label="Fix this", is_primary=not offered))

@@ -106,13 +106,9 @@ def run_offers(
         return []
     if not run.finished:
         return [slack.cancel_button(run)] if may_act else []
-    patch = run.shown_patch
-    is_held_back = run.withheld is Withheld.UNRELEASED or (
-        run.scope.service and not repository.private
-    )
-    if not (patch and run.withheld and run.withheld.can_be_applied):
+    if not (patch := run.applicable_patch):
         return []
-    if is_held_back:
+    if run.withheld is Withheld.UNRELEASED or (run.scope.service and not repository.private):
         label = "Release this patch to the public repository"
         return [Button(id=f"{RELEASE}:{patch}", label=label)] if may_release else []
     apply = Button(id=f"{Verb.APPLY}:{patch}", label="Apply this patch", is_primary=True)

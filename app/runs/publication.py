@@ -23,6 +23,7 @@ from app.triage import pull_requests
 from rules.patch import parse_patch
 from sandbox.git import GitError
 
+WORKFLOW_FOLDERS = (".github/workflows/", ".github/actions/")
 RENOVATE_FILES = (
     *(f"{folder}renovate.json{five}" for folder in ("", ".github/") for five in ("", "5")),
     *(".renovaterc", ".renovaterc.json", ".renovaterc.json5"),
@@ -71,14 +72,11 @@ class ProvenPatch:
         await check_publishable(self.repo, self.run.id, self.target)
 
     async def _reason_to_withhold(self) -> Withheld | None:
-        files = parse_patch(self.result.patch)
-        paths = [path for file in files for path in (file.old_path, file.new_path) if path]
+        paths = [path for file in parse_patch(self.result.patch) for path in file.paths]
         on_a_pull_request = self.run.scope.kind is ScopeKind.PULL_REQUEST
         if self.target.from_fork:
             return Withheld.FORK
-        if any(
-            path.lower().startswith((".github/workflows/", ".github/actions/")) for path in paths
-        ):
+        if any(path.lower().startswith(WORKFLOW_FOLDERS) for path in paths):
             return Withheld.WORKFLOW
         if await Disclosure(self.repo).holds_back_patch(self.run):
             return Withheld.UNRELEASED
@@ -162,10 +160,7 @@ class ProvenPatch:
             raise RefusedError(UNRELEASED)
         if self.run.commit:
             return []  # An earlier try has made the commit.
-        async with (
-            self.repo.folder() as folder,
-            self.repo.github.checkout(folder) as checkout,
-        ):
+        async with self.repo.folder() as folder, self.repo.github.checkout(folder) as checkout:
             try:
                 return await checkout.changes(self.result.patch, self.target.head)
             except GitError:

@@ -68,51 +68,43 @@ if balance and tonumber(balance) <= tonumber(low_at) then redis.call('HSET', cre
 
 
 @dataclass(frozen=True)
-class Spender:
-    """A run or a question. All of them share the daily cap and the credit."""
+class StoredBudget:
+    """The budget of a run or a question. All of them share the daily cap and the credit."""
 
+    redis: Redis
+    limits: Limits
     prefix: str
-    id: str
+    spender: str
     allowance: str
     allowance_usd: float
-    noun: str
     purpose: tuple[str, ...]
     """Fields for the ledger: each name, then its value."""
     scope: str | None = None
     """Where it counts as a fix. A question is none, and its accounts soon expire."""
 
-
-class StoredBudget:
-    def __init__(self, redis: Redis, spender: Spender, limits: Limits) -> None:
-        self._redis = redis
-        self._spender = spender
-        self._limits = limits
-
     @classmethod
     def of_run(cls, store: RepositoryStore, run: Run, limits: Limits) -> Self:
         usd, scope = limits.incident_usd, run.scope.key
         purpose = ("run", run.id, "repository", str(store.repository))
-        spender = Spender(store.prefix, run.id, run.allowance, usd, "incident", purpose, scope)
-        return cls(store.redis, spender, limits)
+        return cls(store.redis, limits, store.prefix, run.id, run.allowance, usd, purpose, scope)
 
     @classmethod
     def of_question(cls, redis: Redis, question: str, usd: float, limits: Limits) -> Self:
-        own, purpose = f"{PREFIX}question:", ("question", question)
-        return cls(redis, Spender(own, question, question, usd, "question", purpose), limits)
+        prefix, purpose = f"{PREFIX}question:", ("question", question)
+        return cls(redis, limits, prefix, question, question, usd, purpose)
 
     async def hold(self, least_usd: float, most_usd: float) -> Hold:
         hold = f"{datetime.now(UTC).date()}:{uuid4().hex}"
-        spender, is_fix = self._spender, self._spender.scope is not None
         call = {
             "least": ceil(least_usd * MICRO),
             "most": ceil(max(least_usd, most_usd) * MICRO),
-            "allowance": round(spender.allowance_usd * MICRO),
-            "day": round(self._limits.daily_usd * MICRO),
-            "fixes": self._limits.fixes_per_day,
-            "purpose": spender.purpose,
+            "allowance": round(self.allowance_usd * MICRO),
+            "day": round(self.limits.daily_usd * MICRO),
+            "fixes": self.limits.fixes_per_day,
+            "purpose": self.purpose,
             "now": microsecond(),
             "day_kept": DAYS_KEPT.total_seconds(),
-            "kept": (KEPT_FOR if is_fix else DAYS_KEPT).total_seconds(),
+            "kept": (KEPT_FOR if self.scope else DAYS_KEPT).total_seconds(),
         }
         refusal, amount = await self._run(HOLD, hold, json.dumps(call))
         if refusal:
@@ -124,27 +116,27 @@ class StoredBudget:
 
     async def spent(self) -> float:
         with as_outage():
-            return await _spent(self._redis, self._spender.prefix, self._spender.id)
+            return await _spent(self.redis, self.prefix, self.spender)
 
     async def _run(self, script: str, hold: str, argument: str) -> Any:
         """Sends the whole script, since Redis forgets the hashes of scripts when it restarts."""
         keys = self._keys(hold)
         with as_outage():
-            return await self._redis.eval(script, len(keys), *keys, argument)  # type: ignore[misc]
+            return await self.redis.eval(script, len(keys), *keys, argument)  # type: ignore[misc]
 
     def _keys(self, hold: str) -> list[str]:
-        spender, own, day = self._spender, self._spender.prefix, hold.partition(":")[0]
+        own, day = self.prefix, hold.partition(":")[0]
         return [
-            f"{own}spent:allowance:{spender.allowance}",
+            f"{own}spent:allowance:{self.allowance}",
             f"{PREFIX}spent:day:{day}",
-            f"{own}spent:run:{spender.id}",
+            f"{own}spent:run:{self.spender}",
             *(ACCOUNT, LEDGER, ENTRY + hold),
-            *([f"{own}model-fixes:{spender.scope}:{day}"] if spender.scope else []),
+            *([f"{own}model-fixes:{self.scope}:{day}"] if self.scope else []),
         ]
 
     def _refusal(self, limit: str) -> RunEnded:
-        limits, spender = self._limits, self._spender
-        own = f"this {spender.noun}'s US${spender.allowance_usd:.2f}"
+        limits, noun = self.limits, "incident" if self.scope else "question"
+        own = f"this {noun}'s US${self.allowance_usd:.2f}"
         too_little = "What is left of {} does not cover another model call.".format
         return {
             "allowance": RunEnded(Outcome.OVER_BUDGET, too_little(own)),

@@ -165,8 +165,8 @@ class RepositoryStore:
     async def open_cases(self, board: Board) -> list[Case]:
         return by_urgency(await self._cases(await self.incidents.get_many(board.open), board))
 
-    async def case(self, incident: Incident, board: Board | None = None) -> Case:
-        board = board or await self.incidents.board(incident.scope)
+    async def case(self, incident: Incident) -> Case:
+        board = await self.incidents.board(incident.scope)
         return await self._case(incident, board, await self._base_of(board, [incident]))
 
     async def _cases(self, incidents: list[Incident], board: Board) -> list[Case]:
@@ -195,6 +195,5 @@ class RepositoryStore:
             return None
         base = await self.incidents.board(Scope.branch(board.pull.base))
         twins = [incident_id(base.scope, incident.identity) for incident in incidents]
-        return BaseBranch(
-            base, await self.incidents.get_many({*twins, *base.open, *base.dismissed})
-        )
+        known = await self.incidents.get_many({*twins, *base.open, *base.dismissed})
+        return BaseBranch(base, known)

@@ -60,7 +60,7 @@ async def failures_on(
     redis: Redis, repositories: Iterable[int], days: Sequence[date]
 ) -> Counter[tuple[date, Cause]]:
     """Failures by day and cause, for the whole months that hold these days."""
-    totals: dict[bytes, int] = {}
+    totals = Counter[bytes]()
     months = {f"{day:%Y-%m}" for day in days}
     for some in _batches(product(repositories, months), MONTHS_AT_ONCE):
         async with redis.pipeline(transaction=False) as batch:
@@ -68,7 +68,7 @@ async def failures_on(
                 batch.hgetall(f"{repository_prefix(repository)}failures:{month}")
             for counts in await batch.execute():
                 for field, count in counts.items():
-                    totals[field] = totals.get(field, 0) + int(count)
+                    totals[field] += int(count)
     named = ((field.decode().split(), count) for field, count in totals.items())
     return Counter({(date.fromisoformat(day), Cause(cause)): n for (day, cause), n in named})
 

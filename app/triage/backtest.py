@@ -20,9 +20,9 @@ from app.triage.results import LOGS_AT_ONCE
 from app.triage.workflow_runs import (
     failure_to_start,
     job_result,
+    mark_time_out,
     passed_by_name,
     start_result,
-    with_time_outs,
 )
 from rules.catalog import Rule
 
@@ -84,7 +84,8 @@ class _Observer:
         jobs = await self._repo.jobs_of_every_attempt(run.id)
         if not jobs and run.conclusion in FAILED:
             return [(start_result(run, started=False), [failure_to_start(run)])]
-        jobs = await with_time_outs(self._repo, run, jobs)
+        if run.has_ended:
+            await mark_time_out(self._repo, jobs)
         if only and only.job:
             jobs = [job for job in jobs if job.id == only.job]
         elif only:

@@ -17,6 +17,7 @@ from app.github.models import (
     may_stand_for,
 )
 from app.refresh import refresh_run
+from app.store.tables import set_fields
 
 GREEN = frozenset({PASSED, "neutral", "skipped"})
 
@@ -43,13 +44,14 @@ async def update_ci_status(
         board.pull.standing = CiStatus.RED
     elif board.ever_failed or fix:
         board.pull.standing = await _ci_status_of(repo, board, board.pull.head, incidents, fix)
-    if fix and fix.pull and fix.pull.standing != (status := board.pull.standing):
+    await update_fix_pull(repo, fix, standing=board.pull.standing)
 
-        def set_status(run: Run) -> None:
-            if run.pull:
-                run.pull.standing = status
 
-        await repo.store.runs.update(fix.id, set_status)
+async def update_fix_pull(repo: RepoContext, fix: Run | None, **fields: object) -> None:
+    """Stores what has changed of the pull request that a run opened, and shows it."""
+    if fix and fix.pull and fix.pull.model_copy(update=fields) != fix.pull:
+        change = set_fields(**fields)
+        await repo.store.runs.update(fix.id, lambda run: run.pull and change(run.pull))
         await refresh_run(repo, fix)
 
 

@@ -1,7 +1,7 @@
 """Follows pull requests as they open, move and close, and fixes as they are merged or reverted."""
 
 import re
-from typing import Literal
+from datetime import datetime
 
 from app.context import RepoContext
 from app.domain.fixing import Outcome, Step
@@ -10,7 +10,7 @@ from app.domain.runs import FixMerge, Run
 from app.github.models import FAILED, PullRequest, WorkflowRun
 from app.refresh import refresh_run
 from app.store.scores import last_opened
-from app.triage.ci_status import of_other_systems
+from app.triage.ci_status import of_other_systems, update_fix_pull
 from app.triage.other_ci import record_checks, record_statuses
 from app.triage.results import open_ledger, record_results
 from app.triage.scopes import ResultScope, queued_behind, remember_head, scope_of
@@ -22,9 +22,11 @@ _REVERTED_COMMIT = r"This reverts commit ([0-9a-f]{40})"
 async def follow(repo: RepoContext, pull: PullRequest) -> None:
     await remember_head(repo, pull)
     await record_results(repo, [scope_of(pull)], [])
-    await _follow_own_fix(repo, pull)
+    state = "open" if pull.is_open else "merged" if pull.merged_at else "closed"
+    await update_fix_pull(repo, await repo.store.runs.behind_pull(pull.number), state=state)
     await _end_superseded_runs(repo, pull)
-    await _follow_merge(repo, pull)
+    if pull.merged_at:
+        await _follow_merge(repo, pull, pull.merged_at)
 
 
 async def follow_queue(repo: RepoContext, pull: PullRequest) -> list[ResultScope]:
@@ -60,21 +62,6 @@ async def read_all_checks(repo: RepoContext, where: ResultScope, commit: str) ->
     await record_statuses(repo, [where], commit)
 
 
-async def _follow_own_fix(repo: RepoContext, pull: PullRequest) -> None:
-    fix = await repo.store.runs.behind_pull(pull.number)
-    state: Literal["open", "merged", "closed"] = (
-        "open" if pull.is_open else "merged" if pull.merged_at else "closed"
-    )
-
-    def set_state(run: Run) -> None:
-        if run.pull:
-            run.pull.state = state
-
-    if fix and fix.pull and fix.pull.state != state:
-        await repo.store.runs.update(fix.id, set_state)
-        await refresh_run(repo, fix)
-
-
 async def _end_superseded_runs(repo: RepoContext, pull: PullRequest) -> None:
     """Stops fixing a commit that is no longer an open pull request's head."""
 
@@ -92,28 +79,25 @@ async def _end_superseded_runs(repo: RepoContext, pull: PullRequest) -> None:
             await refresh_run(repo, run)
 
 
-async def _follow_merge(repo: RepoContext, pull: PullRequest) -> None:
-    if pull.merged_at is None:
-        return
-    if fix := await repo.store.runs.behind_pull(pull.number):
-        if fix.landing is None and fix.scope.kind is ScopeKind.REPORT:
+async def _follow_merge(repo: RepoContext, pull: PullRequest, merged_at: datetime) -> None:
+    fix = await repo.store.runs.behind_pull(pull.number)
+    if fix and not fix.landing:
+        if fix.scope.kind is ScopeKind.REPORT:
             await _close_report(repo, fix, pull)
-        await _record_merge(repo, fix, pull)
-    elif await repo.store.has_merged_fixes.is_set():
+        await _record_merge(repo, fix, pull, merged_at)
+    elif not fix and await repo.store.has_merged_fixes.is_set():
         messages = await repo.read.commit_messages(pull.number)
         await _record_reverts(repo, "\n".join([pull.body, *messages]), pull.base.ref)
 
 
-async def _record_merge(repo: RepoContext, fix: Run, pull: PullRequest) -> None:
+async def _record_merge(repo: RepoContext, fix: Run, pull: PullRequest, at: datetime) -> None:
     store = repo.store
-    if fix.landing or pull.merged_at is None:
-        return
     await store.has_merged_fixes.set()
     for commit in filter(None, (pull.head.sha, pull.merge_commit_sha, fix.commit)):
         await store.fix_merged_as(commit).set(fix.id)
     openings = await last_opened(store.redis, ((store.prefix, each) for each in fix.incidents))
     since = min([fix.created_at, *filter(None, openings)])
-    landing = FixMerge(at=pull.merged_at, branch=pull.base.ref, failing_since=since)
+    landing = FixMerge(at=at, branch=pull.base.ref, failing_since=since)
     await store.runs.update(fix.id, lambda run: setattr(run, "landing", run.landing or landing))
 
 

@@ -84,7 +84,9 @@ async def triage_run(
         scopes = await scopes_of_run(repo, run)
         if not scopes:
             return []
-        jobs = await with_time_outs(repo, run, await repo.read.jobs(run.id))
+        jobs = await repo.read.jobs(run.id)
+        if run.has_ended:
+            await mark_time_out(repo, jobs)
         if not jobs and run.conclusion in FAILED:
             scopes = [where for where in scopes if await _may_have_stopped(repo, where, run)]
         await _record_jobs(repo, scopes, run, jobs)
@@ -146,18 +148,16 @@ def failure_to_start(run: WorkflowRun) -> Observation:
     return Observation(digest("workflow", run.path), evidence, gap)
 
 
-async def with_time_outs(repo: LogSource, run: WorkflowRun, jobs: list[Job]) -> list[Job]:
-    """Marks a job that passed its `timeout-minutes`, which GitHub lists as cancelled."""
-    cancelled = [job for job in jobs if job.conclusion == "cancelled"]
-    if run.has_ended and cancelled:
-        longest = max(cancelled, key=lambda job: job.seconds)
-        await mark_time_out(repo, longest)
-    return jobs
+async def mark_time_out(repo: LogSource, jobs: list[Job]) -> Job | None:
+    """Returns the longest cancelled job, marked as timed out if it passed `timeout-minutes`.
 
-
-async def mark_time_out(repo: LogSource, cancelled: Job) -> None:
-    if "exceeded the maximum execution time" in await annotated_errors(repo, cancelled.check_id):
-        cancelled.conclusion = "timed_out"
+    GitHub lists such a job as cancelled.
+    """
+    cancelled = (job for job in jobs if job.conclusion == "cancelled")
+    job = max(cancelled, key=lambda job: job.seconds, default=None)
+    if job and "exceeded the maximum execution time" in await annotated_errors(repo, job.check_id):
+        job.conclusion = "timed_out"
+    return job
 
 
 async def was_rejected(repo: LogSource, job: Job) -> bool:

@@ -124,9 +124,6 @@ async def _forget(app: AppContext, removal: events.AccessRemoved) -> None:
     if removal.repositories is None:  # The whole installation is gone, and never comes back.
         await app.installed.forget(removal.installation, None)
         return
-    gone = []
-    for repository in removal.repositories:
-        known = await app.installed.get(repository)
-        if known is None or not await app.github.is_installed(known):
-            gone.append(repository)
+    known = await app.installed.get_many(removal.repositories)
+    gone = [each.id for each in known if not await app.github.is_installed(each)]
     await app.installed.forget(removal.installation, gone)
