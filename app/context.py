@@ -10,8 +10,7 @@ from redis.asyncio import Redis
 from app.domain.incidents import Scope, ScopeKind
 from app.domain.repository import Repository
 from app.github.reader import Reader
-from app.github.repository import RepositoryClient
-from app.github.tokens import GitHubApp
+from app.github.tokens import GitHubApp, RepositoryClient
 from app.queue.jobs import RepoJobs
 from app.settings.operator import Settings
 from app.slack.client import Slack

@@ -7,7 +7,7 @@ from pathlib import Path
 from app.context import RepoContext
 from app.domain.fixing import LaunchTarget, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
-from app.domain.recipe import CiJob, Recipe, Script
+from app.domain.recipe import Recipe, Script
 from app.domain.runs import Run
 from app.fix.replay import derive_recipe
 from app.settings.repository import RepositoryConfig
@@ -61,20 +61,12 @@ def launch_target(repo: RepoContext, incident: Incident) -> LaunchTarget | None:
     return LaunchTarget(service, source.stage)
 
 
-def recipe_for(
-    repo: RepoContext,
-    incident: Incident,
-    checkout: Path,
-    job: CiJob | None,
-    config: RepositoryConfig,
+def service_recipe(
+    service: Service, checkout: Path, config: RepositoryConfig, command: str | None
 ) -> Recipe:
-    """Where no job and no setting says how, a service is set up from its own folder's files."""
-    service, source = service_in(repo, incident.scope), incident.source
-    # What looks like a command in a service's log may be anybody's words.
-    command = None if source and source.has_service_log else incident.evidence.command
-    is_configured = job or config.setup is not None or config.test
-    if service is None or is_configured or not _is_inside(checkout / service.folder, checkout):
-        return derive_recipe(checkout, job, config, command)
+    """Sets a service up from its own folder's files."""
+    if not _is_inside(checkout / service.folder, checkout):
+        return derive_recipe(checkout, None, config, command)
 
     def moved(script: Script) -> Script:
         directory = posixpath.normpath(posixpath.join(service.folder, script.directory))

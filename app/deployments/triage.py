@@ -69,8 +69,8 @@ async def _record(
     async def or_wait(seen: list[Observation], *, opens_issue: bool) -> list[Observation]:
         if job is None:
             return seen
-        subject = f"deployment:{deployment.id}"
-        return await await_missing_log(repo, subject, job, seen, opens_issue=opens_issue)
+        key = f"deployment:{deployment.id}"
+        return await await_missing_log(repo, key, job, seen, opens_issue=opens_issue)
 
     async def observe_preview(_: CheckResult) -> list[Observation]:
         return await or_wait(await failed.reported_failures(), opens_issue=False)

@@ -10,6 +10,7 @@ from datetime import datetime
 from enum import Enum
 from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 import jwt
@@ -27,8 +28,11 @@ from app.github.api import (
     missing_permissions,
     permission_error,
 )
+from app.github.checkout import Checkout
 from app.github.models import App, Delivery, Installation, Token, User
+from app.github.reader import Reader
 from app.github.registration import AppReader
+from app.github.writer import Writer
 from rules.secrets import Redactor
 
 METADATA = {"metadata": "read"}
@@ -214,3 +218,26 @@ class GitHubApp:
         with suppress(RefusedError, UnavailableError):  # It then expires within the hour.
             await api.request("DELETE", "/installation/token")
             self._redactor.discard(credential.token)
+
+
+class RepositoryClient:
+    """One repository on GitHub, with the right token for each kind of call."""
+
+    def __init__(self, app: GitHubApp, repository: Repository) -> None:
+        self.app = app
+        self._repository = repository
+        self.read = Reader(app.cached_api(repository, Purpose.READ))
+        self.post = Writer(app.cached_api(repository, Purpose.REPORT))
+
+    @asynccontextmanager
+    async def writer(self, purpose: Purpose) -> AsyncIterator[Writer]:
+        async with self.app.temporary_api(self._repository, purpose) as api:
+            yield Writer(api)
+
+    @asynccontextmanager
+    async def checkout(self, folder: Path) -> AsyncIterator[Checkout]:
+        """An empty repository to fetch into. Afterwards its files stay; the token is revoked."""
+        async with self.app.temporary_api(self._repository, Purpose.CHECKOUT) as api:
+            checkout = Checkout(folder, self._repository.clone_url, await api.credential())
+            await checkout.initialise()
+            yield checkout

@@ -155,6 +155,6 @@ async def _react(repo: RepoContext, given: CommandGiven) -> None:
     """Shows that a comment was read. The REST API has no reaction to a review or a button."""
     with suppress(RefusedError, UnavailableError):  # The command matters more than the reaction.
         if given.via == "comment":
-            await repo.github.report.react("issues", given.trigger, "eyes")
+            await repo.github.post.react("issues", given.trigger, "eyes")
         elif given.via == "review_comment":
-            await repo.github.report.react("pulls", given.trigger, "eyes")
+            await repo.github.post.react("pulls", given.trigger, "eyes")

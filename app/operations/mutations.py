@@ -6,11 +6,10 @@ from uuid import uuid4
 
 from app.context import RepoContext
 from app.domain.access import Audited
-from app.domain.credit import TopUp
 from app.domain.events import Command, Verb
 from app.domain.ids import digest
 from app.domain.repository import Repository
-from app.domain.views import CommandBody, CommandResponse, RepositoryFilter
+from app.domain.views import CommandBody, CommandResponse, RepositoryFilter, TopUp
 from app.errors import ForbiddenError, RefusedError
 from app.operations.commands import NoWriteAccessError, perform
 from app.operations.queries import Queries

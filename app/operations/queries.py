@@ -9,13 +9,13 @@ from typing import Self
 from redis.asyncio import Redis
 
 from app.domain.access import ApiToken, AuditEntry, Session, TokenScope
-from app.domain.credit import Credit
 from app.domain.incidents import Flake, Incident, Scope
 from app.domain.repository import Repository
 from app.domain.runs import Run
 from app.domain.scorecard import Scorecard, add_up
 from app.domain.views import (
     AuditPaging,
+    Credit,
     FlakeRow,
     IncidentFilter,
     IncidentRow,

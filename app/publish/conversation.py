@@ -66,13 +66,13 @@ async def _keep_check(
         return None
 
     async def create() -> Post:
-        check = await github.report.create_check(
+        check = await github.post.create_check(
             name=CHECK_NAME, head_sha=pull.head, external_id=str(number), **fields([])
         )
         return Post(ref=str(check.id), parts=list(annotations))
 
     async def edit(post: Post) -> Post:
-        await github.report.edit_check(post.ref, **fields(post.parts))
+        await github.post.edit_check(post.ref, **fields(post.parts))
         return Post(ref=post.ref, parts=sorted({*post.parts, *annotations}))
 
     content = (output, buttons, list(annotations))

@@ -16,7 +16,7 @@ from app.github.api import NotFoundError
 from app.github.models import Issue
 from app.github.tokens import Purpose
 from app.publish.disclosure import Disclosure
-from app.publish.posts import finished, upsert
+from app.publish.posts import redact_and_mark, upsert
 from app.queue.jobs import JobKind
 from app.refresh import refresh_incidents
 from app.report import groups
@@ -138,7 +138,7 @@ def _needs_an_issue(cases: list[Case]) -> bool:
 
 
 async def _keep_issue(repo: RepoContext, subject: str, text: IssueText) -> Post | None:
-    github, body = repo.github, finished(repo, text.body, MARKER + subject)
+    github, body = repo.github, redact_and_mark(repo, text.body, MARKER + subject)
 
     async def create() -> Post | None:
         if not text.is_open:

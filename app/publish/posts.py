@@ -45,14 +45,14 @@ async def upsert(
     return written
 
 
-def finished(repo: RepoContext, text: str, name: str) -> str:
+def redact_and_mark(repo: RepoContext, text: str, name: str) -> str:
     """The text redacted, and then marked and cut to size: redaction can make it longer."""
     return marked(repo.redactor.redact(text), name)
 
 
 async def keep_comment(repo: RepoContext, number: int, name: str, text: str) -> Post | None:
     """Creates or edits the conversation's one comment of this name."""
-    github, body = repo.github, finished(repo, text, name)
+    github, body = repo.github, redact_and_mark(repo, text, name)
 
     async def find() -> Post | None:
         login = await github.app.login()
@@ -62,10 +62,10 @@ async def keep_comment(repo: RepoContext, number: int, name: str, text: str) -> 
         return None
 
     async def create() -> Post:
-        return _post_of(await github.report.comment(number, body))
+        return _post_of(await github.post.comment(number, body))
 
     async def edit(post: Post) -> Post:
-        return _post_of(await github.report.edit_comment(post.ref, body))
+        return _post_of(await github.post.edit_comment(post.ref, body))
 
     key = f"comment:{number}:{name}"
     return await upsert(repo, key, body, find=find, create=create, edit=edit)

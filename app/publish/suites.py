@@ -15,7 +15,7 @@ async def complete_suite(repo: RepoContext, suite_id: int) -> None:
         suite = await repo.read.suite(suite_id)
         if suite.status != "completed":
             summary = "If a check fails on this commit, Autofix explains it."
-            await repo.github.report.create_check(
+            await repo.github.post.create_check(
                 name=CHECK_NAME,
                 head_sha=suite.head_sha,
                 conclusion="neutral",
@@ -29,5 +29,5 @@ async def stop_automatic_suites(repo: RepoContext) -> None:
         return
     app = await repo.github.app.identity()
     with suppress(RefusedError):  # It may take an administrator. Suites are then completed singly.
-        await repo.github.report.stop_automatic_suites(app.id)
+        await repo.github.post.stop_automatic_suites(app.id)
     await repo.store.suites_switched_off.set()

@@ -8,8 +8,7 @@ from app.domain.chat import ChatEvent, InboxEntry, Mention
 from app.queue.jobs import KEPT_FOR, QueueName, enqueue
 from app.store.keys import PREFIX
 from app.store.leases import lease
-from app.store.schedule import Schedule
-from app.store.tables import Table
+from app.store.tables import Schedule, Table
 
 CHAT = "chat"
 WAITING = f"{PREFIX}slack:waiting"

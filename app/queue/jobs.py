@@ -150,7 +150,7 @@ class Intake:
 
 @dataclass(frozen=True)
 class RepoJobs:
-    """Queues one repository's jobs. However often one is asked for, it waits only once."""
+    """Queues one repository's jobs. Duplicate requests merge into one queued job."""
 
     redis: Redis
     repository: Repository

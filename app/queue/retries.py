@@ -14,7 +14,7 @@ import structlog
 
 from app.errors import RefusedError, UnavailableError
 from app.store.leases import LeaseHeldError
-from app.store.schedule import Schedule
+from app.store.tables import Schedule
 
 LONGEST_WAIT_SECONDS = 300
 MOST_TRIES = 300

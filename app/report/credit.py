@@ -1,7 +1,7 @@
 """Amounts of money, and the messages about prepaid credit."""
 
-from app.domain.credit import LedgerEntry
 from app.domain.posts import SlackMessage
+from app.domain.views import LedgerEntry
 
 
 def dollars(usd: float, places: int = 2) -> str:

@@ -27,7 +27,7 @@ async def check_account(repo: RepoContext) -> None:
 
 
 async def admit(repo: RepoContext, run: Run) -> Run | None:
-    """Starts the run, once. If another is at work on the same thing, returns that instead."""
+    """Starts the run, once, and returns None. Or returns the run that is already at this work."""
     runs, claims = repo.store.runs, {*run.incidents, *run.conversations}
     async with repo.store.lease(f"admit:{run.scope.key}"):
         if await runs.get(run.id) is None:

@@ -43,6 +43,8 @@ class OpenFixResources(Protocol):
 
 
 class RunJob(DurableJob[Run]):
+    """Each attempt starts at `work`, which the inherited `run` calls under the lease."""
+
     def __init__(self, repo: RepoContext, fix_resources: OpenFixResources, run_id: str) -> None:
         super().__init__(repo.store.runs.schedule, run_id)
         self.repo = repo

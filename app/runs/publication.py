@@ -13,7 +13,7 @@ from app.github.staging import FileChange
 from app.github.tokens import Purpose
 from app.github.writer import Writer
 from app.publish.disclosure import Disclosure
-from app.publish.posts import finished
+from app.publish.posts import redact_and_mark
 from app.refresh import refresh_run
 from app.report import pull_request as report
 from app.report.services import UNRELEASED
@@ -194,7 +194,7 @@ class ProvenPatch:
         incidents = await disclosure.incidents(await store.incidents.get_many(self.run.incidents))
         result = await disclosure.result(self.run, self.result)
         body = report.description(self.run, result, incidents, self.repo.repository)
-        return report.title(result), finished(self.repo, body, f"run:{self.run.id}")
+        return report.title(result), redact_and_mark(self.repo, body, f"run:{self.run.id}")
 
     async def _record_pull(self, pull: FixPull) -> Run | None:
         await self.repo.store.runs.link_pull(pull.number, self.run.id)

@@ -8,13 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from app.context import RepoContext
-from app.deployments.fixing import launch_target, recipe_for, require_fault_in_code, service_in
+from app.deployments.fixing import launch_target, require_fault_in_code, service_in, service_recipe
 from app.domain.cases import Verdict
 from app.domain.fixing import CONVENTION_FILES, FixTask, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
-from app.domain.recipe import CiJob
+from app.domain.recipe import CiJob, Recipe
 from app.domain.runs import Run, Target
 from app.errors import RefusedError
+from app.fix.replay import derive_recipe
 from app.runs.preconditions import (
     check_no_open_fix,
     check_open,
@@ -42,7 +43,7 @@ async def build_task(
     job = job and job.model_copy(update={"commit": target.commit})
     async with repo.github.checkout(folder) as checkout:
         await checkout.check_out(target.commit)
-        recipe = await asyncio.to_thread(recipe_for, repo, lead, folder, job, config)
+        recipe = await asyncio.to_thread(_recipe, repo, lead, folder, job, config)
         if recipe.needs_history or recipe.needs_base:
             await checkout.add_history(target.commit, await _base_branch(repo, lead.scope))
         for path in await checkout.add_submodules() if recipe.needs_submodules else []:
@@ -66,6 +67,17 @@ async def build_task(
         revises=earlier.result if earlier else None,
         rejected_patches=tuple(rejected),
     )
+
+
+def _recipe(
+    repo: RepoContext, lead: Incident, checkout: Path, job: CiJob | None, config: RepositoryConfig
+) -> Recipe:
+    # What looks like a command in a service's log may be anybody's words.
+    command = None if lead.source and lead.source.has_service_log else lead.evidence.command
+    is_configured = job or config.setup is not None or config.test
+    if (service := service_in(repo, lead.scope)) and not is_configured:
+        return service_recipe(service, checkout, config, command)
+    return derive_recipe(checkout, job, config, command)
 
 
 async def _find_target(repo: RepoContext, run: Run, incidents: list[Incident]) -> Target:

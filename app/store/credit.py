@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from redis.asyncio import Redis
 
-from app.domain.credit import Credit, LedgerEntry, TopUp
+from app.domain.views import Credit, LedgerEntry, TopUp
 from app.store.keys import KEPT_FOR, PREFIX
 from app.store.leases import lease
 

@@ -10,8 +10,8 @@ from redis.asyncio import Redis
 from app.domain.repository import Repository
 from app.store.keys import BEING_FORGOTTEN, CATCH_UP, PREFIX, REPOSITORIES, UNFINISHED_RUNS
 from app.store.leases import LEASE_SECONDS, MISSED_AT, lease
-from app.store.schedule import Schedule
 from app.store.services import forget_services
+from app.store.tables import Schedule
 
 _OWNER = re.compile(rf"{PREFIX}(\d+):".encode())
 """A repository's prefix begins its own keys, and also stands in those of its Slack posts."""

@@ -86,8 +86,8 @@ class RepositoryStore:
     def ended_jobs(self, workflow_run: int, attempt: int) -> Arrivals:
         return Arrivals(self.redis, f"{self._note}jobs-ended:{workflow_run}:{attempt}", DAY)
 
-    def awaits_log(self, subject: str) -> Flag:
-        return Flag(self.redis, f"{self._note}awaits-log:{subject}", timedelta(minutes=30))
+    def awaits_log(self, key: str) -> Flag:
+        return Flag(self.redis, f"{self._note}awaits-log:{key}", timedelta(minutes=30))
 
     # Commands, issues and fixes
 

@@ -9,9 +9,8 @@ from app.domain.incidents import Scope
 from app.domain.runs import Run
 from app.store.keys import UNFINISHED_RUNS, repository_prefix
 from app.store.listings import list_run
-from app.store.schedule import Schedule
 from app.store.scores import score_run
-from app.store.tables import Index, Table, Value
+from app.store.tables import Index, Schedule, Table, Value
 
 MOST_LISTED = 50
 

@@ -1,4 +1,4 @@
-"""The typed building blocks of the store: tables, values, flags and indexes. All expire."""
+"""The typed building blocks of the store: tables, values, flags, indexes and schedules."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -21,8 +21,22 @@ redis.call('ZADD', KEYS[1], 'NX', redis.call('ZCARD', KEYS[1]) + 1, ARGV[1])
 redis.call('EXPIRE', KEYS[1], ARGV[2])
 return redis.call('ZSCORE', KEYS[1], ARGV[1])
 """
+TAKE_DUE = """
+local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1])
+for _, member in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], member) end
+return due
+"""
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def stage_entry(
+    transaction: Pipeline, index: str, member: str, at: float, kept_for: timedelta = KEPT_FOR
+) -> None:
+    """Adds to a sorted set that is ranked by time, and drops its expired members."""
+    transaction.zadd(index, {member: at})
+    transaction.zremrangebyscore(index, "-inf", time.time() - kept_for.total_seconds())
+    transaction.expire(index, kept_for)
 
 
 def set_fields(**fields: object) -> Callable[[BaseModel], None]:
@@ -172,10 +186,27 @@ class Arrivals:
         return int(await self.redis.register_script(ADD_AND_COUNT)([self.key], arguments))
 
 
-def stage_entry(
-    transaction: Pipeline, index: str, member: str, at: float, kept_for: timedelta = KEPT_FOR
-) -> None:
-    """Adds to a sorted set that is ranked by time, and drops its expired members."""
-    transaction.zadd(index, {member: at})
-    transaction.zremrangebyscore(index, "-inf", time.time() - kept_for.total_seconds())
-    transaction.expire(index, kept_for)
+@dataclass(frozen=True)
+class Schedule:
+    """The durable jobs that are not finished, each with the time when it is next due."""
+
+    redis: Redis
+    key: str
+    prefix: str = ""
+    """Goes before a job's name, where repositories share one schedule."""
+
+    def stage(self, transaction: Pipeline, job: str, due: float | None = None) -> None:
+        """Lists the job, unless it is listed already."""
+        transaction.zadd(self.key, {self.prefix + job: due or time.time()}, nx=True)
+
+    async def postpone(self, job: str, seconds: float) -> None:
+        await self.redis.zadd(self.key, {self.prefix + job: time.time() + seconds})
+
+    async def remove(self, job: str) -> bool:
+        """Returns False if the job was not listed."""
+        return bool(await self.redis.zrem(self.key, self.prefix + job))
+
+    async def take_due(self, again_in: float) -> list[str]:
+        """Returns the jobs that are due, prefix and all, and postpones them in the same step."""
+        now, take = time.time(), self.redis.register_script(TAKE_DUE)
+        return [job.decode() for job in await take([self.key], [now, now + again_in])]

@@ -98,22 +98,25 @@ async def observe_message(
 
 
 async def await_missing_log(
-    repo: RepoContext, subject: str, job: Job, seen: list[Observation], *, opens_issue: bool
+    repo: RepoContext, key: str, job: Job, seen: list[Observation], *, opens_issue: bool
 ) -> list[Observation]:
-    """Queues `subject` to be read again if a log is missing. Returns what to report meanwhile."""
+    """Queues a run or a deployment, by its `key`, to be read again if a log is missing.
+
+    Returns what to report meanwhile.
+    """
     if not any(each.awaits_log for each in seen):
         return seen
-    await repo.store.awaits_log(subject).set()
-    await repo.jobs.wake(JobKind.LOG, subject)
+    await repo.store.awaits_log(key).set()
+    await repo.jobs.wake(JobKind.LOG, key)
     return [] if opens_issue and job.ended_within(ISSUE_WAITS_FOR) else seen
 
 
 @asynccontextmanager
-async def reading_again(repo: RepoContext, subject: str) -> AsyncIterator[None]:
+async def reading_again(repo: RepoContext, key: str) -> AsyncIterator[None]:
     """Raises, so that the queue tries again later, if the block still misses a log."""
-    await repo.store.awaits_log(subject).clear()
+    await repo.store.awaits_log(key).clear()
     yield
-    if await repo.store.awaits_log(subject).is_set():
+    if await repo.store.awaits_log(key).is_set():
         raise UnavailableError("A job's log is not there yet.")
 
 

@@ -62,7 +62,7 @@ async def open_ledger(repo: RepoContext, scope: Scope, *identities: str) -> Asyn
         board.dismissed = [i.id for i in incidents.values() if i.sightings and not i.is_open]
         changed = [ledger.incidents[identity] for identity in ledger.changed]
         await store.save(board, changed, await _flakes(repo, ledger))
-    if board.pull:
+    if board.pull:  # Its comment shows the head and CI status, which change with no incident.
         await repo.jobs.wake(JobKind.CONVERSATION, scope.name)
     if ledger.flaked:
         await repo.jobs.wake(JobKind.ISSUE, FLAKY_ISSUE)

@@ -209,9 +209,9 @@ async def _record_jobs(
     async def observe_leg(job: Job) -> list[Observation]:
         if await was_rejected(repo, job):
             return []
-        seen, subject = await observe_job(repo, job, run.head_sha, rules), f"workflow:{run.id}"
+        seen, key = await observe_job(repo, job, run.head_sha, rules), f"workflow:{run.id}"
         seen = _without_shared_passes(seen, job, jobs)
-        return await await_missing_log(repo, subject, job, seen, opens_issue=opens_issue)
+        return await await_missing_log(repo, key, job, seen, opens_issue=opens_issue)
 
     await record_results(repo, scopes, results, observe)
     is_uncertain = not run.has_ended and any(allowed[name] is None for name in failed)

@@ -41,18 +41,18 @@ async def handle_delivery(app: AppContext, event: events.Event) -> None:
         await app.installed.remember(event.repository)
     repo = app.repo(event.repository)
     async with app.installed.working_on(event.repository.id):
-        await _update_fixes(repo, await _dispatch(repo, event.happening))
+        await _withdraw_and_start_fixes(repo, await _dispatch(repo, event.happening))
 
 
-async def read_late_logs(repo: RepoContext, subject: str) -> None:
+async def read_late_logs(repo: RepoContext, key: str) -> None:
     """Triages `workflow:ID` or `deployment:ID` again, since a job's log was missing."""
-    kind, _, number = subject.partition(":")
-    async with reading_again(repo, subject):
+    kind, _, number = key.partition(":")
+    async with reading_again(repo, key):
         if kind == "deployment":
             await triage_deployment(repo, int(number))
         else:
             run = await repo.read.workflow_run(int(number))
-            await _update_fixes(repo, await triage_run(repo, run))
+            await _withdraw_and_start_fixes(repo, await triage_run(repo, run))
 
 
 async def _dispatch(repo: RepoContext, happening: events.Happening) -> list[ResultScope]:  # noqa: C901
@@ -112,7 +112,7 @@ async def _pull_request_changed(
     return await pull_requests.follow_queue(repo, pull)
 
 
-async def _update_fixes(repo: RepoContext, scopes: list[ResultScope]) -> None:
+async def _withdraw_and_start_fixes(repo: RepoContext, scopes: list[ResultScope]) -> None:
     for each in scopes:
         await withdraw_outdated_fixes(repo, each.scope)
         with suppress(SettingsError):  # A wrong settings file is reported in an issue of its own.

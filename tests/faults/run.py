@@ -17,8 +17,8 @@ from unittest.mock import patch
 
 from redis import RedisError
 
-from app.domain.credit import TopUp
 from app.domain.runs import BRANCH_PREFIX, Run
+from app.domain.views import TopUp
 from app.queue.jobs import QueueName
 from app.queue.retries import LONGEST_WAIT_SECONDS
 from app.store.connection import connect

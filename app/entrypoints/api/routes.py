@@ -13,7 +13,6 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from app.domain.access import ApiToken, TokenScope
-from app.domain.credit import TopUp
 from app.domain.views import (
     AuditPaging,
     CommandBody,
@@ -25,6 +24,7 @@ from app.domain.views import (
     RunQuery,
     ScorecardQuery,
     ServiceQuery,
+    TopUp,
 )
 from app.entrypoints.http import MAX_BODY_BYTES, Fields, error_handlers, parse_fields
 from app.operations.queries import Queries, Viewer

@@ -13,9 +13,8 @@ from app.entrypoints.cli.common import AsJson, refuse, refusing
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from app.domain.credit import Credit
     from app.domain.scorecard import Scorecard
-    from app.domain.views import CommandResponse, IncidentRow, IncidentView, RunView
+    from app.domain.views import CommandResponse, Credit, IncidentRow, IncidentView, RunView
     from app.entrypoints.client import Client
 
 BAR_WIDTH = 30
@@ -241,7 +240,7 @@ def _incident_lines(view: "IncidentView") -> Iterator[str]:
 
 
 def _call_credit(method: str, **arguments: Any) -> "Credit":
-    from app.domain.credit import Credit
+    from app.domain.views import Credit
 
     return _call_api(lambda api: api.call(Credit, method, "credit", **arguments))
 

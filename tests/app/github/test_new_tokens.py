@@ -4,8 +4,7 @@ import pytest
 
 from app.errors import RefusedError, UnavailableError
 from app.github import api
-from app.github.repository import RepositoryClient
-from app.github.tokens import GitHubApp, Purpose
+from app.github.tokens import GitHubApp, Purpose, RepositoryClient
 from rules.secrets import Redactor
 from tests.stage import MANIFEST
 from tests.world.github import GitHub
@@ -75,10 +74,10 @@ async def test_true_refusals_do_not_wait(github, repo, client, waits, tmp_path):
     del repo.installation.permissions["issues"]
     assert await client.read.file("absent") is None
     with pytest.raises(RefusedError, match="lacks the GitHub permission `issues: write`"):
-        await client.report.open_issue("Broken", "It is.")
+        await client.post.open_issue("Broken", "It is.")
     github.fail_next("create_check_run", 403)
     with pytest.raises(RefusedError, match="403"):
-        await client.report.create_check(name="Autofix", head_sha=repo.resolve())
+        await client.post.create_check(name="Autofix", head_sha=repo.resolve())
     async with client.checkout(tmp_path) as checkout:
         with pytest.raises(RefusedError, match="no longer has commit"):
             await checkout.check_out("1" * 40)

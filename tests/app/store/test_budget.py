@@ -5,10 +5,10 @@ from unittest.mock import AsyncMock
 import pytest
 from redis.exceptions import NoScriptError
 
-from app.domain.credit import TopUp
 from app.domain.fixing import Hold, Outcome, RunEnded
 from app.domain.incidents import Scope
 from app.domain.runs import Run
+from app.domain.views import TopUp
 from app.errors import UnavailableError
 from app.settings.limits import Limits
 from app.store.budget import StoredBudget

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from app.domain.credit import TopUp
 from app.domain.fixing import Hold
+from app.domain.views import TopUp
 from app.store.credit import CreditStore
 from tests.app.store.test_budget import budget
 
