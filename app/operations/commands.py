@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from fnmatch import fnmatchcase
 
 from app.context import RepoContext
 from app.deployments.approval import approve_commit
@@ -18,6 +17,7 @@ from app.publish.issues import publish_issue_of
 from app.publish.posts import reply
 from app.report import replies
 from app.report import services as report
+from app.settings.tools import covers
 from app.triage.results import open_ledger
 
 ISSUES_AT_ONCE = 5
@@ -79,8 +79,7 @@ async def rerun_if_requested(repo: RepoContext, run_id: int) -> bool:
 async def _may_write(repo: RepoContext, sender: Sender) -> bool:
     if sender.granted is None:
         return await repo.read.can_write(sender.name)
-    name = repo.repository.full_name.lower()
-    return any(fnmatchcase(name, pattern.lower()) for pattern in sender.granted)
+    return covers(sender.granted, repo.repository.full_name)
 
 
 async def _perform(repo: RepoContext, request: Request) -> Answer:
