@@ -46,7 +46,8 @@ def test_a_backtest_shows_what_recurs_and_what_is_flaky(autofix, repo):
     again = fail(repo.start_run(), failing_test("test_clock", "TimeoutError")).rerun()
     again.finish_job("nightly", "failure", steps=[failing_test("test_new")], continue_on_error=True)
     succeed(again)
-    fail(repo.start_run(), NO_SPACE, job="image")
+    last = fail(repo.start_run(), NO_SPACE, job="image")
+    last.created_at = again.created_at  # Or their order would depend on when the second turns.
 
     assert undated(autofix("backtest", "acme/shop").stdout) == snapshot("""\
 Test failure: tests/test_cart.py::test_discount failed: assert 800 == 700
