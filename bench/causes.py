@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rules.evidence import Cause, Failure
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 from rules.triage import triage
 
 CODE_FAULTS = {

@@ -26,7 +26,7 @@ from app.fix.replay.matrix import list_jobs
 from app.settings.operator import Settings, Variables
 from app.settings.repository import RepositoryConfig
 from app.wiring.sandbox import build_sandbox
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 
 TESTS_RAN = re.compile(
     r"[1-9]\d* (?:tests? )?pass(?:ed|ing)|[Pp]ass(?:ed)?:? +[1-9]\d*|Ran [1-9]\d* tests|^ok\s+\S.*",

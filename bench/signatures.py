@@ -16,7 +16,7 @@ from pathlib import Path
 from rules.comparison import digests_of, is_repeated
 from rules.evidence import Evidence
 from rules.fingerprint import shape
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 from rules.triage import triage
 
 

@@ -7,6 +7,14 @@ from pydantic import BaseModel, Field, NonNegativeFloat, SecretStr
 
 from app.settings.loading import OneOrMany, Section, variable
 
+CLOUD_SECRETS = (
+    *("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
+    *("AWS_CONTAINER_AUTHORIZATION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
+    *("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PASSWORD", "AZURE_PASSWORD"),
+    *("IDENTITY_HEADER", "MSI_SECRET"),
+)
+"""Variables that the platforms' libraries read themselves. Their values are redacted too."""
+
 
 class Price(Section):
     """US dollars for a million tokens. Cached tokens cost as much as input unless priced."""

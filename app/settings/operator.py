@@ -1,7 +1,7 @@
 """The operator's settings: a YAML file, and the environment for secrets and addresses."""
 
+import os
 import re
-from os.path import expanduser
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -18,7 +18,7 @@ from pydantic_settings import BaseSettings
 
 from app.settings.limits import Limits
 from app.settings.loading import OneOrMany, Section, variable
-from app.settings.models import ModelSettings, ProviderVariables
+from app.settings.models import CLOUD_SECRETS, ModelSettings, ProviderVariables
 from app.settings.proposals import ProposalPolicy
 from app.settings.sandbox import EnvironmentSettings, SandboxSettings
 from app.settings.services import Name, Service
@@ -93,7 +93,7 @@ class WorkerSettings(Section):
     """How long work in progress may go on after SIGTERM, before it is handed back."""
 
 
-_Path = Annotated[Path, AfterValidator(lambda path: Path(expanduser(path)))]  # noqa: PTH111
+_Path = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 
 
 class Variables(
@@ -130,7 +130,8 @@ class Variables(
         return bool(self.redis_url) or (self.data_dir / "redis").exists()
 
     def secrets(self) -> list[str]:
-        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        own = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        return [*own, *filter(None, map(os.environ.get, CLOUD_SECRETS))]
 
 
 class Settings(Section):

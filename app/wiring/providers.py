@@ -1,7 +1,6 @@
 """The table of model providers, and everything that follows from it."""
 
 import os
-from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -65,15 +64,7 @@ def check_model_names(settings: Settings, file: Path) -> None:
                 )
 
 
-def provider_secrets() -> list[str]:
-    """The secrets that the providers' libraries read from the environment."""
-    return _values(name for each in PROVIDERS.values() for name in each.secret_variables)
-
-
 def credential_files() -> list[Path]:
     names = (name for each in PROVIDERS.values() for name in each.credential_file_variables)
-    return [Path(os.path.expanduser(path)) for path in _values(names)]  # noqa: PTH111 - never raises
-
-
-def _values(names: Iterable[str]) -> list[str]:
-    return list(filter(None, map(os.environ.get, names)))
+    paths = filter(None, map(os.environ.get, names))
+    return [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 - never raises

@@ -17,7 +17,7 @@ from app.settings.operator import Settings, Variables
 from app.store.connection import connect, reconnecting
 from app.store.format import check_format
 from app.store.server import own_redis
-from app.wiring.settings import build_redactor, read_settings, read_variables
+from app.wiring.settings import read_settings, read_variables
 from app.wiring.telemetry import configure_logs
 from rules.secrets import Redactor
 
@@ -41,7 +41,7 @@ class Wiring:
     @classmethod
     def from_environment(cls) -> Self:
         variables = read_variables()
-        redactor = build_redactor(variables)
+        redactor = Redactor(variables.secrets())
         configure_logs(redactor)
         return cls(variables, read_settings(variables), redactor)
 

@@ -10,8 +10,6 @@ from pydantic import ValidationError
 
 from app.settings.loading import SettingsError, load_yaml
 from app.settings.operator import Settings, Variables
-from app.wiring.providers import check_model_names, provider_secrets
-from rules.secrets import Redactor
 
 PREFIX = "AUTOFIX_"
 MIN_SIMILARITY = 0.85
@@ -34,10 +32,6 @@ def read_variables() -> Variables:
         raise SettingsError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def build_redactor(variables: Variables) -> Redactor:
-    return Redactor([*variables.secrets(), *provider_secrets()])
-
-
 def names_an_app(variables: Variables) -> bool:
     return any(
         (variables.github_app_id, variables.github_private_key, variables.github_webhook_secret)
@@ -52,7 +46,10 @@ def read_settings(variables: Variables) -> Settings:
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     settings = load_yaml(Settings, content, str(path))
-    check_model_names(settings, path)
+    if any(":" in name for name in settings.model_names()):
+        from app.wiring.providers import check_model_names  # Slow to import, for `autofix tool`.
+
+        check_model_names(settings, path)
     return settings.model_copy(update={"public_url": settings.public_url or variables.public_url})
 
 

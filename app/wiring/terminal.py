@@ -10,7 +10,7 @@ from app.errors import RefusedError
 from app.settings.loading import SettingsError
 from app.settings.tools import ToolGrant
 from app.tools.tool import ReadTool, ToolContext
-from app.wiring.settings import build_redactor, read_settings, read_variables
+from app.wiring.settings import read_settings, read_variables
 from app.wiring.tools import TOOLS, check_service
 from rules.secrets import Redactor
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 async def terminal_tool(name: str) -> AsyncIterator[ReadTool]:
     """Builds one tool, which connects to nothing until a call is run. Raises SettingsError."""
     variables, entry, grant = read_variables(), TOOLS[name], ToolGrant.everything()
-    settings, redactor = read_settings(variables), build_redactor(variables)
+    settings, redactor = read_settings(variables), Redactor(variables.secrets())
     async with AsyncExitStack() as stack:
         find = partial(_find_repo, stack)
         context = ToolContext(

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from rules.catalog import custom_rule
 from rules.evidence import Cause
-from rules.logs import clean_terminal
 from rules.logs.excerpt import redacted
 from rules.logs.reader import read_log
+from rules.logs.terminal import clean_terminal
 from rules.secrets import MARK, Redactor
 from rules.triage import UnreadableLog, triage
 from tests.rules.logs import builders

@@ -10,7 +10,8 @@ from inline_snapshot import snapshot
 
 from app.doctor import components
 from app.wiring.server import Wiring
-from app.wiring.settings import build_redactor, read_settings, read_variables
+from app.wiring.settings import read_settings, read_variables
+from rules.secrets import Redactor
 from tests.scenarios.shop import FILES, open_pull, said
 from tests.world.atlassian import EMAIL, ConfluenceStandIn, JiraStandIn
 from tests.world.models import HttpError, call, cut_off, say
@@ -24,7 +25,7 @@ def troubles(unstarted, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(os, "environ", unstarted.variables)
             variables = read_variables()
-        wiring = Wiring(variables, read_settings(variables), build_redactor(variables))
+        wiring = Wiring(variables, read_settings(variables), Redactor(variables.secrets()))
         checks = await part.run(wiring, live=live)
         return [said(f"{c.state}: {c.message} {c.advice}") for c in checks if c.state != "ok"]
 

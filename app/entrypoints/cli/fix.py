@@ -178,12 +178,13 @@ async def _result_of(job: _Job, cleanup: AsyncExitStack) -> "FixResult":
     from app.domain.fixing import FixResult, Outcome, RunEnded
     from app.settings.operator import Variables
     from app.wiring.fix import open_fix_resources
-    from app.wiring.settings import build_redactor, read_settings
+    from app.wiring.settings import read_settings
+    from rules.secrets import Redactor
     from sandbox.protocol import SandboxError
 
     variables = Variables()
     settings = read_settings(variables)
-    redactor = build_redactor(variables)
+    redactor = Redactor(variables.secrets())
     resources = open_fix_resources(
         settings, variables, redactor, limits=settings.limits, local=True
     )

@@ -13,7 +13,7 @@ from app.domain.fixing import Step
 from app.domain.llm import Model
 from app.fix.engines.files import numbered_lines, read_text, replace_once
 from app.fix.engines.protocol import Answer, Assignment
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 from rules.secrets import MARK, Redactor
 from sandbox.protocol import FileError
 

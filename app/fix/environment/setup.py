@@ -23,7 +23,7 @@ from app.fix.environment.steps import (
     without_root,
 )
 from app.fix.environment.toolchains import uses_workers_python, wanted_versions
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 from sandbox.git import APPLY_VERBATIM
 from sandbox.protocol import Result, Workspace
 

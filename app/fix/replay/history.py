@@ -7,7 +7,7 @@ from contextlib import suppress
 from app.domain.recipe import CiJob, deferred
 from app.fix.replay.expressions import split
 from app.fix.replay.workflow import StepDefinition
-from rules.logs import LoggedStep, actions_steps
+from rules.logs.actions import LoggedStep, actions_steps
 
 _RUNNER_TEMP = re.compile(r"(?:/home/runner/work|/__w)/_temp\b")
 _WORKSPACE = re.compile(r"(?:/home/runner/work|/__w)/([\w.-]+)/\1")

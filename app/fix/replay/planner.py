@@ -13,7 +13,7 @@ from app.fix.replay.matrix import MatrixJob
 from app.fix.replay.values import UNKNOWN, PartialContext
 from app.fix.replay.versions import leading_version, spec_in_file, toolchain
 from app.fix.replay.workflow import Action, ActionSubstitute, StepDefinition, find_substitute, read
-from rules.logs import LoggedStep
+from rules.logs.actions import LoggedStep
 
 MAX_STEPS = 300
 MAX_ACTION_DEPTH = 8

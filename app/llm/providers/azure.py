@@ -21,10 +21,6 @@ class AzureProvider(CloudProvider):
     library = "azure.identity"
     price_list = "azure"
     sign_in_advice = "Give this machine a managed or workload identity, or run `az login`."
-    secret_variables = (
-        *("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PASSWORD", "AZURE_PASSWORD"),
-        *("IDENTITY_HEADER", "MSI_SECRET"),
-    )
     credential_file_variables = (
         *("AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_CONFIG_DIR"),
     )

@@ -31,8 +31,6 @@ class Provider(ABC):
 
     sdk: ClassVar[str]
     """The module that is slow to import, and so is loaded ahead of time."""
-    secret_variables: ClassVar[tuple[str, ...]] = ()
-    """Secrets that its libraries read from the environment themselves. They are redacted."""
     credential_file_variables: ClassVar[tuple[str, ...]] = ()
     """Variables that name its credentials' files. Those are hidden from the sandbox."""
 

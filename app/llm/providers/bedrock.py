@@ -19,10 +19,6 @@ class BedrockProvider(CloudProvider):
     library = "boto3"
     price_list = "aws"
     sign_in_advice = "Give this machine an IAM role, or set AWS_PROFILE and run `aws sso login`."
-    secret_variables = (
-        *("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
-        *("AWS_CONTAINER_AUTHORIZATION_TOKEN", _API_KEY),
-    )
     credential_file_variables = (
         *("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE"),
         "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",

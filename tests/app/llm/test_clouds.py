@@ -27,7 +27,6 @@ from app.settings.operator import Settings, Variables
 from app.wiring.models import build_engine, build_tariff
 from app.wiring.providers import choose_provider
 from app.wiring.server import Wiring
-from app.wiring.settings import build_redactor
 from rules.secrets import MARK, Redactor
 from tests.world.models import HttpError, call
 from tests.world.models.azure import IDENTITY_HEADER, ScriptedAzure
@@ -169,7 +168,7 @@ async def test_an_error_that_quotes_the_token_shows_no_part_of_it(cloud, padding
     indirect=["cloud"],
 )
 def test_a_platforms_secrets_in_the_environment_are_redacted(cloud, secret):
-    assert build_redactor(Variables()).redact(f"a {secret}") == f"a {MARK}"
+    assert Redactor(Variables().secrets()).redact(f"a {secret}") == f"a {MARK}"
 
 
 @pytest.mark.parametrize(

@@ -123,3 +123,15 @@ def test_a_grant_narrows_and_never_widens(name, granted, withheld):
 def test_wrong_settings_are_explained(line, advice):
     with pytest.raises(SettingsError, match=f"line 2.*{advice}"):
         tools(ToolGrant(), f"tools:\n  {line}".encode())
+
+
+def test_a_tool_in_a_terminal_loads_no_provider(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUTOFIX_DATA_DIR", str(tmp_path))
+    code = """
+import asyncio, sys
+from app.wiring.terminal import terminal_tool
+asyncio.run(terminal_tool("kubectl").__aenter__())
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"app.wiring.providers", "app.domain.fixing"}.isdisjoint(loaded)

@@ -1,4 +1,4 @@
-from rules.logs import actions_steps
+from rules.logs.actions import actions_steps
 from tests.rules.logs.builders import job, step
 
 SETUP = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.logs import clean_terminal
+from rules.logs.terminal import clean_terminal
 
 
 @pytest.mark.parametrize(
