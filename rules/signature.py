@@ -16,14 +16,7 @@ from rules.catalog.fallback import ERROR_LINE
 from rules.catalog.hits import Hit
 from rules.evidence import Cause, Evidence, Failure, Finding, Signature
 from rules.fingerprint import fingerprint, mask_line
-from rules.logs.signals import (
-    COMPLAINT_WORD,
-    FAILURE_WORD,
-    SIGNAL,
-    UNINFORMATIVE,
-    LineKind,
-    kind_of,
-)
+from rules.logs import signals
 from rules.patterns import any_of, first_matching, matching_lines
 
 _LAST_LINES = 40
@@ -35,18 +28,18 @@ _MAX_LINES = 5000
 _FINDINGS_OF_FORMAT_1 = 300
 
 _ERROR = any_of(
-    SIGNAL,
+    signals.SIGNAL,
     r"^\s*(?i:caused by|received|got|want|but was|left|right)\b",
     r"^\s*[-+] *[^\s-]",  # a line of a diff
 )
 _NOTABLE = any_of(
     _ERROR,
-    FAILURE_WORD,
+    signals.FAILURE_WORD,
     r"\.\w+:\d+",
     r"\b[A-Z]{2,}-\d{4}-\d+|\bGHSA-",
     r"^\s*(?:\||│).*(?:\||│)",  # a row of a table
 )
-_COMPLAINT = any_of(_NOTABLE, COMPLAINT_WORD)
+_COMPLAINT = any_of(_NOTABLE, signals.COMPLAINT_WORD)
 _WARNING = r"(?i:\bwarn(?:ing)?\b|deprecat)"
 _PROGRESS = any_of(
     r"^\W*(?:[\d:.TZ/ -]+\W*)?(?:[A-Z][a-z]+ing|(?i:info|debug|trace|notice))\b",
@@ -110,10 +103,8 @@ def _finding_digest(finding: Finding) -> str:
 def _digest(line: str) -> str:
     is_complaint = _contains(_COMPLAINT, line)
     words = mask_line(line, is_complaint=is_complaint)
-    if not is_complaint and _contains(
-        _PROGRESS, line
-    ):  # Its words may still say where it went wrong.
-        words = re.sub(r"\b\d+", "", words)
+    if not is_complaint and _contains(_PROGRESS, line):
+        words = re.sub(r"\b\d+", "", words)  # The words may still say where it went wrong.
     return fingerprint(words)[:8]
 
 
@@ -176,15 +167,11 @@ class _StepReader:
         """Each error, and the indented lines in which it goes on."""
         rows = set()
         for row in self._notable:
-            if (
-                _contains(_ERROR, line := self._text.row(row))
-                and kind_of(line) is not LineKind.PASSED
-            ):
+            line = self._text.row(row)
+            if _contains(_ERROR, line) and signals.kind_of(line) is not signals.LineKind.PASSED:
                 following = self._rows[row + 1 : row + 1 + _LINES_OF_AN_ERROR]
-                rows |= {
-                    row,
-                    *filter(self._is_informative, takewhile(self._is_indented, following)),
-                }
+                rows.add(row)
+                rows.update(filter(self._is_informative, takewhile(self._is_indented, following)))
         return rows
 
     def _is_indented(self, row: int) -> bool:
@@ -214,6 +201,6 @@ class _StepReader:
     def _is_informative(self, row: int) -> bool:
         """Leaves out noise, and a stack trace below its first frame, which varies by run."""
         line = self._text.row(row)
-        if not line or kind_of(line) in UNINFORMATIVE or _contains(_NOISE, line):
+        if not line or signals.kind_of(line) in signals.UNINFORMATIVE or _contains(_NOISE, line):
             return False
         return not (row and _contains(_FRAME, line) and _contains(_FRAME, self._text.row(row - 1)))

@@ -53,11 +53,10 @@ def triage(
         return found
     text = matches[main].text
     output = text.rows(0, len(text)).decode()
+    marked = [*map(partial(_mark_incomplete, lines), steps, matches)]
     return replace(
         found,
-        signatures=signatures(
-            found.failures, [*map(partial(_mark_incomplete, lines), steps, matches)]
-        ),
+        signatures=signatures(found.failures, marked),
         tally=runner_totals(f"{step.command}\n{output}"),
         passes=replace(passes_in(lines, output, redactor), on_retry=_flakes(matches)),
     )

@@ -47,9 +47,8 @@ def limit_failures(failures: Sequence[Failure]) -> tuple[Failure, ...]:
         if len(kept) > MAX_FAILURES:
             kept = _merge(members, kept)
     if len(kept) > MAX_FAILURES:
-        rest = sorted(kept, key=lambda failure: (failure.cause, failure.in_code))[
-            MAX_FAILURES - 1 :
-        ]
+        by_cause = sorted(kept, key=lambda failure: (failure.cause, failure.in_code))
+        rest = by_cause[MAX_FAILURES - 1 :]
         kept = _merge([failure for failure in kept if failure in rest], kept)
     return tuple(kept)
 
@@ -75,7 +74,7 @@ def _summary(members: list[MatchedFinding]) -> str:
     is_test = "test" in members[0].hit.fields
     summary = first.message
     if first.path and not (is_test or first.path.startswith("/") or first.path in summary):
-        summary = f"{first.path}{f':{first.line}' if first.line else ''}: {summary}"
+        summary = f"{first.location}: {summary}"
     if not others:
         return summary
     more = _count(others, "more test" if is_test else "more finding")

@@ -7,13 +7,14 @@ from rules.catalog.text import StepText
 from rules.evidence import Cause, Failure, Finding, Severity
 from rules.fingerprint import fingerprint, shape
 from rules.logs.signals import FAULTS, STRONG_SIGNAL, kind_of
-from rules.patterns import matching_lines
+from rules.patterns import any_of, matching_lines
 
 ERROR_LINE = "error-line"
 
 _LINES_READ = 120
 _FAULTS_READ = 100
 _RUN_GAP = 2
+_ANNOTATIONS = ("##[error]", "::error")
 
 # The stronger pattern first.
 _ERRORS = (
@@ -34,20 +35,18 @@ _STOCK_WORDS = (
 _PUNCTUATION = r"[\t -@\[-`{-~\x{2190}-\x{2BFF}]"  # with digits, box drawing and crosses
 
 # Lines that any failure at all could have printed.
-_GENERIC = "(?i)" + "|".join(
-    (
-        r"exit(?:ed)?(?: with)?(?: a)?(?: non-zero| error| exit)*(?: ?code| status)?:? \(?\d+",
-        r"non-zero (?:exit )?(?:code|status)|failed with (?:error )?code \d|ELIFECYCLE",
-        rf"^{_PUNCTUATION}*(?:(?:{_STOCK_WORDS})(?:{_PUNCTUATION}+|$))*$",
-        r"^\S*make(?:\[\d+\])?: \*\*\* .*(?:Error \d+|Waiting for)|recipe for target|not remade",
-        r"^ninja: build stopped|^npm (?:ERR!|error)|^error Command failed|marked build as failure",
-        r"^\[ERROR\] *(?:$|-> \[Help|\[Help|To see the|Re-run Maven|For more info|After correct)",
-        r"^\s*(?:\$|\+{1,3}) |^##\[(?:group|debug|warning|command)\]|^\W*warn(?:ing)?\b",
-        r"\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b|^\s+at \S",
-        r"\bfailed 0\b|\bskip(?:ped|ping)\b|^\s*(?:ok|✓|✔|PASS)\b|^ERROR: Step .* failed",
-        r"^Executing the custom container|\bexit code \W?\d+",
-        r"^\W*(?:found )?\d+ (?:errors?|problems?|warnings?|issues?|failures?)\b",
-    )
+_GENERIC = "(?i)" + any_of(
+    r"exit(?:ed)?(?: with)?(?: a)?(?: non-zero| error| exit)*(?: ?code| status)?:? \(?\d+",
+    r"non-zero (?:exit )?(?:code|status)|failed with (?:error )?code \d|ELIFECYCLE",
+    rf"^{_PUNCTUATION}*(?:(?:{_STOCK_WORDS})(?:{_PUNCTUATION}+|$))*$",
+    r"^\S*make(?:\[\d+\])?: \*\*\* .*(?:Error \d+|Waiting for)|recipe for target|not remade",
+    r"^ninja: build stopped|^npm (?:ERR!|error)|^error Command failed|marked build as failure",
+    r"^\[ERROR\] *(?:$|-> \[Help|\[Help|To see the|Re-run Maven|For more info|After correct)",
+    r"^\s*(?:\$|\+{1,3}) |^##\[(?:group|debug|warning|command)\]|^\W*warn(?:ing)?\b",
+    r"\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b|^\s+at \S",
+    r"\bfailed 0\b|\bskip(?:ped|ping)\b|^\s*(?:ok|✓|✔|PASS)\b|^ERROR: Step .* failed",
+    r"^Executing the custom container|\bexit code \W?\d+",
+    r"^\W*(?:found )?\d+ (?:errors?|problems?|warnings?|issues?|failures?)\b",
 )
 
 
@@ -65,7 +64,7 @@ def unknown_failure(text: StepText, error_row: int | None) -> tuple[Failure, tup
 def last_error(text: StepText) -> int | None:
     """The first line of the last run of errors, since those after it tend to follow from it."""
     start = max(len(text) - _LINES_READ, 0)
-    annotated = [row for row in range(start, len(text)) if _is_annotation(text.lines[row])]
+    annotated = [row for row in range(start, len(text)) if text.lines[row].startswith(_ANNOTATIONS)]
     strong, weak = (
         [found.row for found in text.search(each, start, len(text))] for each in _ERRORS
     )
@@ -98,10 +97,6 @@ def _last_output(text: StepText) -> tuple[Failure, tuple[int, ...]]:
     if before != rows[-1]:
         summary = f"{summary[:120]} Last output: {text.row(before).strip()}"
     return Failure(Cause.UNKNOWN, shorten(summary)), (before, rows[-1])
-
-
-def _is_annotation(line: str) -> bool:
-    return line.startswith(("##[error]", "::error"))
 
 
 def _is_generic(text: StepText, row: int) -> bool:

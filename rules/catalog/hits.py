@@ -69,9 +69,8 @@ class _Reader:
 
     def hits(self, rule: Rule, chunks: list[range]) -> Iterator[Hit]:
         text = self._text
-        if rule.requires and not (
-            text.contains(rule.requires) or text.command_contains(rule.requires)
-        ):
+        needed = rule.requires
+        if needed and not (text.contains(needed) or text.command_contains(needed)):
             return
         if rule.absent and text.contains(rule.absent):
             return

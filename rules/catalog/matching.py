@@ -86,11 +86,8 @@ def _relevant_hits(hits: list[Hit], text: StepText, last_error: int | None) -> l
         rank = hit.rule.rank
         if rank in (Rank.CUSTOM, Rank.COMPLAINT) or distance(hit.end, len(text)) <= _NEAR_THE_END:
             ranked[rank].append(hit)
-    if (
-        certain := ranked[Rank.CUSTOM]
-        + _main_first(ranked[Rank.COMPLAINT])
-        + ranked[Rank.FATAL][:1]
-    ):
+    certain = ranked[Rank.CUSTOM] + _main_first(ranked[Rank.COMPLAINT]) + ranked[Rank.FATAL][:1]
+    if certain:
         return certain
 
     symptom = [

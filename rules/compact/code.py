@@ -3,7 +3,7 @@
 import re
 
 from rules.compact.secrets import hide_in_text
-from rules.compact.truncation import fit
+from rules.compact.truncation import first_that_fit, fit
 from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
 
@@ -36,16 +36,10 @@ def file_lines(output: str, redactor: Redactor, path: str, first_line: int = 1) 
 def lines_from(text: str, first_line: int) -> str:
     """As many lines as fit, and the number of the line to go on from."""
     lines = text.rstrip().split("\n")
-    shown: list[str] = []
-    chars_left = MAX_CHARS
-    for line in lines[max(first_line, 1) - 1 :]:
-        line = fit(line, limit=MAX_CHARS // 2)
-        if (chars_left := chars_left - len(line) - 1) < 0:
-            next_line = max(first_line, 1) + len(shown)
-            return "\n".join(
-                [*shown, f"[cut: {len(lines)} lines in all; go on with FIRST_LINE {next_line}]"]
-            )
-        shown.append(line)
+    start = max(first_line, 1) - 1
+    shown = first_that_fit((fit(line, limit=MAX_CHARS // 2) for line in lines[start:]), MAX_CHARS)
+    if (end := start + len(shown)) < len(lines):
+        shown.append(f"[cut: {len(lines)} lines in all; go on with FIRST_LINE {end + 1}]")
     return "\n".join(shown) or f"Nothing there: it has {len(lines)} lines."
 
 

@@ -1,7 +1,7 @@
 """Compacts a container's log: errors first, and each shape of line once."""
 
 from rules.compact.secrets import hide_inline
-from rules.compact.truncation import shorten
+from rules.compact.truncation import first_that_fit, shorten
 from rules.logs.entries import Level
 from rules.logs.grouping import LogGroup, group_lines
 from rules.secrets import Redactor
@@ -32,17 +32,10 @@ def compact_log(output: str, redactor: Redactor) -> str:
 def _samples_that_fit(groups: list[LogGroup], chars_left: int) -> list[str]:
     """Keeps whole traces if every error then still fits, and otherwise only the newest one's."""
     samples = [_in_full(group) if group.level > Level.INFO else _brief(group) for group in groups]
-    if (
-        sum(len(text) for text, group in zip(samples, groups, strict=True) if group.is_error)
-        > chars_left
-    ):
+    errors = (text for text, group in zip(samples, groups, strict=True) if group.is_error)
+    if sum(map(len, errors)) > chars_left:
         samples[1:] = map(_brief, groups[1:])
-    shown = []
-    for text in samples:
-        if (chars_left := chars_left - len(text) - 1) < 0:
-            break
-        shown.append(text)
-    return shown
+    return first_that_fit(samples, chars_left)
 
 
 def _brief(group: LogGroup) -> str:

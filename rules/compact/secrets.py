@@ -31,8 +31,7 @@ _RANDOM = re.compile(
     re.ASCII,
 )
 _IDENTIFIER = re.compile(r"(?i)(sha\d*|hash|digest|id|name|version|revision|tag)$|checksum")
-_COLLECTION = re.compile(r"(?i)passwords|secrets|credentials|tokens|api_?keys")
-Document = dict[str, Any] | list[Any]
+_MANY_SECRETS = re.compile(r"(?i)passwords|secrets|credentials|tokens|api_?keys")
 _NAME = re.compile(r"(?<![\w.-])[\w.-]{2,80}+(?![\w.-])")
 _FLAG = r"--?(?P<name>[A-Za-z][\w.-]{0,60})"
 _SETTING = re.compile(
@@ -49,13 +48,8 @@ _NAMES_ONLY = ("labels", "matchLabels", "selector", "nodeSelector")
 _IN_SECRET_LIST = "SecretList"  # whose items state no kind of their own
 
 
-def read_json(text: str, redactor: Redactor) -> Document | None:
-    """The document with its secrets hidden, or None where the text is no JSON object or array."""
-    document = parse_json(text)
-    return None if document is None else hide_in_json(document, redactor)
-
-
-def parse_json(text: str) -> Document | None:
+def parse_json(text: str) -> dict[str, Any] | list[Any] | None:
+    """The document, or None where the text is no JSON object or array."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
@@ -114,10 +108,6 @@ def _is_secret_setting(name: str, value: object) -> bool:
     return bool(looks_random and not _IDENTIFIER.search(name)) or _is_named_secret(name, value)
 
 
-def _names_many_secrets(name: str) -> bool:
-    return bool(_COLLECTION.fullmatch(name))
-
-
 def _as_variable(name: str) -> str:
     """Spells `key` as `KEY`: a variable of that name holds a secret, while a field names one."""
     return "KEY" if name.lower() == "key" else name
@@ -138,7 +128,7 @@ def _entries(node: dict[str, Any], name: str) -> Iterator[tuple[str, str, Any]]:
             yield key, label, MARK if hidden else value
         elif key == "items" and node.get("kind") == "SecretList":
             yield key, _IN_SECRET_LIST, value
-        elif _names_many_secrets(name):
+        elif _MANY_SECRETS.fullmatch(name):
             yield key, f"{name} {key}", value
         else:
             yield key, "" if name in _NAMES_ONLY else key, value
@@ -157,9 +147,8 @@ def _flag_name(word: object, following: object) -> str:
 
 def _settings(text: str) -> Iterator[Span]:
     found = (name for name in _NAME.finditer(text) if _names_a_secret(name[0]))
-    yield from values_under(
-        (SecretName(*name.span(), name[0]) for name in found), text, _is_setting
-    )
+    names = (SecretName(*name.span(), name[0]) for name in found)
+    yield from values_under(names, text, _is_setting)
     yield from unnamed_passwords(text)
 
 
@@ -202,7 +191,8 @@ def _is_hidden(name: str, value: str, *, goes_on: bool) -> bool:
     if value:
         return _is_secret_setting(name, value)
     # With nothing beside it, a name may as well head a container called `token-service`.
-    return goes_on and (_names_many_secrets(name) or (name.isupper() and _names_a_secret(name)))
+    is_variable = name.isupper() and _names_a_secret(name)
+    return goes_on and bool(is_variable or _MANY_SECRETS.fullmatch(name))
 
 
 def _indent(line: str) -> int:

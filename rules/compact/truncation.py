@@ -1,5 +1,7 @@
 """Cuts text to size, and says so."""
 
+from collections.abc import Iterable
+
 MAX_CHARS = 8000
 
 
@@ -14,6 +16,16 @@ def fit(text: str, hint: str = "", limit: int = MAX_CHARS) -> str:
     lines = text.count("\n", len(kept))
     amount = f"{lines:,} more lines" if lines > 1 else f"{len(text) - len(kept):,} more characters"
     return f"{kept}\n[cut: {amount}{advice}]"
+
+
+def first_that_fit(lines: Iterable[str], limit: int) -> list[str]:
+    """The lines up to the first that would take them, with their line breaks, past the limit."""
+    kept = []
+    for line in lines:
+        if (limit := limit - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    return kept
 
 
 def shorten(text: str, limit: int) -> str:

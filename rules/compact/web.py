@@ -5,7 +5,7 @@ from html import escape
 from html.parser import HTMLParser
 
 from rules.compact.outline import in_trouble, outline, pruned
-from rules.compact.secrets import hide_in_text, read_json
+from rules.compact.secrets import hide_in_json, hide_in_text, parse_json
 from rules.compact.truncation import fit
 from rules.secrets import Redactor
 
@@ -23,8 +23,8 @@ _BREAKS = {"li": "\n- ", "td": " | ", "th": " | "} | dict.fromkeys(
 def compact_response(output: str, redactor: Redactor) -> str:
     """Compacts lines about the request, an empty line and the body; or a saved body alone."""
     head, _, body = output.partition("\n\n") if output.startswith("GET ") else ("", "", output)
-    if (document := read_json(body, redactor)) is not None:
-        body = outline(_trouble_first(pruned(document)))
+    if (document := parse_json(body)) is not None:
+        body = outline(_trouble_first(pruned(hide_in_json(document, redactor))))
     else:
         text = html_text(body) if body.lstrip().startswith("<") else body
         body = redactor.redact(hide_in_text(text))

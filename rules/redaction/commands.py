@@ -66,9 +66,8 @@ def password_starts(text: str) -> Iterator[ValueStart]:
                 is_in_quotes = given[0].endswith(":") and re.search("['\"]", given[0])
                 bare = IN_ARGUMENT if is_in_quotes else WORD
                 yield ValueStart(given.end(), Syntax.LINE, bare, Syntax.SETTING)
-        if (given := _AFTER_A_USER.match(text, start)) and _USER_OPTION.search(
-            text, earliest, start
-        ):
+        given = _AFTER_A_USER.match(text, start)
+        if given and _USER_OPTION.search(text, earliest, start):
             yield ValueStart(given.end(), Syntax.NEARBY)
     for opening, rest in _PHRASES.items():
         if opening in text:  # Several times faster than a search that finds nothing.

@@ -3,19 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from rules.redaction import values
 from rules.redaction.commands import password_starts
 from rules.redaction.names import Certainty, SecretName, certainty_of, secret_names, words_of
 from rules.redaction.quoting import line_before, read_value
 from rules.redaction.syntaxes import Syntax, ValueStart, value_starts
-from rules.redaction.values import (
-    ValueKind,
-    is_a_name,
-    is_code,
-    is_expression,
-    is_ordinary_word,
-    is_prose,
-    value_kind,
-)
+from rules.redaction.values import ValueKind
 
 Span = tuple[int, int]
 Judge = Callable[[str, Syntax, str], bool]
@@ -64,9 +57,11 @@ def values_under(names: Iterable[SecretName], text: str, judge: Judge) -> Iterat
 
 def is_secret(name: str, syntax: Syntax, value: str) -> bool:
     minimum = dict(zip(_CERTAINTIES, _MIN_KIND[syntax], strict=True)).get(certainty_of(name))
-    if minimum is None or is_a_name(value, name) or _means_something_else(name, syntax, value):
+    if minimum is None:
         return False
-    kind = value_kind(value)
+    if values.is_a_name(value, name) or _means_something_else(name, syntax, value):
+        return False
+    kind = values.value_kind(value)
     if "pass" in name.lower() and value.isdigit() and len(value) >= 4:
         kind = max(kind, ValueKind.WORD)
     # A long word counts for more, unless it may be a type, a constant or part of a message.
@@ -74,7 +69,7 @@ def is_secret(name: str, syntax: Syntax, value: str) -> bool:
         syntax is Syntax.LINE and name[0] != "-" and value[0].isupper()
     )
     if kind is ValueKind.WORD and syntax >= Syntax.LINE and len(value) >= 8 and not may_be_code:
-        kind = ValueKind.WORD if is_ordinary_word(value) else ValueKind.WORDS
+        kind = ValueKind.WORD if values.is_ordinary_word(value) else ValueKind.WORDS
     return kind >= minimum
 
 
@@ -109,16 +104,13 @@ def _is_code_or_prose(name: str, syntax: Syntax, value: str) -> bool:
         return True
     first = value.split()[0]
     if syntax >= Syntax.QUOTED:
-        return is_code(first) and first.endswith(("(", "[", ")", "]"))
-    if (
-        is_prose(value)
-        or re.match(r"-[-A-Za-z]*$|[({\[]|/\^", first)
-        or re.search(r" [|=] ", value)
-    ):
+        return values.is_code(first) and first.endswith(("(", "[", ")", "]"))
+    has_syntax = re.match(r"-[-A-Za-z]*$|[({\[]|/\^", first) or re.search(r" [|=] ", value)
+    if has_syntax or values.is_prose(value):
         return True
-    if not is_code(first):
+    if not values.is_code(first):
         return False
     is_variable = bool(re.fullmatch(r"[A-Z_]+|[A-Z]+(?:_[A-Z\d]+)+", first) or certainty_of(first))
     if name.isupper() or name.startswith("-"):  # A setting's value may well be `my-secret`.
         is_variable = is_variable and first.isupper()
-    return syntax < Syntax.LINE or is_variable or is_expression(first)
+    return syntax < Syntax.LINE or is_variable or values.is_expression(first)

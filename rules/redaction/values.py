@@ -83,7 +83,7 @@ def value_kind(value: str) -> ValueKind:
         return ValueKind.RANDOM
     if len(literal) >= 6 and _MIXED.search(literal):
         return ValueKind.MIXED
-    if literal != value or _is_message(value):
+    if literal != value or (" " in value and _MESSAGE.search(value)):
         return ValueKind.NONE
     if _is_gibberish(value):
         return ValueKind.MIXED
@@ -125,10 +125,6 @@ def is_prose(value: str) -> bool:
     if not others or _MIXED.search(first):
         return is_ordinary_word(first)
     return not first.islower() or any(map(is_ordinary_word, (first, *others)))
-
-
-def _is_message(value: str) -> bool:
-    return " " in value and bool(_MESSAGE.search(value))
 
 
 def _is_gibberish(text: str) -> bool:

@@ -68,9 +68,8 @@ def restarted(label: str, times: int, ago: timedelta | None, *command: str) -> l
         return []
     is_old = ago is not None and ago > _RESTARTS_MATTER_FOR
     message = f"{label} has restarted {times} times{', over a day ago' if is_old else ''}."
-    return [
-        new_finding("restarts", Severity.NOTICE if is_old else Severity.WARNING, message, *command)
-    ]
+    severity = Severity.NOTICE if is_old else Severity.WARNING
+    return [new_finding("restarts", severity, message, *command)]
 
 
 def since(moment: datetime | None, now: datetime | None) -> timedelta | None:
@@ -82,11 +81,11 @@ def as_commit(label: str | None) -> str | None:
     return label if label and re.fullmatch(r"[0-9a-f]{7,40}", label) else None
 
 
-def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
+def merge_duplicates(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     alike: dict[tuple[str | None, Severity], list[Finding]] = {}
     for finding in findings:
         alike.setdefault((finding.fingerprint, finding.severity), []).append(finding)
-    return [
+    return tuple(
         replace(first, message=f"{first.message} ({len(others)} more like it)") if others else first
         for first, *others in alike.values()
-    ]
+    )

@@ -34,9 +34,7 @@ def read_objects(items: Sequence[dict[str, object]], now: datetime | None) -> Wo
     shown = [each for each in objects if each.kind in WORKLOADS] or [pod.object for pod in pods]
     return WorkloadStatus(
         availability=max(availability for availability, _ in statuses),
-        findings=tuple(
-            merge_duplicates(finding for _, findings in statuses for finding in findings)
-        ),
+        findings=merge_duplicates(finding for _, findings in statuses for finding in findings),
         instances=tuple(instance for pod in pods for instance in pod.instances()),
         logs_command=" ".join(shown[0].kubectl("logs", shown[0].title)) if shown else None,
         revision=_revision(pods),
@@ -123,10 +121,8 @@ def _of_job(job: Resource, availability: Availability, findings: list[Finding]) 
     if failed := job.status.condition("Failed", "True"):
         message = f"`{job.title}` has failed ({failed.reason}). {failed.message}"
         logs = job.kubectl("logs", job.title)
-        return Availability.DOWN, [
-            *findings,
-            new_finding("job-failed", Severity.ERROR, message, *logs),
-        ]
+        failure = new_finding("job-failed", Severity.ERROR, message, *logs)
+        return Availability.DOWN, [*findings, failure]
     if job.status.condition("Complete", "True"):
         return Availability.STOPPED, []
     return (Availability.ASLEEP if job.spec.suspend else availability), findings
@@ -142,9 +138,8 @@ def _of_node(node: Resource) -> _Status:
     ]
     if node.spec.unschedulable:
         problems.append("a cordon.")
-    return Availability.SERVING, [
-        _warning("node", f"`{node.title}` has {t}", node) for t in problems
-    ]
+    warnings = [_warning("node", f"`{node.title}` has {problem}", node) for problem in problems]
+    return Availability.SERVING, warnings
 
 
 def _of_claim(claim: Resource) -> _Status:

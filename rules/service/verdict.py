@@ -47,7 +47,7 @@ class HealthReport:
 
 
 def assess_health(
-    condition: WorkloadStatus,
+    status: WorkloadStatus,
     redactor: Redactor,
     *,
     logs: Sequence[LogGroup] = (),
@@ -55,24 +55,23 @@ def assess_health(
     rollout: Rollout | None = None,
 ) -> HealthReport:
     """Combines workloads, logs, probe and last deployment into a redacted report."""
-    availability, findings = condition.availability, list(condition.findings)
+    availability, findings = status.availability, list(status.findings)
     if probe and probe.problem and availability in (Availability.SERVING, Availability.UNKNOWN):
         message = f"It fails its health check: {probe.url} {probe.problem}."
         findings.append(new_finding("unhealthy", Severity.ERROR, message, "curl", "-i", probe.url))
         availability = Availability.DOWN
     elif probe and availability is Availability.UNKNOWN:
         availability = Availability.SERVING
-    is_serving = (
-        None if availability is Availability.UNKNOWN else availability is Availability.SERVING
-    )
+    is_known = availability is not Availability.UNKNOWN
+    is_serving = availability is Availability.SERVING if is_known else None
     errors = [group for group in logs if group.is_error]
     is_broken = any(each.severity is Severity.ERROR for each in findings)
     findings = [_escalated(each, errors, is_broken=is_broken) for each in findings]
-    findings += _of_errors(errors, condition.logs_command, is_broken=is_broken)
+    findings += _of_errors(errors, status.logs_command, is_broken=is_broken)
     if rollout and not rollout.passed:
-        still_serving = rollout.still_serving if is_serving is None else is_serving
+        still_serving = is_serving if is_known else rollout.still_serving
         findings.append(_of_rollout(rollout, still_serving))
-        if availability is Availability.UNKNOWN and not still_serving:
+        if not is_known and not still_serving:
             availability = Availability.DOWN
     findings.sort(key=_sort_key)
     redacted = tuple(_redacted(finding, redactor) for finding in findings)

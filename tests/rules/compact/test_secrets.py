@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rules.compact.secrets import hide_in_text, read_json
+from rules.compact.secrets import hide_in_json, hide_in_text
 from rules.secrets import Redactor
 
 SECRET_NAMES = [
@@ -33,7 +33,7 @@ def places(name, value):
         f"Data\n====\n{name}:\n----\n{value}\n\nBinaryData\n====\n",
         f"  Env:\n    Name:   {name}\n    Value:  {value}",
     ]
-    hidden = [json.dumps(read_json(json.dumps(one), Redactor())) for one in documents]
+    hidden = [json.dumps(hide_in_json(one, Redactor())) for one in documents]
     return hidden + [hide_in_text(text) for text in texts]
 
 
@@ -67,7 +67,7 @@ def test_ordinary_settings_stay(name):
     ],
 )
 def test_other_hiding_places(document):
-    assert "swordfish" not in json.dumps(read_json(json.dumps(document), Redactor()))
+    assert "swordfish" not in json.dumps(hide_in_json(document, Redactor()))
 
 
 @pytest.mark.parametrize(
