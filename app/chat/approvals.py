@@ -130,9 +130,8 @@ class Approvals:
         channel = self.settings.slack.channels.get(proposal.channel, Channel())
         name = environment_of(proposal.action, self.settings.actions, channel)
         environment = self.settings.actions[name]
-        if name != proposal.environment or not (
-            proposal.decider or environment.mode is ApprovalMode.AUTO
-        ):
+        is_approved = proposal.decider or environment.mode is ApprovalMode.AUTO
+        if name != proposal.environment or not is_approved:
             raise RefusedError("The settings have changed since this was proposed. Ask again.")
         return environment
 

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from app.doctor.diagnostics import Diagnostic, failed, ok, warning
 from app.errors import RefusedError
 from app.github import api
-from app.github.api import missing_permissions
 from app.github.reader import Reader
 from app.github.registration import (
     SIGN_IN_CALLBACK,
@@ -23,7 +22,6 @@ from app.runs.admission import allowed_accounts
 from app.settings.operator import WRONG_API_URL
 from app.settings.tools import covers
 from app.wiring.server import Wiring
-from app.wiring.settings import names_an_app
 
 TUNNEL = (
     "Put a reverse proxy in front of this server or, to try it out, a tunnel such as "
@@ -33,7 +31,7 @@ TUNNEL = (
 
 async def check_github(wiring: Wiring, live: bool) -> AsyncIterator[Diagnostic]:
     variables = wiring.variables
-    if not names_an_app(variables):
+    if not variables.names_an_app():
         advice = "Run `autofix serve`, and open the link that it prints."
         yield failed("There is no GitHub App yet.", advice)
         return
@@ -69,7 +67,7 @@ def _permissions(app: Registration, page: str) -> Diagnostic:
     # GitHub subscribes an App that writes checks to their event, without always saying so.
     unsubscribed = set(manifest["default_events"]) - {*app.events, "check_run"}
     missing = [
-        *missing_permissions(manifest["default_permissions"], app.permissions),
+        *api.missing_permissions(manifest["default_permissions"], app.permissions),
         *(f"the event `{event}`" for event in sorted(unsubscribed)),
     ]
     if missing:
@@ -90,7 +88,7 @@ def _installations(
             yield warning(problem, "To allow them, list it under `accounts`.")
         elif each.suspended_at:
             yield failed(f"{each.login} has suspended it.", "Unsuspend it.", each.html_url)
-        elif pending := missing_permissions(app.permissions, each.permissions):
+        elif pending := api.missing_permissions(app.permissions, each.permissions):
             problem = f"{each.login} has not accepted {', '.join(pending)}."
             yield failed(problem, "An owner must accept them.", each.html_url)
         else:

@@ -17,8 +17,8 @@ from app.domain.llm import MessageHistory, ModelError, Reply, StopReason, Usage
 from app.llm.providers.base import Provider
 from app.llm.providers.cloud import CloudProvider
 from app.store.budget import StoredBudget
-from app.wiring.models import build_engine, build_tariff
-from app.wiring.providers import ANY_KEY, choose_provider, default_model
+from app.wiring.fix import build_engine
+from app.wiring.providers import ANY_KEY, build_tariff, choose_provider, default_model
 from app.wiring.server import Wiring
 
 MAX_USD = 0.25

@@ -58,8 +58,8 @@ class Client:
     async def command(
         self, incident: str, repository: str | None, verb: str, argument: str = ""
     ) -> CommandResponse:
-        path, order = ("incidents", incident, "commands"), {"verb": verb, "argument": argument}
-        return await self.call(CommandResponse, "POST", *path, body=order, repository=repository)
+        path, body = ("incidents", incident, "commands"), {"verb": verb, "argument": argument}
+        return await self.call(CommandResponse, "POST", *path, body=body, repository=repository)
 
     async def follow(
         self, run: str, repository: str, on_progress: Callable[[Turn], Awaitable[None]]

@@ -97,28 +97,28 @@ async def fix(
     and spend money. Asking again while it is at work joins the same run."""
     steps = count(1)
     async with _api() as api:
-        receipt = await api.command(incident, repository, "fix", hint)
-        if receipt.run is None:
-            raise ToolError(receipt.message)
+        response = await api.command(incident, repository, "fix", hint)
+        if response.run is None:
+            raise ToolError(response.message)
         if wait:
             return await api.follow(
-                receipt.run,
-                receipt.repository,
+                response.run,
+                response.repository,
                 lambda turn: context.report_progress(
                     next(steps), None, f"{turn.step}: {turn.text}"
                 ),
             )
-        run = await api.call(RunView, "GET", "runs", receipt.run, repository=receipt.repository)
+        run = await api.call(RunView, "GET", "runs", response.run, repository=response.repository)
     return run.model_copy(update={"transcript": []})
 
 
 async def issue(incident: Id, repository: InRepository = None) -> CommandResponse:
     """Open a GitHub issue for an incident, or give the one that it has."""
     async with _api() as api:
-        receipt = await api.command(incident, repository, "issue")
-    if receipt.is_refusal:
-        raise ToolError(receipt.message)
-    return receipt
+        response = await api.command(incident, repository, "issue")
+    if response.is_refusal:
+        raise ToolError(response.message)
+    return response
 
 
 def _regular_file(path: str) -> Path:

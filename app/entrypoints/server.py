@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import structlog
 import uvicorn
@@ -20,7 +21,6 @@ from app.entrypoints.web import web_app
 from app.settings.loading import SettingsError
 from app.store.format import FormatError, check_format
 from app.wiring.server import Wiring
-from app.wiring.settings import credentials_path, names_an_app
 from app.wiring.telemetry import tracing
 
 WATCH_SECONDS = 0.1
@@ -49,7 +49,7 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """uvicorn would end the process before the workers and Redis have stopped."""
+        """Captures none: uvicorn would end the process before the workers and Redis stop."""
         yield
 
     def stop(self) -> None:
@@ -63,7 +63,7 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
         listener = stack.enter_context(_listen(*address)) if address else None
         redis = await stack.enter_async_context(wiring.redis())
         setup_routes: list[BaseRoute] = []
-        if not names_an_app(wiring.variables):
+        if not wiring.variables.names_an_app():
             setup_routes = await _set_up(wiring, listener, stop)
             if stop.is_set():
                 return
@@ -89,16 +89,28 @@ async def serve(wiring: Wiring, address: tuple[str, int] | None, *, works: bool)
 
 
 async def _listen_to_slack(wiring: Wiring, redis: Redis) -> None:
-    if wiring.variables.slack_app_token:
-        from app.entrypoints.slack import take_slack_events
+    """Stores each of Slack's events, and only then acknowledges it. A worker does the rest."""
+    if not (token := wiring.variables.slack_app_token):
+        if wiring.settings.slack.channels or wiring.settings.slack.grants:
+            log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
+        return
+    from app.queue.inbox import Inbox
+    from app.slack.socket_mode import listen, read_event
 
-        await take_slack_events(wiring, redis)
-    elif wiring.settings.slack.channels or wiring.settings.slack.grants:
-        log.warning("SLACK_APP_TOKEN is not set, so mentions and buttons will get no answer")
+    async def take(payload: dict[str, Any]) -> bool:
+        try:
+            if event := read_event(payload, wiring.redactor):
+                await Inbox(redis).add(event)
+        except RedisError as error:
+            log.warning("Redis is away", cause=str(error))
+            return False
+        return True
+
+    await listen(token.get_secret_value(), wiring.variables.slack_api_url, take)
 
 
 async def _until_stopped(redis: Redis, stop: asyncio.Event) -> FormatError | None:
-    """Another release's data can turn up later: Redis may come up after us, or be upgraded."""
+    """Waits for a signal, or for another release's data: Redis may start late, or be upgraded."""
     while not stop.is_set():
         try:
             with suppress(RedisError):
@@ -113,8 +125,11 @@ async def _until_stopped(redis: Redis, stop: asyncio.Event) -> FormatError | Non
 async def _set_up(
     wiring: Wiring, listener: socket.socket | None, stop: asyncio.Event
 ) -> list[BaseRoute]:
-    """Returns once there is an App, with the pages that stay. Callers then wait in the backlog."""
-    credentials = credentials_path(wiring.variables)
+    """Serves set-up until there is an App, and returns the routes that stay afterwards.
+
+    The listener stays open, so requests wait in its backlog until the real server starts.
+    """
+    credentials = wiring.variables.credentials_path
     if listener is None:
         log.warning("there is no GitHub App yet; waiting for set-up", file=credentials)
         await _until_written(credentials, stop)

@@ -70,7 +70,7 @@ def web_app(
     app = Starlette(
         routes=[
             webhook_route(redis, wiring.delivery_reader(), wiring.webhook_secret(), counters),
-            Route("/healthz", _alive),
+            Route("/healthz", PlainTextResponse("ok"), methods=["GET"]),
             Route("/readyz", ready),
             metrics_route(redis),
             *report_routes(redis, wiring.settings, wiring.redactor),
@@ -80,7 +80,3 @@ def web_app(
     )
     LazyRoutes(wiring, redis).add_to(app)
     return app
-
-
-async def _alive(_: Request) -> Response:
-    return PlainTextResponse("ok")

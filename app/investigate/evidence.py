@@ -1,6 +1,6 @@
 """What Autofix knows of an incident, in words for the model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from app.domain.incidents import Incident
 from rules.evidence import ExcerptLine, Failure
@@ -30,11 +30,7 @@ def describe_incident(repository: str, incident: Incident) -> str:
 def describe_failures(
     failures: Sequence[Failure], command: str | None, excerpt: Sequence[ExcerptLine]
 ) -> str:
-    def lines() -> Iterator[str]:
-        for failure in failures:
-            yield f"{failure.cause}: {failure.summary}"
-        if command:
-            yield f"command: {command}"
-        yield from (f"{line.line}: {line.text}" for line in excerpt)
-
-    return "\n".join(lines())
+    lines = [f"{failure.cause}: {failure.summary}" for failure in failures]
+    if command:
+        lines.append(f"command: {command}")
+    return "\n".join([*lines, *(f"{line.line}: {line.text}" for line in excerpt)])

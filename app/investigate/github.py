@@ -138,10 +138,7 @@ _COMMANDS = {
     "deployments": _Command(_deployments, "[ENV]"),
     "incidents": _Command(_incidents, "[INCIDENT]"),
 }
-
-
-def _usage() -> str:
-    return ", ".join(f"`{verb} REPO {command.operands}`" for verb, command in _COMMANDS.items())
+_USAGE = ", ".join(f"`{verb} REPO {command.operands}`" for verb, command in _COMMANDS.items())
 
 
 @dataclass(frozen=True)
@@ -153,7 +150,7 @@ class GitHubSource(ToolSource):
     @property
     def description(self) -> str:
         return (
-            f"Read GitHub: {_usage()}. `run` lists jobs; `log` gives a job's failure; `file` also "
+            f"Read GitHub: {_USAGE}. `run` lists jobs; `log` gives a job's failure; `file` also "
             "lists a folder; `incidents` are the failures that Autofix has open. "
             f"REPO is one of: {self._listed}."
         )
@@ -165,7 +162,7 @@ class GitHubSource(ToolSource):
     def check(self, arguments: str) -> CheckedCall:
         words = split_words(arguments, self.name)
         if len(words) < 2 or words[0] not in _COMMANDS:
-            raise RefusedError(f"GitHub is only read. Use {_usage()}.")
+            raise RefusedError(f"GitHub is only read. Use {_USAGE}.")
         verb, repository, *operands = words
         command, names = _COMMANDS[verb], _COMMANDS[verb].operands.split()
         if not sum(not name.startswith("[") for name in names) <= len(operands) <= len(names):

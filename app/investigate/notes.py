@@ -75,7 +75,7 @@ class Notes(ToolSource):
 
 
 def build(context: ToolContext) -> Notes:
-    folder = context.settings.investigator.knowledge_in(context.variables.data_dir)
+    folder = context.variables.data_dir / context.settings.investigator.knowledge
     return read_notes(folder, context.redactor)
 
 

@@ -68,8 +68,7 @@ class ProposalTool(ToolSource):
                 read = self._rerun(system, repository, run)
             case _:
                 raise RefusedError(self.description)
-        shown = shlex.join([self.name, *words])
-        return CheckedCall(shown, partial(self._propose, read))
+        return CheckedCall(shlex.join([self.name, *words]), partial(self._propose, read))
 
     def _restart(self, words: list[str]) -> Restart:
         plain, flags = read_flags(words)
@@ -95,7 +94,8 @@ class ProposalTool(ToolSource):
         try:
             action = await read()
             environment = self.environments[environment_of(action, self.environments, self.channel)]
-            if environment.mode is ApprovalMode.AUTO and await self.is_cooling_down(action):
+            is_automatic = environment.mode is ApprovalMode.AUTO
+            if is_automatic and await self.is_cooling_down(action):
                 raise cooldown_error(environment)
         except (RefusedError, UnavailableError) as error:
             raise CallFailedError(str(error)) from None
@@ -104,9 +104,7 @@ class ProposalTool(ToolSource):
                 f"You have already proposed to {self.proposed}. Only one action is allowed."
             )
         self.proposed = action
-        then = (
-            "be carried out" if environment.mode is ApprovalMode.AUTO else "be put to its approvers"
-        )
+        then = "be carried out" if is_automatic else "be put to its approvers"
         return f"Nothing is done yet. After your answer, this will {then}: {action}."
 
 

@@ -9,7 +9,7 @@ from anthropic.types import Message
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn
 from app.llm.anthropic_relay import TIMEOUT, usage_of
-from app.llm.replies import connection_error, expect_format, status_error, validated_reply
+from app.llm.replies import translate_errors, validated_reply
 
 _Client = (
     anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
@@ -31,12 +31,8 @@ class AnthropicMessages:
         client.max_retries, client.timeout = 0, TIMEOUT
 
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with expect_format("Anthropic Messages"):
-            return validated_reply(_reply(await self._create(conversation, max_tokens)))
-
-    async def _create(self, conversation: MessageHistory, max_tokens: int) -> Message:
-        try:
-            return await self.client.messages.create(
+        with translate_errors("Anthropic Messages", anthropic):
+            message = await self.client.messages.create(
                 model=self.name,
                 max_tokens=max_tokens,
                 system=conversation.system,
@@ -46,10 +42,7 @@ class AnthropicMessages:
                 ],
                 messages=_messages(conversation.turns),
             )
-        except anthropic.APIStatusError as error:
-            raise status_error(error.response) from error
-        except anthropic.APIConnectionError as error:
-            raise connection_error(error.__cause__) from error
+            return validated_reply(_reply(message))
 
     async def close(self) -> None:
         await self.client.close()

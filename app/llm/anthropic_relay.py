@@ -8,13 +8,7 @@ from typing import Any
 import httpx2
 
 from app.domain.llm import Usage
-from app.llm.replies import (
-    connection_error,
-    expect_format,
-    late_error,
-    status_error,
-    validated_usage,
-)
+from app.llm import replies
 
 TIMEOUT = httpx2.Timeout(600, connect=10)
 
@@ -41,17 +35,16 @@ class AnthropicRelay:
                 "/v1/messages", json={**body, "model": self.name}, headers=headers
             )
         except httpx2.RequestError as error:
-            raise connection_error(error) from error
+            raise replies.connection_error(error) from error
         if not response.is_success:
-            raise status_error(response)
+            raise replies.status_error(response)
         content_type = response.headers.get("content-type", "")
-        with expect_format("Anthropic Messages"):
+        with replies.expect_format("Anthropic Messages"):
             streamed = content_type.startswith("text/event-stream")
             message = _summarize_stream(response.content) if streamed else response.json()
             usage = usage_of(message["usage"])
-        return Relayed(
-            response.content, content_type, usage, message.get("stop_reason") == "refusal"
-        )
+        refused = message.get("stop_reason") == "refusal"
+        return Relayed(response.content, content_type, usage, refused)
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -63,7 +56,7 @@ def usage_of(counts: Mapping[str, Any]) -> Usage | None:
         return None
     read = counts.get("cache_read_input_tokens") or 0
     written = counts.get("cache_creation_input_tokens") or 0
-    return validated_usage(
+    return replies.validated_usage(
         counts["input_tokens"] + read + written, counts.get("output_tokens"), read, written
     )
 
@@ -79,5 +72,5 @@ def _summarize_stream(stream: bytes) -> dict[str, Any]:
             message["usage"] |= {k: count for k, count in event["usage"].items() if count}
             message |= event["delta"]
         elif event.get("type") == "error":
-            raise late_error(json.dumps(event["error"]))
+            raise replies.late_error(json.dumps(event["error"]))
     return message

@@ -3,34 +3,25 @@
 import json
 from typing import Any
 
-from openai import omit
+import openai
 from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletion
 
-from app.domain.llm import (
-    MessageHistory,
-    Reply,
-    StopReason,
-    ToolCall,
-    ToolResult,
-    ToolSpec,
-    Turn,
-    Usage,
-)
-from app.llm.openai_client import OpenAIClient, sanitized_call, translate_errors
-from app.llm.replies import late_error, validated_reply, validated_usage
+from app.domain import llm
+from app.llm.openai_client import OpenAIClient, sanitized_call
+from app.llm.replies import late_error, translate_errors, validated_reply, validated_usage
 
-_STOP_REASONS = {"length": StopReason.CUT_OFF, "content_filter": StopReason.REFUSED}
+_STOP_REASONS = {"length": llm.StopReason.CUT_OFF, "content_filter": llm.StopReason.REFUSED}
 
 
 class ChatCompletions(OpenAIClient):
-    async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with translate_errors("Chat Completions"):
+    async def reply(self, conversation: llm.MessageHistory, max_tokens: int) -> llm.Reply:
+        with translate_errors("Chat Completions", openai):
             completion = await self.client.chat.completions.create(
                 model=self.name,
                 # Several servers silently ignore its newer name, and the cost cap depends on it.
                 max_tokens=max_tokens,
-                tools=list(map(_tool, conversation.tools)) or omit,
+                tools=list(map(_tool, conversation.tools)) or openai.omit,
                 messages=[
                     {"role": "system", "content": conversation.system},
                     *map(_message, conversation.turns),
@@ -41,22 +32,22 @@ class ChatCompletions(OpenAIClient):
             return validated_reply(_reply(completion))
 
 
-def _tool(tool: ToolSpec) -> Any:
+def _tool(tool: llm.ToolSpec) -> Any:
     function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
     return {"type": "function", "function": function}
 
 
-def _message(turn: Turn) -> Any:
+def _message(turn: llm.Turn) -> Any:
     match turn:
-        case Reply():
+        case llm.Reply():
             return turn.wire[0]
-        case ToolResult(call_id, text):
+        case llm.ToolResult(call_id, text):
             return {"role": "tool", "tool_call_id": call_id, "content": text}
         case _:
             return {"role": "user", "content": turn}
 
 
-def _reply(completion: ChatCompletion) -> Reply:
+def _reply(completion: ChatCompletion) -> llm.Reply:
     choice = completion.choices[0]
     message: Any = {
         key: part for key, part in choice.message.to_dict(warnings=False).items() if part
@@ -64,21 +55,21 @@ def _reply(completion: ChatCompletion) -> Reply:
     calls = []
     for call in message.get("tool_calls", ()):
         function = call["function"]
-        calls.append(ToolCall(call["id"], function["name"], function["arguments"]))
+        calls.append(llm.ToolCall(call["id"], function["name"], function["arguments"]))
         call["function"] = sanitized_call(function)
     # Some servers refuse an empty message, and others two in a row from the user.
     blank = {"role": "assistant", "content": "" if calls else "(no reply)"}
-    stop_reason = _STOP_REASONS.get(choice.finish_reason, StopReason.FINISHED)
-    return Reply(
+    stop_reason = _STOP_REASONS.get(choice.finish_reason, llm.StopReason.FINISHED)
+    return llm.Reply(
         text=message.get("content", ""),
         calls=tuple(calls),
-        stop_reason=StopReason.REFUSED if "refusal" in message else stop_reason,
+        stop_reason=llm.StopReason.REFUSED if "refusal" in message else stop_reason,
         usage=_usage(completion.usage) if completion.usage else None,
         wire=[blank | message],
     )
 
 
-def _usage(usage: CompletionUsage) -> Usage | None:
+def _usage(usage: CompletionUsage) -> llm.Usage | None:
     output = usage.completion_tokens
     if usage.total_tokens and usage.prompt_tokens:  # Some count reasoning only in the total.
         output = max(output or 0, usage.total_tokens - usage.prompt_tokens)

@@ -2,13 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import openai
-
-from app.llm.replies import connection_error, expect_format, status_error
 
 
 class OpenAIClient:
@@ -18,17 +14,6 @@ class OpenAIClient:
 
     async def close(self) -> None:
         await self.client.close()
-
-
-@contextmanager
-def translate_errors(api: str) -> Iterator[None]:
-    try:
-        with expect_format(api):
-            yield
-    except openai.APIStatusError as error:
-        raise status_error(error.response) from error
-    except openai.APIConnectionError as error:
-        raise connection_error(error.__cause__) from error
 
 
 def sanitized_call(call: dict[str, Any]) -> dict[str, Any]:

@@ -3,16 +3,17 @@
 from hashlib import sha256
 from typing import Any
 
+import openai
 from openai.types.responses import Response, ResponseUsage
 
 from app.domain.llm import MessageHistory, Reply, StopReason, ToolCall, ToolResult, Turn, Usage
-from app.llm.openai_client import OpenAIClient, sanitized_call, translate_errors
-from app.llm.replies import late_error, validated_reply, validated_usage
+from app.llm.openai_client import OpenAIClient, sanitized_call
+from app.llm.replies import late_error, translate_errors, validated_reply, validated_usage
 
 
 class OpenAIResponses(OpenAIClient):
     async def reply(self, conversation: MessageHistory, max_tokens: int) -> Reply:
-        with translate_errors("OpenAI Responses"):
+        with translate_errors("OpenAI Responses", openai):
             response = await self.client.responses.create(
                 model=self.name,
                 max_output_tokens=max_tokens,

@@ -28,7 +28,7 @@ def pricing_of(model: str, configured: Mapping[str, Price], published: Pricing) 
     return published
 
 
-def list_price(model: str, usage: Usage, price_list: str | None = None) -> float:
+def list_price(model: str, usage: Usage, price_list: str | None) -> float:
     """What genai-prices says that a call costs. Raises LookupError."""
     import genai_prices
 

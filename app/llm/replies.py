@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 import httpx2
@@ -99,11 +100,23 @@ def expect_format(api: str) -> Iterator[None]:
         raise ModelError(ModelErrorKind.REJECTED, message, maybe_billed=True) from error
 
 
+@contextmanager
+def translate_errors(api: str, sdk: ModuleType) -> Iterator[None]:
+    """Turns the errors of Anthropic's or OpenAI's SDK, which have the same names, into ours."""
+    try:
+        with expect_format(api):
+            yield
+    except sdk.APIStatusError as error:
+        raise status_error(error.response) from error
+    except sdk.APIConnectionError as error:
+        raise connection_error(error.__cause__) from error
+
+
 def _kind_named_in(text: str) -> ModelErrorKind | None:
-    named = (
-        one for one, pattern in _KIND_PATTERNS.items() if re.search(pattern, text, re.IGNORECASE)
-    )
-    return next(named, None)
+    for kind, pattern in _KIND_PATTERNS.items():
+        if re.search(pattern, text, re.IGNORECASE):
+            return kind
+    return None
 
 
 def _quoted(text: str) -> str:

@@ -32,9 +32,8 @@ def origin(text: str) -> str:
     """Normalises an address to `https://host` or `https://host:port`. Raises ValueError."""
     typed = text.strip().lower().rstrip("/")
     address = typed if "://" in typed else f"https://{typed}"
-    if not re.fullmatch(
-        r"https?://([a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?", address
-    ):
+    host = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\]"
+    if not re.fullmatch(rf"https?://({host})(:\d{{1,5}})?", address):
         raise ValueError("write an address with no path, such as https://autofix.example.com")
     return address
 
@@ -61,9 +60,6 @@ class InvestigatorSettings(Section):
     """A folder of Markdown files. A relative path starts at the data folder."""
     audit_days: int = Field(365, ge=1, le=36_500)
 
-    def knowledge_in(self, data_dir: Path) -> Path:
-        return data_dir / self.knowledge
-
 
 _Account = Annotated[str, WithJsonSchema({"type": ["string", "integer"]})]
 
@@ -76,12 +72,8 @@ class DashboardSettings(Section):
 
     def is_operator(self, login: str, account: int) -> bool:
         """Whether the person is listed. Digits alone are an ID, even if they are also a login."""
-        return any(
-            named == str(account)
-            if named.isdecimal()
-            else named.lstrip("@").lower() == login.lower()
-            for named in self.operators
-        )
+        logins = [named.lstrip("@").lower() for named in self.operators if not named.isdecimal()]
+        return str(account) in self.operators or login.lower() in logins
 
 
 class WorkerSettings(Section):
@@ -125,6 +117,21 @@ class Variables(
     @property
     def github_url(self) -> str:
         return web_address(self.github_api_url)
+
+    @property
+    def settings_path(self) -> Path:
+        return self.config or self.data_dir / "autofix.yml"
+
+    @property
+    def credentials_path(self) -> Path:
+        return self.data_dir / "github-app.env"
+
+    @property
+    def environments_folder(self) -> Path:
+        return self.data_dir / "environments"
+
+    def names_an_app(self) -> bool:
+        return any((self.github_app_id, self.github_private_key, self.github_webhook_secret))
 
     def has_store(self) -> bool:
         return bool(self.redis_url) or (self.data_dir / "redis").exists()

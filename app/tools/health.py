@@ -87,10 +87,9 @@ class HealthCheck(ToolSource):
 
     def _check_address(self, address: Address, url: httpx2.URL) -> None:
         address = getattr(address, "ipv4_mapped", None) or address
-        special = address.is_link_local or address.is_multicast or address.is_reserved
-        if (special and not address.is_loopback) or any(
-            address in ip_network(n) for n in _FORBIDDEN
-        ):
+        is_special = address.is_link_local or address.is_multicast or address.is_reserved
+        is_forbidden = any(address in ip_network(network) for network in _FORBIDDEN)
+        if is_forbidden or (is_special and not address.is_loopback):
             raise RefusedError(f"{url.host} leads to {address}, which is never reached. {_ADVICE}")
         if address.is_loopback and url.host != "localhost" and not _as_address(url.host):
             raise RefusedError(f"{url.host} leads to this machine itself. {_ADVICE}")

@@ -20,8 +20,7 @@ from app.settings.tools import Cluster, ToolGrant
 from app.store.access import AuditTrail
 from app.store.budget import StoredBudget
 from app.tools.atlassian.api import AtlassianApi
-from app.wiring.models import build_tariff
-from app.wiring.providers import choose_provider
+from app.wiring.providers import build_tariff, choose_provider
 from app.wiring.server import Wiring
 from app.wiring.terminal import terminal_redis
 from app.wiring.tools import build_tools
@@ -51,7 +50,7 @@ def build_investigator(
             await model.close()
 
     _check_restarts(settings)
-    knowledge = settings.investigator.knowledge_in(variables.data_dir)
+    knowledge = variables.data_dir / settings.investigator.knowledge
     owners = {name: service.owner for name, service in settings.services.items()}
     return Investigator(settings.investigator, connect, knowledge, redactor, owners)
 

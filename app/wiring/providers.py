@@ -4,6 +4,8 @@ import os
 from difflib import get_close_matches
 from pathlib import Path
 
+from app.agent.meter import Tariff
+from app.llm.prices import pricing_of
 from app.llm.providers.anthropic import AnthropicProvider
 from app.llm.providers.azure import AzureProvider
 from app.llm.providers.base import ModelSetupError, Provider, missing_key
@@ -53,15 +55,20 @@ def choose_provider(
     return provider
 
 
+def build_tariff(settings: ModelSettings, provider: Provider) -> Tariff:
+    pricing = pricing_of(provider.model, settings.prices, provider.list_price)
+    return Tariff(pricing, settings.max_tokens)
+
+
 def check_model_names(settings: Settings, file: Path) -> None:
     """Raises SettingsError for a misspelt prefix, which would be taken for an OpenAI model."""
     for name in settings.model_names():
         prefix, colon, model = name.partition(":")
-        if colon and prefix not in PROVIDERS and name not in settings.model.prices:
-            for meant in get_close_matches(prefix.lower(), PROVIDERS, 1, 0.75):
-                raise SettingsError(
-                    f"{file}: {prefix} is not a provider. Did you mean {meant}:{model}?"
-                )
+        if not colon or prefix in PROVIDERS or name in settings.model.prices:
+            continue
+        if meant := get_close_matches(prefix.lower(), PROVIDERS, 1, 0.75):
+            problem = f"{prefix} is not a provider. Did you mean {meant[0]}:{model}?"
+            raise SettingsError(f"{file}: {problem}")
 
 
 def credential_files() -> list[Path]:

@@ -85,7 +85,7 @@ class Wiring:
     async def worker(self, redis: Redis) -> AsyncIterator["Worker"]:
         """Builds a worker. Start it in the block: only child tasks share githubkit's pool."""
         from app.chat.context import ChatResources
-        from app.wiring.fix import environments_folder, open_fix_resources
+        from app.wiring.fix import open_fix_resources
         from app.wiring.investigator import build_investigator, build_pipelines
         from app.wiring.tools import build_tools
         from app.worker.dispatch import Worker
@@ -103,7 +103,7 @@ class Wiring:
                     tools=partial(build_tools, settings, variables, redactor, redis=redis),
                     pipelines=build_pipelines(settings, variables),
                 ),
-                environments=environments_folder(variables),
+                environments=variables.environments_folder,
             )
 
     @asynccontextmanager

@@ -21,9 +21,9 @@ def read_variables() -> Variables:
     _check_spelling(os.environ)
     try:
         variables = Variables()
-        if names_an_app(variables):
+        if variables.names_an_app():
             return variables
-        return Variables(_env_file=credentials_path(variables))
+        return Variables(_env_file=variables.credentials_path)
     except ValidationError as error:
         problem = error.errors()[0]
         name = PREFIX + str(problem["loc"][0]).upper().removeprefix(PREFIX)
@@ -32,15 +32,9 @@ def read_variables() -> Variables:
         raise SettingsError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def names_an_app(variables: Variables) -> bool:
-    return any(
-        (variables.github_app_id, variables.github_private_key, variables.github_webhook_secret)
-    )
-
-
 def read_settings(variables: Variables) -> Settings:
     """Reads the operator's file, never from the working directory: that may be anybody's code."""
-    path = settings_path(variables)
+    path = variables.settings_path
     try:
         content = path.read_bytes() if variables.config or path.exists() else b""
     except OSError as error:
@@ -51,14 +45,6 @@ def read_settings(variables: Variables) -> Settings:
 
         check_model_names(settings, path)
     return settings.model_copy(update={"public_url": settings.public_url or variables.public_url})
-
-
-def settings_path(variables: Variables) -> Path:
-    return variables.config or variables.data_dir / "autofix.yml"
-
-
-def credentials_path(variables: Variables) -> Path:
-    return variables.data_dir / "github-app.env"
 
 
 def store_credentials(path: Path, values: Mapping[str, object]) -> None:

@@ -34,13 +34,30 @@ def main() -> None:
     cli.command(context_settings={"ignore_unknown_options": True})(investigate.tool)
     cli.command()(remote.stats)
     cli.command()(admin.mcp)
-    cli.add_typer(remote.incident_commands(), name="incidents")
-    cli.add_typer(remote.credit_commands(), name="credit")
-    cli.add_typer(admin.token_commands(), name="tokens")
+    incidents = _group(cli, "incidents", "List, show and act on incidents.")
+    incidents.command("list")(remote.list_incidents)
+    incidents.command("show")(remote.show_incident)
+    incidents.command("fix")(remote.fix_incident)
+    incidents.command("issue")(remote.open_issue)
+    incidents.command("cancel")(remote.cancel_fix)
+    credit = _group(cli, "credit", "Add prepaid credit, and see how it was spent.")
+    credit.command("add", context_settings={"ignore_unknown_options": True})(remote.add_credit)
+    credit.command("show")(remote.show_credit)
+    credit.command("off")(remote.turn_credit_off)
+    tokens = _group(cli, "tokens", "Make, list and revoke tokens for the API.")
+    tokens.command("create")(admin.create_token)
+    tokens.command("list")(admin.list_tokens)
+    tokens.command("revoke")(admin.revoke_token)
     try:
         cli(prog_name="autofix")
     finally:
         gc.freeze()  # Spares the collection at exit.
+
+
+def _group(cli: typer.Typer, name: str, summary: str) -> typer.Typer:
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    cli.add_typer(group, name=name)
+    return group
 
 
 def _show_version(asked: bool) -> None:

@@ -1,7 +1,7 @@
 """`autofix serve`, `doctor`, `schema`, `tokens` and `mcp`: run and look after an installation."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from enum import StrEnum
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -11,7 +11,6 @@ import typer
 from app.entrypoints.cli.common import AsJson, refuse, refusing
 
 if TYPE_CHECKING:
-    from app.doctor.components import Component
     from app.doctor.diagnostics import Diagnostic
     from app.store.access import TokenStore
 
@@ -69,17 +68,14 @@ def doctor(
     """Check this installation, and say how to fix what is wrong."""
     import asyncio
 
-    chosen = _choose_components(parts or [])
+    found: list[tuple[str, Diagnostic]] = []
 
-    async def run() -> list[tuple[str, "Diagnostic"]]:
-        found = []
-        async for part, check in _run_checks(chosen, live):
-            found.append((part, check))
-            if not as_json:
-                typer.echo(_check_as_text(part, check))
-        return found
+    def report(part: str, check: "Diagnostic") -> None:
+        found.append((part, check))
+        if not as_json:
+            typer.echo(_check_as_text(part, check))
 
-    found = asyncio.run(run())
+    asyncio.run(_run_checks(parts or [], live, report))
     healthy = all(check.state != "failed" for _, check in found)
     if as_json:
         checks = [
@@ -105,14 +101,6 @@ def mcp() -> None:
     from app.entrypoints.mcp import mcp_server
 
     mcp_server().run()
-
-
-def token_commands() -> typer.Typer:
-    group = typer.Typer(help="Make, list and revoke tokens for the API.", no_args_is_help=True)
-    group.command("create")(create_token)
-    group.command("list")(list_tokens)
-    group.command("revoke")(revoke_token)
-    return group
 
 
 def create_token(
@@ -160,35 +148,29 @@ def revoke_token(name: Annotated[str, typer.Argument(help="The token's name.")])
         refuse(f"There is no token named {name}.")
 
 
-def _choose_components(names: list[str]) -> list["Component"]:
-    from app.doctor.components import COMPONENTS
+async def _run_checks(
+    names: list[str], live: bool, report: Callable[[str, "Diagnostic"], None]
+) -> None:
+    import logging
+
+    from app.doctor.components import COMPONENTS, SETTINGS
+    from app.doctor.diagnostics import failed
+    from app.settings.loading import SettingsError
+    from app.wiring.server import Wiring
 
     known = {part.name.lower(): part for part in COMPONENTS}
     for name in names:
         if name.lower() not in known:
             raise typer.BadParameter(f"{name} is not one of {', '.join(known)}.")
-    return [known[name.lower()] for name in names] or list(COMPONENTS)
-
-
-async def _run_checks(
-    parts: list["Component"], live: bool
-) -> AsyncIterator[tuple[str, "Diagnostic"]]:
-    import logging
-
-    from app.doctor.components import SETTINGS
-    from app.doctor.diagnostics import failed
-    from app.settings.loading import SettingsError
-    from app.wiring.server import Wiring
-
     logging.disable(logging.INFO)
     try:
         wiring = Wiring.from_environment()
     except SettingsError as error:
-        yield SETTINGS.name, failed(str(error), "The other checks need the settings.")
+        report(SETTINGS.name, failed(str(error), "The other checks need the settings."))
         return
-    for part in parts:
+    for part in [known[name.lower()] for name in names] or COMPONENTS:
         for check in await part.run(wiring, live=live):
-            yield part.name, check
+            report(part.name, check)
 
 
 def _check_as_text(part: str, check: "Diagnostic") -> str:

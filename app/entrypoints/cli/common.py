@@ -1,10 +1,13 @@
 """What all commands share."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, NoReturn
 
 import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def refuse(message: str) -> NoReturn:
@@ -25,4 +28,6 @@ def refusing() -> Iterator[None]:
         refuse(str(error))
 
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+def decoded(content: bytes, errors: str = "replace") -> str:
+    """Decodes a file that the user gave: UTF-8, or UTF-16 as PowerShell saves it."""
+    return content.decode(json.detect_encoding(content), errors)

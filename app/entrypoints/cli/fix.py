@@ -1,6 +1,5 @@
 """`autofix fix` and `autofix prove`: work on a local checkout, with no GitHub and no Redis."""
 
-import json
 import shlex
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand
 
-from app.entrypoints.cli.common import AsJson, refuse, refusing
+from app.entrypoints.cli.common import AsJson, decoded, refuse, refusing
 
 if TYPE_CHECKING:
     from app.domain.fixing import FixResult
@@ -130,7 +129,7 @@ def prove(
     saved = patch.read(4 * (MAX_PATCH_CHARS + 2))
 
     async def job(resources: "FixResources") -> "FixResult":
-        text = saved.decode(json.detect_encoding(saved), "surrogateescape")
+        text = decoded(saved, "surrogateescape")
         task = await local_task(path, setup or [], _trailing_command(context))
         return await prove_on_checkout(text, task, resources, TerminalJournal())
 

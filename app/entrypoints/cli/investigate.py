@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.entrypoints.cli.common import AsJson, refuse, refusing
+from app.entrypoints.cli.common import AsJson, decoded, refuse, refusing
 from app.wiring.tools import TOOLS
 
 if TYPE_CHECKING:
@@ -197,7 +197,7 @@ def _diagnose_live(name: str) -> "HealthReport":
 
 
 def _read_saved(name: str) -> str:
-    """Reads a file for `--from`. `-` is standard input, and PowerShell saves as UTF-16."""
+    """Reads a file for `--from`. `-` is standard input."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -208,4 +208,4 @@ def _read_saved(name: str) -> str:
     # What is parsed from it lives until the command ends. Looking for garbage in it would take
     # most of the command's time.
     gc.disable()
-    return content.decode(json.detect_encoding(content), "replace")
+    return decoded(content)

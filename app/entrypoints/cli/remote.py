@@ -1,6 +1,5 @@
 """`autofix incidents`, `credit`, `stats` and `report`: commands that call a running Autofix."""
 
-import json
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import ceil
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from app.entrypoints.cli.common import AsJson, refuse, refusing
+from app.entrypoints.cli.common import AsJson, decoded, refuse, refusing
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -28,16 +27,6 @@ _InRepository = Annotated[
 _USAGE_ERRORS = (400, 404, 413)
 
 
-def incident_commands() -> typer.Typer:
-    group = typer.Typer(help="List, show and act on incidents.", no_args_is_help=True)
-    group.command("list")(list_incidents)
-    group.command("show")(show_incident)
-    group.command("fix")(fix_incident)
-    group.command("issue")(open_issue)
-    group.command("cancel")(cancel_fix)
-    return group
-
-
 def list_incidents(
     repository: _InRepository = None,
     state: Annotated[str, typer.Option(help="open, closed or all.")] = "open",
@@ -51,11 +40,7 @@ def list_incidents(
     from app.domain.views import IncidentRow, Page
 
     query = {"repository": repository, "state": state, "cause": cause, "kind": kind}
-    page = _call_api(
-        lambda api: api.call(
-            Page[IncidentRow], "GET", "incidents", **query, limit=limit, before=before
-        )
-    )
+    page = _get(Page[IncidentRow], "incidents", **query, limit=limit, before=before)
     _show(page, map(_incident_row, page.items), as_json=as_json)
     if page.older or not page.items:
         note = f"For more: --before {page.older}" if page.older else "No incident matches."
@@ -68,9 +53,7 @@ def show_incident(
     """Show an incident's findings, log excerpt and runs."""
     from app.domain.views import IncidentView
 
-    view = _call_api(
-        lambda api: api.call(IncidentView, "GET", "incidents", incident, repository=repository)
-    )
+    view = _get(IncidentView, "incidents", incident, repository=repository)
     _show(view, _incident_lines(view), as_json=as_json)
 
 
@@ -121,14 +104,6 @@ def cancel_fix(
     _acknowledge(response, f"Cancelled run {response.run}.", as_json=as_json)
 
 
-def credit_commands() -> typer.Typer:
-    group = typer.Typer(help="Add prepaid credit, and see how it was spent.", no_args_is_help=True)
-    group.command("add", context_settings={"ignore_unknown_options": True})(add_credit)
-    group.command("show")(show_credit)
-    group.command("off")(turn_credit_off)
-    return group
-
-
 def add_credit(
     usd: Annotated[float, typer.Argument(help="US dollars. A negative sum corrects a mistake.")],
     note: Annotated[str, typer.Option(help="For the ledger.")] = "",
@@ -163,9 +138,7 @@ def stats(
     """Show failures by cause, what became of the fixes, and what they cost."""
     from app.domain.scorecard import Scorecard
 
-    card = _call_api(
-        lambda api: api.call(Scorecard, "GET", "scorecard", repository=repository, days=days)
-    )
+    card = _get(Scorecard, "scorecard", repository=repository, days=days)
     _show(card, _scorecard_lines(card), as_json=as_json)
 
 
@@ -200,7 +173,7 @@ def report(
         "commit": commit,
         "stage": stage,
         "message": message,
-        "log": None if content is None else _log_tail(content),
+        "log": None if content is None else decoded(content)[-LOG_BYTES:],
         "log_url": log_url,
         "status": "success" if success else None,
         "id": key,
@@ -277,8 +250,8 @@ class _Accepted:
     id: str
 
 
-def _log_tail(log: bytes) -> str:
-    return log.decode(json.detect_encoding(log), "replace")[-LOG_BYTES:]
+def _get(answer: type[Value], *path: str, **query: Any) -> Value:
+    return _call_api(lambda api: api.call(answer, "GET", *path, **query))
 
 
 def _call_api(use: Callable[["Client"], Awaitable[Value]], url: str | None = None) -> Value:

@@ -1,7 +1,7 @@
 """Renders the dashboard's templates, with their filters and security headers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from http import HTTPStatus
 
@@ -15,18 +15,55 @@ from starlette.staticfiles import StaticFiles
 from app.report.credit import dollars, purpose
 from app.report.scorecard import duration
 
+PACKAGE = "app.entrypoints.dashboard"
 
-def filters() -> dict[str, Callable[..., object]]:
-    markdown = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
-    return {
-        "ago": ago,
-        "diff_lines": diff_lines,
-        "dollars": dollars,
-        "link": link,
-        "markdown": lambda own_words: Markup(markdown.renderInline(own_words)),
-        "prose": prose,
-        "purpose": purpose,
-    }
+
+def static_files() -> Mount:
+    return Mount("/static", StaticFiles(packages=[(PACKAGE, "static")]))
+
+
+class Pages:
+    """The templates of `packages`, and the dashboard's own, such as base.html.
+
+    `form_targets` are other sites that their forms may post to.
+    """
+
+    def __init__(self, *packages: str, form_targets: tuple[str, ...] = ()) -> None:
+        policy = (
+            "default-src 'none'",
+            *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
+            " ".join(("form-action 'self'", *form_targets)),
+            "base-uri 'none'",
+            "frame-ancestors 'none'",
+        )
+        self._headers = {
+            "Content-Security-Policy": "; ".join(policy),
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+            "Cross-Origin-Opener-Policy": "same-origin",
+            "Cache-Control": "no-store",
+        }
+        self.templates = Environment(
+            loader=ChoiceLoader([PackageLoader(name) for name in (*packages, PACKAGE)]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            auto_reload=False,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        markdown = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
+        self.templates.filters.update(
+            ago=ago,
+            diff_lines=diff_lines,
+            dollars=dollars,
+            link=link,
+            markdown=lambda own_words: Markup(markdown.renderInline(own_words)),
+            prose=prose,
+            purpose=purpose,
+        )
+
+    def render(self, name: str, status: int = HTTPStatus.OK, /, **values: object) -> HTMLResponse:
+        return HTMLResponse(self.templates.get_template(name).render(values), status, self._headers)
 
 
 def ago(moment: datetime) -> Markup:
@@ -60,47 +97,3 @@ def diff_lines(patch: str) -> Iterator[tuple[str, str]]:
             yield {"+": "good", "-": "bad", "@": "busy"}.get(line[:1], ""), line
         elif not line.startswith(("index ", "--- ", "+++ ")):
             yield "file", line
-
-
-PACKAGE = "app.entrypoints.dashboard"
-
-
-def security_headers(*form_targets: str) -> dict[str, str]:
-    """The headers of every page. `form_targets` are other sites that its forms may post to."""
-    policy = (
-        "default-src 'none'",
-        *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
-        " ".join(("form-action 'self'", *form_targets)),
-        "base-uri 'none'",
-        "frame-ancestors 'none'",
-    )
-    return {
-        "Content-Security-Policy": "; ".join(policy),
-        "X-Content-Type-Options": "nosniff",
-        "Referrer-Policy": "same-origin",
-        "Cross-Origin-Opener-Policy": "same-origin",
-        "Cache-Control": "no-store",
-    }
-
-
-def static_files() -> Mount:
-    return Mount("/static", StaticFiles(packages=[(PACKAGE, "static")]))
-
-
-class Pages:
-    """The templates of `packages`, and the dashboard's own, such as base.html."""
-
-    def __init__(self, *packages: str, form_targets: tuple[str, ...] = ()) -> None:
-        self._headers = security_headers(*form_targets)
-        self.templates = Environment(
-            loader=ChoiceLoader([PackageLoader(name) for name in (*packages, PACKAGE)]),
-            autoescape=True,
-            undefined=StrictUndefined,
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        self.templates.filters.update(filters())
-
-    def render(self, name: str, status: int = HTTPStatus.OK, /, **values: object) -> HTMLResponse:
-        return HTMLResponse(self.templates.get_template(name).render(values), status, self._headers)

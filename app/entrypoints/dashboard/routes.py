@@ -4,10 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
-from typing import TypeVar
 from uuid import uuid4
 
-from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
@@ -29,7 +27,13 @@ from app.domain.views import (
 )
 from app.entrypoints.dashboard.pages import Pages, static_files
 from app.entrypoints.dashboard.sign_in import SIGN_OUT, SignInRoutes
-from app.entrypoints.http import MAX_BODY_BYTES, error_handlers, matches_secret, parse_fields
+from app.entrypoints.http import (
+    MAX_BODY_BYTES,
+    Fields,
+    error_handlers,
+    matches_secret,
+    parse_fields,
+)
 from app.github.registration import SIGN_IN_CALLBACK
 from app.operations.mutations import Mutations
 from app.operations.queries import Queries, Viewer
@@ -37,8 +41,6 @@ from app.report import scorecard
 from app.report.causes import CAUSES
 from app.report.views import CAUTIONS, RELEASE
 from app.wiring.backend import Backend
-
-Wanted = TypeVar("Wanted", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class _SignedInRequest:
     def id(self) -> str:
         return str(self.request.path_params["id"])
 
-    def query(self, model: type[Wanted]) -> Wanted:
+    def query(self, model: type[Fields]) -> Fields:
         path = self.request.path_params
         named = {"repository": f"{path['owner']}/{path['name']}"} if path else {}
         return parse_fields(model, {**self.request.query_params, **named})
@@ -80,17 +82,13 @@ def dashboard_app(backend: Backend) -> Starlette:
                 raise HTTPException(HTTPStatus.FORBIDDEN, reason)
         viewer = await Viewer.of_session(backend.installed, backend.settings.dashboard, session)
         render = partial(pages.render, viewer=viewer, csrf=session.csrf, request=request)
-        return await handler(
-            _SignedInRequest(
-                request, form, backend.queries(viewer), backend.mutations(viewer), render
-            )
-        )
+        read, write = backend.queries(viewer), backend.mutations(viewer)
+        return await handler(_SignedInRequest(request, form, read, write, render))
 
     def route(line: str, handler: Handler) -> Route:
         method, path = line.split()
-        return Route(
-            path, partial(with_session, handler), methods=[method], max_body_size=MAX_BODY_BYTES
-        )
+        endpoint = partial(with_session, handler)
+        return Route(path, endpoint, methods=[method], max_body_size=MAX_BODY_BYTES)
 
     def problem(_: Request, status: int, reason: str) -> Response:
         title = HTTPStatus(status).phrase
@@ -137,9 +135,8 @@ async def _run(visit: _SignedInRequest, receipt: CommandResponse | None = None) 
 
 
 async def _services(visit: _SignedInRequest) -> Response:
-    return visit.render(
-        "services.html", page=await visit.read.services(visit.query(RepositoryFilter))
-    )
+    page = await visit.read.services(visit.query(RepositoryFilter))
+    return visit.render("services.html", page=page)
 
 
 async def _flakes(visit: _SignedInRequest) -> Response:
@@ -163,7 +160,7 @@ async def _credit(visit: _SignedInRequest) -> Response:
 
 
 async def _press_on_incident(visit: _SignedInRequest) -> Response:
-    receipt = await visit.write.command(visit.id, visit.query(RepositoryFilter), _order(visit.form))
+    receipt = await visit.write.command(visit.id, visit.query(RepositoryFilter), _body(visit.form))
     return await _incident(visit, receipt) if receipt.message else _redirect(visit, receipt)
 
 
@@ -174,18 +171,16 @@ async def _press_on_run(visit: _SignedInRequest) -> Response:
         receipt = await visit.write.release(visit.id, within, patch)
     else:
         _, run = await visit.read.find_run(visit.id, within)
-        receipt = await visit.write.command(
-            next(iter(run.incidents), ""), within, _order(visit.form)
-        )
+        incident = next(iter(run.incidents), "")
+        receipt = await visit.write.command(incident, within, _body(visit.form))
     return await _run(visit, receipt) if receipt.message else _redirect(visit, receipt)
 
 
-def _order(form: FormData) -> CommandBody:
+def _body(form: FormData) -> CommandBody:
     verb, _, argument = str(form.get("button")).partition(":")
     hint = str(form.get("hint", "")).replace("\r\n", "\n") if verb == "fix" else ""
-    return parse_fields(
-        CommandBody, {"verb": verb, "argument": argument or hint, "key": form.get("key")}
-    )
+    fields = {"verb": verb, "argument": argument or hint, "key": form.get("key")}
+    return parse_fields(CommandBody, fields)
 
 
 def _redirect(visit: _SignedInRequest, receipt: CommandResponse) -> Response:

@@ -94,11 +94,8 @@ class SignInRoutes:
             return sign_in
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, NOT_SET_UP)
 
-    def _origin(self, request: Request) -> str:
-        return self._public_url or str(request.base_url).rstrip("/")
-
     def _is_secure(self, request: Request) -> bool:
-        return self._origin(request).startswith("https:")
+        return (self._public_url or str(request.base_url)).startswith("https:")
 
     def _cookie_name(self, request: Request, name: str) -> str:
         """The cookie's name, with the prefix that keeps neighbouring hosts from setting it."""

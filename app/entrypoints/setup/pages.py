@@ -32,9 +32,14 @@ from app.github.registration import (
 from app.settings.loading import SettingsError
 from app.settings.operator import origin
 from app.wiring.server import Wiring
-from app.wiring.settings import credentials_path, store_credentials
+from app.wiring.settings import store_credentials
 
 MOST_NAME_CHARS = 34
+COOKIE = "autofix_setup"
+HOME = "/setup"
+CREATED = f"{HOME}/created"
+
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 @dataclass(frozen=True)
@@ -79,12 +84,6 @@ class AppOptions:
         return manifest | {"hook_attributes": manifest["hook_attributes"] | {"active": False}}
 
 
-COOKIE = "autofix_setup"
-HOME = "/setup"
-
-Endpoint = Callable[[Request], Awaitable[Response]]
-
-
 class SetupAccess:
     """Lets one browser in: the first to open the link that the server printed."""
 
@@ -100,9 +99,8 @@ class SetupAccess:
 
     async def claim(self, request: Request) -> Response:
         response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
-        if not self._is_claimed and matches_secret(
-            request.path_params["invitation"], self._invitation
-        ):
+        is_invited = matches_secret(request.path_params["invitation"], self._invitation)
+        if is_invited and not self._is_claimed:
             self._is_claimed = True
             # Lax, since GitHub sends the browser back from its own site.
             response.set_cookie(COOKIE, self._session, path=HOME, httponly=True, samesite="lax")
@@ -117,13 +115,10 @@ class SetupAccess:
         return guarded
 
 
-CREATED = f"{HOME}/created"
-
-
 class Setup:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._file = credentials_path(wiring.variables)
+        self._file = wiring.variables.credentials_path
         self._pages = Pages("app.entrypoints.setup", form_targets=(wiring.variables.github_url,))
         self._access = SetupAccess(self._pages)
         self._options: dict[str, AppOptions] = {}

@@ -31,6 +31,8 @@ class Provider(ABC):
 
     sdk: ClassVar[str]
     """The module that is slow to import, and so is loaded ahead of time."""
+    price_list: ClassVar[str | None] = None
+    """Its ID in genai-prices, where a model's name does not imply it."""
     credential_file_variables: ClassVar[tuple[str, ...]] = ()
     """Variables that name its credentials' files. Those are hidden from the sandbox."""
 
@@ -48,7 +50,7 @@ class Provider(ABC):
 
     def list_price(self, usage: Usage) -> float:
         """In US dollars. Raises LookupError where none is published."""
-        return list_price(self.model, usage)
+        return list_price(self.model, usage, self.price_list)
 
     def relay(self) -> "AnthropicRelay":
         """Builds the connection that the Claude Code engine uses."""

@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from textwrap import shorten
 from typing import ClassVar
 
-from app.domain.llm import MessageHistory, Model, ModelError, ModelErrorKind, Reply, Usage
-from app.llm.prices import list_price
+from app.domain.llm import MessageHistory, Model, ModelError, ModelErrorKind, Reply
 from app.llm.providers.base import ModelSetupError, Provider
 from rules.secrets import Redactor
 
@@ -29,8 +28,6 @@ class CloudProvider(Provider):
     extra: ClassVar[str]
     library: ClassVar[str]
     """A module that the extra installs."""
-    price_list: ClassVar[str]
-    """The platform's ID in genai-prices."""
     sign_in_advice: ClassVar[str]
 
     @abstractmethod
@@ -51,9 +48,6 @@ class CloudProvider(Provider):
             raise
         except Exception as error:  # The libraries' errors share no base class.
             raise ModelSetupError(self.explain(error, redactor)) from error
-
-    def list_price(self, usage: Usage) -> float:
-        return list_price(self.model, usage, self.price_list)
 
     def explain(self, error: Exception, redactor: Redactor) -> str:
         """Says that the library gave no credentials, and what to do."""

@@ -34,10 +34,9 @@ class VertexProvider(CloudProvider):
         super().check()
         check_url(self.variables.anthropic_vertex_base_url, "ANTHROPIC_VERTEX_BASE_URL")
         if not re.fullmatch(r"[a-z][a-z0-9-]+", self.region):
-            reason = (
+            raise ModelSetupError(
                 "Google Vertex AI needs a region. Set CLOUD_ML_REGION, as in global or us-east5."
             )
-            raise ModelSetupError(reason)
         if not self.model.startswith("claude"):
             raise ModelSetupError(
                 f"{self.model} is not Vertex AI's ID for a Claude model. "

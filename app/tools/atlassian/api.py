@@ -72,8 +72,8 @@ class AtlassianApi:
         key: str,
         limit: int,
         next_page: Callable[[Any], Query | None],
-    ) -> dict[str, Any]:
-        """Reads up to `limit` items under `key`, and notes under "more" whether any are left.
+    ) -> str:
+        """Gives JSON with up to `limit` items under `key`, and under "more" whether any are left.
 
         Only the query of a next page is used, so an answer cannot lead the token elsewhere.
         """
@@ -85,7 +85,8 @@ class AtlassianApi:
             page = await self.json(path, {**query, **next_query})
             items += page.get(key, [])
             next_query = next_page(page)
-        return {key: items[:limit], "more": next_query is not None or len(items) > limit}
+        more = next_query is not None or len(items) > limit
+        return json.dumps({key: items[:limit], "more": more})
 
     @property
     def advice(self) -> str:

@@ -72,7 +72,7 @@ class Bitbucket(ToolSource):
                 branch = checked("".join(operands), f"({_REF})?", "a branch")
                 return partial(self._pipelines, root, branch), atlassian.pipelines
             case "steps", [number]:
-                return partial(self._steps_as_json, _pipeline_path(root, number)), atlassian.steps
+                return partial(self._steps, _pipeline_path(root, number)), atlassian.steps
             case "log", [number, *step]:
                 fetch = partial(self._log, _pipeline_path(root, number), " ".join(step))
                 return fetch, code.explain_log
@@ -91,17 +91,14 @@ class Bitbucket(ToolSource):
         if branch:
             query["target.branch"] = branch
         path = f"{root}/pipelines/"
-        return json.dumps(await self.api.pages(path, query, "values", MAX_PIPELINES, _next_page))
+        return await self.api.pages(path, query, "values", MAX_PIPELINES, _next_page)
 
-    async def _steps(self, pipeline: str) -> dict[str, Any]:
+    async def _steps(self, pipeline: str) -> str:
         query = {"pagelen": MAX_STEPS}
         return await self.api.pages(f"{pipeline}/steps/", query, "values", MAX_STEPS, _next_page)
 
-    async def _steps_as_json(self, pipeline: str) -> str:
-        return json.dumps(await self._steps(pipeline))
-
     async def _log(self, pipeline: str, wanted: str) -> str:
-        steps = (await self._steps(pipeline))["values"]
+        steps = json.loads(await self._steps(pipeline))["values"]
         for number, step in enumerate(steps, 1):
             names = (str(number), step.get("name", "").lower(), step["uuid"])
             if wanted.lower() in names if wanted else atlassian.has_failed(step):

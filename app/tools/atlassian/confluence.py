@@ -51,7 +51,7 @@ class Confluence(ToolSource):
         query: Query = {"cql": cql, "limit": MAX_RESULTS}
         found = await self.api.pages("/rest/api/search", query, "results", MAX_RESULTS, _next_page)
         await self._check_signed_in()
-        return json.dumps(found)
+        return found
 
     async def _page(self, number: str) -> str:
         """Reads a page through search, the one API for it that Cloud and Data Center share."""

@@ -35,10 +35,8 @@ class Jira(ToolSource):
             fetch, compact = partial(self._search, rest), atlassian.jira_issues
         elif verb in ("issue", "comments"):
             rest = checked(rest.upper(), r"[A-Z][A-Z0-9_]*-\d+", "an issue's key, such as OPS-12")
-            fetch, compact = {
-                "issue": (partial(self._issue, rest), atlassian.jira_issue),
-                "comments": (partial(self._comments, rest), atlassian.jira_comments),
-            }[verb]
+            fetch = partial(self._issue if verb == "issue" else self._comments, rest)
+            compact = atlassian.jira_issue if verb == "issue" else atlassian.jira_comments
         else:
             raise RefusedError(f"Jira is only read. Use {_USAGE}.")
         return CheckedCall(
@@ -56,13 +54,13 @@ class Jira(ToolSource):
         query: Query = {"orderBy": "-created", "maxResults": MAX_COMMENTS}
         next_page = partial(_by_offset, "comments")
         path = f"/rest/api/2/issue/{key}/comment"
-        return json.dumps(await self.api.pages(path, query, "comments", MAX_COMMENTS, next_page))
+        return await self.api.pages(path, query, "comments", MAX_COMMENTS, next_page)
 
     async def _search(self, jql: str) -> str:
         query: Query = {"jql": jql, "fields": _LISTED_FIELDS, "maxResults": MAX_ISSUES}
         path = "/rest/api/2/search" if self.data_center else "/rest/api/3/search/jql"
         next_page = partial(_by_offset, "issues") if self.data_center else _by_token
-        return json.dumps(await self.api.pages(path, query, "issues", MAX_ISSUES, next_page))
+        return await self.api.pages(path, query, "issues", MAX_ISSUES, next_page)
 
 
 def build(context: ToolContext) -> Jira | None:

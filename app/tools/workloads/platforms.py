@@ -55,12 +55,9 @@ class _Kubernetes:
         with suppress(CallFailedError):  # They only add detail, and may not be granted.
             items += await self._get("events", **{"field-selector": "type=Warning"})
         status = read_items(items, datetime.now(UTC))
-        findings = tuple(
-            replace(each, next=self._with_context(each.next)) for each in status.findings
-        )
-        return replace(
-            status, findings=findings, logs_command=self._with_context(status.logs_command)
-        )
+        findings = (replace(each, next=self._with_context(each.next)) for each in status.findings)
+        logs_command = self._with_context(status.logs_command)
+        return replace(status, findings=tuple(findings), logs_command=logs_command)
 
     async def logs(
         self, instance: Instance, since: datetime | None, *, lines: int, previous: bool

@@ -4,8 +4,7 @@ from pydantic import SecretStr
 
 from app.settings.models import ModelSettings
 from app.settings.operator import Variables
-from app.wiring.models import build_tariff
-from app.wiring.providers import choose_provider
+from app.wiring.providers import build_tariff, choose_provider
 from rules.secrets import Redactor
 
 

@@ -24,8 +24,8 @@ from app.domain.llm import Usage
 from app.settings.limits import Limits
 from app.settings.models import ModelSettings
 from app.settings.operator import Settings, Variables
-from app.wiring.models import build_engine, build_tariff
-from app.wiring.providers import choose_provider
+from app.wiring.fix import build_engine
+from app.wiring.providers import build_tariff, choose_provider
 from app.wiring.server import Wiring
 from rules.secrets import MARK, Redactor
 from tests.world.models import HttpError, call
