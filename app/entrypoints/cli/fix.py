@@ -175,13 +175,12 @@ async def _result_of(job: _Job, cleanup: AsyncExitStack) -> "FixResult":
     import asyncio
 
     from app.domain.fixing import FixResult, Outcome, RunEnded
-    from app.settings.operator import Variables
     from app.wiring.fix import open_fix_resources
-    from app.wiring.settings import read_settings
+    from app.wiring.settings import read_settings, read_variables
     from rules.secrets import Redactor
     from sandbox.protocol import SandboxError
 
-    variables = Variables()
+    variables = read_variables()
     settings = read_settings(variables)
     redactor = Redactor(variables.secrets())
     resources = open_fix_resources(

@@ -161,6 +161,15 @@ def test_a_wrong_call_exits_with_2(start, arguments, words):
     assert (status, out, words in err) == (2, "", True)
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("AUTOFIX_PUBLIC_URL", "with no path"), ("AUTOFIX_CONFIGG", "Did you mean AUTOFIX_CONFIG?")],
+)
+def test_a_wrong_variable_is_named(start, name, words):
+    status, _, err = finish(start("--", "false", **{name: "https://acme.example/autofix"}))
+    assert (status, name in err, words in err) == (2, True, True)
+
+
 GREETING_TEST = """\
 import unittest
 
