@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sandbox.egress.network import Network, PackageSources
@@ -25,33 +25,27 @@ _ENVIRONMENT = {"HOME": HOME, "USER": "sandbox", "LANG": "C.UTF-8", "SHELL": "/b
 _GIT_IDENTITY = "[user]\n\tname = Autofix\n\temail = autofix@localhost\n"
 
 
+@dataclass
 class WorkspaceFactory:
-    def __init__(
-        self,
-        engine: IsolationEngine,
-        folder: Path,
-        *,
-        network: Network,
-        limits: ResourceLimits,
-        local: bool = False,
-        overlays: bool = True,
-    ) -> None:
-        """Keeps workspaces in `folder`. A `local` checkout's own dependencies are mounted too."""
-        self.uses_images = engine.uses_images
-        self._engine = engine
-        self._folder = folder
-        self._network = network
-        self._limits = limits
-        self._local = local
-        # A container engine cannot see a mount that lives in another namespace.
-        self._overlays = overlays and not engine.uses_images
-        self._new_disk: Callable[[Scratch], Disk] | None = None
+    engine: IsolationEngine
+    folder: Path
+    """Where workspaces are kept."""
+    network: Network
+    limits: ResourceLimits
+    local: bool = False
+    """Whether a checkout's own dependencies are mounted too."""
+    overlays: bool = True
+    _new_disk: Callable[[Scratch], Disk] | None = None
+
+    @property
+    def uses_images(self) -> bool:
+        return self.engine.uses_images
 
     @asynccontextmanager
     async def open(
         self, checkout: Path, options: Options | None = None
     ) -> AsyncIterator[DiskWorkspace]:
-        async with Scratch(self._folder) as scratch, AsyncExitStack() as stack:
+        async with Scratch(self.folder) as scratch, AsyncExitStack() as stack:
             try:
                 path = await in_thread(_existing_folder, checkout)
                 source = await read_checkout(path, scratch.new_folder("rules"))
@@ -69,24 +63,24 @@ class WorkspaceFactory:
         if options.snapshot:
             below, root = read_snapshot(options.snapshot)
             layers, snapshot_copy = [below, layer], below / "work"
-        await _copy_checkout(layer, checkout, self._network.sources)
+        await _copy_checkout(layer, checkout, self.network.sources)
         dependencies = LocalDependencies()
-        if self._local and options.borrow:
+        if self.local and options.borrow:
             copy, temp = Tree(layer / "work"), scratch.new_folder("dependencies")
             dependencies = await in_thread(
                 find_local_dependencies, checkout, Path(root), copy, temp
             )
-        tools = await self._engine.tools(
+        tools = await self.engine.tools(
             ToolRequest(checkout.path, options.image, dependencies.interpreters)
         )
         masked = await in_thread(_private_files, options.mounts)
         tools = replace(tools, masked=(*tools.masked, *dependencies.masked, *masked))
         path = ":".join([*options.path, *dependencies.path, tools.environment["PATH"]])
         config = WorkspaceConfig(
-            engine=self._engine,
+            engine=self.engine,
             new_disk=await self._choose_disk(),
-            network=self._network,
-            limits=self._limits,
+            network=self.network,
+            limits=self.limits,
             root=root,
             tools=tools,
             mounts=[*dependencies.mounts, *options.mounts, *write_identity(scratch.path)],
@@ -100,8 +94,9 @@ class WorkspaceFactory:
 
     async def _choose_disk(self) -> Callable[[Scratch], Disk]:
         if self._new_disk is None:
-            await sweep(self._folder)
-            layered = self._overlays and await overlays_work(self._folder)
+            await sweep(self.folder)
+            # A container engine cannot see a mount that lives in another namespace.
+            layered = self.overlays and not self.uses_images and await overlays_work(self.folder)
             self._new_disk = OverlayDisk if layered else CopiedDisk
         return self._new_disk
 

@@ -106,10 +106,6 @@ class Workspace(Protocol):
     def home(self) -> str:
         """Where commands see the home folder."""
 
-    @property
-    def environment(self) -> Mapping[str, str]:
-        """The variables that every command starts with, PATH among them."""
-
     async def run(self, command: SandboxCommand) -> Result: ...
 
     async def build(self, dockerfile: str, context: str, seconds: float) -> Result:
@@ -140,8 +136,8 @@ class Workspace(Protocol):
     def fork(self) -> AbstractAsyncContextManager["Workspace"]:
         """A fresh copy of this workspace as it stands. Nothing done there reaches this one."""
 
-    async def snapshot(self, folder: Path) -> int:
-        """Keeps what commands added to the copy and the home folder, and returns its bytes.
+    async def snapshot(self, folder: Path) -> None:
+        """Keeps what commands added to the copy and the home folder.
 
         `folder` must be missing or empty, and may be renamed afterwards. Files that came from
         the checkout or a patch are left out: `Options.snapshot` lays another checkout over the

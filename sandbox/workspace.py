@@ -7,15 +7,16 @@ import stat
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from sandbox.egress.network import Network
-from sandbox.egress.ports import forwarding_to
-from sandbox.engines.image_build import Build, build
+from sandbox.egress.ports import Handler, forward
+from sandbox.engines.image_build import build
 from sandbox.engines.protocol import CommandPlan, IsolationEngine, Toolset
 from sandbox.execution.limits import DiskMeter, ResourceLimits
 from sandbox.execution.prelude import FOLDER, HOME, write_prelude
-from sandbox.execution.supervisor import Watch, supervise
+from sandbox.execution.supervisor import supervise
 from sandbox.files.baseline import DiffBase
 from sandbox.files.disks import Disk, save_snapshot
 from sandbox.files.patches import apply_patch, make_patch
@@ -61,7 +62,6 @@ class DiskWorkspace:
         tracked: set[str],
     ) -> None:
         self.root = config.root
-        self.environment = config.environment
         self._config = config
         self._scratch = scratch
         self._disk = disk
@@ -94,8 +94,10 @@ class DiskWorkspace:
 
     async def run(self, command: SandboxCommand) -> Result:
         config = self._config
-        handlers = {port: forwarding_to(path) for port, path in command.ports.items()}
-        variables = {**self.environment, **command.environment}
+        handlers: dict[int, Handler] = {
+            port: partial(forward, path) for port, path in command.ports.items()
+        }
+        variables = {**config.environment, **command.environment}
         mounts = [*config.mounts, *command.mounts, Mount(self._prelude, FOLDER)]
         refused: list[str] = []
         async with self._writing(), AsyncExitStack() as stack:
@@ -109,8 +111,7 @@ class DiskWorkspace:
             write_prelude(self._prelude, command, variables, config.limits)
             plan = self._plan(mounts, command.seconds)
             invocation = await stack.enter_async_context(config.engine.launch(plan))
-            watch = Watch(command.seconds, config.limits, self._meter)
-            result = await supervise(invocation, watch, handlers)
+            result = await supervise(invocation, plan.seconds, plan.limits, self._meter, handlers)
         return replace(result, refused_hosts=tuple(refused))
 
     async def build(self, dockerfile: str, context: str, seconds: float) -> Result:
@@ -122,9 +123,8 @@ class DiskWorkspace:
                 # The builder opens these on the host, so no link may lead to them.
                 for name in (".dockerignore", ".containerignore"):
                     tree.regular_file(f"{folder}/{name}")
-            limits = self._config.limits
-            job = Build(temp / "Dockerfile", tree.root / folder, seconds, limits, temp)
-            return await build(self._config.engine, job)
+            config = self._config
+            return await build(config.engine, tree.root / folder, seconds, config.limits, temp)
 
     async def read(self, path: str, limit: int = 16 * MB) -> bytes:
         async with self._lock:
@@ -165,10 +165,10 @@ class DiskWorkspace:
                     )
             yield fork
 
-    async def snapshot(self, folder: Path) -> int:
+    async def snapshot(self, folder: Path) -> None:
         async with self._lock:
             with _raising_as(SandboxError, "Cannot save a snapshot"):
-                return await save_snapshot(self._disk.path, self.root, self._tracked, folder)
+                await save_snapshot(self._disk.path, self.root, self._tracked, folder)
 
     def _work_tree(self) -> Tree:
         return Tree(self._disk.path / "work")

@@ -55,24 +55,15 @@ async def serving(handlers: Mapping[int, Handler], process: int) -> AsyncIterato
         yield
 
 
-def forwarding_to(path: Path) -> Handler:
-    async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        await _splice((reader, writer), await asyncio.open_unix_connection(path))
-
-    return forward
-
-
-async def _splice(
-    inside: tuple[asyncio.StreamReader, asyncio.StreamWriter],
-    outside: tuple[asyncio.StreamReader, asyncio.StreamWriter],
-) -> None:
-    """Carries bytes both ways until the outside has finished."""
-    upload = asyncio.create_task(_pump(inside[0], outside[1]))
+async def forward(path: Path, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Carries bytes to and from a unix socket of the host, until that end has finished."""
+    host_reader, host_writer = await asyncio.open_unix_connection(path)
+    upload = asyncio.create_task(_pump(reader, host_writer))
     try:
-        await _pump(outside[0], inside[1])
+        await _pump(host_reader, writer)
     finally:
         upload.cancel()
-        outside[1].close()
+        host_writer.close()
 
 
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

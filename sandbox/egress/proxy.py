@@ -102,7 +102,8 @@ class Proxy:
             async with relay.fetch(origin, ensure_read_only(request)) as reply:
                 await client.send(reply, with_body=request.method != "HEAD")
         except HostRefusedError as error:
-            self._record_refusal(str(error))
+            if str(error) not in self.refused and len(self.refused) < _MAX_REFUSED:
+                self.refused.append(str(error))
             await client.fail(403, f"{error} is not in the setting sandbox.allowed_hosts.")
         except UploadError:
             await client.fail(405, "The sandbox can only download: GET, HEAD and git's fetch.")
@@ -115,10 +116,6 @@ class Proxy:
         await self._routes.address_of(origin)
         client.accept_tunnel()
         await self._serve_as(origin, client.reader, client.writer)
-
-    def _record_refusal(self, host: str) -> None:
-        if host not in self.refused and len(self.refused) < _MAX_REFUSED:
-            self.refused.append(host)
 
 
 async def _first_byte(writer: asyncio.StreamWriter) -> bytes:

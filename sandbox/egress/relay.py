@@ -59,27 +59,23 @@ class Relay:
     async def fetch(self, origin: Origin, request: ProxyRequest) -> AsyncIterator[HostResponse]:
         """Sends a request. Raises HostRefusedError, or ConnectionError where the host fails."""
         # What git fetches is compressed, so a token in it could not be taken out.
-        authorized = (
-            None
-            if request.method == "POST"
-            else self._credentials.authorize(origin, request.target)
-        )
+        is_git = request.method == "POST"
+        authorized = None if is_git else self._credentials.authorize(origin, request.target)
         try:
             async with AsyncExitStack() as stack:
                 response = await self._send_first(stack, origin, request, authorized)
                 may_redirect = authorized or self._may_redirect(origin)
-                for _ in range(_MAX_REDIRECTS if may_redirect and request.method != "POST" else 0):
+                for _ in range(_MAX_REDIRECTS if may_redirect and not is_git else 0):
                     if not (onward := _external_redirect(response, origin)):
                         break
                     address = await self._routes.address_of_redirect(Origin.of(str(onward)))
                     headers = _allowed_headers(_REQUEST_HEADERS, request)
                     outgoing = httpx2.Request(request.method, onward, headers=headers)
                     response = await self._send(stack, outgoing, address)
-                yield (
-                    self._scrubbed(response, origin, request)
-                    if authorized
-                    else _unchanged(response)
-                )
+                if authorized:
+                    yield self._scrubbed(response, origin, request)
+                else:
+                    yield _unchanged(response)
         except httpx2.TransportError as error:
             # Other messages may quote the request or the reply.
             reason = str(error) if isinstance(error, httpx2.ConnectError) else ""

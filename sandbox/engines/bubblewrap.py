@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
-from sandbox.engines.protocol import CommandPlan, ToolRequest, Toolset
+from sandbox.engines.protocol import CommandPlan, Invocation, ToolRequest, Toolset
 from sandbox.engines.seccomp import compile_filter
 from sandbox.engines.toolchains import find_tools
 from sandbox.execution.cgroups import Cgroup
@@ -53,49 +53,43 @@ class Bubblewrap:
         return await in_thread(find_tools, os.environ, request, self._hidden)
 
     @asynccontextmanager
-    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Invocation"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator[Invocation]:
         with ExitStack() as stack:
-            cgroup = (
-                Cgroup.of(os.getpid()).create_for_command(plan.limits) if self._cgroups else None
-            )
-            if cgroup:
+            cgroup = None
+            if self._cgroups and (cgroup := Cgroup.of(os.getpid()).create_for_command(plan.limits)):
                 stack.callback(cgroup.remove)
-            yield _Invocation(plan, cgroup, stack)
+            yield _invocation(plan, cgroup, stack)
 
 
-class _Invocation:
-    def __init__(self, plan: CommandPlan, cgroup: Cgroup | None, stack: ExitStack) -> None:
-        """The files that bubblewrap is handed stay open until `stack` closes."""
-        self._cgroup = cgroup
-        self._info = stack.enter_context(memory_file())
-        seccomp = stack.enter_context(memory_file(compile_filter()))
-        # Copying a small file takes bubblewrap a fraction of the time that mounting it does.
-        copies = {
-            mount.path: stack.enter_context(io.FileIO(mount.source)).fileno()
-            for mount, _ in plan.ordered_mounts
-            if mount.path.rpartition("/")[0] == "/etc" and mount.source.is_file()
-        }
-        # Bubblewrap's own environment can be read inside, at /proc/1/environ.
-        self.environment: Mapping[str, str] = {}
-        self.descriptors = (seccomp.fileno(), self._info.fileno(), *copies.values())
-        self.arguments = [
-            *(_join_cgroup(cgroup) if cgroup else ()),
-            *plan.command_prefix,
-            find_program("bwrap"),
-            *_ISOLATION,
-            *("--seccomp", str(seccomp.fileno()), "--info-fd", str(self._info.fileno())),
-            *("--setenv", "PATH", SYSTEM_PATH),
-            *_mount_arguments(plan, copies),
-            *_drop_privileges(),
-            *START,
-        ]
+def _invocation(plan: CommandPlan, cgroup: Cgroup | None, stack: ExitStack) -> Invocation:
+    """Builds the command line. The files that bubblewrap is handed close with `stack`."""
+    info = stack.enter_context(memory_file())
+    seccomp = stack.enter_context(memory_file(compile_filter()))
+    # Copying a small file takes bubblewrap a fraction of the time that mounting it does.
+    copies = {
+        mount.path: stack.enter_context(io.FileIO(mount.source)).fileno()
+        for mount, _ in plan.ordered_mounts
+        if mount.path.rpartition("/")[0] == "/etc" and mount.source.is_file()
+    }
+    arguments = [
+        *(_join_cgroup(cgroup) if cgroup else ()),
+        *plan.command_prefix,
+        find_program("bwrap"),
+        *_ISOLATION,
+        *("--seccomp", str(seccomp.fileno()), "--info-fd", str(info.fileno())),
+        *("--setenv", "PATH", SYSTEM_PATH),
+        *_mount_arguments(plan, copies),
+        *_drop_privileges(),
+        *START,
+    ]
 
-    async def locate(self) -> tuple[int, Cgroup | None]:
-        self._info.seek(0)
-        return json.load(self._info)["child-pid"], self._cgroup
+    async def locate() -> tuple[int, Cgroup | None]:
+        info.seek(0)
+        return json.load(info)["child-pid"], cgroup
 
-    def explain(self, stderr: str) -> str:
-        return "\n".join([f"Bubblewrap cannot start: {stderr}", *_advice(stderr)])
+    descriptors = (seccomp.fileno(), info.fileno(), *copies.values())
+    # No variables: bubblewrap's own can be read inside, at /proc/1/environ.
+    return Invocation(arguments, {}, locate, _explain, descriptors)
 
 
 def _join_cgroup(cgroup: Cgroup) -> list[str]:
@@ -138,21 +132,20 @@ def _drop_privileges() -> list[str]:
     ]
 
 
-def _advice(stderr: str) -> list[str]:
+def _explain(stderr: str) -> str:
+    advice = _advice() if any(word in stderr for word in _PERMISSION_ERRORS) else []
+    return "\n".join([f"Bubblewrap cannot start: {stderr}", *advice])
+
+
+def _advice() -> list[str]:
     """Says how to allow user namespaces. A container on an Ubuntu host needs two changes."""
-    if not any(word in stderr for word in _PERMISSION_ERRORS):
-        return []
-    found = [_CONTAINER_ADVICE] if _in_container() else []
+    in_container = _CONTAINER_VARIABLES & set(os.environ) or any(map(Path.exists, _CONTAINER_MARKS))
+    found = [_CONTAINER_ADVICE] if in_container else []
     if _apparmor_restricts():
-        where = ", on the host" if found else ""
-        found.append(
-            _APPARMOR_ADVICE.format(where=where, path=Path(find_program("bwrap")).resolve())
-        )
+        where = ", on the host" if in_container else ""
+        path = Path(find_program("bwrap")).resolve()
+        found.append(_APPARMOR_ADVICE.format(where=where, path=path))
     return found or [_SYSCTL_ADVICE]
-
-
-def _in_container() -> bool:
-    return bool(_CONTAINER_VARIABLES & set(os.environ)) or any(map(Path.exists, _CONTAINER_MARKS))
 
 
 def _apparmor_restricts() -> bool:

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sandbox.engines.protocol import CommandPlan, ToolRequest, Toolset
+from sandbox.engines.protocol import CommandPlan, Invocation, ToolRequest, Toolset
 from sandbox.execution.cgroups import Cgroup
 from sandbox.execution.limits import ResourceLimits
 from sandbox.execution.prelude import START
@@ -69,15 +69,21 @@ class ContainerEngine:
         return Toolset({"PATH": SYSTEM_PATH, **variables}, image=image_id)
 
     @asynccontextmanager
-    async def launch(self, plan: CommandPlan) -> AsyncIterator["_Invocation"]:
+    async def launch(self, plan: CommandPlan) -> AsyncIterator[Invocation]:
         name = f"autofix-{secrets.token_hex(6)}"
-        invocation = _Invocation(
-            self, name, self.command(*self._run_arguments(name, plan)), plan.limits
-        )
+        located = False
+
+        async def locate() -> tuple[int, Cgroup | None]:
+            nonlocal located
+            first = await self._first_process(name)
+            located = True
+            return first, self._enforcing_cgroup(first, plan.limits)
+
+        arguments = self.command(*self._run_arguments(name, plan))
         try:
-            yield invocation
+            yield Invocation(arguments, self.environment, locate, self._explain)
         finally:
-            if not invocation.located:  # Otherwise it has been killed, and has removed itself.
+            if not located:  # Otherwise it has been killed, and has removed itself.
                 await shielded(self.call("rm", "--force", name))
 
     def command(self, *arguments: str) -> list[str]:
@@ -92,12 +98,29 @@ class ContainerEngine:
             raise SandboxError(f"`{self.name} {arguments[0]}` failed: {result.stderr[-1000:]}")
         return result
 
-    def warn_of_ignored_limits(self) -> None:
+    async def _first_process(self, container: str) -> int:
+        first = int((await self.check_call("inspect", "--format={{.State.Pid}}", container)).stdout)
+        if not is_running(first, START):
+            raise SandboxError(
+                f"Autofix cannot watch {self.name}'s containers. It must run on the same "
+                "host as the engine: with rootless podman, or as root with podman or Docker."
+            )
+        return first
+
+    def _enforcing_cgroup(self, process: int, limits: ResourceLimits) -> Cgroup | None:
+        """Asks the kernel which limits hold, since engines accept some that they cannot set."""
+        cgroup = Cgroup.of(process)
+        if cgroup != Cgroup.of(os.getpid()) and cgroup.enforces(limits):
+            return cgroup
         if not self._warned:
             self._warned = True
             log.warning(
                 "%s ignores limits on memory or processes; watching them instead", self.name
             )
+        return None
+
+    def _explain(self, stderr: str) -> str:
+        return f"{self.name} cannot start a container with bash in it: {stderr[-1000:]}"
 
     def _run_arguments(self, name: str, plan: CommandPlan) -> Iterator[str]:
         limits, uid = plan.limits, sandbox_uid()
@@ -121,39 +144,6 @@ class ContainerEngine:
             empty = empty_folder if is_folder else ["type=bind", f"source={os.devnull}"]
             yield "--mount=" + _csv([*empty, f"target={path}", "ro"])
         yield from (f"--entrypoint={START[0]}", str(plan.tools.image), *START[1:])
-
-
-class _Invocation:
-    descriptors = ()
-
-    def __init__(
-        self, engine: ContainerEngine, name: str, arguments: list[str], limits: ResourceLimits
-    ) -> None:
-        self.arguments = arguments
-        self.environment = engine.environment
-        self.located = False
-        self._engine = engine
-        self._name = name
-        self._limits = limits
-
-    async def locate(self) -> tuple[int, Cgroup | None]:
-        """Asks the kernel which limits hold, since engines accept some that they cannot set."""
-        found = await self._engine.check_call("inspect", "--format={{.State.Pid}}", self._name)
-        first = int(found.stdout)
-        if not is_running(first, START):
-            raise SandboxError(
-                f"Autofix cannot watch {self._engine.name}'s containers. It must run on the same "
-                "host as the engine: with rootless podman, or as root with podman or Docker."
-            )
-        self.located = True
-        cgroup = Cgroup.of(first)
-        if cgroup != Cgroup.of(os.getpid()) and cgroup.enforces(self._limits):
-            return first, cgroup
-        self._engine.warn_of_ignored_limits()
-        return first, None
-
-    def explain(self, stderr: str) -> str:
-        return f"{self._engine.name} cannot start a container with bash in it: {stderr[-1000:]}"
 
 
 def is_running(process: int, arguments: Sequence[str]) -> bool:

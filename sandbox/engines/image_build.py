@@ -9,36 +9,26 @@ import json
 import os
 import shlex
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.engines.container import ContainerEngine, is_running
-from sandbox.engines.protocol import IsolationEngine
-from sandbox.execution.cgroups import Cgroup
+from sandbox.engines.protocol import Invocation, IsolationEngine
 from sandbox.execution.limits import DiskMeter, ResourceLimits
 from sandbox.execution.prelude import write_prelude
-from sandbox.execution.supervisor import Watch, supervise
+from sandbox.execution.supervisor import supervise
 from sandbox.host import find_program, in_thread, shielded
 from sandbox.protocol import Result, SandboxCommand, SandboxError
 
 _NAMESPACES = ("--net", "--pid", "--fork", "--kill-child", "--mount-proc")
 
 
-@dataclass(frozen=True, slots=True)
-class Build:
-    dockerfile: Path
-    context: Path
-    seconds: float
-    limits: ResourceLimits
-    temp: Path
-    """An empty folder."""
-
-
-async def build(engine: IsolationEngine, job: Build) -> Result:
+async def build(
+    engine: IsolationEngine, context: Path, seconds: float, limits: ResourceLimits, temp: Path
+) -> Result:
+    """Builds the Dockerfile in `temp`, a folder that holds nothing else."""
     if not isinstance(engine, ContainerEngine) or engine.name != "podman" or os.geteuid() == 0:
         raise SandboxError("Building a Dockerfile needs rootless podman as the back end.")
-    storage = job.temp / "storage"
+    storage = temp / "storage"
     state = tempfile.mkdtemp(prefix="autofix-", dir="/tmp")  # Podman wants a short path.
 
     # The layers belong to subordinate users, for whom only `podman unshare` can act.
@@ -46,17 +36,18 @@ async def build(engine: IsolationEngine, job: Build) -> Result:
         return (await engine.call("unshare", "du", "-sxB1", str(storage))).du_bytes
 
     try:
-        command = SandboxCommand(await _build_script(engine, job, storage, state), job.seconds)
-        write_prelude(job.temp, command, await _variables(engine), job.limits, str(job.temp))
-        prelude = ("bash", str(job.temp / "start"))
-        arguments = engine.command("unshare", find_program("unshare"), *_NAMESPACES, *prelude)
-        watch = Watch(job.seconds, job.limits, DiskMeter(written, job.temp, job.limits.disk))
-        return await supervise(_Invocation(arguments, engine.environment, prelude), watch, {})
+        script = await _build_script(engine, temp / "Dockerfile", context, storage, state)
+        variables = await _variables(engine)
+        write_prelude(temp, SandboxCommand(script, seconds), variables, limits, str(temp))
+        disk = DiskMeter(written, temp, limits.disk)
+        return await supervise(_invocation(engine, temp), seconds, limits, disk, ports={})
     finally:
         await shielded(engine.call("unshare", "rm", "-rf", str(storage), state))
 
 
-async def _build_script(engine: ContainerEngine, job: Build, storage: Path, state: str) -> str:
+async def _build_script(
+    engine: ContainerEngine, dockerfile: Path, context: Path, storage: Path, state: str
+) -> str:
     """Reads base images from the usual store, and writes layers to `storage`."""
     store = json.loads((await engine.check_call("info", "--format={{json .Store}}")).stdout)
     driver = store["graphDriverName"]
@@ -64,7 +55,7 @@ async def _build_script(engine: ContainerEngine, job: Build, storage: Path, stat
         *(f"--root={storage}", f"--runroot={state}", f"--storage-driver={driver}"),
         *(f"--storage-opt={driver}.imagestore={store['graphRoot']}", "--events-backend=none"),
         *("--cgroup-manager=cgroupfs", "build", "--pull=never", "--network=none"),
-        *("--layers=false", "--http-proxy=false", f"--file={job.dockerfile}", str(job.context)),
+        *("--layers=false", "--http-proxy=false", f"--file={dockerfile}", str(context)),
     )
     return shlex.join(arguments)
 
@@ -75,19 +66,16 @@ async def _variables(engine: ContainerEngine) -> dict[str, str]:
     return dict(each.split("=", 1) for each in listing.split("\0") if each)
 
 
-@dataclass(frozen=True, slots=True)
-class _Invocation:
-    arguments: Sequence[str]
-    environment: Mapping[str, str]
-    prelude: Sequence[str]
-    descriptors: Sequence[int] = ()
+def _invocation(engine: ContainerEngine, temp: Path) -> Invocation:
+    prelude = ("bash", str(temp / "start"))
 
-    async def locate(self) -> tuple[int, Cgroup | None]:
-        return await in_thread(self._find_prelude), None
-
-    def explain(self, stderr: str) -> str:
-        return f"podman cannot start a build: {stderr}"
-
-    def _find_prelude(self) -> int:
+    def find_prelude() -> tuple[int, None]:
         processes = (int(folder.name) for folder in Path("/proc").glob("[0-9]*"))
-        return next(process for process in processes if is_running(process, self.prelude))
+        return next(process for process in processes if is_running(process, prelude)), None
+
+    return Invocation(
+        engine.command("unshare", find_program("unshare"), *_NAMESPACES, *prelude),
+        engine.environment,
+        locate=lambda: in_thread(find_prelude),
+        explain=lambda stderr: f"podman cannot start a build: {stderr}",
+    )

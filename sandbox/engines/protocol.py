@@ -1,8 +1,8 @@
 """What a workspace needs from the program that isolates its commands."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -70,23 +70,17 @@ def _nearest(path: str, folders: Collection[str]) -> str | None:
     return next((above for above in reversed(folders_above(path)) if above in folders), None)
 
 
-class Invocation(Protocol):
+@dataclass(frozen=True, slots=True)
+class Invocation:
     """The command line that starts the prelude inside a sandbox, once."""
 
-    @property
-    def arguments(self) -> Sequence[str]: ...
-
-    @property
-    def environment(self) -> Mapping[str, str]: ...
-
-    @property
-    def descriptors(self) -> Sequence[int]: ...
-
-    async def locate(self) -> tuple[int, Cgroup | None]:
-        """The host's id for the first process inside, and a cgroup that enforces the limits."""
-
-    def explain(self, stderr: str) -> str:
-        """What to tell the operator when the prelude did not start."""
+    arguments: Sequence[str]
+    environment: Mapping[str, str] = field(repr=False)
+    locate: Callable[[], Awaitable[tuple[int, Cgroup | None]]]
+    """Gives the host's id for the first process inside, and a cgroup that enforces the limits."""
+    explain: Callable[[str], str]
+    """Turns standard error into a message for the operator, where the prelude did not start."""
+    descriptors: Sequence[int] = ()
 
 
 class IsolationEngine(Protocol):

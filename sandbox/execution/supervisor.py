@@ -6,7 +6,6 @@ import signal
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, suppress
-from dataclasses import dataclass
 
 from sandbox.egress.ports import Handler, serving
 from sandbox.engines.protocol import Invocation
@@ -24,42 +23,46 @@ _TICK_SECONDS = 0.05
 _KILLED = 128 + signal.SIGKILL
 
 
-@dataclass(frozen=True, slots=True)
-class Watch:
-    seconds: float
-    limits: ResourceLimits
-    disk: DiskMeter
-
-
-async def supervise(invocation: Invocation, watch: Watch, ports: Mapping[int, Handler]) -> Result:
+async def supervise(
+    invocation: Invocation,
+    seconds: float,
+    limits: ResourceLimits,
+    disk: DiskMeter,
+    ports: Mapping[int, Handler],
+) -> Result:
     async with AsyncExitStack() as stack:
         process = await stack.enter_async_context(_started(invocation))
         pid = process.init_pid
-        meter = process.cgroup or stack.enter_context(closing(ProcessMeter(pid, watch.limits)))
+        meter = process.cgroup or stack.enter_context(closing(ProcessMeter(pid, limits)))
         await stack.enter_async_context(serving(ports, pid))
-        watch.disk.begin()
+        disk.begin()
         began = time.monotonic()
         # The rlimit is a backstop, set above the limit so that the meter sees it passed.
-        process.begin(None if process.cgroup else 2 * watch.limits.processes)
-        outcome = await _watch(process, watch, meter)
-        seconds = time.monotonic() - began
+        process.begin(None if process.cgroup else 2 * limits.processes)
+        outcome = await _watch(process, began + seconds, meter, disk, limits.output)
+        took = time.monotonic() - began
     if outcome is Stop.DISK:
-        await watch.disk.count()
+        await disk.count()
     if isinstance(outcome, Stop):
-        return Result(_KILLED, process.output.text(), seconds, stopped=outcome)
-    return Result(outcome, process.output.text(), seconds)
+        return Result(_KILLED, process.output.text(), took, stopped=outcome)
+    return Result(outcome, process.output.text(), took)
 
 
-async def _watch(process: "_Process", watch: Watch, meter: Cgroup | ProcessMeter) -> Stop | int:
-    deadline = time.monotonic() + watch.seconds
+async def _watch(
+    process: "_Process",
+    deadline: float,
+    meter: Cgroup | ProcessMeter,
+    disk: DiskMeter,
+    max_output: int,
+) -> Stop | int:
     while True:
         await process.wait(_TICK_SECONDS)
         status, command_done = process.exit, process.command_done
         if stop := meter.exceeded():
             return stop
-        if process.output.size > watch.limits.output:
+        if process.output.size > max_output:
             return Stop.OUTPUT
-        if await watch.disk.exceeded():
+        if await disk.exceeded():
             return Stop.DISK
         if status is not None:
             return status
@@ -135,9 +138,8 @@ class _Process:
             stderr = error.partial.decode(errors="replace").strip()
             raise SandboxError(invocation.explain(stderr)) from None
         except TimeoutError:
-            raise SandboxError(
-                invocation.explain(f"no answer in {_START_SECONDS} seconds")
-            ) from None
+            problem = f"no answer in {_START_SECONDS} seconds"
+            raise SandboxError(invocation.explain(problem)) from None
         self._listener = asyncio.create_task(self._listen())
         self.init_pid, self.cgroup = await invocation.locate()
         self._pidfd = os.pidfd_open(self.init_pid)

@@ -211,7 +211,7 @@ async def overlays_work(base: Path) -> bool:
     return True
 
 
-async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder: Path) -> int:
+async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder: Path) -> None:
     layer = await in_thread(_start_snapshot, folder)
     try:
         await check_call("cp", "--archive", "--reflink=auto", disk / "work", disk / "home", layer)
@@ -220,7 +220,6 @@ async def save_snapshot(disk: Path, root: str, left_out: Collection[str], folder
     except BaseException:
         await remove(folder)
         raise
-    return await size_of(layer)
 
 
 def read_snapshot(folder: Path) -> tuple[Path, str]:

@@ -31,10 +31,8 @@ _PART_OF_A_VENV = {"pyvenv.cfg", ".gitignore", "CACHEDIR.TAG"}
 
 def private_in_installation(prefix: Path) -> Iterator[Path]:
     """Checks only the usual paths, since every workspace mounts every toolchain."""
-    for home in (
-        prefix,
-        *(inner for pattern in _NESTED_INSTALLATIONS for inner in prefix.glob(pattern)),
-    ):
+    nested = (inner for pattern in _NESTED_INSTALLATIONS for inner in prefix.glob(pattern))
+    for home in (prefix, *nested):
         is_venv = os.path.lexists(home / "pyvenv.cfg")
         # Packages install into an environment's folders, so a loose file is a person's.
         is_environment = is_venv or os.path.lexists(home / "conda-meta")
@@ -86,7 +84,6 @@ def _maskable(paths: list[Path], prefix: Path) -> Iterator[Path]:
     for path in paths:
         with suppress(OSError, ValueError, RuntimeError):
             real = prefix / path.resolve().relative_to(prefix.resolve())
-            if (real.is_dir() and not path.is_symlink()) or (
-                real.is_file() and real.stat().st_size
-            ):
+            is_folder = real.is_dir() and not path.is_symlink()
+            if is_folder or (real.is_file() and real.stat().st_size):
                 yield real

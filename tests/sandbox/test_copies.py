@@ -6,7 +6,7 @@ import pytest
 
 from sandbox.execution.limits import ResourceLimits
 from sandbox.files.scratch import Scratch, sweep
-from sandbox.host import remove
+from sandbox.host import remove, size_of
 from sandbox.protocol import MB, FileError, Options, SandboxCommand, SandboxError
 from tests.sandbox.support import commit, git, in_each_engine, output, write
 
@@ -154,10 +154,10 @@ async def test_a_snapshot_takes_another_commit(make_sandbox, checkout, tmp_path)
             f"mkdir build; head -c 1M /dev/zero >build/big; pwd >~/where; ln -s {outside} docs;"
             "echo spoilt >a.txt; mkdir ~/cache; touch ~/cache/x; chmod 555 ~/cache",
         )
-        size = await workspace.snapshot(tmp_path / "draft")
+        await workspace.snapshot(tmp_path / "draft")
         with pytest.raises(SandboxError, match="not empty"):
             await workspace.snapshot(outside)
-    assert 2**20 < size < 2**21
+    assert 2**20 < await size_of(tmp_path / "draft") < 2**21
     options = Options(snapshot=(tmp_path / "draft").rename(tmp_path / "kept"))
     other = commit(tmp_path / "other", {"a.txt": "next\n", "docs/d": "", ".gitignore": "build/"})
     for _ in range(2):

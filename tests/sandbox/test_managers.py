@@ -120,7 +120,7 @@ def test_the_settings_add_registries_whose_tokens_a_fork_does_not_get(tmp_path, 
     monkeypatch.setenv("TOKEN", "canary\n")
     for allowed, expected in ((True, "Bearer canary"), (False, None)):
         sandbox = build_sandbox(settings, Variables(), local=False, registry_credentials=allowed)
-        assert credentials(sandbox._network.sources)["npm.test"] == expected
+        assert credentials(sandbox.network.sources)["npm.test"] == expected
 
 
 @pytest.mark.parametrize(
