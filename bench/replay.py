@@ -19,9 +19,9 @@ from app.domain.fixing import RunEnded
 from app.domain.recipe import CiJob
 from app.fix.environment import EnvironmentFactory
 from app.fix.replay import commands, derive_recipe
+from app.fix.replay.derive import job_contexts
 from app.fix.replay.expressions import fill, resolve
 from app.fix.replay.files import ProjectFiles, UnreadableError
-from app.fix.replay.job import job_contexts
 from app.fix.replay.matrix import list_jobs
 from app.settings.operator import Settings, Variables
 from app.settings.repository import RepositoryConfig

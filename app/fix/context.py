@@ -75,8 +75,8 @@ class Baseline:
 
     environment: Environment
     evidence: Evidence
-    incident: Sequence[Failure] = ()
-    """The reported failures, all of which a patch must remove.
+    reported: Sequence[Failure] = ()
+    """The failures of the incident, all of which a patch must remove.
 
     With none, it may leave alone failing tests that have nothing to do with it.
     """

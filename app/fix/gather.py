@@ -25,16 +25,16 @@ async def gather(context: FixContext) -> Baseline:
     environment = await context.set_up()
     check, evidence = await _choose_check(context, environment)
     context.add_not_replayed((check or environment.recipe).not_replayed)
-    incident = evidence.failures if evidence else ()
+    reported = evidence.failures if evidence else ()
     if check is None:
-        return Baseline(environment, evidence or Evidence(), incident)
+        return Baseline(environment, evidence or Evidence(), reported)
     await context.progress(Step.GATHER, f"Running {check.name}")
     execution = await check.run()
     if evidence is None:
         evidence, shown = _evidence_in(execution, context.task.hint), True
     else:
         # A check that happens to fail says nothing about a bug that was only described.
-        shown = _is_from_log(evidence) and shows_failure(execution, incident)
+        shown = _is_from_log(evidence) and shows_failure(execution, reported)
     if shown:
         note = f"Reproduced: {evidence.failures[0].summary if evidence.failures else check.name}"
     elif execution.exit == 0:
@@ -43,7 +43,7 @@ async def gather(context: FixContext) -> Baseline:
         instead = execution.triage.failures[0].summary
         note = f"That command does not show the failure here: {instead}"
     await context.progress(Step.GATHER, note)
-    return Baseline(environment, evidence, incident, execution, shown)
+    return Baseline(environment, evidence, reported, execution, shown)
 
 
 async def _choose_check(

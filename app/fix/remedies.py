@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from shlex import join, quote
 
 from app.domain.fixing import ChangeSummary
-from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.proof.failures import findings_of
 from app.fix.replay.commands import ShellCommand
@@ -131,7 +130,7 @@ class _Repairer:
         self._environment = environment
         self._workspace = workspace
         self._commands = environment.check_commands
-        self._check = environment.recipe.check or Script(run="")
+        self._directory = check.directory if (check := environment.recipe.check) else "."
         self._changes: dict[str, FilePatch] = {}
 
     async def repair(self, paths_by_remedy: dict[str, list[str]]) -> None:
@@ -148,7 +147,8 @@ class _Repairer:
                 await self._run(fixer, _commands_from_check(fixer, self._commands), linted)
 
     async def _lock(self, locker: Locker) -> None:
-        command = _lock_command(locker, self._commands, self._check.directory)
+        folders = (call.files.directory for call in self._commands if call.words[0] == locker.tool)
+        command = _within(next(folders, self._directory), locker.command)
         changed = await self._changed_by([command], online=True)
         locks = [file for file in changed if posixpath.basename(file.path) in locker.files]
         lines = (line for file in locks for hunk in file.hunks for line in hunk.lines)
@@ -158,9 +158,10 @@ class _Repairer:
             self._keep(locker.tool, locks)
 
     async def _fix(self, fixer: Fixer, paths: list[str]) -> None:
-        own = _commands_from_check(fixer, self._commands)
-        if not await self._run(fixer, own, paths):
-            await self._run(fixer, [_fallback_command(fixer, self._check.directory, paths)], paths)
+        if not await self._run(fixer, _commands_from_check(fixer, self._commands), paths):
+            files = join(f"./{path}" if path.startswith("-") else path for path in paths) or "."
+            fallback = _within(self._directory, f"{_PROJECT_PATH}{fixer.fallback} {files}")
+            await self._run(fixer, [fallback], paths)
 
     async def _run(self, fixer: Fixer, commands: list[str], paths: list[str]) -> bool:
         """Keeps the changes to `paths`, or all where it is empty. Returns whether there are any."""
@@ -178,7 +179,7 @@ class _Repairer:
         if not commands:
             return []
         for command in commands:
-            script = Script(run=command, environment=self._check.environment)
+            script = self._environment.script(command)
             await self._environment.run(self._workspace, script, online=online)
         before, patch = self._changes, await self._workspace.diff()
         self._changes = {file.path: file for file in (parse_patch(patch) if patch else ())}
@@ -193,16 +194,6 @@ def _commands_from_check(fixer: Fixer, check: Sequence[ShellCommand]) -> list[st
     """The check's own calls of a tool, made to write. They keep its version and settings."""
     commands = {(call.files.directory, _fixing_command(fixer, call)): None for call in check}
     return [_within(directory, _PROJECT_PATH + run) for directory, run in commands if run]
-
-
-def _fallback_command(fixer: Fixer, directory: str, paths: Sequence[str]) -> str:
-    files = join(f"./{path}" if path.startswith("-") else path for path in paths) or "."
-    return _within(directory, f"{_PROJECT_PATH}{fixer.fallback} {files}")
-
-
-def _lock_command(locker: Locker, check: Sequence[ShellCommand], directory: str) -> str:
-    folders = (call.files.directory for call in check if call.words[0] == locker.tool)
-    return _within(next(folders, directory), locker.command)
 
 
 def _within(directory: str, command: str) -> str:

@@ -13,7 +13,7 @@ from app.domain.fixing import (
 )
 from app.fix.ask import ATTEMPTS, FailedAttempt, Prompt, ask
 from app.fix.context import Baseline, FixContext
-from app.fix.proof.checks import reproduction_check
+from app.fix.proof.checks import CommandCheck
 from app.fix.proof.failures import reproduction_flaw
 from app.fix.remedies import find_repair
 from app.fix.verify import verify
@@ -147,7 +147,8 @@ async def _run_test(
     context: FixContext, baseline: Baseline, reproduction: Reproduction
 ) -> FailedAttempt | None:
     await context.progress(Step.REPRODUCE, f"Running {reproduction.command}")
-    check = reproduction_check(baseline.environment, context.redactor, reproduction)
+    script = baseline.environment.script(reproduction.command)
+    check = CommandCheck(baseline.environment, context.redactor, script)
     execution = await check.run(reproduction.patch)
     flaw = reproduction_flaw(execution, baseline.evidence.failures)
     return FailedAttempt(flaw, reproduction.patch, execution.output) if flaw else None

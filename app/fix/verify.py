@@ -14,7 +14,10 @@ from sandbox.protocol import Workspace
 
 
 async def verify(context: FixContext, baseline: Baseline, patch: str) -> FixResult:
-    """The run's result, were this its last patch. A patch includes the reproduction's test."""
+    """Validates and proves a patch, and returns the run's result with that outcome.
+
+    The patch includes the reproduction's test, where there is one.
+    """
     if any(_same_fix(patch, rejected) for rejected in context.task.rejected_patches):
         reason = "The same fix was offered before, and turned down."
         return _result(context, ValidatedPatch(""), ProofResult(Outcome.REJECTED, reason))

@@ -90,11 +90,9 @@ class _Toolbox:
         await self._progress(f"$ {call.command}")
         if "\0" in call.command:
             raise ToolError("A command cannot hold a NUL character.")
-        result = await self.assignment.environment.run(
-            self.assignment.workspace,
-            self.assignment.script(call.command),
-            seconds=call.seconds,
-        )
+        environment, workspace = self.assignment.environment, self.assignment.workspace
+        script = environment.script(call.command)
+        result = await environment.run(workspace, script, seconds=call.seconds)
         ending = (
             f"stopped at the {result.stopped} limit" if result.stopped else f"exit {result.exit}"
         )

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from app.agent.tools import describe
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.recipe import Script
 from app.fix.engines.protocol import Answer, Assignment
-from app.fix.environment.steps import HostAccess
 from app.llm.anthropic_relay import AnthropicRelay
 from rules.secrets import Redactor
 from sandbox.protocol import FileError, Mount, Result, Stop, Workspace
@@ -58,19 +57,18 @@ class ClaudeCodeEngine:
         return self.relay.name
 
     async def work(self, assignment: Assignment, shape: type[Answer]) -> Answer:
-        meter = Meter(self.tariff, assignment.budget)
+        workspace, meter = assignment.workspace, Meter(self.tariff, assignment.budget)
         gateway = Gateway(self.relay, meter, self.redactor.redact, assignment.transcribe)
-        program = Mount(self.program, _PROGRAM)
+        command = replace(
+            assignment.environment.steps.command(workspace, self._script(assignment, shape)),
+            stdin=assignment.question.encode(errors="replace"),
+            mounts=(Mount(self.program, _PROGRAM),),
+        )
         async with gateway.serve() as socket:
-            result = await assignment.environment.run(
-                assignment.workspace,
-                self._script(assignment, shape),
-                stdin=assignment.question.encode(errors="replace"),
-                host_access=HostAccess(mounts=(program,), ports={_PORT: socket}),
-            )
+            result = await workspace.run(replace(command, ports={_PORT: socket}))
         if gateway.ended:
             raise gateway.ended
-        answer = await _answer(assignment.workspace, result, shape)
+        answer = await _answer(workspace, result, shape)
         await assignment.transcribe("assistant", self.redactor.redact(answer.model_dump_json()))
         return answer
 
@@ -82,7 +80,7 @@ class ClaudeCodeEngine:
             f"--append-system-prompt={assignment.system}",
             f"--json-schema={json.dumps(describe(self.answer_tool, shape).schema)}",
         ]
-        return assignment.script(f"{shlex.join(arguments)} > {_REPORT}", **_VARIABLES)
+        return assignment.environment.script(f"{shlex.join(arguments)} > {_REPORT}", **_VARIABLES)
 
 
 async def _answer(workspace: Workspace, result: Result, shape: type[Answer]) -> Answer:

@@ -6,7 +6,6 @@ from typing import Protocol, TypeVar
 from pydantic import BaseModel
 
 from app.domain.fixing import Budget, Journal, Step
-from app.domain.recipe import Script
 from app.fix.environment import Environment
 from sandbox.protocol import Workspace
 
@@ -24,12 +23,6 @@ class Assignment:
     workspace: Workspace
     budget: Budget
     journal: Journal
-
-    def script(self, run: str, **variables: str) -> Script:
-        """A command at the repository's root, with the variables that the failed check had."""
-        check = self.environment.recipe.check
-        inherited = check.environment if check else {}
-        return Script(run=run, environment=inherited | variables, shell="bash {0}")
 
     async def transcribe(self, role: str, text: str) -> None:
         await self.journal.transcribe(self.step, role, text)

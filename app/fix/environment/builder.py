@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.fix.environment.cache import EntryMetadata, RecipeCache
-from app.fix.environment.inputs import is_dependency_file
 from app.fix.environment.plan import SetupPlan
 from app.fix.environment.setup import SetupRunner
 from app.fix.environment.steps import run_internal
@@ -57,9 +56,7 @@ class Builder:
             paths = [path for file in parse_patch(patch) for path in file.paths]
         except PatchFormatError as error:
             raise PatchError(f"Cannot apply the patch: {error}") from None
-        if self.plan.has_work and any(
-            is_dependency_file(path, self.plan.named_files) for path in paths
-        ):
+        if self.plan.has_work and any(map(self.plan.is_dependency_file, paths)):
             workspace = await self._fork(await self.pristine())
             await workspace.apply(patch)
             await self._install(workspace)

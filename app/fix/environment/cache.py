@@ -1,5 +1,7 @@
 """A size-limited cache of environments and toolchains on disk, which processes can share.
 
+An environment's key comes from its recipe and from digests of the checkout's files.
+
 An entry is whole or absent, since it is filled under another name. Whoever uses or fills one
 holds a shared lock on the folder, and only a folder that can be locked alone is deleted.
 """
@@ -11,14 +13,15 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 from uuid import uuid4
 
 from pydantic import BaseModel
 
-from app.fix.environment.inputs import Digests
+from app.fix.environment.plan import SetupPlan
 from app.settings.sandbox import EnvironmentSettings
+from sandbox.git import git, split_paths
 from sandbox.host import in_thread, remove, size_of
 
 _PREFIX = "environment-"
@@ -123,6 +126,12 @@ class EntryMetadata(BaseModel):
 
 
 @dataclass(frozen=True)
+class Digests:
+    dependencies: str
+    sources: str
+
+
+@dataclass(frozen=True)
 class RecipeCache:
     """Where one recipe's environments are kept."""
 
@@ -156,6 +165,44 @@ async def sweep_environments(
             scope = EntryMetadata.read(entry).scope if entry else None
         if scope is None or await is_gone(scope):
             await cache.delete(key)
+
+
+async def digest_checkout(checkout: Path, plan: SetupPlan) -> Digests | None:
+    """Hashes the files that set-up depends on. None for a folder that is not under git."""
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = split_paths(await git(checkout, *listing, accept=(0, 128)))
+    return await in_thread(_digest, checkout, sorted(set(paths)), plan) if paths else None
+
+
+def _digest(checkout: Path, paths: list[str], plan: SetupPlan) -> Digests:
+    dependencies, sources = sha256(), sha256()
+    for file in (file for path in paths for file in _files_at(checkout / path)):
+        path = str(file.relative_to(checkout))
+        is_dependency = plan.is_dependency_file(path)
+        if is_dependency or plan.follows_sources:
+            record = os.fsencode(path) + b"\0" + _content(file)
+            sources.update(record)
+            dependencies.update(record if is_dependency else b"")
+    return Digests(dependencies.hexdigest(), sources.hexdigest() if plan.follows_sources else "")
+
+
+def _files_at(path: Path) -> Iterator[Path]:
+    """The file, or all that are in a submodule, which git lists as one folder."""
+    if path.is_symlink() or not path.is_dir():
+        yield path
+    else:
+        for child in sorted(set(path.iterdir()) - {path / ".git"}):
+            yield from _files_at(child)
+
+
+def _content(file: Path) -> bytes:
+    """A digest of the file, or of a link's own text."""
+    if file.is_symlink():
+        return sha256(os.fsencode(file.readlink())).digest()
+    if not file.is_file():
+        return b""
+    with file.open("rb") as stream:
+        return file_digest(stream, "sha256").digest() + bytes([os.access(file, os.X_OK)])
 
 
 def _age(path: Path) -> float:

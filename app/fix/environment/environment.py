@@ -1,22 +1,35 @@
-"""Fresh copies of a project that is set up, and the way to run the job's commands in them."""
+"""Sets a project up by its recipe, makes fresh copies and runs the job's commands in them."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
+from app.domain.fixing import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from app.fix.environment.builder import Builder, BuiltWorkspace
-from app.fix.environment.setup import SetupError
-from app.fix.environment.steps import HostAccess
+from app.fix.environment.cache import RecipeCache, digest_checkout, open_cache
+from app.fix.environment.plan import SetupPlan, make_plan
+from app.fix.environment.setup import SetupError, SetupRunner
+from app.fix.environment.steps import StepRunner
+from app.fix.environment.toolchains import Toolchains
 from app.fix.replay.commands import ShellCommand
-from sandbox.protocol import PatchError, Result, Workspace
+from app.settings.sandbox import EnvironmentSettings
+from sandbox.host import in_thread
+from sandbox.protocol import Options, PatchError, Result, Sandbox, Stop, Workspace
+
+# Increased to discard cached environments. Earlier ones may hold a registry's token.
+_GENERATION = 2
 
 
 class Environment:
     """A project with its set-up done."""
 
     def __init__(self, recipe: Recipe, builder: Builder, unpatched: BuiltWorkspace) -> None:
+        self.steps = builder.setup.steps
         self._recipe = recipe
         self._builder = builder
         self._unpatched = unpatched
@@ -60,15 +73,18 @@ class Environment:
             finally:
                 self._failed_installs.pop(id(workspace), None)
 
+    def script(self, run: str, **variables: str) -> Script:
+        """A script at the repository's root, with the variables that the failed check had."""
+        inherited = self._recipe.check.environment if self._recipe.check else {}
+        return Script(run=run, environment=inherited | variables)
+
     async def run(
         self,
         workspace: Workspace,
         script: Script,
         *,
         online: bool = False,
-        stdin: bytes = b"",
         seconds: float | None = None,
-        host_access: HostAccess | None = None,
     ) -> Result:
         """Runs a script as a step of the job. `seconds` can only lower the limit on commands."""
         # Offline, a check that installs could only complain of the network. So where it failed as
@@ -76,9 +92,8 @@ class Environment:
         failed, check = self._failed_installs.get(id(workspace)), self._recipe.check
         if failed and check and script.run == check.run and not online:
             return failed
-        result = await self._builder.setup.steps.run(
-            workspace, script, online=online, stdin=stdin, seconds=seconds, host_access=host_access
-        )
+        command = self.steps.command(workspace, script, online=online, seconds=seconds)
+        result = await workspace.run(command)
         self._builder.setup.note_refusals(result)
         return result
 
@@ -90,6 +105,60 @@ class Environment:
                 except SetupError as error:
                     raise PatchError(f"With this patch, set-up fails: {error}") from None
         return self._rebuilt[patch]
+
+
+class EnvironmentFactory:
+    def __init__(self, sandbox: Sandbox, settings: EnvironmentSettings, folder: Path) -> None:
+        """`folder` keeps built environments and downloaded toolchains, and nothing else."""
+        self._sandbox = sandbox
+        self._settings = settings
+        self._cache = open_cache(settings, folder)
+        self._toolchains = Toolchains(settings, self._cache, uses_images=sandbox.uses_images)
+
+    @asynccontextmanager
+    async def prepare(
+        self,
+        checkout: Path,
+        recipe: Recipe,
+        *,
+        cache_scope: str | None,
+        from_fork: bool,
+        command_seconds: float,
+        journal: Journal,
+    ) -> AsyncIterator[Environment]:
+        """Runs the recipe's set-up, or restores it from the cache. Raises RunEnded if it fails."""
+        plan = await in_thread(make_plan, checkout, recipe)
+        async with AsyncExitStack() as stack:
+            options = replace(await self._toolchains.options(recipe, stack), borrow=plan.borrows)
+            cache = None
+            worth_keeping = self._settings.cache_gb and (plan.has_work or recipe.toolchains)
+            if cache_scope and not from_fork and worth_keeping:
+                cache = await self._recipe_cache(cache_scope, checkout, recipe, plan, options)
+            steps = StepRunner(recipe, command_seconds, plan.variables)
+            setup = SetupRunner(recipe, steps, journal)
+            builder = Builder(self._sandbox, checkout, options, plan, setup, cache, stack)
+            try:
+                unpatched = await builder.unpatched()
+            except SetupError as error:
+                outcome = (
+                    Outcome.TIMED_OUT if error.stopped is Stop.TIME else Outcome.NOT_REPRODUCIBLE
+                )
+                differences = " ".join([*recipe.not_replayed, *setup.notes])
+                raise RunEnded(outcome, f"Set-up failed: {error}\n{differences}".strip()) from None
+            yield Environment(recipe, builder, unpatched)
+
+    async def _recipe_cache(
+        self, scope: str, checkout: Path, recipe: Recipe, plan: SetupPlan, options: Options
+    ) -> RecipeCache | None:
+        # Checks that need no warming share an environment, since they leave nothing in it.
+        relevant = recipe.model_copy(update={"check": plan.warming, "not_replayed": []})
+        tools = os.environ.get("PATH")
+        identity = repr(
+            (_GENERATION, relevant.model_dump_json(), plan.install_commands, options, tools)
+        )
+        digests = await digest_checkout(checkout, plan)
+        seconds = self._settings.cache_hours * 3600
+        return RecipeCache(self._cache, scope, identity, digests, seconds) if digests else None
 
 
 class _Patched:

@@ -12,6 +12,18 @@ from app.fix.replay import commands
 from app.fix.replay.commands import ShellCommand
 from app.fix.replay.files import ProjectFiles
 
+_DEPENDENCY_FILE = re.compile(
+    r"""(^|/)(
+        pyproject\.toml | setup\.(py|cfg) | tox\.(ini|toml) | noxfile\.py | Pipfile
+      | (uv|poetry|hatch|pdm|pylock)\.toml | [^/]*(requirements|constraints)[^/]*\.(txt|in|pip)
+      | requirements/.* | package(-lock)?\.json | npm-shrinkwrap\.json | pnpm-[^/]*\.yaml
+      | \.(npmrc|yarnrc|yarnrc\.yml|pnpmfile\.cjs) | patches/[^/]*\.patch | [^/]*\.lockb?
+      | go\.(mod|sum|work) | Cargo\.toml | \.cargo/config(\.toml)? | pom\.xml
+      | [^/]*\.gradle(\.kts)? | [^/]*\.versions\.toml | Gemfile | composer\.json
+      | \.pre-commit-config\.yaml
+    )$""",
+    re.VERBOSE,
+)
 _PIP = re.compile(r"pip[\d.]* ")
 _NODE = re.compile(r"(npm|pnpm|yarn|bun|nci)\b(?!.*(--ignore-scripts|--global| -\w*g\b))")
 _COPYING = re.compile(r"--no-editable|--(from|with)[ =]\.")
@@ -53,6 +65,7 @@ class SetupPlan:
     variables: Mapping[str, str]
     """What every command needs in order to use the borrowed dependencies."""
     named_files: frozenset[str]
+    """The paths that install commands name."""
     check_commands: Sequence[ShellCommand]
 
     @property
@@ -62,6 +75,12 @@ class SetupPlan:
     @property
     def uses_pip(self) -> bool:
         return any(re.match(r"pip(3[\d.]*)? ", text) for text in self.install_commands)
+
+    def is_dependency_file(self, path: str) -> bool:
+        """Whether it is a manifest, a lockfile or a file that an install command names."""
+        return bool(_DEPENDENCY_FILE.search(path)) or any(
+            path == name or path.startswith(name + "/") for name in self.named_files
+        )
 
 
 def make_plan(checkout: Path, recipe: Recipe) -> SetupPlan:

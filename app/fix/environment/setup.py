@@ -7,21 +7,8 @@ from shlex import quote
 
 from app.domain.fixing import Journal, Step
 from app.domain.recipe import Recipe, Script
-from app.fix.environment.programs import (
-    ADAPTATIONS,
-    EXTEND_CALLERS_PYTHON,
-    PROGRAMS,
-    satisfies,
-    version_in,
-)
-from app.fix.environment.steps import (
-    KEEP_DATABASES,
-    RESTORE_DATABASES,
-    WHEELS,
-    StepRunner,
-    run_internal,
-    without_root,
-)
+from app.fix.environment import programs, steps
+from app.fix.environment.steps import StepRunner, run_internal, without_root
 from app.fix.environment.toolchains import uses_workers_python, wanted_versions
 from rules.logs.terminal import clean_terminal
 from sandbox.git import APPLY_VERBATIM
@@ -29,12 +16,12 @@ from sandbox.protocol import Result, Workspace
 
 MAX_QUOTED_CHARS = 1200
 
-_EXTENDING = Script(run=EXTEND_CALLERS_PYTHON, shell="python3 -I {0}")
+_EXTENDING = Script(run=programs.EXTEND_CALLERS_PYTHON, shell="python3 -I {0}")
 _PIP_LOG = "/tmp/pip.log"
 # setuptools would otherwise pack modules again that the sources no longer have.
 _FORGET_BUILT_MODULES = "git clean -fdxq -- build/lib 'build/lib.*' || true"
 _UNDO = f"git {' '.join(APPLY_VERBATIM)} --reverse --exclude='*node_modules/*'"
-_FORGET_TEST_RESULTS = "go clean -testcache || true"
+_FORGET_TEST_RUN = f"go clean -testcache || true\n{steps.RESTORE_DATABASES}"
 
 
 class SetupError(Exception):
@@ -61,21 +48,21 @@ class SetupRunner:
     async def provide_toolchains(self, workspace: Workspace, *, uses_pip: bool) -> None:
         variants: dict[str, str] = {one.name: one.variant for one in self.recipe.toolchains}
         for name, wanted in wanted_versions(self.recipe).items():
-            program = PROGRAMS[name]
-            answer = await run_internal(
-                workspace, f"cd /; {program.executable} {program.version_flag}"
-            )
-            version = "" if answer.exit else version_in(answer.output)
+            program = programs.PROGRAMS[name]
+            query = f"cd /; {program.executable} {program.version_flag}"
+            answer = await run_internal(workspace, query)
+            version = "" if answer.exit else programs.version_in(answer.output)
             asked = f"{name} {variants.get(name) or wanted}".strip()
             if not version:
                 self.notes.append(f"The job used {asked}, which this worker does not have.")
                 continue
-            if variants.get(name) or not satisfies(version, wanted):
+            if variants.get(name) or not programs.satisfies(version, wanted):
                 self.notes.append(f"The job used {asked}, and the replay {version}.")
             if name == "python" and uses_workers_python(self.recipe):
                 await self._require(workspace, _EXTENDING)
-            elif name in ADAPTATIONS:
-                await self._require(workspace, Script(run=ADAPTATIONS[name], shell="bash -e {0}"))
+            elif name in programs.ADAPTATIONS:
+                adaptation = Script(run=programs.ADAPTATIONS[name], shell="bash -e {0}")
+                await self._require(workspace, adaptation)
         if uses_pip and "python" not in variants:
             await self._require(workspace, _EXTENDING)
 
@@ -100,9 +87,9 @@ class SetupRunner:
         """Keeps what the check downloads, and undoes what it changes. Needs a fresh fork."""
         await self.journal.progress(Step.GATHER, f"Fetching what is needed by: {_title(check)}")
         logged = check.model_copy(update={"environment": check.environment | {"PIP_LOG": _PIP_LOG}})
-        await self._require_internal(workspace, KEEP_DATABASES)
+        await self._require_internal(workspace, steps.KEEP_DATABASES)
         result = await self.steps.run(workspace, logged, online=True)
-        await self._require_internal(workspace, f"{_FORGET_TEST_RESULTS}\n{RESTORE_DATABASES}")
+        await self._require_internal(workspace, _FORGET_TEST_RUN)
         self.note_refusals(result)
         if changes := await workspace.diff():
             await self._require_internal(workspace, _UNDO, changes)
@@ -131,7 +118,7 @@ class SetupRunner:
         releases = [release.rpartition("-") for release in dict.fromkeys(installed)]
         pins = [quote(f"{name}=={v}") for name, _, v in releases if _canonical(name) in fetched]
         if pins:
-            keep = f'python3 -m pip wheel --quiet --no-deps --wheel-dir "$HOME/{WHEELS}"'
+            keep = f'python3 -m pip wheel --quiet --no-deps --wheel-dir "$HOME/{steps.WHEELS}"'
             each = f'for pin in {" ".join(pins)}; do {keep} "$pin"; done'
             script = Script(run=f"{keep} {' '.join(pins)} || {each}")
             self.note_refusals(await self.steps.run(workspace, script, online=True))

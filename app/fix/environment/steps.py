@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
 from shlex import quote
 
 from app.domain.recipe import DEFERRED, Recipe, Script, ServiceContainer, output_variable
-from sandbox.protocol import FileError, Mount, Result, SandboxCommand, Workspace
+from sandbox.protocol import MB, FileError, Result, SandboxCommand, Workspace
 
 WHEELS = ".job/wheels"
 """In the home folder: what pip installs from when it is offline."""
@@ -54,46 +53,27 @@ _OFFLINE = {
 
 
 @dataclass(frozen=True)
-class HostAccess:
-    """The host's folders and sockets that one command may also use."""
-
-    mounts: tuple[Mount, ...] = ()
-    ports: Mapping[int, Path] = field(default_factory=dict)
-
-
 class StepRunner:
-    def __init__(self, recipe: Recipe, seconds: float, variables: Mapping[str, str]) -> None:
-        """`variables` override the job's."""
-        self._recipe = recipe
-        self._variables = {**_ALWAYS, **variables}
-        self._seconds = seconds
+    recipe: Recipe
+    seconds: float
+    variables: Mapping[str, str]
+    """These override the job's."""
 
-    async def run(
+    def command(
         self,
         workspace: Workspace,
         script: Script,
         *,
         online: bool = False,
-        stdin: bytes = b"",
         seconds: float | None = None,
-        host_access: HostAccess | None = None,
-    ) -> Result:
-        exports = dict.fromkeys(_EXPORTS, "/dev/null")
-        text = self._text(workspace, script, exports, online=online)
-        limit = min(seconds or self._seconds, self._seconds)
-        host_access = host_access or HostAccess()
-        return await workspace.run(
-            SandboxCommand(
-                text,
-                limit,
-                script.directory,
-                {},
-                stdin,
-                online,
-                host_access.mounts,
-                host_access.ports,
-            )
-        )
+    ) -> SandboxCommand:
+        """The command for a step whose exports are dropped. `seconds` can only lower the limit."""
+        text = self._text(workspace, script, dict.fromkeys(_EXPORTS, "/dev/null"), online=online)
+        limit = min(seconds or self.seconds, self.seconds)
+        return SandboxCommand(text, limit, script.directory, online=online)
+
+    async def run(self, workspace: Workspace, script: Script, *, online: bool = False) -> Result:
+        return await workspace.run(self.command(workspace, script, online=online))
 
     async def set_up(self, workspace: Workspace, script: Script) -> Result:
         """Runs online, and keeps what the script exports for every later step in the workspace."""
@@ -101,13 +81,12 @@ class StepRunner:
         for path in exports.values():
             await workspace.write(path, b"")
         text = self._text(workspace, script, exports, online=True)
-        result = await workspace.run(
-            SandboxCommand(text, self._seconds, script.directory, online=True)
-        )
-        env, paths, output = [await _read(workspace, path) for path in exports.values()]
+        command = SandboxCommand(text, self.seconds, script.directory, online=True)
+        result = await workspace.run(command)
+        env, paths, output = [await read_or_empty(workspace, path) for path in exports.values()]
         outputs = {output_variable(script.id, name): value for name, value in _pairs(output)}
         lines = [
-            await _read(workspace, _STATE),
+            await read_or_empty(workspace, _STATE),
             *_exporting(dict(_pairs(env)) | outputs),
             *(f'PATH={quote(path)}:"$PATH"' for path in paths.splitlines() if path),
         ]
@@ -117,7 +96,7 @@ class StepRunner:
     def _text(
         self, workspace: Workspace, script: Script, exports: Mapping[str, str], *, online: bool
     ) -> str:
-        job = {name: value for name, value in self._recipe.environment.items() if name != "PATH"}
+        job = {name: value for name, value in self.recipe.environment.items() if name != "PATH"}
         runner = {
             "GITHUB_WORKSPACE": workspace.root,
             "GITHUB_STEP_SUMMARY": "/dev/null",
@@ -125,14 +104,15 @@ class StepRunner:
             **exports,
         }
         offline = {**_OFFLINE, "PIP_FIND_LINKS": f"{workspace.home}/{WHEELS}"}
+        overrides = {**_ALWAYS, **self.variables, **({} if online else offline)}
         lines = [
             _PRELUDE,
             "proxy_for_java=$JAVA_TOOL_OPTIONS",
             *_exporting(runner),
             *_exporting(job),
             f"[ ! -f {_STATE} ] || . {_STATE}",
-            *_start_servers(self._recipe.services),
-            *_exporting({**script.environment, **self._variables, **({} if online else offline)}),
+            *_start_servers(self.recipe.services),
+            *_exporting({**script.environment, **overrides}),
             *([_KEEP_PROXY_FOR_JAVA] if online else []),
             f"printf '%s\\n' {_word(script.run)} >~/.job/step",
             script.shell.replace("{0}", '"$HOME/.job/step"'),
@@ -145,6 +125,12 @@ async def run_internal(workspace: Workspace, script: str, stdin: str = "") -> Re
     return await workspace.run(
         SandboxCommand(script, 120, stdin=stdin.encode(errors="surrogateescape"))
     )
+
+
+async def read_or_empty(workspace: Workspace, path: str, limit: int = 16 * MB) -> str:
+    with suppress(FileError):
+        return (await workspace.read(path, limit)).decode(errors="replace")
+    return ""
 
 
 def without_root(text: str, root: str) -> str:
@@ -162,12 +148,6 @@ def _word(text: str) -> str:
     """Quotes the text as one shell word, in which only deferred variables are expanded."""
     pieces = enumerate(DEFERRED.split(text))
     return "".join(f'"${piece}"' if index % 2 else quote(piece) for index, piece in pieces)
-
-
-async def _read(workspace: Workspace, path: str) -> str:
-    with suppress(FileError):
-        return (await workspace.read(path)).decode(errors="replace")
-    return ""
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:

@@ -43,19 +43,19 @@ class Toolchains:
         wanted = wanted_versions(recipe)
         image = None
         if self._uses_images and (main := _main_toolchain(wanted)):
-            image = str(PROGRAMS[main].image).format(_tag(wanted.pop(main))).rstrip(":-")
+            version = wanted.pop(main)
+            tag = "" if version.startswith(">=") else version  # The newest meets a lower bound.
+            image = str(PROGRAMS[main].image).format(tag).rstrip(":-")
         if not self._uses_images and shutil.which("python3") and uses_workers_python(recipe):
             del wanted["python"]
         found = [await self._find(name, version, stack) for name, version in wanted.items()]
         homes = dict.fromkeys(one.home for one in found if one and one.home != Path("/usr"))
+        mounted = (home for home in homes if self._uses_images or not home.is_relative_to("/usr"))
         return Options(
-            mounts=tuple(Mount(home) for home in homes if self._needs_mount(home)),
+            mounts=tuple(map(Mount, mounted)),
             path=tuple(str(home / "bin") for home in homes),
             image=image,
         )
-
-    def _needs_mount(self, home: Path) -> bool:
-        return self._uses_images or not home.is_relative_to("/usr")
 
     async def _find(
         self, name: str, wanted: str, stack: AsyncExitStack
@@ -125,11 +125,6 @@ def _main_toolchain(wanted: dict[str, str]) -> str | None:
     """The one that chooses the image. An unversioned Python is often there only for a tool."""
     names = [name for name in wanted if PROGRAMS[name].image]
     return max(names, key=lambda name: (bool(wanted[name]), name != "python"), default=None)
-
-
-def _tag(wanted: str) -> str:
-    """The image's tag. A lower bound needs none, since the newest release meets it."""
-    return "" if wanted.startswith(">=") else wanted
 
 
 async def _create(name: str, wanted: str, folder: Path, destination: Path) -> None:

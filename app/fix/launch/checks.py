@@ -3,25 +3,42 @@
 import asyncio
 import json
 import posixpath
+import re
 import shlex
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import resources
 
 from app.domain.fixing import Outcome, RunEnded
 from app.domain.recipe import Script
-from app.fix.launch.dockerfile import Startup, read_startup
+from app.fix.environment.steps import read_or_empty
 from app.fix.proof.checks import Check, CheckExecution, project_check
 from app.fix.proof.requirements import require_no_regression
 from app.settings.services import Service
 from rules.results import Results, read_results
-from sandbox.protocol import FileError, Result, Workspace
+from sandbox.protocol import Result, Workspace
 
 STARTED = "autofix: starting "
 STAYS_UP_SECONDS = 5
 _WITH_START = "Dockerfile.autofix"
 _NO_IMAGE = "The service was started in the sandbox, with no image built."
+_HEREDOC = re.compile(r"""(?ms)<<-?["']?(\w+)["']?[^\n]*\n.*?^\s*\1$""")
+
+
+@dataclass(frozen=True)
+class Startup:
+    """How a Dockerfile says that its image starts."""
+
+    entrypoint: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    port: int | None = None
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        """Empty where it is left to the base image."""
+        return (*self.entrypoint, *self.arguments)
 
 
 class RegressionError(RunEnded):
@@ -138,11 +155,36 @@ class DirectLaunch(LaunchCheck):
 
 
 async def read_dockerfile(workspace: Workspace, service: Service) -> str:
-    try:
-        text = await workspace.read(_dockerfile_path(service))
-    except FileError:
-        return ""
-    return text.decode("utf-8-sig", errors="replace")
+    return (await read_or_empty(workspace, _dockerfile_path(service))).removeprefix("\ufeff")
+
+
+def read_startup(dockerfile: str) -> Startup:
+    """Reads how the last stage starts, with what it inherits from an earlier one."""
+    text = re.sub(r"(?m)^\s*#.*\n", "", _HEREDOC.sub("", dockerfile.replace("\r\n", "\n")))
+    stages: dict[str, Startup] = {}
+    name, startup = "", Startup()
+    for word, rest in re.findall(r"(?m)^[ \t]*(\w+)[ \t]+(.*)", re.sub(r"\\[ \t]*\n", "", text)):
+        match word.upper():
+            case "FROM":
+                stages[name] = startup
+                base, *alias = [w for w in rest.lower().split() if not w.startswith("--")] or [""]
+                name, startup = "".join(alias[-1:]), stages.get(base, Startup())
+            case "ENTRYPOINT":
+                startup = replace(startup, entrypoint=_words(rest))
+            case "CMD":
+                startup = replace(startup, arguments=_words(rest))
+            case "EXPOSE" if startup.port is None and (port := re.match(r"\d{1,5}", rest)):
+                startup = replace(startup, port=int(port[0]))
+    return startup
+
+
+def _words(instruction: str) -> tuple[str, ...]:
+    """A command's arguments. Whatever is not a JSON list of strings is for the shell."""
+    with suppress(ValueError, RecursionError):
+        words = json.loads(instruction)
+        if isinstance(words, list) and all(isinstance(word, str) for word in words):
+            return tuple(words)
+    return ("/bin/sh", "-c", instruction)
 
 
 def _dockerfile_path(service: Service) -> str:

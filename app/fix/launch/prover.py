@@ -5,14 +5,7 @@ from dataclasses import dataclass, replace
 from app.domain.fixing import LaunchTarget, Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.environment import Environment
-from app.fix.launch.checks import (
-    STARTED,
-    DirectLaunch,
-    ImageLaunch,
-    LaunchCheck,
-    RegressionError,
-    read_dockerfile,
-)
+from app.fix.launch import checks
 from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import shows_failure
 from app.fix.proof.prover import ProofResult
@@ -45,7 +38,7 @@ class LaunchProver:
             if reproduction := self.context.result.reproduction:
                 return await proof.by_reproduction(reproduction, self.failed_launch)
             return await proof.by_failing_check(self.failed_launch)
-        except RegressionError as regression:
+        except checks.RegressionError as regression:
             for execution in regression.executions:
                 proof.runner.add_entry(execution, patched=True)
             raise
@@ -53,7 +46,7 @@ class LaunchProver:
 
 async def find_launch(
     context: FixContext, environment: Environment
-) -> tuple[LaunchCheck, Evidence] | None:
+) -> tuple[checks.LaunchCheck, Evidence] | None:
     """The first launch that shows the failure, and the evidence with what that launch adds."""
     target, evidence = context.task.launch, context.task.evidence
     if target is None or evidence is None:
@@ -74,15 +67,16 @@ async def find_launch(
 
 async def _possible_launches(
     context: FixContext, environment: Environment, target: LaunchTarget
-) -> list[LaunchCheck]:
+) -> list[checks.LaunchCheck]:
     """The image first. Its build has no network, so one that downloads leaves a direct launch."""
     service, seconds = target.service, context.resources.limits.command_minutes * 60
     async with environment.copy() as workspace:
-        dockerfile = await read_dockerfile(workspace, service)
-    launches: list[LaunchCheck] = []
+        dockerfile = await checks.read_dockerfile(workspace, service)
+    launches: list[checks.LaunchCheck] = []
     if dockerfile:
-        launches.append(ImageLaunch(environment, context.redactor, service, dockerfile, seconds))
-    direct = DirectLaunch(environment, context.redactor, service, dockerfile)
+        image = checks.ImageLaunch(environment, context.redactor, service, dockerfile, seconds)
+        launches.append(image)
+    direct = checks.DirectLaunch(environment, context.redactor, service, dockerfile)
     if direct.starts and target.stage is not Stage.BUILD:
         launches.append(direct)
     return launches
@@ -99,7 +93,7 @@ def _evidence_shown(
         return evidence if evidence.excerpt else replace(evidence, excerpt=launch.triage.excerpt)
     is_vague = all(failure.cause is Cause.UNKNOWN for failure in evidence.failures)
     same_stage = {
-        Stage.BUILD: STARTED not in launch.output and launch.triage.failures[0].in_code,
+        Stage.BUILD: checks.STARTED not in launch.output and launch.triage.failures[0].in_code,
         Stage.HEALTH: "the health check failed" in launch.output,
     }
     if is_vague and stage and same_stage.get(stage) and shows_failure(launch):

@@ -36,7 +36,7 @@ class BeforeAndAfter:
     before: CheckExecution
     new_tests: Sequence[FilePatch]
     """Tests that are taken as given, and run beside the original ones."""
-    incident: Sequence[Failure] = ()
+    reported: Sequence[Failure] = ()
     failing: FailingTests | None = None
     """None where the command has no failure to fix, and must only get no worse."""
 
@@ -67,7 +67,7 @@ class BeforeAndAfter:
         found = require_no_regression(self.before, after)
         if self.failing is not None:
             related = self.failing.calling(self.patch.changes)
-            require_failure_gone(self.before, after, self.incident, related)
+            require_failure_gone(self.before, after, self.reported, related)
         return found
 
     async def _with_original_tests(self, after: CheckExecution) -> list[Finding]:

@@ -6,22 +6,21 @@ import secrets
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 
-from app.domain.fixing import Journal, ProofEntry, Reproduction, Step
+from app.domain.fixing import Journal, ProofEntry, Step
 from app.domain.recipe import Script
 from app.fix.environment import Environment
-from app.fix.environment.steps import without_root
+from app.fix.environment.steps import read_or_empty, without_root
 from rules.evidence import Cause, Failure, Triage
 from rules.results import Results, own_name, read_results
 from rules.secrets import Redactor
 from rules.triage import UnreadableLog, triage
-from sandbox.protocol import MB, FileError, Result, Stop, Workspace
+from sandbox.protocol import MB, Result, Stop, Workspace
 
 _RECORDER = "/tmp/.autofix"
-_REPORTS = ("junit", "jest", "tap", "found")
+_REPORTS = ("output", "junit", "jest", "tap", "found")
 _LARGEST_REPORT = 64 * MB
 _MOST_SELECTED = 50
 _REPORT_NOTICE = r"(?m)^.{0,60}(?:generated xml file:|written to:?) \S*/\.autofix/.*\n"
@@ -147,9 +146,12 @@ class CommandCheck(Check):
         recorder = f"bash {_RECORDER}/record.sh {shlex.quote(workspace.root)} {seed}"
         script = self.script.model_copy(update={"shell": f"{recorder} {self.script.shell}"})
         result = await self.environment.run(workspace, script)
+        reports = {
+            name: await read_or_empty(workspace, f"{_RECORDER}/{name}", _LARGEST_REPORT)
+            for name in _REPORTS
+        }
         # The sandbox's output is cut in the middle, where a large suite names most of its tests.
-        output = await _report(workspace, "output") or result.output
-        reports = {name: await _report(workspace, name) for name in _REPORTS}
+        output = reports.pop("output") or result.output
         tests = await asyncio.to_thread(read_results, output, root=workspace.root, **reports)
         return replace(result, output=re.sub(_REPORT_NOTICE, "", result.output)), tests
 
@@ -158,15 +160,6 @@ def project_check(environment: Environment, redactor: Redactor) -> CommandCheck 
     """The recipe's check, where it has one."""
     script = environment.recipe.check
     return CommandCheck(environment, redactor, script) if script else None
-
-
-def reproduction_check(
-    environment: Environment, redactor: Redactor, reproduction: Reproduction
-) -> CommandCheck:
-    """The new test's command, run from the repository's root with the check's variables."""
-    check = environment.recipe.check
-    script = Script(run=reproduction.command, environment=check.environment if check else {})
-    return CommandCheck(environment, redactor, script)
 
 
 class CheckRunner:
@@ -220,13 +213,6 @@ class CheckRunner:
                 output=_shortened(without_root(execution.output, execution.root)),
             )
         )
-
-
-async def _report(workspace: Workspace, name: str) -> str:
-    with suppress(FileError):
-        report = await workspace.read(f"{_RECORDER}/{name}", _LARGEST_REPORT)
-        return report.decode(errors="replace")
-    return ""
 
 
 def _new_seed() -> int:

@@ -68,24 +68,24 @@ def require_no_regression(before: CheckExecution, after: CheckExecution) -> list
 def require_failure_gone(
     before: CheckExecution,
     after: CheckExecution,
-    incident: Sequence[Failure],
+    reported: Sequence[Failure],
     related: Sequence[str],
 ) -> None:
     """Raises RunEnded unless the failure is gone.
 
-    Where no incident is named, the failure is whatever the patch is about: the tests that it
+    Where none was `reported`, the failure is whatever the patch is about: the tests that it
     fixes, and those in `related`, which run the code that it changes.
     """
     tests = compare(before.tests, after.tests)
-    if incident:
-        messages = messages_of(incident)
+    if reported:
+        messages = messages_of(reported)
         left = [name for name in tests.still_failing if _is_named(name, messages)]
     else:
         left = _related_failures(before, after, tests, related)
     if failing := left if tests.fixed else tests.still_failing:
         raise unproven(f"These still fail with the patch: {listed(failing)}.")
     if not after.is_green:
-        shown = fingerprints(incident) & fingerprints(before.triage.failures)
+        shown = fingerprints(reported) & fingerprints(before.triage.failures)
         persists = shown & fingerprints(after.triage.failures)
         # With no tests to go by, only other findings that were there before explain a red run.
         if persists or not (tests.fixed or (shown and _tool_findings(after))):

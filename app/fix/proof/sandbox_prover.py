@@ -8,13 +8,7 @@ from app.domain.fixing import Outcome, Reproduction, RunEnded
 from app.fix.context import Baseline, FixContext
 from app.fix.environment.steps import without_root
 from app.fix.proof.before_after import BeforeAndAfter
-from app.fix.proof.checks import (
-    Check,
-    CheckExecution,
-    CheckRunner,
-    project_check,
-    reproduction_check,
-)
+from app.fix.proof.checks import Check, CheckExecution, CheckRunner, CommandCheck, project_check
 from app.fix.proof.failing_tests import find_failing_tests
 from app.fix.proof.failures import reproduction_flaw, shows_failure
 from app.fix.proof.prover import ProofResult
@@ -49,7 +43,7 @@ class SandboxProver:
             return await proof.by_reproduction(reproduction, before)
         assert before is not None
         tests = [change for change in changes if is_test_file(change.path)]
-        if before.is_green and 0 < len(tests) < len(changes) and not self.baseline.incident:
+        if before.is_green and 0 < len(tests) < len(changes) and not self.baseline.reported:
             return await proof.by_new_tests(before.check, tests, before)
         return await proof.by_failing_check(before)
 
@@ -66,7 +60,7 @@ class Proof:
         self.runner = CheckRunner(context.journal, context.redactor)
         self._redactor = context.redactor
         self._environment = baseline.environment
-        self._incident = baseline.incident
+        self._reported = baseline.reported
         self._unpatched = unpatched
         self._patch = patch
         self._summary = ""
@@ -85,8 +79,8 @@ class Proof:
 
     async def by_failing_check(self, before: CheckExecution) -> list[Finding]:
         require_finished(before, "Without the patch", Outcome.NOT_REPRODUCIBLE)
-        if shows_failure(before, self._incident):
-            return await self._require_fixed(before, [], self._incident)
+        if shows_failure(before, self._reported):
+            return await self._require_fixed(before, [], self._reported)
         how = f"fails for another reason: {before.triage.failures[0].summary}"
         how = "passes." if before.exit == 0 else how
         raise RunEnded(Outcome.NOT_REPRODUCIBLE, f"Without the patch, `{before.check.name}` {how}")
@@ -96,7 +90,8 @@ class Proof:
     ) -> list[Finding]:
         tests = await read_changes(reproduction.patch, self._unpatched.read)
         _require_unchanged(tests, self._patch.changes)
-        check = reproduction_check(self._environment, self._redactor, reproduction)
+        script = self._environment.script(reproduction.command)
+        check = CommandCheck(self._environment, self._redactor, script)
         return await self.by_new_tests(check, tests, baseline)
 
     async def by_new_tests(
@@ -105,7 +100,7 @@ class Proof:
         alone = render_patch(change.file for change in tests)
         before = await self.runner.run_once(check, alone, "with the new test alone", patched=False)
         require_finished(before, "Without the fix", Outcome.NOT_REPRODUCIBLE)
-        if flaw := reproduction_flaw(before, self._incident):
+        if flaw := reproduction_flaw(before, self._reported):
             raise RunEnded(Outcome.NOT_REPRODUCIBLE, flaw)
         findings = await self._require_fixed(before, tests, ())
         after = await self._run_patched(check)
@@ -118,30 +113,30 @@ class Proof:
         return findings + await self._require_no_worse(baseline, tests)
 
     async def _require_fixed(
-        self, before: CheckExecution, tests: Sequence[Change], incident: Sequence[Failure]
+        self, before: CheckExecution, tests: Sequence[Change], reported: Sequence[Failure]
     ) -> list[Finding]:
         failing = await find_failing_tests(self._unpatched, before, tests)
         after = await self._run_patched(before.check)
         self._summary = _summary(before, after)
         files = [change.file for change in tests]
-        comparison = BeforeAndAfter(self.runner, self._patch, before, files, incident, failing)
+        comparison = BeforeAndAfter(self.runner, self._patch, before, files, reported, failing)
         return await comparison.verify(after)
 
     async def _require_no_worse(
         self, baseline: CheckExecution | None, tests: Sequence[Change]
     ) -> list[Finding]:
         """Checks that a patch which a new test proves does not break the project's own check."""
-        if baseline is None and not (self._incident or self._environment.recipe.not_replayed):
+        if baseline is None and not (self._reported or self._environment.recipe.not_replayed):
             return []
         if baseline is None or baseline.stopped:
             message = "The command that failed could not be run, so only the new test proves this."
             return [review_finding("not-replayed", message)]
         after = await self._run_patched(baseline.check)
-        if self._incident and shows_failure(after, self._incident):
+        if self._reported and shows_failure(after, self._reported):
             raise unproven(f"With the patch, `{baseline.check.name}` still shows the failure.")
         added = [change.file for change in tests if not change.removed]
         findings = await BeforeAndAfter(self.runner, self._patch, baseline, added).verify(after)
-        if self._incident and not shows_failure(baseline, self._incident):
+        if self._reported and not shows_failure(baseline, self._reported):
             message = f"`{baseline.check.name}` does not show the failure in the sandbox."
             findings.append(review_finding("not-replayed", message))
         return findings

@@ -11,14 +11,8 @@ from itertools import pairwise
 
 from app.domain.recipe import Script
 from app.fix.replay.files import MAX_WORK, ProjectFiles, dig
-from rules.syntax.shell import (
-    SHELLS,
-    WRAPPERS,
-    SimpleCommand,
-    TooComplexError,
-    after_options,
-    parse_shell,
-)
+from rules.syntax import shell
+from rules.syntax.shell import SimpleCommand, after_options
 
 MAX_CALL_DEPTH = 20
 PUBLISHES = "it deploys or publishes"
@@ -214,8 +208,8 @@ def _walk(
     commands: tuple[SimpleCommand, ...] = (_UNREAD,)
     try:
         if depth <= MAX_CALL_DEPTH and files.work.spend():
-            commands = parse_shell(script)
-    except TooComplexError:
+            commands = shell.parse_shell(script)
+    except shell.TooComplexError:
         files.work.spend(MAX_WORK // 10)
     for parsed in commands:
         command = ShellCommand(parsed, files.at(parsed.directory), depth)
@@ -250,7 +244,7 @@ def _called_script(command: ShellCommand) -> tuple[str, ProjectFiles]:
         chosen = (name for name in names if any(fnmatchcase(name, word) for word in words[1:50]))
         return "\n".join(shlex.join(["npm", "run", name]) for name in chosen), files
     if (tool := command.tool_words) != words:
-        runs_more = tool[0] in (*SHELLS, *WRAPPERS, "make") or "/" in tool[0]
+        runs_more = tool[0] in (*shell.SHELLS, *shell.WRAPPERS, "make") or "/" in tool[0]
         return shlex.join(tool) if runs_more else "", files
     return _script_file(words, files), files
 
@@ -264,7 +258,7 @@ def _directory_option(words: tuple[str, ...]) -> str:
 
 
 def _script_file(words: tuple[str, ...], files: ProjectFiles) -> str:
-    if words[0] in SHELLS or words[0] in ("source", "."):
+    if words[0] in shell.SHELLS or words[0] in ("source", "."):
         operands = words[after_options(words, ("-o", "-eo", "-euo", "-euxo")) :]
         return files.text(operands[0]) if operands and not operands[0].endswith("activate") else ""
     text = files.text(words[0]) if "/" in words[0] or words[0].endswith(".sh") else ""

@@ -66,7 +66,7 @@ def split(template: str) -> list[str]:
 def _evaluate(expression: str, contexts: Contexts) -> object:
     """The expression's value, or UNKNOWN if it is invalid."""
     with suppress(ValueError, IndexError, RecursionError):
-        return _Parser(expression, contexts).whole()
+        return _Parser(expression, contexts).until("")
     return UNKNOWN
 
 
@@ -77,10 +77,8 @@ class _Parser:
         self._tokens = ["", *reversed(_TOKEN.findall(expression[:MAX_CHARS]))]
         self._contexts = contexts
 
-    def whole(self) -> object:
-        return self._until("")
-
-    def _until(self, closing: str) -> object:
+    def until(self, closing: str) -> object:
+        """Evaluates up to the closing token, which is empty at the expression's end."""
         value = self._binary(1)
         self._expect(closing)
         return value
@@ -122,7 +120,7 @@ class _Parser:
     def _atom(self) -> object:
         token = self._tokens.pop()
         if token == "(":
-            return self._until(")")
+            return self.until(")")
         if token[0] == "'":
             return token[1:-1].replace("''", "'")
         if _NUMBER.match(token):

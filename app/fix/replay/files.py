@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -93,7 +94,7 @@ class ProjectFiles:
         """Reads as GitHub does: `on` and `no` are words, and aliases are written out."""
         try:
             root = _Composer(_TABS_THAT_LIBYAML_REFUSES.sub("", self._read(name))).get_single_node()
-            return _Expansion().value(root, 0) if root else None
+            return _expand(root, WorkLimit(MAX_EXPANDED_CHARS)) if root else None
         except RecursionError:
             raise UnreadableError(f"{name} is too large or too deeply nested") from None
         except yaml.YAMLError:
@@ -142,24 +143,17 @@ class _Composer(Composer, yaml.CBaseLoader):
         Composer.__init__(self)
 
 
-class _Expansion:
-    """Turns YAML nodes into values, charging an alias for all that it repeats."""
-
-    def __init__(self) -> None:
-        self._chars = WorkLimit(MAX_EXPANDED_CHARS)
-
-    def value(self, node: yaml.Node, depth: int) -> object:
-        if not self._chars.spend(len(node.value) + 16) or depth > MAX_DEPTH:
-            raise RecursionError
-        if isinstance(node, yaml.SequenceNode):
-            return [self.value(item, depth + 1) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
-            return {
-                str(self.value(key, depth + 1)): self.value(item, depth + 1)
-                for key, item in node.value
-            }
-        if isinstance(node, yaml.ScalarNode) and not node.style:
-            if _NUMBER.fullmatch(node.value):
-                return float(node.value)
-            return _WORDS.get(node.value.lower(), node.value)
-        return node.value
+def _expand(node: yaml.Node, chars: WorkLimit, depth: int = 0) -> object:
+    """Turns a YAML node into a value, charging an alias for all that it repeats."""
+    if not chars.spend(len(node.value) + 16) or depth > MAX_DEPTH:
+        raise RecursionError
+    inner = partial(_expand, chars=chars, depth=depth + 1)
+    if isinstance(node, yaml.SequenceNode):
+        return [inner(item) for item in node.value]
+    if isinstance(node, yaml.MappingNode):
+        return {str(inner(key)): inner(item) for key, item in node.value}
+    if isinstance(node, yaml.ScalarNode) and not node.style:
+        if _NUMBER.fullmatch(node.value):
+            return float(node.value)
+        return _WORDS.get(node.value.lower(), node.value)
+    return node.value

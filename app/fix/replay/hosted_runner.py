@@ -142,9 +142,8 @@ def _toolchains(
 ) -> list[Toolchain]:
     """One of each kind: the last whose version the job names, or else the project's own."""
     programs = {command.words[0] for command in found}
-    programs |= {
-        posixpath.basename(command.parsed.words[0]) for command in found
-    }  # of `python -m x`
+    # `words` leaves out the interpreter of `python -m x`.
+    programs |= {posixpath.basename(command.parsed.words[0]) for command in found}
     used = [
         project_toolchain(name, files)
         for name, pattern in _PROGRAMS.items()

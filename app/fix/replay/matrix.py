@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 from app.fix.replay.expressions import Contexts, evaluate_condition, fill, resolve, split
@@ -35,9 +36,32 @@ def find_job(files: ProjectFiles, path: str, name: str, contexts: Contexts) -> M
 
 
 def list_jobs(files: ProjectFiles, path: str, contexts: Contexts) -> list[MatrixJob]:
-    workflow = read(Workflow, files, path)
-    inputs: object = PartialContext({}) if dig(workflow.on, "workflow_dispatch", "inputs") else {}
-    return list(_Expander(files).jobs(workflow, {**contexts, "inputs": inputs}, ("",), 0))
+    """The workflow's jobs, and those of the local workflows that they call."""
+    visits = WorkLimit(MAX_JOBS)
+
+    @cache
+    def read_called(uses: str) -> Workflow | None:
+        with suppress(UnreadableError):
+            return read(Workflow, files, uses)
+        return None
+
+    def expand(
+        workflow: Workflow, inputs: object, callers: tuple[str, ...], depth: int
+    ) -> Iterator[MatrixJob]:
+        outer = {**contexts, "inputs": inputs}
+        for key, job in visits.take(workflow.jobs.items()):
+            for matrix, shown in visits.take(_combinations(resolve(job.strategy.matrix, outer))):
+                inner = {**outer, "matrix": matrix}
+                own = _names((job.name or key)[:MAX_NAME_CHARS], inner, [shown, matrix])
+                names = tuple({_called_name(by, name): None for by in callers for name in own})
+                if not job.uses:
+                    yield MatrixJob(workflow, job, inner, names)
+                elif depth < MAX_CALL_DEPTH and (called := read_called(job.uses)):
+                    yield from expand(called, _inputs(called, job, inner), names, depth + 1)
+
+    top = read(Workflow, files, path)
+    has_inputs = dig(top.on, "workflow_dispatch", "inputs")
+    return list(expand(top, PartialContext({}) if has_inputs else {}, ("",), 0))
 
 
 def continues_on_error(jobs: list[MatrixJob], name: str) -> bool | None:
@@ -66,39 +90,6 @@ def _match_score(candidate: str, name: str) -> float:
     if name.endswith("...") and candidate.startswith(name[:-3]):  # GitHub cuts long names
         return len(name)
     return len(candidate) if candidate.endswith("*") and name.startswith(candidate[:-1]) else -1
-
-
-class _Expander:
-    """Goes through a workflow's jobs and the local workflows that they call."""
-
-    def __init__(self, files: ProjectFiles) -> None:
-        self._files = files
-        self._called: dict[str, Workflow | None] = {}
-        self._visits = WorkLimit(MAX_JOBS)
-
-    def jobs(
-        self, workflow: Workflow, outer: Contexts, callers: tuple[str, ...], depth: int
-    ) -> Iterator[MatrixJob]:
-        for key, job in self._visits.take(workflow.jobs.items()):
-            matrices = _combinations(resolve(job.strategy.matrix, outer))
-            for matrix, shown in self._visits.take(matrices):
-                contexts = {**outer, "matrix": matrix}
-                own = _names((job.name or key)[:MAX_NAME_CHARS], contexts, [shown, matrix])
-                names = tuple(
-                    {_called_name(caller, name): None for caller in callers for name in own}
-                )
-                if not job.uses:
-                    yield MatrixJob(workflow, job, contexts, names)
-                elif depth < MAX_CALL_DEPTH and (called := self._read(job.uses)):
-                    inputs = _inputs(called, job, contexts)
-                    yield from self.jobs(called, {**outer, "inputs": inputs}, names, depth + 1)
-
-    def _read(self, uses: str) -> Workflow | None:
-        if uses not in self._called:
-            self._called[uses] = None
-            with suppress(UnreadableError):
-                self._called[uses] = read(Workflow, self._files, uses)
-        return self._called[uses]
 
 
 def _called_name(caller: str, name: str) -> str:

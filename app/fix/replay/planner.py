@@ -25,6 +25,7 @@ _SHELLS = {
     "sh": "sh -e {0}",
     "python": "python {0}",
 }
+_NO_SUBSTITUTE = "Autofix has no substitute for the action {}"
 _SECRET = re.compile(r"\bsecrets\.(\w+)")
 _UNNEEDED_SECRET = re.compile(
     r"GITHUB_TOKEN|CODECOV|COVERALLS|NPM_|NODE_AUTH|TURBO_|NX_CLOUD", re.IGNORECASE
@@ -133,13 +134,10 @@ class Planner:
             return [self._checkout(planned, inputs)]
         if substitute := find_substitute(action, inputs):
             output = "\n".join(line.text for line in logged.output) if logged else ""
-            return [
-                self._substitute(
-                    step, planned, scope, substitute, substitute.inputs | inputs, output
-                )
-            ]
+            inputs = substitute.inputs | inputs
+            return [self._substitute(step, planned, scope, substitute, inputs, output)]
         scope.steps[step.id] = UNKNOWN
-        return [replace(planned, obstacle=f"Autofix has no substitute for the action {action}")]
+        return [replace(planned, obstacle=_NO_SUBSTITUTE.format(action))]
 
     def _shell_step(
         self, step: StepDefinition, planned: PlannedStep, scope: _Scope, logged: LoggedStep | None
@@ -204,10 +202,8 @@ class Planner:
             planned = replace(planned, install=Script(run=install, shell=DEFAULT_SHELL))
         if run := text(substitute.run):
             directory = text(substitute.working_directory) or self.checkout_path
-            planned = replace(
-                planned,
-                script=self._in_directory(Script(run=run, shell=DEFAULT_SHELL), directory, scope),
-            )
+            script = self._in_directory(Script(run=run, shell=DEFAULT_SHELL), directory, scope)
+            planned = replace(planned, script=script)
         return planned
 
     def _in_checkout(self, path: str) -> str:
@@ -223,9 +219,7 @@ class Planner:
         except UnreadableError as error:
             return [replace(planned, obstacle=str(error))]
         if action.runs.using != "composite" or scope.depth >= MAX_ACTION_DEPTH:
-            return [
-                replace(planned, obstacle=f"Autofix has no substitute for the action {step.uses}")
-            ]
+            return [replace(planned, obstacle=_NO_SUBSTITUTE.format(step.uses))]
         defaults = {key: parameter.default for key, parameter in action.inputs.items()}
         path = f"{deferred('GITHUB_WORKSPACE')}/{_relative(step.uses)}"
         github = scope.contexts["github"]

@@ -1,7 +1,6 @@
 """Turns a job's service containers into servers on the loopback address."""
 
 import re
-from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from app.domain.recipe import Recipe, Script, ServiceContainer
@@ -17,33 +16,32 @@ _IMAGES: dict[str, tuple[Literal["postgres", "redis"], int]] = {
 }
 
 
-def read_services(
-    job: MatrixJob, environment: Mapping[str, str]
-) -> Iterator[ServiceContainer | str]:
-    """Yields each service container, or its image's name if it cannot be started."""
-    contexts = {**job.contexts, "env": environment}
+def add_services(recipe: Recipe, job: MatrixJob) -> None:
+    """Adds each service container to the recipe, or a note that it cannot be started."""
+    contexts = {**job.contexts, "env": recipe.environment}
     for label, container in job.definition.services.items():
         image = fill(container.image, contexts)
         if image == "":  # how a workflow turns a service off
             continue
         name, version = split_image(image or container.image)
         if name not in _IMAGES:
-            yield image or label
+            recipe.not_replayed.append(f"The service container {image or label} was not started.")
             continue
         kind, port = _IMAGES[name]
         ports = " ".join(fill(mapping, contexts) or "" for mapping in container.ports)
         published = re.search(rf"\b(\d{{4,5}}):{port}\b", ports)
-        yield ServiceContainer(
+        service = ServiceContainer(
             name=kind,
             port=int(published[1]) if published and not job.definition.container.image else port,
             version=version.partition(".")[0] if name != "valkey" else "",
             environment={key: fill(value, contexts) or "" for key, value in container.env.items()},
         )
+        recipe.services.append(service)
 
 
 def point_at_loopback(recipe: Recipe, job: MatrixJob) -> Recipe:
     """Replaces the labels by which a job in a container reaches its service containers."""
-    if not job.definition.services:
+    if not (job.definition.container.image and job.definition.services):
         return recipe
     label = f"(?:{'|'.join(map(re.escape, job.definition.services))})"
     host = re.compile(rf"(@|//|-h |--host[ =]|host=){label}(?![\w.@-]|:\w*@)")

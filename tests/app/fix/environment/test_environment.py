@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import replace
 from unittest.mock import AsyncMock, Mock
 
 import pytest
@@ -65,7 +66,8 @@ async def test_what_set_up_exports_reaches_later_steps(sandbox, checkout):
 async def test_a_script_has_its_shell_and_its_input(sandbox, checkout):
     script = Script(run="print(input().upper())", shell="python3 {0}")
     async with prepare(sandbox, checkout, recipe()) as environment, environment.copy() as copy:
-        assert (await environment.run(copy, script, stdin=b"hi\n")).output == "HI\n"
+        command = replace(environment.steps.command(copy, script), stdin=b"hi\n")
+        assert (await copy.run(command)).output == "HI\n"
 
 
 async def test_a_job_that_installs_nothing_has_the_workers_packages(sandbox, tmp_path, monkeypatch):

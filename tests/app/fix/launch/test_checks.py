@@ -1,6 +1,6 @@
 import pytest
 
-from app.fix.launch.dockerfile import Startup, read_startup
+from app.fix.launch.checks import Startup, read_startup
 
 
 @pytest.mark.parametrize(
