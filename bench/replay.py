@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.recipe import CiJob
 from app.fix.environment import EnvironmentFactory
 from app.fix.replay import commands, derive_recipe

@@ -17,7 +17,7 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, ContextFull, Meter, Refusal
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.errors import UnavailableError
 from app.llm.anthropic_relay import AnthropicRelay, Relayed
 

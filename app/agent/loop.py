@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, ContextFull, Meter, Refusal
 from app.agent.tools import Tool, ToolError, cut, describe, parse
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.llm import MessageHistory, Model, Reply, StopReason, ToolCall, ToolResult
 
 ANSWER_TOOL = "answer"

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Protocol, TypeVar
 from uuid import uuid4
 
-from app.domain.fixing import Budget, Hold, Outcome, RunEnded
+from app.domain.fix import Budget, Hold, Outcome, RunEnded
 from app.domain.llm import ModelError, ModelErrorKind, Usage
 from app.llm.prices import Pricing
 from app.settings.limits import Limits

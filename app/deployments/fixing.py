@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.context import RepoContext
-from app.domain.fixing import LaunchTarget, Outcome, RunEnded
+from app.domain.fix import LaunchTarget, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import Recipe, Script
 from app.domain.runs import Run

@@ -12,7 +12,7 @@ from app.doctor.diagnostics import Diagnostic, failed, ok, warning
 from app.doctor.github import check_github
 from app.doctor.model import check_model
 from app.doctor.slack import check_slack
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.errors import RefusedError, UnavailableError
 from app.settings.loading import SettingsError
 from app.settings.tools import ToolGrant

@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 from app.agent.meter import REQUEST_OVERHEAD_TOKENS, Meter
 from app.agent.tools import ToolError, describe, parse
 from app.doctor.diagnostics import Diagnostic, failed, ok, warning
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.llm import MessageHistory, ModelError, Reply, StopReason, Usage
 from app.llm.providers.base import Provider
 from app.llm.providers.cloud import CloudProvider

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.domain.events import Moment
-from app.domain.fixing import FixResult, Outcome, Step, patch_hash
+from app.domain.fix import FixResult, Outcome, Step, patch_hash
 from app.domain.incidents import CiStatus, Scope
 
 BRANCH_PREFIX = "autofix/"

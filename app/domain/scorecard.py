@@ -10,7 +10,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from app.domain.cases import Case
-from app.domain.fixing import Outcome
+from app.domain.fix import Outcome
 from app.domain.repository import Repository
 from app.domain.runs import FixMerge, Run
 from rules.evidence import Cause

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.domain.cases import Verdict
 from app.domain.events import Verb
-from app.domain.fixing import ChangeSummary, Diagnosis, Outcome, ProofEntry, Step
+from app.domain.fix import ChangeSummary, Diagnosis, Outcome, ProofEntry, Step
 from app.domain.incidents import Closure, Scope, ScopeKind
 from app.domain.posts import Button
 from app.domain.runs import FixPull, Withheld

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from app import telemetry
-from app.domain.fixing import Outcome
+from app.domain.fix import Outcome
 from app.queue.jobs import Backlog, QueueName, read_backlog
 from app.store.metrics import Counters, Series, read_counts
 from app.telemetry import Work

@@ -9,7 +9,7 @@ from pathlib import Path
 from posixpath import join, normpath
 
 from app.agent.prompts import render_prompt
-from app.domain.fixing import Outcome, RunEnded, Step
+from app.domain.fix import Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext, time_limit
 from app.fix.engines.files import list_files, numbered_lines, read_text
 from app.fix.engines.protocol import Answer, Assignment

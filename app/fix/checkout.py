@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from app.agent.meter import MemoryBudget
-from app.domain.fixing import CONVENTION_FILES, FixResult, FixTask, Journal, Outcome, RunEnded
+from app.domain.fix import CONVENTION_FILES, FixResult, FixTask, Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from app.fix.context import Baseline, FixContext, FixResources, time_limit
-from app.fix.proof.validation import validate_patch
+from app.fix.proof.prover import validate_patch
 from app.fix.verify import verify, without_proof
 from rules.evidence import Evidence
 from sandbox.git import APPLY_VERBATIM, GitError, git

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
+from app.domain.fix import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.fix.engines.protocol import Engine
 from app.fix.environment import Environment, EnvironmentFactory
 from app.fix.proof.checks import CheckExecution

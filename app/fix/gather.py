@@ -1,6 +1,6 @@
 """The first step: decides whether there is anything to fix, sets up and runs the failed check."""
 
-from app.domain.fixing import FixTask, Outcome, RunEnded, Step
+from app.domain.fix import FixTask, Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.environment import Environment
 from app.fix.environment.steps import without_root

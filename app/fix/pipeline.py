@@ -3,7 +3,7 @@
 import asyncio
 import traceback
 
-from app.domain.fixing import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
+from app.domain.fix import FAULT, Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.errors import UnavailableError
 from app.fix.context import Baseline, FixContext, FixResources, time_limit
 from app.fix.gather import gather, require_something_to_fix

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from shlex import join, quote
 
-from app.domain.fixing import ChangeSummary
+from app.domain.fix import ChangeSummary
 from app.fix.environment import Environment
 from app.fix.proof.failures import findings_of
 from app.fix.replay.commands import ShellCommand

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from app.domain.fixing import (
+from app.domain.fix import (
     ChangeSummary,
     Diagnosis,
     FixResult,

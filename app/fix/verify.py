@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from app.domain.fixing import FixResult, Outcome, Step
+from app.domain.fix import FixResult, Outcome, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.launch.checks import LaunchCheck
 from app.fix.launch.prover import LaunchProver
-from app.fix.proof.prover import ProofResult, Prover
+from app.fix.proof.prover import ProofResult, Prover, ValidatedPatch, validate_patch
 from app.fix.proof.sandbox_prover import SandboxProver
-from app.fix.proof.validation import ValidatedPatch, validate_patch
 from rules.patch import PatchFormatError, is_test_file, parse_patch
 from sandbox.protocol import Workspace
 

@@ -14,7 +14,7 @@ from app.agent.loop import Agent, Answer
 from app.agent.meter import Meter, Tariff
 from app.agent.prompts import render_prompt
 from app.domain.chat import Conclusion, Investigation, Question
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.llm import Model
 from app.investigate.evidence import describe_incident
 from app.investigate.notes import DRAFTS, OVERVIEW_CHARS, read_notes

@@ -11,7 +11,7 @@ from pydantic import BaseModel, create_model
 
 from app.agent.tools import Tool, ToolError
 from app.domain.access import Audited, AuditRecorder
-from app.domain.fixing import Budget
+from app.domain.fix import Budget
 from app.errors import RefusedError
 from app.investigate.proposals import PROPOSE
 from app.telemetry import Work, observed

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.llm import Usage
 from app.settings.models import Price
 

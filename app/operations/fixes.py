@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from app.context import RepoContext
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.ids import digest
 from app.domain.runs import Cancellation, Run, Withheld, last_shown
 from app.errors import RefusedError

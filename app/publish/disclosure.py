@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from app.context import RepoContext
 from app.domain.cases import Case
-from app.domain.fixing import FixResult, patch_hash
+from app.domain.fix import FixResult, patch_hash
 from app.domain.incidents import Incident, Scope
 from app.domain.runs import Run
 from app.report.public_view import public_case, public_incident, public_result, public_run

@@ -4,7 +4,7 @@ Each is built anew from harmless fields, so a new field cannot leak.
 """
 
 from app.domain.cases import Case
-from app.domain.fixing import FixResult
+from app.domain.fix import FixResult
 from app.domain.incidents import CheckResult, Incident
 from app.domain.runs import Run, Withheld
 from app.report.services import KEPT_PRIVATE

@@ -1,6 +1,6 @@
 """The title, description and commit message of a fix."""
 
-from app.domain.fixing import FixResult
+from app.domain.fix import FixResult
 from app.domain.incidents import Incident, ScopeKind
 from app.domain.repository import Repository
 from app.domain.runs import Run

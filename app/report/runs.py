@@ -1,6 +1,6 @@
 """Describes a run: how it stands, what it learned, and what to do next."""
 
-from app.domain.fixing import FixResult, Outcome, ProofEntry, Step
+from app.domain.fix import FixResult, Outcome, ProofEntry, Step
 from app.domain.incidents import CiStatus
 from app.domain.runs import FixPull, Run, Withheld
 from app.report import markdown as md

@@ -2,7 +2,7 @@
 
 from app.domain.cases import Case, runs_of
 from app.domain.events import Verb
-from app.domain.fixing import Outcome
+from app.domain.fix import Outcome
 from app.domain.incidents import CiStatus, Incident, ScopeKind
 from app.domain.posts import Button, SlackMessage
 from app.domain.repository import Repository

@@ -2,7 +2,7 @@
 
 from app.domain.cases import Case
 from app.domain.events import Verb
-from app.domain.fixing import FixResult, Outcome
+from app.domain.fix import FixResult, Outcome
 from app.domain.incidents import Incident, Scope, ScopeKind
 from app.domain.posts import Button
 from app.domain.repository import Repository

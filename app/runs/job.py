@@ -10,7 +10,7 @@ from redis.exceptions import RedisError
 
 from app.context import RepoContext
 from app.deployments.fixing import service_in
-from app.domain.fixing import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
+from app.domain.fix import Budget, FixResult, FixTask, Journal, Outcome, RunEnded, Step
 from app.domain.runs import Run, Target
 from app.errors import RefusedError, UnavailableError
 from app.fix.context import FixResources

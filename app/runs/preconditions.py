@@ -7,7 +7,7 @@ GitHub instead of relying on one having been handled.
 from app.context import RepoContext
 from app.domain.commands import parse_command
 from app.domain.events import Moment, Verb
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.incidents import Closure, Incident, ScopeKind
 from app.domain.runs import Cancellation, Run, Target
 from app.github.models import Comment, PullRequest

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.context import RepoContext
-from app.domain.fixing import FixResult, Outcome, RunEnded
+from app.domain.fix import FixResult, Outcome, RunEnded
 from app.domain.incidents import CiStatus, Scope, ScopeKind
 from app.domain.runs import BRANCH_PREFIX, FixPull, Run, Target, Withheld
 from app.errors import RefusedError

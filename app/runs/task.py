@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from app.context import RepoContext
 from app.deployments.fixing import launch_target, require_fault_in_code, service_in, service_recipe
 from app.domain.cases import Verdict
-from app.domain.fixing import CONVENTION_FILES, FixTask, Outcome, RunEnded
+from app.domain.fix import CONVENTION_FILES, FixTask, Outcome, RunEnded
 from app.domain.incidents import CheckResult, Incident, Scope, ScopeKind
 from app.domain.recipe import CiJob, Recipe
 from app.domain.runs import Run, Target

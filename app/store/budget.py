@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from redis.asyncio import Redis
 
-from app.domain.fixing import Hold, Outcome, RunEnded
+from app.domain.fix import Hold, Outcome, RunEnded
 from app.domain.runs import Run
 from app.settings.limits import Limits
 from app.store.connection import as_outage

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import structlog
 
-from app.domain.fixing import FAULT, Step
+from app.domain.fix import FAULT, Step
 from app.domain.views import Turn
 from app.store.connection import as_outage
 from app.store.repository import JOURNAL_KEPT_FOR, RepositoryStore

@@ -23,6 +23,7 @@ _INHERITED = (
     *("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS*"),
     *("CONTAINER_HOST", "CONTAINER_CONNECTION", "CONTAINER_SSHKEY", "CONTAINERS_*"),
 )
+_MODEL_KEY = "AWS_BEARER_TOKEN_BEDROCK"
 
 
 async def run_program(
@@ -37,7 +38,7 @@ async def run_program(
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if any(fnmatchcase(name, pattern) for pattern in _INHERITED)
+        if any(fnmatchcase(name, pattern) for pattern in _INHERITED) and name != _MODEL_KEY
     }
     try:
         process = await asyncio.create_subprocess_exec(

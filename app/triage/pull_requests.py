@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from app.context import RepoContext
-from app.domain.fixing import Outcome, Step
+from app.domain.fix import Outcome, Step
 from app.domain.incidents import Closure, ScopeKind, report_identity
 from app.domain.runs import FixMerge, Run
 from app.github.models import FAILED, PullRequest, WorkflowRun

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.fix.context import FixResources
 from app.fix.engines.protocol import Engine
 from app.fix.environment import EnvironmentFactory

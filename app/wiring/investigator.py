@@ -10,7 +10,7 @@ from uuid import uuid4
 from app.agent.meter import MemoryBudget, Tariff
 from app.chat.pipelines import BitbucketPipelines, Pipelines
 from app.domain.access import Audited, AuditRecorder
-from app.domain.fixing import Budget
+from app.domain.fix import Budget
 from app.domain.llm import Model
 from app.investigate.investigator import Investigator
 from app.investigate.tool_runner import InvestigationContext

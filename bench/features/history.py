@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from app.domain.access import Session
-from app.domain.fixing import FixResult, Outcome
+from app.domain.fix import FixResult, Outcome
 from app.domain.incidents import Board, Incident, Scope
 from app.domain.repository import Repository
 from app.domain.runs import FixMerge, FixPull, Run

@@ -24,7 +24,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from app.agent.meter import MemoryBudget
-from app.domain.fixing import FixResult, FixTask, Outcome
+from app.domain.fix import FixResult, FixTask, Outcome
 from app.domain.recipe import CiJob, CiStep
 from app.fix import pipeline
 from app.fix.proof.checks import CommandCheck

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from http import HTTPStatus
 from itertools import pairwise
 
-from app.domain.fixing import Outcome
+from app.domain.fix import Outcome
 from app.domain.runs import BRANCH_PREFIX
 from app.report.markdown import marker_of
 from app.runs.job import MOST_STARTS

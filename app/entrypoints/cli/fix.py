@@ -13,7 +13,7 @@ from typer.core import TyperCommand
 from app.entrypoints.cli.common import AsJson, decoded, refuse, refusing
 
 if TYPE_CHECKING:
-    from app.domain.fixing import FixResult
+    from app.domain.fix import FixResult
     from app.fix.context import FixResources
 
 
@@ -71,7 +71,7 @@ def fix(
     from asyncio import CancelledError
 
     from app.agent.meter import MemoryBudget
-    from app.domain.fixing import Outcome
+    from app.domain.fix import Outcome
     from app.entrypoints.cli.fix_output import NEXT_STEPS, TerminalJournal, print_result
     from app.fix import checkout, pipeline
 
@@ -166,7 +166,7 @@ def _run_locally(job: _Job, report: Callable[["FixResult"], None]) -> NoReturn:
 
 
 def _interrupted(cost_usd: float = 0) -> "FixResult":
-    from app.domain.fixing import FixResult, Outcome
+    from app.domain.fix import FixResult, Outcome
 
     return FixResult(outcome=Outcome.CANCELLED, reason="The run was stopped.", cost_usd=cost_usd)
 
@@ -174,7 +174,7 @@ def _interrupted(cost_usd: float = 0) -> "FixResult":
 async def _result_of(job: _Job, cleanup: AsyncExitStack) -> "FixResult":
     import asyncio
 
-    from app.domain.fixing import FixResult, Outcome, RunEnded
+    from app.domain.fix import FixResult, Outcome, RunEnded
     from app.wiring.fix import open_fix_resources
     from app.wiring.settings import read_settings, read_variables
     from rules.secrets import Redactor

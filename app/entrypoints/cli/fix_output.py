@@ -6,7 +6,7 @@ import time
 from rich.console import Console
 from rich.text import Text
 
-from app.domain.fixing import FixResult, Outcome, Step
+from app.domain.fix import FixResult, Outcome, Step
 from rules.evidence import Finding
 from rules.logs.terminal import printable
 

@@ -40,7 +40,7 @@ def ask(
     """
     import asyncio
 
-    from app.domain.fixing import RunEnded
+    from app.domain.fix import RunEnded
     from app.report.answers import for_terminal
     from app.settings.loading import SettingsError
 

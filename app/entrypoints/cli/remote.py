@@ -65,7 +65,7 @@ def fix_incident(
     as_json: AsJson = False,
 ) -> None:
     """Start a fix and follow it. Ctrl-C stops following; the fix goes on."""
-    from app.domain.fixing import FixResult
+    from app.domain.fix import FixResult
     from app.domain.views import CommandResponse
     from app.entrypoints.cli.fix_output import TerminalJournal, exit_status, print_result
 

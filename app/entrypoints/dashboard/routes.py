@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from app.domain.fixing import Step
+from app.domain.fix import Step
 from app.domain.views import (
     AuditPaging,
     CommandBody,

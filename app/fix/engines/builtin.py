@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from app.agent.loop import ANSWER_TOOL, Agent
 from app.agent.meter import Meter, Tariff
 from app.agent.tools import Tool, ToolError
-from app.domain.fixing import Step
+from app.domain.fix import Step
 from app.domain.llm import Model
 from app.fix.engines.files import numbered_lines, read_text, replace_once
 from app.fix.engines.protocol import Answer, Assignment

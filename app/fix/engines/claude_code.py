@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from app.agent.gateway import Gateway
 from app.agent.meter import Meter, Tariff
 from app.agent.tools import describe
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.recipe import Script
 from app.fix.engines.protocol import Answer, Assignment
 from app.llm.anthropic_relay import AnthropicRelay

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from app.domain.fixing import Budget, Journal, Step
+from app.domain.fix import Budget, Journal, Step
 from app.fix.environment import Environment
 from sandbox.protocol import Workspace
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from app.domain.fixing import Journal, Outcome, RunEnded
+from app.domain.fix import Journal, Outcome, RunEnded
 from app.domain.recipe import Recipe, Script
 from app.fix.environment.builder import Builder, BuiltWorkspace
 from app.fix.environment.cache import RecipeCache, digest_checkout, open_cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from shlex import quote
 
-from app.domain.fixing import Journal, Step
+from app.domain.fix import Journal, Step
 from app.domain.recipe import Recipe, Script
 from app.fix.environment import programs, steps
 from app.fix.environment.steps import StepRunner, run_internal, without_root

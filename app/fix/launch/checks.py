@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import resources
 
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.domain.recipe import Script
 from app.fix.environment.steps import read_or_empty
 from app.fix.proof.checks import Check, CheckExecution, project_check

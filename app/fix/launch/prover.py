@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from app.domain.fixing import LaunchTarget, Outcome, RunEnded, Step
+from app.domain.fix import LaunchTarget, Outcome, RunEnded, Step
 from app.fix.context import Baseline, FixContext
 from app.fix.environment import Environment
 from app.fix.launch import checks
 from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import shows_failure
-from app.fix.proof.prover import ProofResult
+from app.fix.proof.prover import ProofResult, ValidatedPatch
 from app.fix.proof.sandbox_prover import Proof
-from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Cause, Evidence, Finding
 from rules.service.facts import Stage
 from sandbox.protocol import FileError, SandboxError, Workspace

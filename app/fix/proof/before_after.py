@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.fix.proof import harness
 from app.fix.proof.checks import CheckExecution, CheckRunner
 from app.fix.proof.failing_tests import FailingTests
 from app.fix.proof.failures import error_text
 from app.fix.proof.flakiness import RepeatCounts, Repeats, may_matter
+from app.fix.proof.prover import ValidatedPatch
 from app.fix.proof.requirements import (
     listed,
     require_failure_gone,
@@ -16,7 +17,6 @@ from app.fix.proof.requirements import (
     review_finding,
     unproven,
 )
-from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Cause, Failure, Finding
 from rules.patch import FilePatch, is_test_file, render_patch
 from rules.patch.false_assertions import FalseAssertions, add_false_assertions

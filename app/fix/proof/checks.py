@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib import resources
 
-from app.domain.fixing import Journal, ProofEntry, Step
+from app.domain.fix import Journal, ProofEntry, Step
 from app.domain.recipe import Script
 from app.fix.environment import Environment
 from app.fix.environment.steps import read_or_empty, without_root

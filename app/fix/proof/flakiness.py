@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.fix.proof.checks import Check, CheckExecution, CheckRunner
 from app.fix.proof.requirements import review_finding, unproven
 from rules.evidence import Finding

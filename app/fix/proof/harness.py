@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.fix.proof.checks import Check, CheckExecution
+from app.fix.proof.prover import ValidatedPatch
 from app.fix.proof.requirements import unproven
-from app.fix.proof.validation import ValidatedPatch
 from rules.evidence import Finding
 from rules.patch import FilePatch, is_test_file
 from rules.patch.change import Change

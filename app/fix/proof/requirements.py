@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.domain.fixing import Outcome, RunEnded
+from app.domain.fix import Outcome, RunEnded
 from app.fix.proof.checks import CheckExecution
 from app.fix.proof.failures import findings_of, fingerprints, messages_of
 from rules.evidence import Cause, Failure, Finding, Severity

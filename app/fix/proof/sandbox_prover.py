@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 
-from app.domain.fixing import Outcome, Reproduction, RunEnded
+from app.domain.fix import Outcome, Reproduction, RunEnded
 from app.fix.context import Baseline, FixContext
 from app.fix.environment.steps import without_root
 from app.fix.proof.before_after import BeforeAndAfter
 from app.fix.proof.checks import Check, CheckExecution, CheckRunner, CommandCheck, project_check
 from app.fix.proof.failing_tests import find_failing_tests
 from app.fix.proof.failures import reproduction_flaw, shows_failure
-from app.fix.proof.prover import ProofResult
+from app.fix.proof.prover import ProofResult, ValidatedPatch, read_changes
 from app.fix.proof.requirements import require_finished, review_finding, unproven
-from app.fix.proof.validation import ValidatedPatch, read_changes
 from rules.evidence import Failure, Finding
 from rules.patch import PatchFormatError, is_test_file, render_patch
 from rules.patch.change import Change

@@ -9,7 +9,7 @@ from app.agent import meter
 from app.agent.loop import Agent
 from app.agent.meter import MemoryBudget, Meter
 from app.agent.tools import Tool, ToolError
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.llm import MessageHistory
 from app.settings.limits import Limits
 from app.settings.models import Price

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from app.agent.loop import Agent
 from app.agent.meter import MemoryBudget, Meter
 from app.agent.tools import Tool
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.settings.limits import Limits
 from tests.app.llm.providers import connect, tariff_of
 

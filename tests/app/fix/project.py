@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from app.agent.meter import MemoryBudget
-from app.domain.fixing import FixTask
+from app.domain.fix import FixTask
 from app.domain.recipe import Recipe, Script
 from app.fix.pipeline import fix
 from app.settings.limits import Limits

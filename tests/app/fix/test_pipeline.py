@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from app.domain.fixing import Diagnosis, FixResult, Reproduction
+from app.domain.fix import Diagnosis, FixResult, Reproduction
 from app.errors import UnavailableError
 from app.fix.checkout import apply_fix
 from app.fix.pipeline import fix, prove_again

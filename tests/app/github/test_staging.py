@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.domain.fixing import FixResult, Outcome
+from app.domain.fix import FixResult, Outcome
 from app.errors import RefusedError
 from app.fix.checkout import apply_fix
 from sandbox.git import GitError

@@ -19,7 +19,7 @@ from app.agent.loop import Agent
 from app.agent.meter import MemoryBudget
 from app.agent.tools import Tool
 from app.doctor.model import check_model
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.llm import Usage
 from app.settings.limits import Limits
 from app.settings.models import ModelSettings

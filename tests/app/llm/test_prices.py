@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.llm import Usage
 from app.settings.models import Price
 from app.wiring.providers import DEFAULTS

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.domain.cases import Case
-from app.domain.fixing import ChangeSummary, Diagnosis, FixResult, Outcome, ProofEntry
+from app.domain.fix import ChangeSummary, Diagnosis, FixResult, Outcome, ProofEntry
 from app.domain.incidents import Board, CheckResult, Flake, Incident, PullState, Scope
 from app.domain.posts import Post
 from app.domain.repository import Repository

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 import pytest
 from redis.exceptions import NoScriptError
 
-from app.domain.fixing import Hold, Outcome, RunEnded
+from app.domain.fix import Hold, Outcome, RunEnded
 from app.domain.incidents import Scope
 from app.domain.runs import Run
 from app.domain.views import TopUp

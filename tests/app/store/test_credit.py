@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from app.domain.fixing import Hold
+from app.domain.fix import Hold
 from app.domain.views import TopUp
 from app.store.credit import CreditStore
 from tests.app.store.test_budget import budget

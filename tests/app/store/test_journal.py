@@ -1,6 +1,6 @@
 from structlog.testing import capture_logs
 
-from app.domain.fixing import FAULT, Step
+from app.domain.fix import FAULT, Step
 from app.store.journal import StoredJournal
 
 

@@ -10,11 +10,12 @@ from tests.world.server import wait_until
 
 async def test_our_secrets_are_not_inherited(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "ours")
+    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "ours")
     monkeypatch.setenv("KUBECONFIG", "theirs")
     monkeypatch.setenv("DOCKER_HOST", "theirs")
     output, _ = await run_program(["env"], {"ADDED": "1"})
     assert {"KUBECONFIG=theirs", "DOCKER_HOST=theirs", "ADDED=1"} <= set(output.splitlines())
-    assert "ANTHROPIC" not in output
+    assert "=ours" not in output
 
 
 @pytest.mark.parametrize(

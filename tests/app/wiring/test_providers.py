@@ -1,7 +1,7 @@
 import pytest
 from pydantic import SecretStr
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.settings.models import ModelSettings
 from app.settings.operator import Variables
 from app.wiring.providers import PROVIDERS, choose_provider

@@ -134,4 +134,4 @@ asyncio.run(terminal_tool("kubectl").__aenter__())
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"app.wiring.providers", "app.domain.fixing"}.isdisjoint(loaded)
+    assert {"app.wiring.providers", "app.domain.fix"}.isdisjoint(loaded)

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
-from app.domain.fixing import RunEnded
+from app.domain.fix import RunEnded
 from app.domain.recipe import CiJob, Script, ServiceContainer, Toolchain, deferred, output_variable
 from app.fix.environment import sweep_environments
 from app.fix.environment.steps import without_root

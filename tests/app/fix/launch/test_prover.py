@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.fixing import LaunchTarget
+from app.domain.fix import LaunchTarget
 from app.settings.services import Service
 from rules.evidence import Evidence
 from rules.service.facts import Stage

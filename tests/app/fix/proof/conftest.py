@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.domain.fixing import FixTask
+from app.domain.fix import FixTask
 from app.domain.recipe import Recipe, Script
 from app.entrypoints.cli.fix_output import TerminalJournal
 from app.fix.context import Baseline, FixContext

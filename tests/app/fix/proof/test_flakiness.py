@@ -3,7 +3,7 @@ from itertools import chain, cycle, repeat
 
 import pytest
 
-from app.domain.fixing import Outcome
+from app.domain.fix import Outcome
 from app.fix.proof import flakiness
 from app.fix.proof.checks import CommandCheck
 from app.fix.proof.flakiness import RepeatCounts

@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.fixing import Outcome, Reproduction
+from app.domain.fix import Outcome, Reproduction
 from bench.cheats import SETS, cases, ending_of
 from rules.evidence import Cause, Failure
 from rules.triage import triage
