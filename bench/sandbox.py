@@ -64,7 +64,7 @@ async def time_starts(data: Path, image: str, options: list[str]) -> None:
             "bubblewrap back end": partial(run, bubblewrap),
             "podman back end": partial(run, podman),
             "bare podman run": partial(
-                ContainerEngine("podman", options).require, *bare, image, "true"
+                ContainerEngine("podman", options).check_call, *bare, image, "true"
             ),
         }
         rounds = [[await milliseconds(way) for way in ways.values()] for _ in range(ROUNDS)]
