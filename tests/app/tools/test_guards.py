@@ -16,6 +16,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.errors import RefusedError
+from app.github.reader import Reader
 from app.investigate.github import GitHubSource
 from app.settings.tools import AtlassianSite, Cluster, Subscription
 from app.tools.atlassian.api import AtlassianApi
@@ -226,11 +227,8 @@ def test_github(arguments):
             assert re.fullmatch(GITHUB_READS, arrives_as(url), re.IGNORECASE | re.DOTALL)
             raise CallFailedError
 
-        api = SimpleNamespace(request=request, get=request)
-        read = SimpleNamespace(api=api, pull=lambda number: request("GET", f"/pulls/{number}"))
-        return SimpleNamespace(
-            github=SimpleNamespace(read=read), repository=SimpleNamespace(default_branch="main")
-        )
+        read = Reader(SimpleNamespace(request=request, get=request))
+        return SimpleNamespace(read=read, repository=SimpleNamespace(default_branch="main"))
 
     if call := checked(GitHubSource(["acme/*"], find), arguments):
         run(call)
