@@ -62,7 +62,7 @@ async def _runs(repo: RepoContext, branch: str = "") -> str:
 
 async def _run(repo: RepoContext, number: str) -> str:
     run = await repo.read.workflow_run(int(number))
-    jobs = sorted(await repo.github.read.jobs(run.id), key=lambda job: not job.failed_step)
+    jobs = sorted(await repo.read.jobs(run.id), key=lambda job: not job.failed_step)
     lines = (
         f"job {job.id} {job.conclusion or 'unfinished'} {job.name}"
         + (f", at step: {job.failed_step}" if job.failed_step else "")
@@ -74,7 +74,7 @@ async def _run(repo: RepoContext, number: str) -> str:
 
 async def _log(repo: RepoContext, job: str) -> str:
     with TemporaryFile() as log:
-        await repo.github.read.save_log(int(job), log)
+        await repo.read.save_log(int(job), log)
         found = await asyncio.to_thread(triage, log, (), repo.redactor)
     return describe_failures(found.failures, found.command, found.excerpt)
 
@@ -91,7 +91,7 @@ async def _file(repo: RepoContext, path: str, ref: str = "", first_line: str = "
 async def _diff(repo: RepoContext, what: str, path: str = "") -> str:
     base, is_range, head = what.partition("...")
     if re.fullmatch(r"#\d+|\d{1,6}", what):
-        pull = await repo.github.read.pull(int(what.removeprefix("#")))
+        pull = await repo.read.pull(int(what.removeprefix("#")))
         changes = await repo.read.changes_between(pull.base.sha, pull.head.sha)
     elif is_range:
         changes = await repo.read.changes_between(base, head)
@@ -104,7 +104,7 @@ async def _diff(repo: RepoContext, what: str, path: str = "") -> str:
 
 async def _deployments(repo: RepoContext, environment: str = "") -> str:
     async def describe(deployment: Deployment) -> str:
-        statuses = await repo.github.read.deployment_statuses(deployment.id)
+        statuses = await repo.read.deployment_statuses(deployment.id)
         last = max(statuses, key=lambda status: status.id, default=None)
         state = f"{last.state} {last.description} {last.log_url}" if last else "pending"
         made = f"{deployment.ref} {deployment.sha[:12]} {deployment.created_at:%Y-%m-%d %H:%M}"
