@@ -133,7 +133,7 @@ class Clients:
         log = self._office.inputs.service_log + SERVICE_ERROR
         send(*arguments, log.replace("ZeroDivisionError", error))
         self._office.settle()
-        expect(error, [issue.title for issue in self._office.repo.issues])
+        expect(error, [issue.title + issue.body for issue in self._office.repo.issues])
 
     def _post(self, path: str, log: str) -> None:
         with self._watch.running():

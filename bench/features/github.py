@@ -82,7 +82,7 @@ class OnGitHub:
         test = f"test_{self._office.new_name()}"
         with self._delivering():
             self._office.fail(self._repo.start_run(), test, test)
-        expect(test, [issue.title for issue in self._repo.issues])
+        expect(test, [issue.title + issue.body for issue in self._repo.issues])
 
     def _failed_deployment(self) -> None:
         environment = self._office.new_name()
@@ -98,7 +98,7 @@ class OnGitHub:
             job = run.finish_job(environment, "failure", steps=steps)
             self._repo.deploy(environment).report("failure", job=job)
             run.finish()
-        expect(environment, [issue.title for issue in self._repo.issues])
+        expect(environment, [issue.title + issue.body for issue in self._repo.issues])
 
     def _command(self, verb: str, wanted: str) -> None:
         pull = self._office.red_pull()

@@ -65,7 +65,7 @@ class Inputs:
     def project(self) -> dict[str, str]:
         """The shop, among many more files and tests."""
         files = {
-            f"notes/{n % 100}/{self.word()}-{n}.txt": self.passage(100)
+            f"notes/{n % 100}/{n}-{self.word()}.txt": self.passage(100)
             for n in range(self.size.files)
         }
         for module in range(self.size.tests // 20):
