@@ -19,8 +19,6 @@ FILES = {
     WORKFLOW: """\
 name: CI
 on: [push, pull_request]
-env:
-  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1"
 jobs:
   test:
     runs-on: ubuntu-latest
@@ -30,7 +28,7 @@ jobs:
       - run: pytest -q
 """,
     "AGENTS.md": "Prices are whole cents.\n",
-    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "pytest.ini": "[pytest]\npythonpath = .\naddopts = --disable-plugin-autoload\n",
     "cart.py": CART,
     "tests/test_cart.py": """\
 from cart import total
