@@ -78,7 +78,7 @@ class Node(NamedTuple):
     """The offsets of a call's arguments, or of a body's statements."""
 
 
-class Tree:
+class SyntaxTree:
     """The nodes of one text. `is_sound` is false if it has errors, or could not be parsed."""
 
     def __init__(self, path: str, text: str) -> None:

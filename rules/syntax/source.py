@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from rules.syntax import fallback
-from rules.syntax.grammars import Node, Tree
+from rules.syntax.grammars import Node, SyntaxTree
 
 View = Literal["raw", "code", "resolved", "bare"]
 
@@ -213,8 +213,8 @@ class SourceFile:
         return Definition(self, node, decorators, is_test, node.kind == "class", depth)
 
     @cached_property
-    def _tree(self) -> Tree:
-        return Tree(self.path, self.raw)
+    def _tree(self) -> SyntaxTree:
+        return SyntaxTree(self.path, self.raw)
 
     @cached_property
     def _tokens(self) -> list[Node]:
